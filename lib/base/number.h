@@ -1,0 +1,73 @@
+/*
+ * Numbers to text and back, exactly and without regard to the locale.
+ * Absent numbers have a value of their own, so that they are never mistaken for 0.
+ */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+#define ABSENT INT64_MIN
+#define ABSENT_REAL ((double)NAN)
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+static inline int64_t or_else(int64_t value, int64_t fallback)
+{
+    return value == ABSENT ? fallback : value;
+}
+
+/* Sums and differences of numbers from the input: they stop at the ends instead of wrapping. */
+static inline int64_t add_clamped(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum) || sum == ABSENT)
+        return b > 0 ? INT64_MAX : -INT64_MAX;
+    return sum;
+}
+
+static inline int64_t subtract_clamped(int64_t a, int64_t b)
+{
+    int64_t difference;
+    if (__builtin_sub_overflow(a, b, &difference) || difference == ABSENT)
+        return b < 0 ? INT64_MAX : -INT64_MAX;
+    return difference;
+}
+
+/* The nearest integer; ABSENT for NaN and for what does not fit. */
+int64_t round_to_int(double value);
+
+void put_uint(struct buffer *out, uint64_t value);
+void put_int(struct buffer *out, int64_t value);
+
+/* value / 1000 with exactly three decimals: nanoseconds as microseconds. */
+void put_thousandths(struct buffer *out, int64_t value);
+
+/* Rounded to `decimals` places, 0 to 9. The value must be finite. */
+void put_fixed(struct buffer *out, double value, int decimals);
+
+/* Digits enough to read the same double back, always with a point or an exponent. */
+void put_real(struct buffer *out, double value);
+
+/* Cuts the zeros that end the fraction just written, down to `keep` decimals (0: no point). */
+void trim_fraction(struct buffer *out, size_t keep);
+
+/*
+ * Reads all of `text` as a decimal number, with optional sign, fraction and exponent, times
+ * 10^scale. Returns false if it is none, or does not fit. Digits past the point are rounded;
+ * `exact`, unless null, says whether there were none.
+ */
+bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact);
+
+bool parse_int(const char *text, int64_t *value);
+bool parse_duration(const char *text, int64_t *ns); /* 250, 1.5us, 2ms, 3s, 1min; bare is ns */
+bool parse_size(const char *text, int64_t *bytes);  /* 4096, 64K, 200M, 1.5GiB; powers of 1024 */
+
+#endif

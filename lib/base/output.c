@@ -1,0 +1,146 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { PIPE_SIZE = 1 << 20 };
+
+static struct draft *drafts;
+
+/* The list of drafts is read by signal handlers, so they wait while it changes. */
+static sigset_t block_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+bool make_folders(const char *path)
+{
+    char *const partial = xformat("%s/", path);
+    bool made = true;
+    for (char *slash = partial; made && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        struct stat status;
+        if (mkdir(partial, 0777) != 0) {
+            const int error = errno;
+            if (stat(partial, &status) != 0 || !S_ISDIR(status.st_mode))
+                made = fail("%s: cannot make the folder: %s", partial, strerror(error));
+        }
+        *slash = '/';
+    }
+    free(partial);
+    return made;
+}
+
+struct draft *draft_create(const char *path, int *fd)
+{
+    const char *const slash = strrchr(path, '/');
+    char *const folder = slash ? xformat("%.*s", (int)(slash - path + 1), path) : xstrdup("./");
+    char *const hidden = xformat("%s.profpipe.XXXXXX", folder);
+    const bool has_folder = make_folders(folder);
+    free(folder);
+
+    struct draft *draft = NULL;
+    const sigset_t signals = block_signals();
+    *fd = has_folder ? mkostemp(hidden, O_CLOEXEC) : -1;
+    if (*fd < 0) {
+        fail("%s: cannot write: %s", path, strerror(errno));
+        free(hidden);
+    } else {
+        const mode_t mask = umask(0);
+        umask(mask);
+        fchmod(*fd, 0666 & ~mask);
+        const struct draft made = {drafts, hidden, xstrdup(path)};
+        drafts = draft = xmemdup(&made, sizeof made);
+    }
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    return draft;
+}
+
+bool draft_finish(struct draft *draft)
+{
+    const sigset_t signals = block_signals();
+    if (!failed() && rename(draft->hidden_path, draft->final_path) != 0)
+        fail("%s: cannot write: %s", draft->final_path, strerror(errno));
+    if (failed())
+        unlink(draft->hidden_path);
+    struct draft **link = &drafts;
+    while (*link != draft)
+        link = &(*link)->next;
+    *link = draft->next;
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    free(draft->hidden_path);
+    free(draft->final_path);
+    free(draft);
+    return !failed();
+}
+
+void drafts_remove_all(void)
+{
+    for (const struct draft *draft = drafts; draft; draft = draft->next)
+        unlink(draft->hidden_path);
+}
+
+void output_open_fd(struct output *output, int fd)
+{
+    *output = (struct output){.fd = fd};
+#ifdef F_SETPIPE_SZ
+    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* harmless where it is refused */
+#endif
+}
+
+bool output_open(struct output *output, const char *path)
+{
+    if (!path || strcmp(path, "-") == 0) {
+        output_open_fd(output, STDOUT_FILENO);
+        return true;
+    }
+    *output = (struct output){0};
+    struct stat status;
+    /* Renaming over a device, a pipe or a link would replace it instead of writing to it. */
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        output->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        if (output->fd < 0)
+            return fail("%s: cannot write: %s", path, strerror(errno));
+    } else if (!(output->draft = draft_create(path, &output->fd))) {
+        return false;
+    }
+    output->path = xstrdup(path);
+    return true;
+}
+
+void output_flush(struct output *output)
+{
+    for (size_t done = 0; done < output->buffer.size;) {
+        const ssize_t count =
+            write(output->fd, output->buffer.bytes + done, output->buffer.size - done);
+        if (count < 0 && errno != EINTR) {
+            fail("%s: cannot write: %s", output->path ? output->path : "stdout", strerror(errno));
+            break;
+        }
+        done += (size_t)MAX(count, 0);
+    }
+    output->flushed += (int64_t)output->buffer.size;
+    output->buffer.size = 0;
+}
+
+bool output_close(struct output *output)
+{
+    output_flush(output);
+    buffer_free(&output->buffer);
+    if (output->path && close(output->fd) != 0)
+        fail("%s: cannot write: %s", output->path, strerror(errno));
+    if (output->draft)
+        draft_finish(output->draft);
+    free(output->path);
+    *output = (struct output){.fd = -1};
+    return !failed();
+}

@@ -1,0 +1,53 @@
+/*
+ * Buffered output to stdout or to a file that gets its name only when it is complete.
+ * Append to `buffer`, and call output_drain() between records. Errors go to fail().
+ */
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+enum { OUTPUT_FLUSH_SIZE = 128 << 10 };
+
+struct output {
+    struct buffer buffer;
+    int fd;
+    int64_t flushed;     /* bytes written so far */
+    char *path;          /* null for stdout and other descriptors of the caller's */
+    struct draft *draft; /* null if the bytes go straight to their place */
+};
+
+/* Null or "-" is stdout. Missing folders are made. After a failure there is nothing to close. */
+bool output_open(struct output *output, const char *path);
+void output_open_fd(struct output *output, int fd);
+
+void output_flush(struct output *output);
+
+static inline void output_drain(struct output *output)
+{
+    if (output->buffer.size >= OUTPUT_FLUSH_SIZE)
+        output_flush(output);
+}
+
+/* Gives a file its name; or, if anything has failed(), removes it. */
+bool output_close(struct output *output);
+
+/* A hidden file beside `path`, for writers that want a name and not a descriptor. */
+struct draft {
+    struct draft *next;
+    char *hidden_path, *final_path;
+};
+
+struct draft *draft_create(const char *path, int *fd);
+bool draft_finish(struct draft *draft); /* as output_close() */
+
+/* Removes every unfinished file. Safe in a signal handler. */
+void drafts_remove_all(void);
+
+/* Makes the folder and those above it. */
+bool make_folders(const char *path);
+
+#endif

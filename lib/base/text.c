@@ -1,0 +1,201 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/spill.h"
+
+enum {
+    CHUNK_SIZE = 256 << 10,
+    MEMORY_BUDGET = 8 << 20,
+    SPILL_CHUNK_SIZE = 32 << 20,
+    PAGE_OUT_STEP = 4 << 20,
+    INDEX_MAX = 1 << 18,
+};
+
+struct chunk {
+    char *bytes;
+    bool spilled;
+};
+
+static struct {
+    const struct text **index;
+    size_t count, capacity;
+    struct chunk *chunks;
+    size_t chunk_count;
+    char *next;
+    size_t room, in_memory, since_page_out;
+} pool;
+
+static void page_out(void)
+{
+    for (size_t i = 0; i < pool.chunk_count; i++) {
+        if (pool.chunks[i].spilled)
+            spill_page_out(pool.chunks[i].bytes, SPILL_CHUNK_SIZE);
+    }
+    pool.since_page_out = 0;
+}
+
+static struct text *allocate(size_t size)
+{
+    size = (sizeof(struct text) + size + 8) & ~(size_t)7;
+    if (size > pool.room) {
+        struct chunk *const chunk = APPEND(pool.chunks, pool.chunk_count);
+        chunk->spilled = pool.in_memory >= MEMORY_BUDGET;
+        pool.room = chunk->spilled ? SPILL_CHUNK_SIZE : MAX(size, CHUNK_SIZE);
+        pool.next = chunk->bytes = chunk->spilled ? spill_map(pool.room) : xmalloc(pool.room);
+        pool.in_memory += chunk->spilled ? 0 : pool.room;
+    }
+    pool.since_page_out += size;
+    if (pool.since_page_out > PAGE_OUT_STEP)
+        page_out();
+    struct text *const text = (struct text *)pool.next;
+    pool.next += size;
+    pool.room -= size;
+    return text;
+}
+
+static const struct text **probe(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t at = hash;; at++) {
+        const struct text **const entry = &pool.index[at & (pool.capacity - 1)];
+        const struct text *const text = *entry;
+        if (!text ||
+            (text->hash == hash && text->size == size && !memcmp(text->bytes, bytes, size)))
+            return entry;
+    }
+}
+
+static void renew_index(void)
+{
+    const struct text **const old = pool.index;
+    const size_t kept = pool.capacity < INDEX_MAX ? pool.capacity : 0;
+    pool.capacity = pool.capacity ? MIN(2 * pool.capacity, INDEX_MAX) : 1024;
+    pool.index = xcalloc(pool.capacity, sizeof(const struct text *));
+    pool.count = kept ? pool.count : 0;
+    for (size_t i = 0; i < kept; i++) {
+        if (old[i])
+            *probe(old[i]->hash, old[i]->bytes, old[i]->size) = old[i];
+    }
+    free(old);
+}
+
+/* The length of the well-formed UTF-8 sequence at `at`, or 0. */
+static size_t sequence_length(const uint8_t *at, size_t room)
+{
+    if (at[0] < 0x80)
+        return 1;
+    const size_t length = 2 + (size_t)(at[0] >= 0xE0) + (size_t)(at[0] >= 0xF0);
+    if (at[0] < 0xC2 || at[0] > 0xF4 || length > room)
+        return 0;
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80)
+            return 0;
+    }
+    const bool overlong = (at[0] == 0xE0 && at[1] < 0xA0) || (at[0] == 0xF0 && at[1] < 0x90);
+    const bool no_character = (at[0] == 0xED && at[1] > 0x9F) || (at[0] == 0xF4 && at[1] > 0x8F);
+    return overlong || no_character ? 0 : length;
+}
+
+/* Returns false if the bytes are not UTF-8. */
+static bool find_traits(const uint8_t *bytes, size_t size, uint32_t *traits)
+{
+    for (size_t at = 0, length; at < size; at += length) {
+        length = sequence_length(bytes + at, size - at);
+        if (!length)
+            return false;
+        const uint8_t c = bytes[at];
+        if (c < ' ' || c == 0x7F || (c == 0xC2 && bytes[at + 1] < 0xA0))
+            *traits |= TEXT_HAS_CONTROL | TEXT_NEEDS_JSON_ESCAPE | TEXT_NEEDS_CSV_QUOTES;
+        if (c == '"' || c == '\\')
+            *traits |= TEXT_NEEDS_JSON_ESCAPE;
+        if (c == '"' || c == ',')
+            *traits |= TEXT_NEEDS_CSV_QUOTES;
+    }
+    return true;
+}
+
+static const struct text *intern_if_valid(const void *bytes, size_t size)
+{
+    if (size > TEXT_MAX)
+        fatal("a text of %zu bytes is over the limit of %d", size, TEXT_MAX);
+    if (2 * pool.count >= pool.capacity)
+        renew_index();
+    const uint64_t hash = hash_bytes(bytes, size);
+    const struct text **const entry = probe(hash, bytes, size);
+    uint32_t traits = 0;
+    if (*entry || !find_traits(bytes, size, &traits))
+        return *entry;
+    struct text *const text = allocate(size);
+    *text = (struct text){.hash = hash, .size = (uint32_t)size, .traits = traits};
+    memcpy(text->bytes, bytes, size);
+    text->bytes[size] = '\0';
+    pool.count++;
+    return *entry = text;
+}
+
+const struct text *text_intern(const void *bytes, size_t size)
+{
+    const struct text *text = intern_if_valid(size ? bytes : "", size);
+    if (text)
+        return text;
+    const uint8_t *const raw = bytes;
+    struct buffer mended = {0};
+    for (size_t at = 0; at < size;) {
+        const size_t length = sequence_length(raw + at, size - at);
+        if (length)
+            buffer_add(&mended, raw + at, length);
+        else
+            buffer_format(&mended, "\\x%02X", raw[at]);
+        at += MAX(length, 1);
+    }
+    text = intern_if_valid(buffer_string(&mended), mended.size);
+    buffer_free(&mended);
+    return text;
+}
+
+const struct text *text_of(const char *string)
+{
+    return string ? text_intern(string, strlen(string)) : NULL;
+}
+
+const struct text *text_of_buffer(const struct buffer *buffer)
+{
+    return text_intern(buffer->bytes, buffer->size);
+}
+
+const struct text *text_format(const char *format, ...)
+{
+    char *string = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        fatal("out of memory");
+    const struct text *const text = text_intern(string, (size_t)length);
+    free(string);
+    return text;
+}
+
+int text_compare(const struct text *a, const struct text *b)
+{
+    if (!a || !b || a == b)
+        return (a != NULL) - (b != NULL);
+    const int order = memcmp(a->bytes, b->bytes, MIN(a->size, b->size));
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+bool list_contains(const char *list, const char *item)
+{
+    const size_t length = strlen(item);
+    while (list && *list) {
+        const size_t span = strcspn(list, ",");
+        if (span == length && memcmp(list, item, length) == 0)
+            return true;
+        list += span + (list[span] == ',');
+    }
+    return false;
+}

@@ -1,0 +1,85 @@
+/*
+ * Interned strings. A text lives as long as the process, so records hold plain pointers and
+ * can be copied, queued and spilled as bytes. Past a budget the pool moves to a spill file
+ * and forgets what it has seen, so equal texts may have two addresses: use text_equal().
+ *
+ * A text is valid UTF-8 and NUL-terminated, though it may hold NULs too. A byte that is not
+ * UTF-8 is spelled out as \xNN on the way in. Null stands for an absent text.
+ */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+enum { TEXT_MAX = 1 << 20 }; /* readers refuse longer ones; text_intern() takes it as fatal */
+
+/* What the writers need to know, worked out once. */
+enum text_trait {
+    TEXT_HAS_CONTROL = 1,
+    TEXT_NEEDS_JSON_ESCAPE = 2,
+    TEXT_NEEDS_CSV_QUOTES = 4,
+};
+
+struct text {
+    uint64_t hash;
+    uint32_t size;
+    uint32_t traits;
+    char bytes[];
+};
+
+const struct text *text_intern(const void *bytes, size_t size);
+const struct text *text_of(const char *string);
+const struct text *text_of_buffer(const struct buffer *buffer);
+const struct text *text_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* A literal, interned on first use only. */
+#define TEXT(literal)                                                                              \
+    (__extension__({                                                                               \
+        static const struct text *cached;                                                          \
+        cached ? cached : (cached = text_of("" literal));                                          \
+    }))
+
+static inline bool text_equal(const struct text *a, const struct text *b)
+{
+    return a == b || (a && b && a->hash == b->hash && a->size == b->size &&
+                      memcmp(a->bytes, b->bytes, a->size) == 0);
+}
+
+static inline bool text_is(const struct text *text, const char *string)
+{
+    return text && text->size == strlen(string) && memcmp(text->bytes, string, text->size) == 0;
+}
+
+static inline bool text_starts_with(const struct text *text, const char *prefix)
+{
+    return text && text->size >= strlen(prefix) && memcmp(text->bytes, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool text_ends_with(const struct text *text, const char *suffix)
+{
+    const size_t size = strlen(suffix);
+    return text && text->size >= size && memcmp(text->bytes + text->size - size, suffix, size) == 0;
+}
+
+static inline const char *text_or(const struct text *text, const char *fallback)
+{
+    return text ? text->bytes : fallback;
+}
+
+static inline void buffer_add_text(struct buffer *buffer, const struct text *text)
+{
+    buffer_add(buffer, text->bytes, text->size);
+}
+
+/* Bytewise; absent comes first. */
+int text_compare(const struct text *a, const struct text *b);
+
+/* Whether `item` is one of the comma-separated items of `list`. */
+bool list_contains(const char *list, const char *item);
+
+#endif
