@@ -1,0 +1,194 @@
+#include "base/memory.h"
+#include "stream/frame_layout.h"
+#include "stream/ndjson.h"
+
+static const char MALFORMED[] = "a frame's contents do not add up";
+
+struct cursor {
+    const uint8_t *at, *end;
+};
+
+struct column {
+    uint32_t slot;
+    enum type type;
+    size_t code_size;
+    int64_t base;
+    const uint8_t *codes;
+};
+
+struct strings {
+    const struct text **texts;
+    size_t count, capacity;
+};
+
+size_t frame_header_size(const uint8_t *bytes)
+{
+    return FRAME_FIXED_SIZE + (size_t)bytes[AT_NAME_SIZE];
+}
+
+const char *frame_read_header(const uint8_t *bytes, struct frame_header *header)
+{
+    if (load_u32(bytes + AT_MAGIC) != FRAME_MAGIC ||
+        header_crc(bytes) != load_u32(bytes + AT_HEADER_CRC))
+        return "a frame's header fails its checksum; the stream is corrupt";
+    if (bytes[AT_VERSION] != STREAM_VERSION || load_u16(bytes + AT_FLAGS))
+        return "a frame is of a newer format; upgrade profpipe";
+    *header = (struct frame_header){
+        .count = load_u32(bytes + AT_COUNT),
+        .first_ns = load_i64(bytes + AT_FIRST),
+        .last_ns = load_i64(bytes + AT_LAST),
+        .header_size = frame_header_size(bytes),
+        .payload_size = load_u32(bytes + AT_PAYLOAD_SIZE),
+        .payload_crc = load_u32(bytes + AT_PAYLOAD_CRC),
+    };
+    if (header->payload_size > FRAME_PAYLOAD_MAX || header->count > ROWS_MAX)
+        return "a frame is over the limit of 16 MiB or 4096 records";
+    if (!header->count)
+        return MALFORMED;
+    header->kind = kind_named(text_intern(bytes + FRAME_FIXED_SIZE, bytes[AT_NAME_SIZE]));
+    return NULL;
+}
+
+const char *frame_check_payload(const struct frame_header *header, const uint8_t *payload)
+{
+    if (crc32c(0, payload, header->payload_size) != header->payload_crc)
+        return "a frame fails its checksum; the stream is corrupt";
+    return NULL;
+}
+
+static const uint8_t *take(struct cursor *cursor, size_t size)
+{
+    if ((size_t)(cursor->end - cursor->at) < size)
+        return NULL;
+    cursor->at += size;
+    return cursor->at - size;
+}
+
+/* A size of `prefix` bytes, then that many bytes. */
+static const struct text *take_text(struct cursor *cursor, size_t prefix)
+{
+    const uint8_t *const head = take(cursor, prefix);
+    if (!head)
+        return NULL;
+    const size_t size = prefix == 1 ? *head : load_u32(head);
+    const uint8_t *const bytes = size <= TEXT_MAX ? take(cursor, size) : NULL;
+    return bytes ? text_intern(bytes, size) : NULL;
+}
+
+static bool take_strings(struct cursor *cursor, uint32_t count, struct strings *strings)
+{
+    if (count > (size_t)(cursor->end - cursor->at) / 4)
+        return false;
+    if (count > strings->capacity) {
+        strings->capacity = count;
+        strings->texts = xrealloc(strings->texts, count * sizeof(const struct text *));
+    }
+    for (strings->count = 0; strings->count < count; strings->count++) {
+        if (!(strings->texts[strings->count] = take_text(cursor, 4)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_column(struct cursor *cursor, const struct frame_header *header,
+                        struct column *column)
+{
+    const struct text *const name = take_text(cursor, 1);
+    const uint8_t *const fixed = name ? take(cursor, COLUMN_FIXED_SIZE) : NULL;
+    if (!fixed || fixed[AT_TYPE] < TYPE_INT || fixed[AT_TYPE] > TYPE_JSON || text_is(name, "kind"))
+        return false;
+    const size_t code_size = fixed[AT_CODE_SIZE];
+    if (code_size > 8 || (code_size & (code_size - 1)))
+        return false;
+    *column = (struct column){
+        .slot = kind_slot(header->kind, name, (enum type)fixed[AT_TYPE]),
+        .type = (enum type)fixed[AT_TYPE],
+        .code_size = code_size,
+        .base = load_i64(fixed + AT_BASE),
+        .codes = take(cursor, code_size * header->count),
+    };
+    return column->codes != NULL;
+}
+
+static inline bool unpack(const struct column *column, size_t code_size, bool is_text,
+                          const struct strings *strings, const struct rows *rows)
+{
+    const size_t step = rows->width + 1, count = rows->count, string_count = strings->count;
+    const struct text *const *const texts = strings->texts;
+    const uint8_t *const codes = column->codes;
+    const uint64_t below_base = (uint64_t)column->base - 1;
+    const int64_t absent = rows->kind->blank[column->slot].integer;
+    union slot *const slots = (union slot *)record_slots(rows_at(rows, 0)) + column->slot;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = code_size ? 0 : 1;
+        memcpy(&code, codes + i * code_size, code_size);
+        const uint64_t cell = below_base + code;
+        if (!is_text)
+            slots[i * step].integer = code ? (int64_t)cell : absent;
+        else if (code && cell >= string_count)
+            return false;
+        else if (code)
+            slots[i * step].text = texts[cell];
+    }
+    return true;
+}
+
+/* A constant size in each branch lets the compiler make a tight loop of it. */
+static inline bool unpack_any_size(const struct column *column, bool is_text,
+                                   const struct strings *strings, const struct rows *rows)
+{
+    switch (column->code_size) {
+    case 0:
+        return unpack(column, 0, is_text, strings, rows);
+    case 1:
+        return unpack(column, 1, is_text, strings, rows);
+    case 2:
+        return unpack(column, 2, is_text, strings, rows);
+    case 4:
+        return unpack(column, 4, is_text, strings, rows);
+    default:
+        return unpack(column, 8, is_text, strings, rows);
+    }
+}
+
+/* Writers copy these texts into JSON as they are. */
+static bool holds_only_json(const struct rows *rows, uint32_t slot)
+{
+    const struct text *checked = NULL;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct text *const text = record_text(rows_at(rows, i), slot);
+        if (text && text != checked && !ndjson_is_value(text))
+            return false;
+        checked = text ? text : checked;
+    }
+    return true;
+}
+
+const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
+                         struct rows *rows)
+{
+    static struct strings strings;
+    static struct column columns[FIELDS_MAX];
+    struct cursor cursor = {payload, payload + header->payload_size};
+    const uint8_t *const counts = take(&cursor, 8);
+    if (!counts || load_u32(counts + 4) > FIELDS_MAX ||
+        !take_strings(&cursor, load_u32(counts), &strings))
+        return MALFORMED;
+    const uint32_t column_count = load_u32(counts + 4);
+    for (uint32_t i = 0; i < column_count; i++) {
+        if (!take_column(&cursor, header, &columns[i]))
+            return MALFORMED;
+    }
+    if (cursor.at != cursor.end)
+        return MALFORMED;
+
+    rows_fill_blank(rows, header->kind, header->count);
+    for (const struct column *column = columns; column < columns + column_count; column++) {
+        if (!type_is_text(column->type))
+            unpack_any_size(column, false, &strings, rows);
+        else if (!unpack_any_size(column, true, &strings, rows) ||
+                 (column->type == TYPE_JSON && !holds_only_json(rows, column->slot)))
+            return MALFORMED;
+    }
+    return NULL;
+}

@@ -1,0 +1,225 @@
+#include "base/memory.h"
+#include "stream/frame_layout.h"
+
+/* One column as integers: a real as its bits, a text as its place in the frame's strings. */
+struct column {
+    int64_t cells[ROWS_MAX];
+    uint32_t count;
+};
+
+struct strings {
+    const struct text **texts;
+    size_t count;
+    struct string_place {
+        const struct text *text;
+        uint32_t index, generation;
+    } * places;
+    size_t capacity;
+    uint32_t generation; /* places of an earlier one are free, so nothing is cleared */
+};
+
+static struct string_place *probe(const struct strings *strings, const struct text *text)
+{
+    for (size_t at = hash_word((uintptr_t)text);; at++) {
+        struct string_place *const place = &strings->places[at & (strings->capacity - 1)];
+        if (place->generation != strings->generation || place->text == text)
+            return place;
+    }
+}
+
+static void grow_strings(struct strings *strings)
+{
+    free(strings->places);
+    strings->capacity = MAX(1024, 2 * strings->capacity);
+    strings->places = xcalloc(strings->capacity, sizeof *strings->places);
+    strings->texts = xrealloc(strings->texts, strings->capacity * sizeof(const struct text *));
+    strings->generation = 1;
+    for (uint32_t i = 0; i < strings->count; i++)
+        *probe(strings, strings->texts[i]) = (struct string_place){strings->texts[i], i, 1};
+}
+
+static uint32_t index_of(struct strings *strings, const struct text *text)
+{
+    struct string_place *const place = probe(strings, text);
+    if (place->generation == strings->generation)
+        return place->index;
+    const uint32_t index = (uint32_t)strings->count++;
+    *place = (struct string_place){text, index, strings->generation};
+    strings->texts[index] = text;
+    if (4 * strings->count > strings->capacity)
+        grow_strings(strings);
+    return index;
+}
+
+static void gather(const struct rows *rows, uint32_t slot, uint32_t count, struct strings *strings,
+                   int64_t *restrict cells)
+{
+    const size_t step = rows->width + 1;
+    const union slot *const slots = record_slots(rows_at(rows, 0)) + slot;
+    const enum type type = rows->kind->fields[slot].type;
+    if (type_is_text(type)) {
+        const struct text *last = NULL;
+        int64_t cell = ABSENT;
+        for (size_t i = 0; i < count; i++) {
+            const struct text *const text = slots[i * step].text;
+            if (text != last)
+                cell = text ? (int64_t)index_of(strings, text) : ABSENT;
+            last = text;
+            cells[i] = cell;
+        }
+    } else if (type == TYPE_REAL) {
+        for (size_t i = 0; i < count; i++) {
+            /* Adding 0 turns -0, whose bits are ABSENT, into 0. */
+            const union slot number = {.real = slots[i * step].real + 0.0};
+            cells[i] = isfinite(number.real) ? number.integer : ABSENT;
+        }
+    } else {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = slots[i * step].integer;
+    }
+}
+
+/* Most columns are empty or constant, and this finds that out without storing anything. */
+static bool is_uniform(const struct rows *rows, uint32_t slot)
+{
+    const size_t step = rows->width + 1;
+    const union slot *const slots = record_slots(rows_at(rows, 0)) + slot;
+    for (size_t i = 1; i < rows->count; i++) {
+        if (slots[i * step].integer != slots->integer)
+            return false;
+    }
+    return true;
+}
+
+/* Returns false if every cell is absent. */
+static bool choose_coding(const struct column *column, int64_t *base, size_t *code_size)
+{
+    /* Less one, ABSENT wraps to the top and so stays out of the minimum. */
+    int64_t below_least = INT64_MAX, greatest = ABSENT;
+    bool any_absent = false;
+    for (size_t i = 0; i < column->count; i++) {
+        const int64_t cell = column->cells[i];
+        below_least = MIN(below_least, (int64_t)((uint64_t)cell - 1));
+        greatest = MAX(greatest, cell);
+        any_absent |= cell == ABSENT;
+    }
+    if (greatest == ABSENT)
+        return false;
+    *base = below_least + 1;
+    const uint64_t top_code = (uint64_t)greatest - (uint64_t)below_least;
+    *code_size = top_code > 1 || any_absent;
+    while (*code_size && *code_size < 8 && top_code >> 8 * *code_size)
+        *code_size *= 2;
+    return true;
+}
+
+static inline void pack(const struct column *column, int64_t base, size_t code_size,
+                        char *restrict codes)
+{
+    for (size_t i = 0, count = column->count; i < count; i++) {
+        const int64_t cell = column->cells[i];
+        const uint64_t code = cell == ABSENT ? 0 : (uint64_t)cell - (uint64_t)base + 1;
+        memcpy(codes + i * code_size, &code, code_size);
+    }
+}
+
+static bool put_column(const struct rows *rows, uint32_t slot, struct strings *strings,
+                       struct buffer *out)
+{
+    static struct column column;
+    int64_t base = 0;
+    size_t code_size = 0;
+    column.count = is_uniform(rows, slot) ? 1 : rows->count;
+    gather(rows, slot, column.count, strings, column.cells);
+    if (!choose_coding(&column, &base, &code_size))
+        return false;
+
+    const struct field *const field = &rows->kind->fields[slot];
+    buffer_add_char(out, (char)field->name->size);
+    buffer_add_text(out, field->name);
+    char *const fixed = buffer_extend(out, COLUMN_FIXED_SIZE + code_size * rows->count);
+    fixed[AT_TYPE] = (char)field->type;
+    fixed[AT_CODE_SIZE] = (char)code_size;
+    store_i64(fixed + AT_BASE, base);
+    char *const codes = fixed + COLUMN_FIXED_SIZE;
+    /* A constant size in each branch lets the compiler make a tight loop of it. */
+    if (code_size == 1)
+        pack(&column, base, 1, codes);
+    else if (code_size == 2)
+        pack(&column, base, 2, codes);
+    else if (code_size == 4)
+        pack(&column, base, 4, codes);
+    else if (code_size == 8)
+        pack(&column, base, 8, codes);
+    return true;
+}
+
+/* Returns false, and writes nothing, if it would be too large. */
+static bool put_payload(const struct rows *rows, struct buffer *out)
+{
+    static struct strings strings;
+    static struct buffer columns;
+    strings.count = columns.size = 0;
+    if (!strings.capacity || ++strings.generation == 0)
+        grow_strings(&strings);
+
+    uint32_t column_count = 0;
+    for (uint32_t slot = 0; slot < rows->width; slot++)
+        column_count += put_column(rows, slot, &strings, &columns);
+    size_t size = 8 + columns.size;
+    for (size_t i = 0; i < strings.count; i++)
+        size += 4 + strings.texts[i]->size;
+    if (size > FRAME_PAYLOAD_MAX)
+        return false;
+
+    store_u32(buffer_extend(out, 4), (uint32_t)strings.count);
+    store_u32(buffer_extend(out, 4), column_count);
+    for (size_t i = 0; i < strings.count; i++) {
+        store_u32(buffer_extend(out, 4), strings.texts[i]->size);
+        buffer_add_text(out, strings.texts[i]);
+    }
+    buffer_add(out, columns.bytes, columns.size);
+    return true;
+}
+
+void rows_time_range(const struct rows *rows, int64_t *first_ns, int64_t *last_ns)
+{
+    int64_t first = INT64_MAX, last = INT64_MIN;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        first = MIN(first, record_start(rows->kind, rows_at(rows, i)));
+        last = MAX(last, record_end(rows->kind, rows_at(rows, i)));
+    }
+    *first_ns = first;
+    *last_ns = first == ABSENT ? INT64_MAX : last;
+}
+
+uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out)
+{
+    struct rows part = *rows;
+    part.buffer.bytes += first * record_size_for(rows->width);
+    part.count -= first;
+
+    const struct text *const name = rows->kind->name;
+    const size_t header_at = out->size;
+    memset(buffer_extend(out, FRAME_FIXED_SIZE), 0, FRAME_FIXED_SIZE);
+    buffer_add_text(out, name);
+    const size_t payload_at = out->size;
+    for (; !put_payload(&part, out); part.count /= 2) {
+        if (part.count == 1)
+            fatal("a '%s' record is over the limit of %d bytes", name->bytes, FRAME_PAYLOAD_MAX);
+    }
+
+    int64_t first_ns = 0, last_ns = 0;
+    rows_time_range(&part, &first_ns, &last_ns);
+    uint8_t *const header = (uint8_t *)out->bytes + header_at;
+    store_u32(header + AT_MAGIC, FRAME_MAGIC);
+    header[AT_VERSION] = STREAM_VERSION;
+    header[AT_NAME_SIZE] = (uint8_t)name->size;
+    store_u32(header + AT_PAYLOAD_SIZE, (uint32_t)(out->size - payload_at));
+    store_u32(header + AT_COUNT, part.count);
+    store_i64(header + AT_FIRST, first_ns);
+    store_i64(header + AT_LAST, last_ns);
+    store_u32(header + AT_PAYLOAD_CRC, crc32c(0, out->bytes + payload_at, out->size - payload_at));
+    store_u32(header + AT_HEADER_CRC, header_crc(header));
+    return part.count;
+}

@@ -1,0 +1,34 @@
+/* What frame_encode.c and frame_decode.c must agree on. */
+#ifndef STREAM_FRAME_LAYOUT_H
+#define STREAM_FRAME_LAYOUT_H
+
+#include "base/bytes.h"
+#include "base/hash.h"
+#include "stream/frame.h"
+
+enum header_offset {
+    AT_MAGIC = 0,
+    AT_VERSION = 4,
+    AT_NAME_SIZE = 5,
+    AT_FLAGS = 6, /* none so far; a reader refuses those it does not know */
+    AT_PAYLOAD_SIZE = 8,
+    AT_COUNT = 12,
+    AT_FIRST = 16,
+    AT_LAST = 24,
+    AT_PAYLOAD_CRC = 32,
+    AT_HEADER_CRC = 36,
+};
+
+/*
+ * A column is its name's size, its name, these bytes, and a code of `code size` bytes a record.
+ * Code 0 is absent and code n is base + n - 1. With no codes at all, every record has the base.
+ */
+enum column_offset { AT_TYPE = 0, AT_CODE_SIZE = 1, AT_BASE = 2, COLUMN_FIXED_SIZE = 10 };
+
+static inline uint32_t header_crc(const uint8_t *header)
+{
+    return crc32c(crc32c(0, header, AT_HEADER_CRC), header + FRAME_FIXED_SIZE,
+                  header[AT_NAME_SIZE]);
+}
+
+#endif

@@ -1,0 +1,253 @@
+#include "stream/reader.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <zstd.h>
+
+#include "base/memory.h"
+#include "stream/frame.h"
+#include "stream/ndjson.h"
+#include "stream/unzstd.h"
+
+enum { LAYERS_MAX = 3 };
+
+static const char TORN[] = "the stream ends inside a frame; it was cut short, or a stage died";
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+struct reader {
+    struct input *input; /* the innermost layer */
+    struct input *outermost, layers[LAYERS_MAX];
+    size_t layer_count;
+
+    struct batch batch;
+    struct rows rows;
+    bool has_rows;
+
+    struct frame_header header;
+    size_t unit_size;     /* of the frame that starts at the input's position; 0 for NDJSON */
+    size_t packed_size;   /* of the zstd frame that ends that unit, if it is packed */
+    const uint8_t *frame; /* once it is loaded and checked */
+    struct buffer unpacked;
+    ZSTD_DCtx *zstd;
+
+    struct ndjson_parser *parser;
+    struct spool parsed;
+    int64_t line;
+};
+
+struct reader *reader_new(struct input *input)
+{
+    struct reader *const reader = xcalloc(1, sizeof *reader);
+    reader->input = reader->outermost = input;
+    return reader;
+}
+
+static void pop_layer(struct reader *reader)
+{
+    unzstd_close(&reader->layers[--reader->layer_count]);
+    reader->input =
+        reader->layer_count ? &reader->layers[reader->layer_count - 1] : reader->outermost;
+}
+
+void reader_free(struct reader *reader)
+{
+    while (reader->layer_count)
+        pop_layer(reader);
+    ndjson_parser_free(reader->parser);
+    spool_free(&reader->parsed);
+    buffer_free(&reader->rows.buffer);
+    buffer_free(&reader->unpacked);
+    ZSTD_freeDCtx(reader->zstd);
+    free(reader);
+}
+
+static bool accept(const struct reader *reader, const char *problem)
+{
+    return !problem ||
+           fail("%s: offset %" PRId64 ": %s", reader->input->name, reader->input->offset, problem);
+}
+
+static bool need(struct reader *reader, size_t size)
+{
+    return input_fill(reader->input, size) >= size || accept(reader, TORN);
+}
+
+static uint32_t next_magic(struct input *input)
+{
+    return input_fill(input, 4) >= 4 ? load_u32(input_bytes(input)) : 0;
+}
+
+static bool starts_with_mark(struct input *input)
+{
+    return input_fill(input, 3) >= 3 && memcmp(input_bytes(input), BYTE_ORDER_MARK, 3) == 0;
+}
+
+bool looks_like_stream(struct input *input)
+{
+    const uint32_t magic = next_magic(input);
+    if (magic == FRAME_MAGIC || magic == PACKED_MAGIC)
+        return true;
+    /* A JSON document of some other sort has no "kind" among its first bytes. */
+    const size_t size = MIN(input_fill(input, 4096), 4096);
+    const uint8_t *const bytes = input_bytes(input);
+    size_t at = size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    while (at < size && isspace(bytes[at]))
+        at++;
+    return at < size && bytes[at] == '{' && memmem(bytes, size, "\"kind\"", 6);
+}
+
+static bool open_frame(struct reader *reader, bool packed)
+{
+    const size_t prefix = packed ? PACKED_PREFIX_SIZE : 0;
+    struct frame_header *const header = &reader->header;
+    if (!need(reader, prefix + FRAME_FIXED_SIZE) ||
+        !need(reader, prefix + frame_header_size(input_bytes(reader->input) + prefix)))
+        return false;
+    const uint8_t *const bytes = input_bytes(reader->input);
+    if (!accept(reader, frame_read_header(bytes + prefix, header)))
+        return false;
+    reader->packed_size = packed ? load_u32(bytes + 8) : 0;
+    if (packed &&
+        (load_u32(bytes + 4) != 4 + header->header_size || !reader->packed_size ||
+         reader->packed_size > ZSTD_compressBound(header->header_size + header->payload_size)))
+        return accept(reader, "a packed frame's sizes are wrong; the stream is corrupt");
+    reader->unit_size =
+        prefix + header->header_size + (packed ? reader->packed_size : header->payload_size);
+    reader->batch = (struct batch){header->kind,    header->count,       header->first_ns,
+                                   header->last_ns, reader->input->name, reader};
+    return true;
+}
+
+static const uint8_t *unpack(struct reader *reader)
+{
+    if (!reader->zstd && !(reader->zstd = ZSTD_createDCtx()))
+        fatal("out of memory");
+    const size_t size = reader->header.header_size + reader->header.payload_size;
+    char *const plain = buffer_reserve(&reader->unpacked, size);
+    const uint8_t *const packed =
+        input_bytes(reader->input) + reader->unit_size - reader->packed_size;
+    if (ZSTD_decompressDCtx(reader->zstd, plain, size, packed, reader->packed_size) == size &&
+        memcmp(plain, input_bytes(reader->input) + PACKED_PREFIX_SIZE,
+               reader->header.header_size) == 0)
+        return (const uint8_t *)plain;
+    accept(reader, "a packed frame does not unpack; the stream is corrupt");
+    return NULL;
+}
+
+const uint8_t *batch_frame(struct batch *batch, size_t *size)
+{
+    struct reader *const reader = batch->reader;
+    const struct frame_header *const header = &reader->header;
+    if (!reader->frame && reader->unit_size && need(reader, reader->unit_size)) {
+        const uint8_t *const frame =
+            reader->packed_size ? unpack(reader) : input_bytes(reader->input);
+        if (frame && accept(reader, frame_check_payload(header, frame + header->header_size)))
+            reader->frame = frame;
+    }
+    *size = header->header_size + header->payload_size;
+    return reader->frame;
+}
+
+const struct rows *batch_rows(struct batch *batch)
+{
+    struct reader *const reader = batch->reader;
+    if (!reader->has_rows) {
+        size_t size = 0;
+        const uint8_t *const frame = batch_frame(batch, &size);
+        if (!frame ||
+            !accept(reader, frame_decode(&reader->header, frame + reader->header.header_size,
+                                         &reader->rows)))
+            rows_clear(&reader->rows);
+        reader->has_rows = true;
+    }
+    return &reader->rows;
+}
+
+static bool parse_line(struct reader *reader)
+{
+    struct input *const input = reader->input;
+    if (!reader->parser)
+        reader->parser = ndjson_parser_new(&reader->parsed);
+    if (starts_with_mark(input))
+        input_consume(input, 3);
+    const uint8_t first = input_fill(input, 1) ? *input_bytes(input) : ' ';
+    if (!reader->line && first != '{' && !isspace(first))
+        return accept(reader, "this is no profpipe stream; prof-decode makes one from a capture");
+    const size_t size = input_line(input, NDJSON_LINE_MAX);
+    const char *problem = size ? ndjson_parse(reader->parser, input_bytes(input), size) : NULL;
+    input_consume(input, size);
+    reader->line++;
+    if (!problem && ndjson_is_inside_record(reader->parser) && !input_fill(input, 1))
+        problem = "the input ends inside a record; it was cut short";
+    if (problem)
+        fail("%s: line %" PRId64 ": %s", input->name, reader->line, problem);
+    return !failed();
+}
+
+/* Whether a further record can be had without waiting for the writer. */
+static bool line_is_at_hand(const struct reader *reader)
+{
+    const size_t available = input_available(reader->input);
+    const uint8_t *const bytes = input_bytes(reader->input);
+    return available > 3 && *bytes == '{' && memchr(bytes, '\n', available);
+}
+
+static struct batch *gather_parsed(struct reader *reader)
+{
+    struct rows *const rows = &reader->rows;
+    rows_clear(rows);
+    while (!rows_are_full(rows)) {
+        const struct record *const record = spool_peek(&reader->parsed);
+        if (record && rows->count && record->kind != rows->kind->id)
+            break;
+        if (record) {
+            rows_add(rows, record);
+            spool_pop(&reader->parsed);
+        } else if (!line_is_at_hand(reader) || !parse_line(reader)) {
+            break;
+        }
+    }
+    reader->has_rows = true;
+    reader->batch = (struct batch){
+        .kind = rows->kind, .count = rows->count, .source = reader->input->name, .reader = reader};
+    rows_time_range(rows, &reader->batch.first_ns, &reader->batch.last_ns);
+    return failed() ? NULL : &reader->batch;
+}
+
+static bool push_layer(struct reader *reader)
+{
+    if (reader->layer_count == LAYERS_MAX)
+        return accept(reader, "zstd within zstd is over the limit of 3 layers");
+    unzstd_open(&reader->layers[reader->layer_count], reader->input);
+    reader->input = &reader->layers[reader->layer_count++];
+    return true;
+}
+
+struct batch *reader_next(struct reader *reader)
+{
+    if (reader->unit_size && !input_skip(reader->input, reader->unit_size))
+        accept(reader, TORN);
+    reader->unit_size = 0;
+    reader->frame = NULL;
+    reader->has_rows = false;
+
+    while (!failed()) {
+        if (reader->parsed.count)
+            return gather_parsed(reader);
+        const uint32_t magic = next_magic(reader->input);
+        if (!input_available(reader->input)) {
+            if (!reader->layer_count)
+                break;
+            pop_layer(reader);
+        } else if (magic == FRAME_MAGIC || magic == PACKED_MAGIC) {
+            return open_frame(reader, magic == PACKED_MAGIC) ? &reader->batch : NULL;
+        } else if (unzstd_comes_next(reader->input)) {
+            push_layer(reader);
+        } else if (reader->header.kind && !reader->line && *input_bytes(reader->input) != '{') {
+            accept(reader, magic ? "no frame starts here; the stream is corrupt" : TORN);
+        } else {
+            parse_line(reader);
+        }
+    }
+    return NULL;
+}

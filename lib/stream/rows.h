@@ -1,0 +1,49 @@
+/* Records of one kind and one width, side by side. A zeroed one is empty and ready. */
+#ifndef STREAM_ROWS_H
+#define STREAM_ROWS_H
+
+#include "base/buffer.h"
+#include "stream/record.h"
+
+/* One frame's worth. The second limit is not the format's: it keeps a batch in the cache. */
+enum { ROWS_MAX = 4096, ROWS_MAX_BYTES = 256 << 10 };
+
+struct rows {
+    struct kind *kind;
+    uint32_t count, width;
+    struct buffer buffer;
+};
+
+static inline const struct record *rows_at(const struct rows *rows, size_t index)
+{
+    return (const struct record *)(rows->buffer.bytes + index * record_size_for(rows->width));
+}
+
+static inline bool rows_are_full(const struct rows *rows)
+{
+    return rows->count >= ROWS_MAX || rows->buffer.size >= ROWS_MAX_BYTES;
+}
+
+static inline void rows_clear(struct rows *rows)
+{
+    rows->count = 0;
+    rows->buffer.size = 0;
+}
+
+void rows_add_unlike(struct rows *rows, const struct record *record);
+
+/* The first record sets the kind. Rows are padded to the widest of them. */
+static inline void rows_add(struct rows *rows, const struct record *record)
+{
+    if (rows->count && record->width == rows->width) {
+        memcpy(buffer_extend(&rows->buffer, record_size(record)), record, record_size(record));
+        rows->count++;
+    } else {
+        rows_add_unlike(rows, record);
+    }
+}
+
+/* Replaces the contents by `count` records with all of the kind's fields absent. */
+void rows_fill_blank(struct rows *rows, struct kind *kind, uint32_t count);
+
+#endif

@@ -1,0 +1,30 @@
+/* What the context records say about the capture that is being read. */
+#ifndef STREAM_SCENE_H
+#define STREAM_SCENE_H
+
+#include "stream/record.h"
+
+enum { SCENE_ITEMS_MAX = 4096 }; /* devices, and metrics */
+
+struct scene {
+    const struct capture *capture; /* never null; blank if the stream has none */
+    int64_t origin_ns;             /* 0 if the capture states none */
+    struct device **devices;
+    size_t device_count;
+    struct metric **metrics;
+    size_t metric_count;
+};
+
+/* Forgets everything; a scene must start with this, from zeroes. */
+void scene_clear(struct scene *scene);
+
+/* Takes a copy of a context record. Returns null, or what is wrong with it. */
+const char *scene_add(struct scene *scene, const struct record *record);
+
+/* The device of that number; a blank one if it was not announced. */
+const struct device *scene_device(const struct scene *scene, int64_t number);
+
+/* Whether that program has worked on the capture. */
+bool scene_has_stage(const struct scene *scene, const char *program);
+
+#endif

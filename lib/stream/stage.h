@@ -1,0 +1,50 @@
+/*
+ * The loop of every filter and sink. It reads streams, checks that they are whole, carries damage
+ * and context records over to the writer, and calls the stage:
+ *
+ *     ( open  ( batch | watermark )*  close )*
+ *
+ * once for each capture, with a blank one for records that come without. After a failure,
+ * `close` is still called, so that the stage can free its state.
+ */
+#ifndef STREAM_STAGE_H
+#define STREAM_STAGE_H
+
+#include "base/words.h"
+#include "stream/scene.h"
+#include "stream/writer.h"
+
+/* Only `batch` is required. Without `watermark`, watermarks go on to the writer. */
+struct stage {
+    void *state;
+    struct writer *writer; /* null for a sink */
+    /* A program's name: captures that it has already worked on are passed on untouched. */
+    const char *once;
+
+    void (*open)(void *state, const struct scene *scene); /* the scene lasts until close */
+    void (*batch)(void *state, struct batch *batch);
+    void (*watermark)(void *state, int64_t time_ns);
+    void (*close)(void *state);
+    /* If set, gets the context records instead of the writer; they come before `open`. */
+    void (*context)(void *state, const struct record *record);
+};
+
+/* Reads the files, or stdin if there are none. */
+bool stage_run(const struct stage *stage, struct words paths);
+bool stage_run_input(const struct stage *stage, struct input *input);
+
+/* For stages that need tasks: fails, naming prof-hwts, if the batch shows that it has not run. */
+bool require_joined(const struct batch *batch);
+
+/* For stages that rely on order. Start each capture with order_reset(). */
+struct order {
+    int64_t watermark;
+    int64_t latest[KINDS_MAX];
+};
+
+void order_reset(struct order *order);
+
+/* The batch's records; or none, and a failure that names prof-sort, if they are out of order. */
+const struct rows *rows_in_order(struct order *order, struct batch *batch);
+
+#endif

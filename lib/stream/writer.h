@@ -1,0 +1,48 @@
+/*
+ * Writes a stream: `begin`, records in batches by kind, `end`.
+ *
+ * Records of one kind keep their order. Records of different kinds may pass one another, but
+ * never a watermark or a context record. After a failure no `end` is written, which is how the
+ * next stage learns of it.
+ */
+#ifndef STREAM_WRITER_H
+#define STREAM_WRITER_H
+
+#include "stream/reader.h"
+
+struct writer_options {
+    bool ndjson; /* also chosen when the output is a terminal */
+    bool zstd;
+};
+
+/* The flags of every program that writes a stream, for its table. */
+#define WRITER_FLAGS(options)                                                                      \
+    {'j', "json", NULL, "write NDJSON, as at a terminal", .on = &(options).ndjson},                \
+    {                                                                                              \
+        'z', "zstd", NULL, "compress with zstd", .on = &(options).zstd                             \
+    }
+
+/* `program` is added to the stages of each capture, and of the end. `fd` stays the caller's. */
+struct writer *writer_new(const char *program, int fd, struct writer_options options);
+
+/* Writes the end and frees the writer. */
+bool writer_finish(struct writer *writer);
+
+void writer_put(struct writer *writer, const struct record *record);
+
+/* A whole batch as it is; a frame is not decoded for that. */
+void writer_pass(struct writer *writer, struct batch *batch);
+
+/* Nothing will start before `time_ns` any more. One that promises nothing new is left out. */
+void writer_watermark(struct writer *writer, int64_t time_ns);
+
+/* Writes out the records that wait for their batch to fill. */
+void writer_flush(struct writer *writer);
+
+/* Carries over what the end of an input says. */
+void writer_inherit(struct writer *writer, const struct end *end);
+
+/* Counts a place where bytes were lost, so that this stage and all later ones exit with 3. */
+void writer_count_damage(struct writer *writer);
+
+#endif
