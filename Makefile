@@ -1,38 +1,116 @@
+# Everything is found by wildcard: a new source, test, pipeline or page needs no edit here.
 VERSION := 0.1.0
 BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share/profpipe
+MANDIR ?= $(PREFIX)/share/man
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wwrite-strings -Wformat=2 -Wvla
+	-Wwrite-strings -Wformat=2 -Wvla $(if $(WERROR),-Werror)
 # Records are read both as typed structs and as arrays of slots, hence no strict aliasing.
 COMPILE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROFPIPE_VERSION='"$(VERSION)"' -Ilib \
 	-fno-strict-aliasing $(WARNINGS)
 LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lm
 
-LIB_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c lib/*/*/*.c))
+# HEADER:DEBIAN-PACKAGE
+LIBRARIES := yajl/yajl_parse.h:libyajl-dev csv.h:libcsv-dev zstd.h:libzstd-dev \
+	sqlite3.h:libsqlite3-dev archive.h:libarchive-dev
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+
+LIBRARY := $(BUILD)/libprofpipe.a
 PROGRAMS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 PIPELINES := $(patsubst pipelines/%,$(BUILD)/bin/%,$(wildcard pipelines/prof-*))
+SYNTH := $(if $(wildcard tests/synth/*.c),$(BUILD)/bin/prof-synth)
+COMMANDS := $(PROGRAMS) $(PIPELINES) $(SYNTH)
+DATA := $(filter-out pipelines/prof-%,$(wildcard pipelines/*))
+PAGES := $(wildcard man/*.[157]) $(patsubst %.in,$(BUILD)/%,$(wildcard man/*.in))
 
-all: $(PROGRAMS) $(PIPELINES)
+all: $(COMMANDS) $(PAGES)
 
-$(BUILD)/obj/%.o: %.c
+# Building
+
+# $(call require,HEADER:PACKAGE...) names the packages whose headers the compiler cannot find.
+define require
+	@missing=; for pair in $1; do \
+		$(CC) $(CPPFLAGS) $(CFLAGS) -E -include $${pair%:*} -x c /dev/null >/dev/null 2>&1 || \
+			missing="$$missing $${pair#*:}"; \
+	done; \
+	command -v $(firstword $(CC)) >/dev/null || missing=" gcc libc6-dev$$missing"; \
+	[ -z "$$missing" ] || { \
+		echo "profpipe: packages are missing; on Debian: apt-get install$$missing" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+endef
+
+$(BUILD)/have-libraries:
+	$(call require,$(LIBRARIES))
+
+# Changes when the flags do, so that objects built another way are not reused.
+FLAGS := $(subst ',,$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
+$(BUILD)/flags: FORCE | $(BUILD)/have-libraries
+	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/libprofpipe.a: $(LIB_OBJECTS)
+$(LIBRARY): $(call objects,lib/*/*.c lib/*/*/*.c)
 	@rm -f $@
-	$(AR) qcs $@ $^
+	@$(AR) qcs $@ $^
 
-$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libprofpipe.a
+define link
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $1
+endef
 
-$(PIPELINES): $(BUILD)/bin/%: pipelines/%
+$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+	$(link)
+
+$(BUILD)/bin/prof-synth: $(call objects,tests/synth/*.c) $(LIBRARY)
+	$(link)
+
+$(PIPELINES): $(BUILD)/bin/%: pipelines/% Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@ && chmod +x $@
+
+$(BUILD)/man/profpipe-records.5: man/profpipe-records.5.in man/records.awk lib/stream/kinds.def \
+		$(wildcard lib/stream/kinds/*.def)
+	@mkdir -p $(@D)
+	awk -v kinds=lib/stream/kinds.def -v include=lib -f man/records.awk $< >$@
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+# The main job on a generated capture
+
+demo: all
+	@rm -rf $(BUILD)/demo
+	$(BUILD)/bin/prof-synth -o $(BUILD)/demo/sample
+	$(BUILD)/bin/prof-export -o $(BUILD)/demo/out $(BUILD)/demo/sample
+	@find $(BUILD)/demo/out -type f | sort
+	@echo
+	@head -n 6 $(BUILD)/demo/out/*/mindstudio_profiler_output/op_statistic*.csv
+
+# Installing
+
+page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)
+
+install: all
+	install -d "$(DESTDIR)$(BINDIR)" $(foreach n,1 5 7,"$(DESTDIR)$(MANDIR)/man$n")
+	install -m 755 $(COMMANDS) "$(DESTDIR)$(BINDIR)"
+	$(if $(DATA),install -d "$(DESTDIR)$(DATADIR)" && install -m 644 $(DATA) "$(DESTDIR)$(DATADIR)")
+	@$(foreach page,$(PAGES),install -m 644 $(page) "$(call page_path,$(page))" &&) true
+
+uninstall:
+	@rm -fv $(foreach name,$(notdir $(COMMANDS)),"$(DESTDIR)$(BINDIR)/$(name)") \
+		$(foreach name,$(notdir $(DATA)),"$(DESTDIR)$(DATADIR)/$(name)") \
+		$(foreach page,$(PAGES),"$(call page_path,$(page))")
+	@rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
+
+include tests/check.mk tests/lint.mk
+
+.PHONY: all clean demo install uninstall FORCE
+.DELETE_ON_ERROR:
+-include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

@@ -1,0 +1,34 @@
+# make check                         every test, then all again under ASan and UBSan
+# make check SANITIZE=no             without the second pass
+# make check TESTS='FILE...'         only these of tests/unit/*.c and tests/e2e/*.bats
+# make bench [CASES='GROUP...']      the benchmarks of tests/bench/cases/GROUP.bash
+
+TESTS ?= $(wildcard tests/unit/*.c tests/e2e/*.bats)
+SANITIZE ?= yes
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+SANITIZED := $(if $(filter no 0,$(SANITIZE)),,$(BUILD)/sanitized)
+
+UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter tests/unit/%.c,$(TESTS)))
+UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
+
+$(BUILD)/have-cmocka:
+	$(call require,cmocka.h:libcmocka-dev)
+
+$(call objects,tests/unit/*.c) $(UNIT_SUPPORT): | $(BUILD)/have-cmocka
+
+$(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY)
+	$(call link,-lcmocka)
+
+test-programs: $(UNITS) $(if $(filter %.bats,$(TESTS)),all)
+
+sanitized-test-programs:
+	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)' test-programs
+
+check: test-programs $(if $(SANITIZED),sanitized-test-programs)
+	@tests/run $(addprefix -b ,$(BUILD) $(SANITIZED)) $(TESTS)
+
+bench: all
+	@tests/bench/run -b $(BUILD) $(CASES)
+
+.PHONY: test-programs sanitized-test-programs check bench
