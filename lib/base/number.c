@@ -12,7 +12,12 @@ enum { NUMBER_ROOM = 32, EIGHT_DIGITS = 100000000 };
 
 int64_t round_to_int(double value)
 {
-    return fabs(value) < 9e18 ? (int64_t)(value + (value < 0 ? -0.5 : 0.5)) : ABSENT;
+    if (!(fabs(value) < 9e18))
+        return ABSENT;
+    /* Adding a half would itself round: just below 0.5, and for odd numbers above 2^52. */
+    const int64_t whole = (int64_t)value;
+    const double rest = value - (double)whole;
+    return whole + (rest >= 0.5) - (rest <= -0.5);
 }
 
 /* The digits of a number below 10^8, one a byte, split in parallel within a word. */
@@ -212,7 +217,7 @@ bool parse_duration(const char *text, int64_t *ns)
     static const struct {
         const char *name;
         int scale, factor;
-    } units[] = {{"", 0, 1},   {"ns", 0, 1}, {"us", 3, 1},   {"\u00B5s", 3, 1},
+    } units[] = {{"", 0, 1},   {"ns", 0, 1}, {"us", 3, 1},   {"\u00B5s", 3, 1}, {"\u03BCs", 3, 1},
                  {"ms", 6, 1}, {"s", 9, 1},  {"min", 9, 60}, {"h", 9, 3600}};
     const size_t length = length_before_unit(text);
     for (size_t i = 0; i < COUNT_OF(units); i++) {

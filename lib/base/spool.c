@@ -73,8 +73,10 @@ static void free_place(int64_t offset)
     store.holes = xmemdup(&hole, sizeof hole);
 }
 
-void spool_add_block(struct spool *spool)
+void spool_add_block(struct spool *spool, size_t item_size)
 {
+    if (item_size > SPOOL_ITEM_MAX)
+        fatal("an item of %zu bytes is over a queue's limit of %d", item_size, SPOOL_ITEM_MAX);
     struct spool_block *const full = spool->newest;
     struct spool_block *const block = xcalloc(1, sizeof *block);
     if (full) {

@@ -23,19 +23,19 @@ struct spool {
     bool cold; /* set it when the items will not be wanted soon: they spill at once */
 };
 
-void spool_add_block(struct spool *spool);
+void spool_add_block(struct spool *spool, size_t item_size);
 void spool_drop_block(struct spool *spool);
 void spool_free(struct spool *spool);
 
 /* Replaces the bytes that all spools together may keep in memory. For tests. */
 void spool_set_budget(size_t bytes);
 
-/* Room for a new item, to fill before the next call. */
+/* Room for a new item, to fill before the next call. Over SPOOL_ITEM_MAX is fatal(). */
 static inline void *spool_push(struct spool *spool, size_t size)
 {
     const size_t step = 8 + ((size + 7) & ~(size_t)7);
     if (!spool->newest || (size_t)(spool->write_end - spool->write_at) < step)
-        spool_add_block(spool);
+        spool_add_block(spool, size);
     char *const item = spool->write_at;
     store_u64(item, step);
     spool->write_at += step;
