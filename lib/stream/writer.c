@@ -9,7 +9,7 @@
 #include "stream/frame.h"
 #include "stream/ndjson.h"
 
-enum { ZSTD_LEVEL = 3, WAITING_MAX_BYTES = 8 << 20 };
+enum { WAITING_MAX_BYTES = 8 << 20 };
 
 struct writer {
     const char *program;
@@ -42,14 +42,17 @@ struct writer *writer_new(const char *program, int fd, struct writer_options opt
     }
     if (options.zstd && !(writer->zstd = ZSTD_createCCtx()))
         fatal("out of memory");
+    /* Frames have a checksum of their own; lines would have none. */
+    if (writer->zstd)
+        ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, writer->options.ndjson);
     return writer;
 }
 
 static size_t put_compressed(struct writer *writer, const void *bytes, size_t size)
 {
     const size_t room = ZSTD_compressBound(size);
-    const size_t packed = ZSTD_compressCCtx(
-        writer->zstd, buffer_reserve(&writer->output.buffer, room), room, bytes, size, ZSTD_LEVEL);
+    const size_t packed = ZSTD_compress2(writer->zstd, buffer_reserve(&writer->output.buffer, room),
+                                         room, bytes, size);
     if (ZSTD_isError(packed))
         fatal("cannot compress: %s", ZSTD_getErrorName(packed));
     writer->output.buffer.size += packed;
