@@ -22,6 +22,8 @@ static void open_capture(struct run *run)
     const struct stage *const stage = run->stage;
     if (run->capture >= OPEN)
         return;
+    if (run->capture == NO_CAPTURE && stage->writer && !stage->context)
+        writer_separate(stage->writer);
     run->capture = stage->once && scene_has_stage(&run->scene, stage->once) ? PASSED_ON : OPEN;
     if (run->capture == OPEN && stage->open)
         stage->open(stage->state, &run->scene);

@@ -156,6 +156,12 @@ static void put_context(struct writer *writer, const struct record *record)
     put_alone(writer, record);
 }
 
+void writer_separate(struct writer *writer)
+{
+    if (writer->has_begun || writer->waiting_count)
+        put_context(writer, &capture_blank.head);
+}
+
 /* Many kinds at once must not each keep a full batch. */
 static void limit_waiting(struct writer *writer)
 {

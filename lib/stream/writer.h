@@ -30,6 +30,9 @@ bool writer_finish(struct writer *writer);
 
 void writer_put(struct writer *writer, const struct record *record);
 
+/* Before records that came without a capture: keeps them out of the one written last, if any. */
+void writer_separate(struct writer *writer);
+
 /* A whole batch as it is; a frame is not decoded for that. */
 void writer_pass(struct writer *writer, struct batch *batch);
 
