@@ -164,6 +164,45 @@ static bool holds_only_json(const struct rows *rows, uint32_t slot)
     return true;
 }
 
+static bool holds_only_truths(const struct rows *rows, uint32_t slot)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if ((uint64_t)or_else(record_int(rows_at(rows, i), slot), 0) > 1)
+            return false;
+    }
+    return true;
+}
+
+static bool fill_column(const struct column *column, const struct strings *strings,
+                        const struct rows *rows)
+{
+    if (type_is_text(column->type))
+        return unpack_any_size(column, true, strings, rows) &&
+               (column->type != TYPE_JSON || holds_only_json(rows, column->slot));
+    return unpack_any_size(column, false, strings, rows) &&
+           (column->type != TYPE_BOOL || holds_only_truths(rows, column->slot));
+}
+
+/* A writer that did not know a field, as an older release, may have typed it by its looks. */
+static bool move_to_declared_slot(const struct column *column, const struct rows *rows)
+{
+    const struct kind *const kind = rows->kind;
+    if (column->slot < kind->declared_count)
+        return true;
+    const uint32_t declared = kind_find_slot(kind, kind->fields[column->slot].name);
+    for (uint32_t i = 0; declared < kind->declared_count && i < rows->count; i++) {
+        union slot *const slots = (union slot *)record_slots(rows_at(rows, i));
+        struct value value = {column->type, slots[column->slot]};
+        if (slot_is_absent(value.type, value.as))
+            continue;
+        if (!value_convert(&value, kind->fields[declared].type))
+            return false;
+        slots[declared] = value.as;
+        slots[column->slot] = kind->blank[column->slot];
+    }
+    return true;
+}
+
 const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
                          struct rows *rows)
 {
@@ -183,12 +222,13 @@ const char *frame_decode(const struct frame_header *header, const uint8_t *paylo
         return MALFORMED;
 
     rows_fill_blank(rows, header->kind, header->count);
-    for (const struct column *column = columns; column < columns + column_count; column++) {
-        if (!type_is_text(column->type))
-            unpack_any_size(column, false, &strings, rows);
-        else if (!unpack_any_size(column, true, &strings, rows) ||
-                 (column->type == TYPE_JSON && !holds_only_json(rows, column->slot)))
+    for (uint32_t i = 0; i < column_count; i++) {
+        if (!fill_column(&columns[i], &strings, rows))
             return MALFORMED;
+    }
+    for (uint32_t i = 0; i < column_count; i++) {
+        if (!move_to_declared_slot(&columns[i], rows))
+            return "a frame gives a declared field the wrong type; see profpipe-records(5)";
     }
     return NULL;
 }

@@ -73,6 +73,9 @@ static void gather(const struct rows *rows, uint32_t slot, uint32_t count, struc
             const union slot number = {.real = slots[i * step].real + 0.0};
             cells[i] = isfinite(number.real) ? number.integer : ABSENT;
         }
+    } else if (type == TYPE_BOOL) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = slots[i * step].integer == ABSENT ? ABSENT : slots[i * step].integer != 0;
     } else {
         for (size_t i = 0; i < count; i++)
             cells[i] = slots[i * step].integer;

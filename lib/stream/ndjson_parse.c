@@ -142,18 +142,6 @@ static int close_nested(struct ndjson_parser *parser, char bracket)
     return add_text(parser, TYPE_JSON, parser->nested.bytes, size);
 }
 
-/* JSON does not tell 2 from 2.0, so either serves for a declared number. */
-static bool convert(struct value *value, enum type wanted)
-{
-    const double number = value_number(*value);
-    if (value->type == TYPE_INT && wanted == TYPE_REAL)
-        *value = (struct value){wanted, {.real = number}};
-    else if (value->type == TYPE_REAL && wanted == TYPE_INT && fabs(number) < 9e18 &&
-             number == trunc(number))
-        *value = (struct value){wanted, {.integer = (int64_t)number}};
-    return value->type == wanted;
-}
-
 static int finish_record(struct ndjson_parser *parser)
 {
     static const char *const type_names[] = {[TYPE_INT] = "a whole number",
@@ -169,7 +157,7 @@ static int finish_record(struct ndjson_parser *parser)
         uint32_t slot = kind_find_slot(kind, member->name);
         if (slot >= kind->declared_count)
             slot = kind_slot(kind, member->name, member->value.type);
-        else if (!convert(&member->value, kind->fields[slot].type))
+        else if (!value_convert(&member->value, kind->fields[slot].type))
             return refuse(parser, "\"%s\" of a %s must be %s", member->name->bytes,
                           kind->name->bytes, type_names[kind->fields[slot].type]);
         *record_at(&parser->record, slot) = member->value.as;

@@ -78,6 +78,9 @@ static inline double value_number(struct value value)
     return value.type == TYPE_REAL ? value.as.real : ABSENT_REAL;
 }
 
+/* JSON does not tell 2 from 2.0, so either serves for a declared number. False if it cannot. */
+bool value_convert(struct value *value, enum type wanted);
+
 /* Room for any record: the place to build one that has undeclared fields, or to change one. */
 struct wide_record {
     struct record head;
