@@ -171,6 +171,8 @@ static bool parse_line(struct reader *reader)
     if (starts_with_mark(input))
         input_consume(input, 3);
     const uint8_t first = input_fill(input, 1) ? *input_bytes(input) : ' ';
+    if (!reader->line && first >= 0xFE)
+        return accept(reader, "this looks like UTF-16; save it as UTF-8");
     if (!reader->line && first != '{' && !isspace(first))
         return accept(reader, "this is no profpipe stream; prof-decode makes one from a capture");
     const size_t size = input_line(input, NDJSON_LINE_MAX);
@@ -184,12 +186,16 @@ static bool parse_line(struct reader *reader)
     return !failed();
 }
 
-/* Whether a further record can be had without waiting for the writer. */
-static bool line_is_at_hand(const struct reader *reader)
+static bool is_inside_record(const struct reader *reader)
 {
-    const size_t available = input_available(reader->input);
-    const uint8_t *const bytes = input_bytes(reader->input);
-    return available > 3 && *bytes == '{' && memchr(bytes, '\n', available);
+    return reader->parser && ndjson_is_inside_record(reader->parser);
+}
+
+/* This waits for the writer, so that batches do not depend on how a pipe delivers its bytes. */
+static bool line_comes_next(const struct reader *reader)
+{
+    return is_inside_record(reader) ||
+           (input_fill(reader->input, 1) && *input_bytes(reader->input) == '{');
 }
 
 static struct batch *gather_parsed(struct reader *reader)
@@ -203,7 +209,7 @@ static struct batch *gather_parsed(struct reader *reader)
         if (record) {
             rows_add(rows, record);
             spool_pop(&reader->parsed);
-        } else if (!line_is_at_hand(reader) || !parse_line(reader)) {
+        } else if (!line_comes_next(reader) || !parse_line(reader)) {
             break;
         }
     }
@@ -234,6 +240,10 @@ struct batch *reader_next(struct reader *reader)
     while (!failed()) {
         if (reader->parsed.count)
             return gather_parsed(reader);
+        if (is_inside_record(reader)) {
+            parse_line(reader);
+            continue;
+        }
         const uint32_t magic = next_magic(reader->input);
         if (!input_available(reader->input)) {
             if (!reader->layer_count)
