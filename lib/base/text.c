@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -13,6 +14,8 @@ enum {
     SPILL_CHUNK_SIZE = 32 << 20,
     PAGE_OUT_STEP = 4 << 20,
     INDEX_MAX = 1 << 18,
+    READS_PER_CHECK = 32,
+    FAULTS_PER_PAGE_OUT = 192, /* a fault brings in up to 64 KiB */
 };
 
 struct chunk {
@@ -177,6 +180,33 @@ const struct text *text_format(const char *format, ...)
         fatal("out of memory");
     const struct text *const text = text_intern(string, (size_t)length);
     free(string);
+    return text;
+}
+
+void text_limit_resident(void)
+{
+    static unsigned reads;
+    static int64_t faults_before;
+    struct rusage usage;
+    if (pool.in_memory < MEMORY_BUDGET || ++reads % READS_PER_CHECK ||
+        getrusage(RUSAGE_SELF, &usage) != 0)
+        return;
+    const int64_t faults = usage.ru_minflt + usage.ru_majflt;
+    if (faults - faults_before > FAULTS_PER_PAGE_OUT) {
+        page_out();
+        faults_before = faults;
+    }
+}
+
+const struct text *text_recall(const struct text *text)
+{
+    for (size_t i = pool.chunk_count; i > 0 && pool.chunks[i - 1].spilled; i--) {
+        if ((uintptr_t)text - (uintptr_t)pool.chunks[i - 1].bytes < SPILL_CHUNK_SIZE) {
+            text_limit_resident();
+            struct text *const copy = allocate(text->size);
+            return memcpy(copy, text, sizeof *text + text->size + 1);
+        }
+    }
     return text;
 }
 

@@ -76,6 +76,14 @@ static inline void buffer_add_text(struct buffer *buffer, const struct text *tex
     buffer_add(buffer, text->bytes, text->size);
 }
 
+/*
+ * For those who read old texts in no particular order, as sorting does, which would bring a pool
+ * that has spilled back into memory. Call the first before each such read. The second returns an
+ * equal text (or null for null) that others can read without that care.
+ */
+void text_limit_resident(void);
+const struct text *text_recall(const struct text *text);
+
 /* Bytewise; absent comes first. */
 int text_compare(const struct text *a, const struct text *b);
 
