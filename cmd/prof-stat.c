@@ -1,0 +1,43 @@
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/statistics.h"
+
+static struct statistics_options options;
+static struct writer_options writing;
+
+static const struct flag flags[] = {
+    {'k', "kind", "KIND", "the records to summarise (default task)", .text = &options.kind},
+    {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
+     .list = &options.by},
+    {'f', "field", "FIELD", "the field to measure (default duration_ns)", .text = &options.field},
+    WRITER_FLAGS(writing),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-stat",
+    .operands = "[FILE...]",
+    .summary = "Groups records and writes count, total, min, mean, max, share and percentiles,\n"
+               "greatest total first. Its own results, given as input, are merged.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-stat --by op_type | prof-csv\n"
+                "  prof-stat -k call --by level,name run.pp\n"
+                "  prof-stat --by direction -f size_bytes run.pp\n"
+                "  cat rank0.stat rank1.stat | prof-stat --by op_type\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    if (options.by.count > GROUP_KEYS_MAX)
+        usage_error("--by takes at most %d fields", GROUP_KEYS_MAX);
+    for (size_t i = 0; i < options.by.count; i++) {
+        if (words_contain(&(struct words){options.by.items, i}, options.by.items[i]))
+            usage_error("--by names '%s' twice", options.by.items[i]);
+    }
+    struct writer *const writer = writer_new(program.name, STDOUT_FILENO, writing);
+    statistics_run(&options, paths, writer);
+    writer_finish(writer);
+    return program_finish();
+}
