@@ -1,0 +1,127 @@
+/* prof-synth: raw captures with a known truth. */
+#include <inttypes.h>
+
+#include "parts.h"
+
+#define PART(name) &name##_part,
+const struct part *const parts[] = {
+#include "parts.def"
+    NULL,
+};
+
+static struct settings settings = {
+    .seed = 1,
+    .level = 1,
+    .devices = 1,
+    .streams = 2,
+    .rank = -1,
+    .origin_us = INT64_C(1767225600123456),
+    .wrap = 65535,
+    .steps = 5,
+    .layers = 4,
+};
+static int64_t platform = 5;
+static const char *truth_path, *metrics, *slice_size = "2M";
+
+static const struct flag core_flags[] = {
+    {'o', "output", "DIR", "write the capture into DIR", .text = &settings.folder},
+    {0, "truth", "FILE", "write what was planted, as NDJSON", .text = &truth_path},
+    {0, "seed", "N", "the same seed and flags give the same bytes (1)", .integer = &settings.seed},
+    {0, "steps", "N", "training steps (5)", .integer = &settings.steps},
+    {0, "tasks", "N", "instead, whole steps until there are N tasks", .integer = &settings.tasks},
+    {0, "layers", "N", "layers of the model (4)", .integer = &settings.layers},
+    {0, "chip", "N", "platform version: 5 is the 910B, 7 the 310B (5)", .integer = &platform},
+    {0, "level", "N", "0 leaves out op types and shapes, and by default counters (1)",
+     .integer = &settings.level},
+    {0, "metrics", "GROUP", "the PMU group, such as Memory, or none (the pipes)", .text = &metrics},
+    {0, "devices", "N", "devices (1)", .integer = &settings.devices},
+    {0, "streams", "N", "streams per device; the last of several copies (2)",
+     .integer = &settings.streams},
+    {0, "plain-ids", NULL, "the older coding of stream and task ids", .on = &settings.plain_ids},
+    {0, "wrap", "N", "task ids start over at N (65535)", .integer = &settings.wrap},
+    {0, "late-flips", NULL, "a flip comes three tasks after the wrap", .on = &settings.late_flips},
+    {0, "slice-size", "SIZE", "start a new slice after SIZE bytes (2M)", .text = &slice_size},
+    {0},
+};
+
+void require_range(const char *flag, int64_t value, int64_t low, int64_t high)
+{
+    if (value < low || value > high)
+        usage_error("--%s must be from %" PRId64 " to %" PRId64, flag, low, high);
+}
+
+static struct flag *gather_flags(void)
+{
+    struct flag *flags = NULL;
+    size_t count = 0;
+    for (const struct flag *flag = core_flags; flag->name; flag++)
+        *APPEND(flags, count) = *flag;
+    for (const struct part *const *part = parts; *part; part++) {
+        for (const struct flag *flag = (*part)->flags; flag && flag->name; flag++)
+            *APPEND(flags, count) = *flag;
+    }
+    *APPEND(flags, count) = (struct flag){0};
+    return flags;
+}
+
+static void choose_chip(void)
+{
+    settings.chip = chip_find(platform);
+    if (!settings.chip)
+        usage_error("--chip %" PRId64 " is not one that can be generated", platform);
+    settings.plain_ids |= !settings.chip->has_split_cores;
+    if (!metrics)
+        metrics = settings.level ? settings.chip->metrics : "none";
+    settings.metrics = metric_group_find(settings.chip, metrics);
+    if (!settings.metrics && strcmp(metrics, "none") != 0)
+        usage_error("chip %" PRId64 " has no metric group %s", platform, metrics);
+}
+
+static void configure(void)
+{
+    if (!settings.folder)
+        usage_error("say where the capture goes, with -o DIR");
+    if (!parse_size(slice_size, &settings.slice_size) || settings.slice_size < 1)
+        usage_error("--slice-size %s is not a size", slice_size);
+    require_range("steps", settings.steps, 1, INT32_MAX);
+    require_range("tasks", settings.tasks, 0, INT64_MAX);
+    require_range("layers", settings.layers, 1, 1000);
+    require_range("level", settings.level, 0, 1);
+    require_range("devices", settings.devices, 1, 16);
+    require_range("streams", settings.streams, 1, 1000);
+    require_range("wrap", settings.wrap, 8, 65535);
+    choose_chip();
+    CALL_PARTS(configure, &settings);
+}
+
+static void write_output(void)
+{
+    for (const struct part *const *part = parts; *part; part++) {
+        if ((*part)->write && (*part)->write(&settings))
+            return;
+    }
+    struct capture *const capture = capture_open(&settings);
+    train(capture);
+    capture_close(capture);
+}
+
+int main(int argc, char **argv)
+{
+    static struct program program = {
+        .name = "prof-synth",
+        .operands = "-o DIR",
+        .summary = "Writes a raw capture of a made-up training run, and prints its path.",
+        .examples = "  prof-synth -o sample\n"
+                    "  prof-synth -o big --tasks 1000000 --metrics none\n"
+                    "  prof-synth -o odd --wrap 50 --late-flips --truth odd.ndjson\n",
+    };
+    program.flags = gather_flags();
+    const struct words operands = program_start(&program, argc, argv);
+    if (operands.count)
+        usage_error("%s: no operands are taken", operands.items[0]);
+    configure();
+    if (!truth_path || truth_open(truth_path))
+        write_output();
+    truth_close();
+    return program_finish();
+}
