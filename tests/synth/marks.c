@@ -1,7 +1,7 @@
-/* Step marks, and the iterations that they stand for. */
+/* Step marks, and the iterations that they stand for. Like eager ops, they have no model. */
 #include "parts.h"
 
-enum { MODEL = 1, MAX_DEVICES = 16 };
+enum { MAX_DEVICES = 16 };
 
 enum tag {
     MODEL_START = 0,
@@ -13,7 +13,7 @@ enum tag {
     STEP_END = 60001,
 };
 
-static const char *style = "model";
+static const char *style = "full";
 
 /* As a reader sees them. */
 static struct iteration {
@@ -28,14 +28,13 @@ static bool style_is(const char *name)
 static void configure(struct settings *settings)
 {
     (void)settings;
-    if (!style_is("model") && !style_is("step") && !style_is("none"))
-        usage_error("--marks must be model, step or none");
+    if (!style_is("full") && !style_is("step") && !style_is("none"))
+        usage_error("--marks must be full, step or none");
 }
 
 static int64_t mark(struct device *device, int64_t step, enum tag tag)
 {
-    const int64_t model = tag >= STEP_START ? ABSENT : MODEL;
-    return counter_reading(&device->counter, launch_mark(device->streams, (int)tag, model, step));
+    return counter_reading(&device->counter, launch_mark(device->streams, (int)tag, ABSENT, step));
 }
 
 static void tell(const struct device *device, int64_t step, const struct iteration *iteration)
@@ -47,8 +46,7 @@ static void tell(const struct device *device, int64_t step, const struct iterati
     truth_int("iteration", step);
     truth_int("device", device->id);
     truth_int("time_ns", iteration->end_ns - iteration->start_ns);
-    if (style_is("model")) {
-        truth_int("model", MODEL);
+    if (style_is("full")) {
         truth_int("fp_start_ns", iteration->forward_ns);
         truth_int("bp_end_ns", iteration->backward_ns);
         truth_int("fp_bp_ns", iteration->backward_ns - iteration->forward_ns);
@@ -62,26 +60,26 @@ static void tell(const struct device *device, int64_t step, const struct iterati
 static void plant(struct device *device, int64_t step, enum phase phase)
 {
     struct iteration *const iteration = &iterations[device - device->capture->devices];
-    const bool of_model = style_is("model");
+    const bool is_full = style_is("full");
     if (style_is("none"))
         return;
     if (phase == STEP_BEGINS) {
         iteration->previous_end_ns = iteration->end_ns;
-        iteration->start_ns = mark(device, step, of_model ? MODEL_START : STEP_START);
-    } else if (phase == FORWARD_BEGINS && of_model) {
+        iteration->start_ns = mark(device, step, is_full ? MODEL_START : STEP_START);
+    } else if (phase == FORWARD_BEGINS && is_full) {
         iteration->forward_ns = mark(device, step, FORWARD);
-    } else if (phase == BACKWARD_ENDS && of_model) {
+    } else if (phase == BACKWARD_ENDS && is_full) {
         iteration->backward_ns = mark(device, step, BACKWARD);
     } else if (phase == STEP_ENDS) {
-        iteration->end_ns = mark(device, step, of_model ? ITERATION_END : STEP_END);
-        if (of_model)
+        iteration->end_ns = mark(device, step, is_full ? ITERATION_END : STEP_END);
+        if (is_full)
             mark(device, step, MODEL_END);
         tell(device, step, iteration);
     }
 }
 
 static const struct flag flags[] = {
-    {0, "marks", "STYLE", "model (with FP and BP), step (start and end only) or none (model)",
+    {0, "marks", "STYLE", "full (with FP and BP), step (start and end only) or none (full)",
      .text = &style},
     {0},
 };
