@@ -1,0 +1,238 @@
+#include "derive/selection.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "derive/field_ref.h"
+
+struct number_test {
+    const struct ranges *ranges;
+    struct field_ref field;
+    bool is_required; /* a record without the field is outside */
+};
+
+struct selection {
+    const struct criteria *criteria;
+    const struct text *names[SELECTORS];
+    bool tests_records, has_decoded, has_kept, has_spared;
+    bool *iteration_was_met; /* for each range */
+    int64_t first_iteration, last_iteration;
+
+    struct {
+        const struct scene *scene;
+        bool is_unjoined, has_times, has_iterations;
+    } capture;
+
+    struct {
+        const struct kind *kind;
+        bool spares_calls;
+        struct number_test tests[SELECTORS];
+        size_t test_count;
+    } batch;
+};
+
+struct selection *selection_new(const struct criteria *criteria)
+{
+    static const char *const names[SELECTORS] = {"iteration", "model", "device", "stream", "rank"};
+    struct selection *const self = xcalloc(1, sizeof *self);
+    self->criteria = criteria;
+    self->tests_records = criteria->where != NULL;
+    for (size_t i = 0; i < SELECTORS; i++) {
+        self->names[i] = text_of(names[i]);
+        self->tests_records |= criteria->numbers[i].count > 0;
+    }
+    self->iteration_was_met = xcalloc(criteria->numbers[BY_ITERATION].count + 1, sizeof(bool));
+    self->first_iteration = INT64_MAX;
+    self->last_iteration = ABSENT;
+    return self;
+}
+
+void selection_free(struct selection *self)
+{
+    free(self->iteration_was_met);
+    free(self);
+}
+
+/* Calls may come ahead of the first raw record; only raw data says how a scheduler works. */
+static bool announces_raw_data(const struct scene *scene)
+{
+    return scene->device_count && scene->devices[0]->has_subtasks != ABSENT &&
+           !scene_has_stage(scene, "prof-hwts");
+}
+
+void selection_open(struct selection *self, const struct scene *scene)
+{
+    self->capture.scene = scene;
+    self->capture.is_unjoined = announces_raw_data(scene);
+    self->capture.has_times = self->capture.has_iterations = false;
+}
+
+static void learn_iterations(struct selection *self, struct batch *batch)
+{
+    const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
+    const struct rows *const rows = batch_rows(batch);
+    const uint32_t slot = kind_find_slot(batch->kind, self->names[BY_ITERATION]);
+    int64_t previous = ABSENT;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct value value = record_value(batch->kind, rows_at(rows, i), slot);
+        if (value.type != TYPE_INT || value.as.integer == previous)
+            continue;
+        previous = value.as.integer;
+        self->capture.has_iterations = true;
+        self->first_iteration = MIN(self->first_iteration, previous);
+        self->last_iteration = MAX(self->last_iteration, previous);
+        for (size_t r = 0; r < wanted->count; r++)
+            self->iteration_was_met[r] |= range_contains(&wanted->items[r], previous);
+    }
+}
+
+/* A kind that has no device, say, is not on another device: it goes on. */
+static bool is_required(enum selector selector, const struct kind *kind, uint32_t slot)
+{
+    return slot < kind->declared_count || selector == BY_RANK ||
+           (selector == BY_ITERATION && kind->start_slot != NO_SLOT);
+}
+
+static void bind_tests(struct selection *self, const struct kind *kind)
+{
+    self->batch.kind = kind;
+    self->batch.test_count = 0;
+    for (enum selector selector = BY_ITERATION; selector <= BY_RANK; selector++) {
+        const struct ranges *const ranges = &self->criteria->numbers[selector];
+        if (!ranges->count)
+            continue;
+        struct number_test *const test = &self->batch.tests[self->batch.test_count++];
+        *test = (struct number_test){.ranges = ranges, .field.name = self->names[selector]};
+        field_ref_bind(&test->field, kind, self->capture.scene);
+        test->is_required = is_required(selector, kind, test->field.slot);
+    }
+    condition_bind(self->criteria->where, kind, self->capture.scene);
+}
+
+static bool is_of_other_rank(const struct selection *self)
+{
+    const struct ranges *const ranks = &self->criteria->numbers[BY_RANK];
+    const int64_t rank = self->capture.scene->capture->rank;
+    return ranks->count && rank != ABSENT && !ranges_contain(ranks, rank);
+}
+
+static enum verdict judge_by_header(struct selection *self, const struct batch *batch)
+{
+    const struct criteria *const criteria = self->criteria;
+    const bool may_spare = self->capture.is_unjoined && !criteria->kinds.count;
+    self->batch.spares_calls = may_spare && batch->kind->id == KIND_CALL;
+    if (is_of_other_rank(self) ||
+        (criteria->kinds.count && !words_contain(&criteria->kinds, batch->kind->name->bytes)))
+        return KEEP_NONE;
+    if (may_spare && batch->kind->traits & KIND_IS_RAW) {
+        self->has_spared = true;
+        return KEEP_ALL;
+    }
+    const int64_t to_ns = or_else(criteria->to_ns, INT64_MAX);
+    if (!self->batch.spares_calls &&
+        (batch->last_ns < criteria->from_ns || batch->first_ns >= to_ns))
+        return KEEP_NONE;
+    const bool is_inside = batch->first_ns >= criteria->from_ns && batch->last_ns < to_ns;
+    return is_inside && !self->tests_records ? KEEP_ALL : KEEP_SOME;
+}
+
+enum verdict selection_judge(struct selection *self, struct batch *batch)
+{
+    const struct kind *const kind = batch->kind;
+    if (kind->traits & KIND_IS_NOTE)
+        return KEEP_ALL;
+    if (kind->id == KIND_TASK)
+        self->capture.is_unjoined = false;
+    else if (kind->traits & KIND_IS_RAW && !scene_has_stage(self->capture.scene, "prof-hwts"))
+        self->capture.is_unjoined = true;
+
+    const enum verdict verdict = judge_by_header(self, batch);
+    if (self->criteria->numbers[BY_ITERATION].count &&
+        (verdict == KEEP_SOME || kind->id == KIND_ITERATION)) {
+        learn_iterations(self, batch);
+        self->capture.has_times |= kind->start_slot != NO_SLOT;
+    }
+    if (verdict == KEEP_SOME) {
+        batch_rows(batch);
+        bind_tests(self, kind);
+        self->has_decoded = true;
+    }
+    self->has_kept |= verdict == KEEP_ALL;
+    return verdict;
+}
+
+static bool is_in_time(const struct selection *self, const struct record *record)
+{
+    const int64_t from_ns = self->criteria->from_ns, to_ns = self->criteria->to_ns;
+    const int64_t start = record_start(self->batch.kind, record);
+    return start == ABSENT ||
+           ((to_ns == ABSENT || start < to_ns) &&
+            (start >= from_ns || record_end(self->batch.kind, record) > from_ns));
+}
+
+static bool meets_criteria(const struct selection *self, const struct record *record)
+{
+    for (size_t i = 0; i < self->batch.test_count; i++) {
+        const struct number_test *const test = &self->batch.tests[i];
+        const struct value value = field_ref_value(&test->field, record);
+        if (value.type == TYPE_INT ? !ranges_contain(test->ranges, value.as.integer)
+                                   : test->is_required)
+            return false;
+    }
+    return is_in_time(self, record) &&
+           (!self->criteria->where || condition_holds(self->criteria->where, record));
+}
+
+bool selection_keeps(struct selection *self, const struct record *record)
+{
+    const bool keeps = self->batch.spares_calls || meets_criteria(self, record);
+    self->has_kept |= keeps;
+    return keeps;
+}
+
+void selection_close(struct selection *self)
+{
+    const struct scene *const scene = self->capture.scene;
+    if (self->capture.has_times && !self->capture.has_iterations &&
+        !scene_has_stage(scene, "prof-iter"))
+        fail("%s: its records have no iterations; add prof-iter before this stage",
+             text_or(scene->capture->name, "input"));
+}
+
+static bool check_iterations(const struct selection *self)
+{
+    const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
+    for (size_t i = 0; i < wanted->count; i++) {
+        if (self->iteration_was_met[i])
+            continue;
+        if (self->last_iteration == ABSENT)
+            return fail("there is no iteration %s; the input has none, and prof-iter is the stage "
+                        "that finds them",
+                        wanted->items[i].text);
+        return fail("there is no iteration %s; the first is %" PRId64 " and the last %" PRId64,
+                    wanted->items[i].text, self->first_iteration, self->last_iteration);
+    }
+    return true;
+}
+
+bool selection_finish(const struct selection *self)
+{
+    const struct criteria *const criteria = self->criteria;
+    for (size_t i = 0; i < criteria->kinds.count; i++) {
+        if (!kind_find(criteria->kinds.items[i]))
+            return fail("there is no kind '%s'; profpipe-records(5) lists the kinds",
+                        criteria->kinds.items[i]);
+    }
+    const struct text *const unknown = condition_unknown_field(criteria->where);
+    if (unknown && self->has_decoded)
+        return fail("--where: no record has a field '%s'; if it is text, put it in quotes",
+                    unknown->bytes);
+    if (!check_iterations(self))
+        return false;
+    if (self->has_spared)
+        diag_note("kept all raw records and calls, which prof-hwts needs; to cut tasks, slice "
+                  "after prof-hwts");
+    if (!self->has_kept)
+        diag_note("no record is in the selection");
+    return true;
+}
