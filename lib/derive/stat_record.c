@@ -55,9 +55,17 @@ bool stat_record_merge(const struct stat_layout *layout, const struct record *re
 /* Fields are written in the order in which their kind first met them. */
 static void order_fields(const struct stat_layout *layout)
 {
+    struct kind *const kind = kind_get(KIND_STAT);
     for (size_t i = 0; i < layout->key_count; i++) {
         if (layout->key_types[i])
-            kind_slot(kind_get(KIND_STAT), layout->keys[i], layout->key_types[i]);
+            kind_slot(kind, layout->keys[i], layout->key_types[i]);
+    }
+    kind_slot(kind, TEXT("count"), TYPE_INT);
+    for (size_t i = 0; i < STAT_FIGURES; i++) {
+        if (i == STAT_P50)
+            kind_slot(kind, TEXT("share"), TYPE_REAL);
+        if (layout->field_type)
+            kind_slot(kind, layout->figures[i], layout->field_type);
     }
 }
 
@@ -81,7 +89,6 @@ static void set_figures(struct wide_record *record, const struct stat_layout *la
     record_set(record, layout->figures[STAT_MIN], summary->min);
     record_set(record, layout->figures[STAT_MEAN], summary->mean);
     record_set(record, layout->figures[STAT_MAX], summary->max);
-    kind_slot(kind_get(KIND_STAT), TEXT("share"), TYPE_REAL);
     if (summary->missing)
         record_set(record, TEXT("missing"), int_value(summary->missing));
     /* Percentiles of only some of the numbers would be wrong without showing it. */

@@ -15,7 +15,7 @@ enum { STAT_FIGURES = STAT_P99 + 1 };
 struct stat_layout {
     const struct text *kind, *field;
     const struct text *keys[GROUP_KEYS_MAX];
-    enum type key_types[GROUP_KEYS_MAX]; /* of some value; 0 if there was none */
+    enum type field_type, key_types[GROUP_KEYS_MAX]; /* of some value; 0 if there was none */
     size_t key_count;
     const struct text *figures[STAT_FIGURES];
 };

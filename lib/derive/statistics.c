@@ -10,7 +10,7 @@ struct statistics {
     struct stat_layout layout; /* open to change until the first record counts */
     struct groups groups;
     struct field_ref keys[GROUP_KEYS_MAX];
-    bool has_records, has_results, has_numbers;
+    bool has_records, has_results;
     bool kind_was_met[KINDS_MAX];
 };
 
@@ -62,7 +62,7 @@ static void add_records(struct statistics *self, struct batch *batch)
         figures_add(&group->figures, value);
         if (value.type == TYPE_INT || value.type == TYPE_REAL) {
             sketch_add(&group->sketch, value_number(value));
-            self->has_numbers = true;
+            self->layout.field_type = value.type;
         }
     }
 }
@@ -170,7 +170,7 @@ static bool check_fields(const struct statistics *self)
         if (!layout->key_types[i] && !field_is_known(kind, layout->keys[i]))
             return fail_unknown_field(kind, layout->keys[i]);
     }
-    if (!self->options->field || self->has_numbers || self->has_results)
+    if (!self->options->field || layout->field_type || self->has_results)
         return true;
     if (!field_is_known(kind, layout->field))
         return fail_unknown_field(kind, layout->field);
