@@ -41,6 +41,7 @@ struct family {
 
 /* A zeroed record, to be filled before the next call on this family. */
 char *family_add(struct family *family, size_t size);
+char *family_write(struct family *family, const void *record, size_t size); /* a filled one */
 void family_close(struct family *family);
 
 /* Writes a small file and its .done, as the collector does. */

@@ -66,6 +66,11 @@ char *family_add(struct family *family, size_t size)
     return memset(buffer_extend(&family->pending, size), 0, size);
 }
 
+char *family_write(struct family *family, const void *record, size_t size)
+{
+    return memcpy(family_add(family, size), record, size);
+}
+
 void family_close(struct family *family)
 {
     flush(family, true);

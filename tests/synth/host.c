@@ -10,7 +10,7 @@ static void add_line(struct capture *capture, const char *dictionary, char *line
     const bool was_unaging = capture->unaging;
     const size_t size = strlen(line);
     capture->unaging = true;
-    memcpy(family_add(host_family(capture, dictionary), size), line, size);
+    family_write(host_family(capture, dictionary), line, size);
     capture->unaging = was_unaging;
     free(line);
 }

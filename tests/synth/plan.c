@@ -45,6 +45,7 @@ static struct planned take_first(struct capture *capture)
         heap[at] = heap[child];
     }
     heap[at] = last;
+    heap[count].bytes = NULL;
     return first;
 }
 
@@ -53,8 +54,7 @@ void device_records_write(struct capture *capture, int64_t until_ns)
     while (capture->plan_count && capture->plan[0].ns < until_ns) {
         const struct planned record = take_first(capture);
         const uint16_t loss_counter = (uint16_t)(record.family->records % 16);
-        char *const bytes =
-            memcpy(family_add(record.family, record.size), record.bytes, record.size);
+        char *const bytes = family_write(record.family, record.bytes, record.size);
         if (record.size >= 4 && load_u16(bytes + 2) == LOG_MAGIC)
             store_u16(bytes, (uint16_t)(load_u16(bytes) | loss_counter << 6));
         free(record.bytes);
