@@ -78,7 +78,7 @@ $(PIPELINES): $(BUILD)/bin/%: pipelines/% Makefile
 $(BUILD)/man/profpipe-records.5: man/profpipe-records.5.in man/records.awk lib/stream/kinds.def \
 		$(wildcard lib/stream/kinds/*.def)
 	@mkdir -p $(@D)
-	awk -v kinds=lib/stream/kinds.def -v include=lib -f man/records.awk $< >$@
+	awk -v kinds=lib/stream/kinds.def -v root=lib -f man/records.awk $< >$@
 
 clean:
 	rm -rf $(BUILD)
