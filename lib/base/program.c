@@ -44,7 +44,7 @@ static void give_up(void)
 
 static void die_of(int signal_number)
 {
-    drafts_remove_all();
+    drafts_remove_all(); /* NOLINT(bugprone-signal-handler): it calls only unlink() */
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }

@@ -27,6 +27,7 @@ TEST(spools_return_their_items_through_any_spill)
         } else if (popped[i] < pushed[i]) {
             const uint8_t *const item = spool_peek(&spools[i]);
             const size_t size = size_of_item(++popped[i]);
+            assert_non_null(item);
             assert_int_equal(spool_peek_size(&spools[i]), (size + 7) / 8 * 8);
             assert_true(item[0] == (uint8_t)popped[i] && !memcmp(item, item + 1, size - 1));
             spool_pop(&spools[i]);

@@ -14,6 +14,14 @@
 #undef fail_msg
 #define fail_msg(...) (print_error(__VA_ARGS__), print_error("\n"), _fail(__FILE__, __LINE__))
 
+/* The analyzer does not know that a failed assertion ends the test. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_non_null
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_trap())
+#define assert_non_null(pointer) assert_true(pointer)
+#endif
+
 /* Defines a test. List it in main() with UNIT(), which forgets earlier failures and reseeds. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define UNIT(name) cmocka_unit_test_setup(name, unit_setup)
