@@ -48,7 +48,7 @@ function put_table(path,    line, part, pending, in_comment) {
         } else if (line ~ /^#include/) {
             split(line, part, "\"")
             put_table(root "/" part[2])
-        } else {
+        } else if (line !~ /^#/) {
             sub(/ *\/\*[^"]*\*\/ *$/, "", line)
             pending = pending line
             if (pending ~ /^END|" *\) *$/) {
