@@ -2,8 +2,8 @@
 VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
-DATADIR ?= $(PREFIX)/share/profpipe
+BINDIR := $(PREFIX)/bin
+DATADIR := $(PREFIX)/share/profpipe
 MANDIR ?= $(PREFIX)/share/man
 
 CFLAGS ?= -O2 -g
@@ -25,10 +25,12 @@ PROGRAMS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 PIPELINES := $(patsubst pipelines/%,$(BUILD)/bin/%,$(wildcard pipelines/prof-*))
 SYNTH := $(if $(wildcard tests/synth/*.c),$(BUILD)/bin/prof-synth)
 COMMANDS := $(PROGRAMS) $(PIPELINES) $(SYNTH)
-DATA := $(filter-out pipelines/prof-%,$(wildcard pipelines/*))
+# Built or installed, a pipeline finds these in ../share/profpipe from its own folder.
+DATA := $(patsubst pipelines/%,$(BUILD)/share/profpipe/%, \
+	$(filter-out pipelines/prof-%,$(wildcard pipelines/*)))
 PAGES := $(wildcard man/*.[157]) $(patsubst %.in,$(BUILD)/%,$(wildcard man/*.in))
 
-all: $(COMMANDS) $(PAGES)
+all: $(COMMANDS) $(DATA) $(PAGES)
 
 # Building
 
@@ -74,6 +76,10 @@ $(BUILD)/bin/prof-synth: $(call objects,tests/synth/*.c) $(LIBRARY)
 $(PIPELINES): $(BUILD)/bin/%: pipelines/% Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@ && chmod +x $@
+
+$(DATA): $(BUILD)/share/profpipe/%: pipelines/%
+	@mkdir -p $(@D)
+	cp $< $@
 
 $(BUILD)/man/profpipe-records.5: man/profpipe-records.5.in man/records.awk lib/stream/kinds.def \
 		$(wildcard lib/stream/kinds/*.def)
