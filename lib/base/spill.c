@@ -63,6 +63,8 @@ void *spill_map(size_t size)
     if (memory == MAP_FAILED)
         give_up(errno);
     close(fd);
+    /* Read-ahead would make pages of megabytes, and one touch would bring in a whole one. */
+    madvise(memory, size, MADV_RANDOM);
     return memory;
 }
 
