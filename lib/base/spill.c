@@ -52,9 +52,8 @@ void spill_read(int fd, void *bytes, size_t size, int64_t offset)
     }
 }
 
-void *spill_map(size_t size)
+void *spill_map(int fd, size_t size)
 {
-    const int fd = spill_open();
     /* Claim the disk now: a full one would otherwise show up as SIGBUS on some later store. */
     const int error = posix_fallocate(fd, 0, (off_t)size);
     if (error)
@@ -62,7 +61,6 @@ void *spill_map(size_t size)
     void *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED)
         give_up(errno);
-    close(fd);
     /* Read-ahead would make pages of megabytes, and one touch would bring in a whole one. */
     madvise(memory, size, MADV_RANDOM);
     return memory;

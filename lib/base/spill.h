@@ -14,8 +14,8 @@ int spill_open(void);
 void spill_write(int fd, const void *bytes, size_t size, int64_t offset);
 void spill_read(int fd, void *bytes, size_t size, int64_t offset);
 
-/* Zeroed memory that is backed by a spill file; `size` is whole pages. Release with munmap(). */
-void *spill_map(size_t size);
+/* Zeroed memory that is backed by that new file; `size` is whole pages. Release with munmap(). */
+void *spill_map(int fd, size_t size);
 
 /* Takes the pages of such memory off the process's account. The contents stay. */
 void spill_page_out(void *memory, size_t size);

@@ -14,6 +14,7 @@ enum {
     SPILL_CHUNK_SIZE = 32 << 20,
     PAGE_OUT_STEP = 4 << 20,
     INDEX_MAX = 1 << 18,
+    GLANCES_KEPT = 1 << 15,
     READS_PER_CHECK = 32,
     FAULTS_PER_PAGE_OUT = 192, /* a fault brings in up to 64 KiB */
 };
@@ -21,6 +22,7 @@ enum {
 struct chunk {
     char *bytes;
     bool spilled;
+    int fd; /* if it is */
 };
 
 static struct {
@@ -48,7 +50,9 @@ static struct text *allocate(size_t size)
         struct chunk *const chunk = APPEND(pool.chunks, pool.chunk_count);
         chunk->spilled = pool.in_memory >= MEMORY_BUDGET;
         pool.room = chunk->spilled ? SPILL_CHUNK_SIZE : MAX(size, CHUNK_SIZE);
-        pool.next = chunk->bytes = chunk->spilled ? spill_map(pool.room) : xmalloc(pool.room);
+        chunk->fd = chunk->spilled ? spill_open() : -1;
+        pool.next = chunk->bytes =
+            chunk->spilled ? spill_map(chunk->fd, pool.room) : xmalloc(pool.room);
         pool.in_memory += chunk->spilled ? 0 : pool.room;
     }
     pool.since_page_out += size;
@@ -183,13 +187,12 @@ const struct text *text_format(const char *format, ...)
     return text;
 }
 
-void text_limit_resident(void)
+static void limit_resident(void)
 {
     static unsigned reads;
     static int64_t faults_before;
     struct rusage usage;
-    if (pool.in_memory < MEMORY_BUDGET || ++reads % READS_PER_CHECK ||
-        getrusage(RUSAGE_SELF, &usage) != 0)
+    if (++reads % READS_PER_CHECK || getrusage(RUSAGE_SELF, &usage) != 0)
         return;
     const int64_t faults = usage.ru_minflt + usage.ru_majflt;
     if (faults - faults_before > FAULTS_PER_PAGE_OUT) {
@@ -198,16 +201,47 @@ void text_limit_resident(void)
     }
 }
 
-const struct text *text_recall(const struct text *text)
+static const struct chunk *spilled_chunk_of(const struct text *text)
 {
     for (size_t i = pool.chunk_count; i > 0 && pool.chunks[i - 1].spilled; i--) {
-        if ((uintptr_t)text - (uintptr_t)pool.chunks[i - 1].bytes < SPILL_CHUNK_SIZE) {
-            text_limit_resident();
-            struct text *const copy = allocate(text->size);
-            return memcpy(copy, text, sizeof *text + text->size + 1);
-        }
+        if ((uintptr_t)text - (uintptr_t)pool.chunks[i - 1].bytes < SPILL_CHUNK_SIZE)
+            return &pool.chunks[i - 1];
     }
+    return NULL;
+}
+
+/* Reading the file costs a fraction of a page fault, and leaves nothing resident. */
+const struct text *text_glance(const struct text *text, struct glance *room)
+{
+    static struct {
+        const struct text *of;
+        struct glance copy;
+    } kept[GLANCES_KEPT];
+    const struct chunk *const chunk = spilled_chunk_of(text);
+    if (!chunk)
+        return text;
+    const size_t at = hash_word((uintptr_t)text) % GLANCES_KEPT;
+    if (kept[at].of != text) {
+        const size_t offset = (size_t)((const char *)text - chunk->bytes);
+        spill_read(chunk->fd, &kept[at].copy, MIN(sizeof *room, SPILL_CHUNK_SIZE - offset),
+                   (int64_t)offset);
+        kept[at].of = text;
+    }
+    *room = kept[at].copy;
+    const struct text *const copy = (const struct text *)room;
+    if (sizeof *copy + copy->size < sizeof *room)
+        return copy;
+    limit_resident();
     return text;
+}
+
+const struct text *text_recall(const struct text *text)
+{
+    if (!spilled_chunk_of(text))
+        return text;
+    struct glance room;
+    text = text_glance(text, &room);
+    return memcpy(allocate(text->size), text, sizeof *text + text->size + 1);
 }
 
 int text_compare(const struct text *a, const struct text *b)

@@ -78,10 +78,13 @@ static inline void buffer_add_text(struct buffer *buffer, const struct text *tex
 
 /*
  * For those who read old texts in no particular order, as sorting does, which would bring a pool
- * that has spilled back into memory. Call the first before each such read. The second returns an
- * equal text (or null for null) that others can read without that care.
+ * that has spilled back into memory. Both return an equal text (null for null) that can be read
+ * without that care: the first for as long as `room` lasts, the second for good.
  */
-void text_limit_resident(void);
+struct glance {
+    uint64_t words[20];
+};
+const struct text *text_glance(const struct text *text, struct glance *room);
 const struct text *text_recall(const struct text *text);
 
 /* Bytewise; absent comes first. */

@@ -82,8 +82,8 @@ int value_compare(struct value a, struct value b)
     if (class == CLASS_ABSENT)
         return 0;
     if (class == CLASS_TEXT) {
-        text_limit_resident();
-        return text_compare(a.as.text, b.as.text);
+        struct glance rooms[2];
+        return text_compare(text_glance(a.as.text, &rooms[0]), text_glance(b.as.text, &rooms[1]));
     }
     if (a.type != TYPE_REAL && b.type != TYPE_REAL)
         return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
@@ -96,8 +96,9 @@ int64_t value_rough_key(struct value value)
         return INT64_MAX;
     if (class_of(value) == CLASS_TEXT) {
         uint8_t prefix[8] = {0};
-        text_limit_resident();
-        memcpy(prefix + 1, value.as.text->bytes, MIN(value.as.text->size, 7));
+        struct glance room;
+        const struct text *const text = text_glance(value.as.text, &room);
+        memcpy(prefix + 1, text->bytes, MIN(text->size, 7));
         return INT64_C(1) << 62 | (int64_t)__builtin_bswap64(load_u64(prefix));
     }
     const double number = value.type == TYPE_REAL ? value.as.real : (double)value.as.integer;

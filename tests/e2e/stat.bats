@@ -75,3 +75,10 @@ figures() {
     refuses 1 "add prof-hwts" prof-stat <<<'{"kind":"log","start_ns":1}'
     refuses 2 "twice" prof-stat --by name,name a
 }
+
+@test "more distinct names than memory holds come out whole and in order" {
+    seq -f "$(printf 'long%.0s' {1..24})%g" 100000 | sed '/7$/s/.*/&&/' >names
+    sed 's/.*/{"kind":"task","duration_ns":1,"name":"&"}/' names |
+        prof-stat --by name -j | sed -n 's/.*"name":"\([^"]*\)","count":1,.*/\1/p' >grouped
+    LC_ALL=C sort names | cmp - grouped
+}
