@@ -163,6 +163,15 @@ const struct rows *batch_rows(struct batch *batch)
     return &reader->rows;
 }
 
+static const char *why_no_stream(uint8_t first_byte)
+{
+    if (first_byte >= 0xFE)
+        return "this looks like UTF-16; save it as UTF-8";
+    if (first_byte == '[')
+        return "this is a JSON array and no profpipe stream; jq -c '.[]' gives a record a line";
+    return "this is no profpipe stream; prof-decode makes one from a capture";
+}
+
 static bool parse_line(struct reader *reader)
 {
     struct input *const input = reader->input;
@@ -171,10 +180,8 @@ static bool parse_line(struct reader *reader)
     if (starts_with_mark(input))
         input_consume(input, 3);
     const uint8_t first = input_fill(input, 1) ? *input_bytes(input) : ' ';
-    if (!reader->line && first >= 0xFE)
-        return accept(reader, "this looks like UTF-16; save it as UTF-8");
     if (!reader->line && first != '{' && !isspace(first))
-        return accept(reader, "this is no profpipe stream; prof-decode makes one from a capture");
+        return accept(reader, why_no_stream(first));
     const size_t size = input_line(input, NDJSON_LINE_MAX);
     const char *problem = size ? ndjson_parse(reader->parser, input_bytes(input), size) : NULL;
     input_consume(input, size);
