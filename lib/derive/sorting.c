@@ -52,15 +52,16 @@ static void rank_rows(struct sorting *self, const struct kind *kind, const struc
 {
     struct sorted_kind *const sorted = sorted_kind(self, kind->id);
     const bool across = self->options->across;
+    const size_t key_count = self->keys.count;
     struct field_ref refs[SORT_KEYS_MAX];
-    for (size_t k = 0; k < self->keys.count; k++) {
+    for (size_t k = 0; k < key_count; k++) {
         refs[k] = (struct field_ref){.name = self->keys.items[k].name};
         field_ref_bind(&refs[k], kind, self->scene);
     }
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
         struct value values[SORT_KEYS_MAX];
-        for (size_t k = 0; k < self->keys.count; k++) {
+        for (size_t k = 0; k < key_count; k++) {
             values[k] = field_ref_value(&refs[k], record);
             sorted->has_key |= values[k].type != 0;
             if (across && values[k].type == TYPE_INT && text_is(refs[k].name, "start_ns"))
