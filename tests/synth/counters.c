@@ -5,12 +5,17 @@
 #include "task.h"
 
 enum form {
-    PIPE,      /* <name>_ratio and <name>_time */
+    PIPE,      /* <name>_ratio and <name>_time_ns */
     RATIO,     /* of the cycles */
     BANDWIDTH, /* the weights are bits per event */
     AMOUNT,
+    KILOBYTES,
     QUOTIENT, /* the first event over the second */
 };
+
+static const char *const suffixes[] = {
+    [PIPE] = "_ratio", [RATIO] = "",         [BANDWIDTH] = "_gib_s",
+    [AMOUNT] = "",     [KILOBYTES] = "_kib", [QUOTIENT] = ""};
 
 enum { CUBE = 1 << SIDE_CUBE, VECTOR = 1 << SIDE_VECTOR, BOTH = CUBE | VECTOR };
 enum { MAX_TERMS = 5, MAX_METRICS = 8 };
@@ -127,13 +132,13 @@ static const struct metric_group groups[] = {
     {.name = "MemoryAccess",
      .platform = 5,
      .events = {0x32, 0x3d, 0x3e, 0x206, 0x20c, 0x50c, 0x50d, 0x50e},
-     .metrics = {{"read_main_memory_datas", AMOUNT, BOTH, {{0x50d, 0.125}, {0x50e, 0.125}}},
-                 {"write_main_memory_datas", AMOUNT, BOTH, {{0x50c, 0.125}}},
-                 {"GM_to_L1_datas", AMOUNT, CUBE, {{0x32, 0.25}, {0x206, -0.25}}},
-                 {"L0C_to_L1_datas", AMOUNT, CUBE, {{0x206, 0.125}}},
-                 {"L0C_to_GM_datas", AMOUNT, CUBE, {{0x20c, 0.125}, {0x206, -0.125}}},
-                 {"GM_to_UB_datas", AMOUNT, VECTOR, {{0x3e, 0.125}}},
-                 {"UB_to_GM_datas", AMOUNT, VECTOR, {{0x3d, 0.125}}}}},
+     .metrics = {{"read_main_memory_datas", KILOBYTES, BOTH, {{0x50d, 0.125}, {0x50e, 0.125}}},
+                 {"write_main_memory_datas", KILOBYTES, BOTH, {{0x50c, 0.125}}},
+                 {"GM_to_L1_datas", KILOBYTES, CUBE, {{0x32, 0.25}, {0x206, -0.25}}},
+                 {"L0C_to_L1_datas", KILOBYTES, CUBE, {{0x206, 0.125}}},
+                 {"L0C_to_GM_datas", KILOBYTES, CUBE, {{0x20c, 0.125}, {0x206, -0.125}}},
+                 {"GM_to_UB_datas", KILOBYTES, VECTOR, {{0x3e, 0.125}}},
+                 {"UB_to_GM_datas", KILOBYTES, VECTOR, {{0x3d, 0.125}}}}},
     {.name = "Custom",
      .events = {0x8, 0x9, 0x49},
      .metrics = {{"r8", AMOUNT, BOTH, {{0x8, 1}}},
@@ -268,8 +273,8 @@ static void tell_side(const struct task *task, enum side side)
     const char *const prefix = !chip->has_split_cores ? "" : side == SIDE_CUBE ? "aic_" : "aiv_";
     const double cycles = (double)counters->cycles;
     /* No kernel has more blocks than there are cores, so all run at once. */
-    const double time_us = cycles / (double)device->core_mhz / counters->blocks;
-    tell_value(side == SIDE_CUBE ? "aicore" : "aiv", "_time", "", time_us);
+    const double time_ns = cycles * 1000 / (double)device->core_mhz / counters->blocks;
+    tell_value(side == SIDE_CUBE ? "aicore" : "aiv", "_time_ns", "", time_ns);
     tell_value(prefix, "total_cycles", "", cycles);
     for (size_t i = 0; i < MAX_METRICS && group->metrics[i].name; i++) {
         const struct metric *const metric = &group->metrics[i];
@@ -280,13 +285,13 @@ static void tell_side(const struct task *task, enum side side)
             value += term_value(group, metric, term, counters);
         if (metric->form == QUOTIENT)
             value = term_value(group, metric, 0, counters) / term_value(group, metric, 1, counters);
-        else if (metric->form != AMOUNT)
+        else if (metric->form != AMOUNT && metric->form != KILOBYTES)
             value /= cycles;
         if (metric->form == BANDWIDTH)
             value *= (double)chip->core_mhz * 1e6 / 0x1p33;
         if (metric->form == PIPE)
-            tell_value(prefix, metric->name, "_time", value * time_us);
-        tell_value(prefix, metric->name, metric->form == PIPE ? "_ratio" : "", value);
+            tell_value(prefix, metric->name, "_time_ns", value * time_ns);
+        tell_value(prefix, metric->name, suffixes[metric->form], value);
     }
 }
 
