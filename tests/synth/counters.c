@@ -273,7 +273,9 @@ static void tell_side(const struct task *task, enum side side)
     const char *const prefix = !chip->has_split_cores ? "" : side == SIDE_CUBE ? "aic_" : "aiv_";
     const double cycles = (double)counters->cycles;
     /* No kernel has more blocks than there are cores, so all run at once. */
-    const double time_ns = cycles * 1000 / (double)device->core_mhz / counters->blocks;
+    double time_ns = cycles * 1000 / (double)device->core_mhz / counters->blocks;
+    if (!chip->has_split_cores) /* there msprof defines it to a hundredth of a microsecond */
+        time_ns = rint(time_ns / 10) * 10;
     tell_value(side == SIDE_CUBE ? "aicore" : "aiv", "_time_ns", "", time_ns);
     tell_value(prefix, "total_cycles", "", cycles);
     for (size_t i = 0; i < MAX_METRICS && group->metrics[i].name; i++) {
