@@ -36,7 +36,7 @@ static void end_wait(struct capture *capture)
 static void plant_strays(struct stream *stream)
 {
     if (has_orphans) {
-        struct task task = task_make(stream, &TASK_TRACE);
+        struct task task = task_make(stream, &TASK_COPY);
         task_run(&task, 500);
     }
     if (has_unfinished) {
