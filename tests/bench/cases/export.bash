@@ -1,0 +1,9 @@
+# The main job: from a raw capture to msprof's outputs.
+# shellcheck shell=bash disable=SC2016
+
+tasks_of_capture='prof-decode "$CAPTURE" | prof-hwts | prof-pmu'
+
+measure decode 'prof-decode "$CAPTURE"'
+measure op_summary "$tasks_of_capture"' | prof-csv -t op_summary >"$OUT/table"' summary
+measure timeline "$tasks_of_capture"' | prof-tojson >"$OUT/timeline"'
+measure prof-export 'prof-export -o "$OUT" "$CAPTURE"' 'summary timeline'

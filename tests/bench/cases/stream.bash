@@ -1,0 +1,14 @@
+# The encodings, and questions to a stream that was kept.
+# shellcheck shell=bash disable=SC2016
+
+prepare tasks 'prof-decode "$CAPTURE" | prof-hwts'
+prepare tasks.zst 'prof-decode -z "$ROUND/tasks"'
+prepare tasks.ndjson 'prof-slice -j --kind task "$ROUND/tasks"'
+
+measure 'pass frames on' 'prof-decode "$ROUND/tasks"'
+measure 'write zstd' 'prof-decode -z "$ROUND/tasks"'
+measure 'read zstd' 'prof-decode "$ROUND/tasks.zst"'
+measure 'write tasks as NDJSON' 'prof-slice -j --kind task "$ROUND/tasks"'
+measure 'read tasks as NDJSON' 'prof-decode "$ROUND/tasks.ndjson"'
+measure 'top op types' 'prof-stat --by op_type "$ROUND/tasks" | prof-sort -r total_ns -n 10'
+measure 'sort all tasks' 'prof-sort -k task -r duration_ns "$ROUND/tasks"'
