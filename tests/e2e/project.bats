@@ -1,0 +1,70 @@
+# Building, installing, and the checks that guard the rest.
+# tests/run: once, as these make their own builds.
+load helpers
+
+copy_sources() {
+    mkdir checkout
+    tar -C "$ROOT" --exclude=./build --exclude=./.git --exclude=./prof-out -c . | tar -C checkout -x
+}
+
+@test "an installation works with the checkout gone, and uninstalls without a trace" {
+    copy_sources
+    local stage="$PWD/my stage" command
+    make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install
+    rm -r checkout
+
+    local installed=$stage/opt/p
+    "$installed/bin/prof-synth" -o sample
+    if [[ -e $BIN/prof-export ]]; then
+        PATH=/usr/bin:/bin "$installed/bin/prof-export" -o out sample
+        [[ $(cat out/*/mindstudio_profiler_output/op_summary*.csv | wc -l) -gt 1 ]]
+    fi
+    grep -q op_type "$installed/share/man/man5/profpipe-records.5"
+    for command in "$installed"/bin/*; do
+        PATH=/usr/bin:/bin "$command" --version
+        [[ -s $installed/share/man/man1/${command##*/}.1 ]]
+    done
+
+    make -s -C "$ROOT" DESTDIR="$stage" PREFIX=/opt/p uninstall
+    assert_equal "$(find "$stage" -type f)" ""
+}
+
+@test "a missing library is named by its package" {
+    mkdir hidden
+    echo '#error missing' >hidden/csv.h
+    refuses 2 "apt-get install libcsv-dev" \
+        make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD/hidden"
+}
+
+@test "a filter links neither SQLite nor libarchive" {
+    need_command readelf
+    run -0 readelf -d "$BIN/prof-sort"
+    assert_contains "$output" libzstd
+    [[ $output != *sqlite* && $output != *libarchive* ]]
+}
+
+@test "the records page has every declared kind and field" {
+    assert_equal "$(grep -cE '^\.(Ss|It) ' "$BIN/../man/profpipe-records.5")" \
+        "$(cat "$ROOT"/lib/stream/kinds/*.def | grep -cE '^(KIND|INT|REAL|STRING|BOOL)\(')"
+}
+
+@test "the layer check refuses includes that point up or sideways" {
+    mkdir -p tests lib/{base,derive}
+    cp "$ROOT/tests/check-layers" tests
+    echo '#include "stream/kind.h"' >lib/derive/a.c
+    tests/check-layers
+    echo '#include "format/csv.h"' >lib/derive/b.c
+    echo '#include "stream/kind.h"' >lib/base/c.c
+    refuses 1 "derive may not include format" tests/check-layers
+    refuses 1 "base may not include stream" tests/check-layers
+}
+
+@test "the runner counts failures, skips, and tests that a crash kept from running" {
+    mkdir -p build/unit
+    printf '#!/bin/sh\necho 1..3; echo ok 1; echo "ok 2 # skip"; echo not ok 3\n' >build/unit/a
+    printf '#!/bin/sh\necho 1..3; echo ok 1; exit 1\n' >build/unit/b
+    printf '#!/bin/sh\necho 1..1; echo ok 1; exit 99\n' >build/unit/c
+    chmod +x build/unit/*
+    run -1 "$ROOT/tests/run" -b "$PWD/build" a.c b.c c.c
+    assert_equal "${lines[-1]}" "3 passed, 4 failed, 1 skipped"
+}
