@@ -1,0 +1,19 @@
+/*
+ * Archives as trees. A capture's files are read side by side, which no pipe allows, so the
+ * members are copied into one nameless spill file. No member's name ever reaches the disk.
+ */
+#ifndef DECODE_ARCHIVE_H
+#define DECODE_ARCHIVE_H
+
+#include "decode/node.h"
+
+/* Whether it starts like tar, gzip or zip. */
+bool looks_like_archive(struct input *input);
+
+/* Both return a root for node_free(), or null after a failure. */
+struct node *archive_spool(struct input *input);
+
+/* The rest of the input as one file. */
+struct node *file_spool(struct input *input);
+
+#endif

@@ -1,0 +1,169 @@
+#include "decode/decode.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "decode/archive.h"
+#include "decode/layout.h"
+#include "stream/stage.h"
+#include "stream/unzstd.h"
+
+static const struct layout *const layouts[] = {&prof_layout, &raw_layout};
+
+struct find {
+    struct node *node;
+    const struct layout *layout;
+};
+
+struct job {
+    const struct decode_options *options;
+    struct writer *writer;
+    bool has_several_paths;
+    struct find *finds; /* in the path at hand */
+    size_t find_count;
+    size_t decoded, refused;
+};
+
+static bool try_claim(struct job *job, struct node *node, bool is_given)
+{
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        if (layouts[i]->claims(node, is_given, job->options)) {
+            *APPEND(job->finds, job->find_count) = (struct find){node, layouts[i]};
+            node_forget(node);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void search(struct job *job, struct node *node, bool is_given)
+{
+    if (try_claim(job, node, is_given))
+        return;
+    const size_t found_before = job->find_count;
+    size_t count = 0;
+    struct node **const children = node_children(node, &count);
+    for (size_t i = 0; i < count && !failed(); i++) {
+        if (strcmp(children[i]->name, "__MACOSX") != 0)
+            search(job, children[i], false);
+    }
+    if (job->find_count == found_before)
+        node_forget(node);
+}
+
+/* The capture is still announced, so that later stages can tell which one is missing. */
+static void report_refusal(struct job *job, struct decoder *decoder)
+{
+    job->refused++;
+    if (job->find_count == 1 && !job->has_several_paths) {
+        fail("%s", decoder->refusal->bytes);
+        return;
+    }
+    diag_note("%s; going on without this capture", decoder->refusal->bytes);
+    struct note note = note_blank;
+    note.code = TEXT("refused");
+    note.text = decoder->refusal;
+    note.damage = true;
+    writer_put(job->writer, &decoder->capture.head);
+    writer_put(job->writer, &note.head);
+    writer_count_damage(job->writer);
+}
+
+/* Decodes what was found below the root, and frees it. */
+static void decode_finds(struct job *job, struct node *root)
+{
+    if (!job->find_count)
+        fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it",
+             root->path);
+    for (size_t i = 0; i < job->find_count && !failed(); i++) {
+        struct decoder *const decoder = decoder_new(job->options, job->writer);
+        decoder->capture.name = text_of(job->finds[i].node->name);
+        job->finds[i].layout->decode(decoder, job->finds[i].node);
+        if (decoder->refusal)
+            report_refusal(job, decoder);
+        else
+            job->decoded++;
+        decoder_free(decoder);
+        node_forget(job->finds[i].node);
+    }
+    job->find_count = 0;
+    node_free(root);
+}
+
+static void decode_tree(struct job *job, struct node *root)
+{
+    if (!root)
+        return;
+    search(job, root, true);
+    decode_finds(job, root);
+}
+
+static void pass_batch(void *writer, struct batch *batch)
+{
+    writer_pass(writer, batch);
+}
+
+static void decode_bytes(struct job *job, struct input *input)
+{
+    if (job->options->raw.family) {
+        decode_tree(job, file_spool(input));
+    } else if (looks_like_archive(input)) {
+        decode_tree(job, archive_spool(input));
+    } else if (looks_like_stream(input)) {
+        const struct stage copy = {.state = job->writer, .writer = job->writer, .batch = pass_batch};
+        job->decoded += stage_run_input(&copy, input);
+    } else if (!input_available(input)) {
+        fail("%s: is empty", input->name);
+    } else {
+        fail("%s: is no capture, archive or stream; for a raw file, say which with --family",
+             input->name);
+    }
+}
+
+static void decode_file(struct job *job, const char *path)
+{
+    struct input input, inner;
+    if (!input_open(&input, path))
+        return;
+    if (unzstd_comes_next(&input)) {
+        unzstd_open(&inner, &input);
+        decode_bytes(job, &inner);
+        unzstd_close(&inner);
+    }
+    if (!input.offset || (!failed() && input_fill(&input, 1)))
+        decode_bytes(job, &input);
+    input_close(&input);
+}
+
+static void decode_path(struct job *job, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
+        decode_file(job, path);
+        return;
+    }
+    struct node *const root = node_at(path);
+    if (!root || root->is_folder) {
+        decode_tree(job, root);
+    } else if (try_claim(job, root, true)) {
+        decode_finds(job, root);
+    } else {
+        node_free(root);
+        decode_file(job, path);
+    }
+}
+
+bool decode_paths(struct words paths, const struct decode_options *options, struct writer *writer)
+{
+    if (!paths.count && isatty(STDIN_FILENO))
+        return fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
+    struct job job = {.options = options, .writer = writer, .has_several_paths = paths.count > 1};
+    for (size_t i = 0; i < MAX(paths.count, 1) && !failed(); i++)
+        decode_path(&job, paths.count ? paths.items[i] : "-");
+    free(job.finds);
+    if (!job.decoded)
+        fail("none of the %zu captures could be decoded", job.refused);
+    return !failed();
+}

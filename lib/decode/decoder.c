@@ -1,0 +1,263 @@
+/*
+ * Raw files are nearly in the order of time, but a call is reported when it ends, and nothing
+ * bounds how long it took. So each source is read twice. A survey gives every chunk a floor, and
+ * decodes at once the few stragglers that lie below it. Then all sources advance together, and
+ * the least floor still ahead is a watermark that holds whatever the files contain.
+ */
+#include "decode/decoder.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "decode/slices.h"
+
+enum { RELEASE_RECORDS = 8192, SKIPPED_TYPES_MAX = 64 };
+
+struct source_progress {
+    struct slice_reader reader;
+    uint64_t *floors; /* by chunk, never falling */
+    size_t chunk_count, next_chunk;
+    int64_t next_ns;
+};
+
+struct skipped_type {
+    uint32_t type;
+    int64_t count;
+};
+
+struct decoder *decoder_new(const struct decode_options *options, struct writer *writer)
+{
+    const struct decoder decoder = {.options = options,
+                                    .writer = writer,
+                                    .capture = capture_blank,
+                                    .reorder = xcalloc(1, sizeof(struct reorder))};
+    return xmemdup(&decoder, sizeof decoder);
+}
+
+static void free_source(struct source *source)
+{
+    if (source->progress) {
+        slice_reader_close(&source->progress->reader);
+        free(source->progress->floors);
+        free(source->progress);
+    }
+    map_free(&source->skipped, free);
+    free(source->slices);
+    free(source->state);
+    free(source);
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->source_count; i++)
+        free_source(decoder->sources[i]);
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        yajl_tree_free(decoder->sides[i]->info);
+        yajl_tree_free(decoder->sides[i]->settings);
+        free(decoder->sides[i]);
+    }
+    map_free(&decoder->strings, NULL);
+    map_free(&decoder->types, NULL);
+    map_free(&decoder->notes_by_code, free);
+    reorder_free(decoder->reorder);
+    free(decoder->reorder);
+    free(decoder->sources);
+    free(decoder->sides);
+    free(decoder);
+}
+
+struct side *decoder_add_side(struct decoder *decoder, enum side_type type, struct node *folder)
+{
+    const struct side side = {.type = type, .folder = folder, .device = device_blank};
+    return *APPEND(decoder->sides, decoder->side_count) = xmemdup(&side, sizeof side);
+}
+
+uint64_t stamp_at_8(const uint8_t *record)
+{
+    return load_u64(record + 8);
+}
+
+uint64_t stamp_at_16(const uint8_t *record)
+{
+    return load_u64(record + 16);
+}
+
+void source_skip(struct source *source, uint32_t type)
+{
+    if (source->skipped.count >= SKIPPED_TYPES_MAX && !map_get(&source->skipped, type))
+        type = UINT32_MAX;
+    struct skipped_type *const skipped = map_obtain(&source->skipped, type, sizeof *skipped);
+    *skipped = (struct skipped_type){type, skipped->count + 1};
+}
+
+static void note_skipped(struct source *source)
+{
+    const struct skipped_type *skipped;
+    MAP_EACH (skipped, &source->skipped) {
+        const struct text *const type = skipped->type == UINT32_MAX
+                                            ? TEXT("further unknown types")
+                                            : text_format("unknown type %" PRIu32, skipped->type);
+        decoder_note(source->decoder, "unknown_type",
+                     (struct place){source_path(source), ABSENT, skipped->count},
+                     "%" PRId64 " record(s) of %s were not read", skipped->count, type->bytes);
+    }
+}
+
+/* A stamp from the middle of the chunk, such that one wild record cannot decide it. */
+static uint64_t typical_stamp(const struct family *family, const uint8_t *records, size_t count)
+{
+    const uint64_t a = family->stamp(records + count / 4 * family->size);
+    const uint64_t b = family->stamp(records + count / 2 * family->size);
+    const uint64_t c = family->stamp(records + count * 3 / 4 * family->size);
+    return MAX(MIN(a, b), MIN(MAX(a, b), c));
+}
+
+static void survey_records(struct source *source, struct slice_reader *reader)
+{
+    const struct family *const family = source->family;
+    struct source_progress *const progress = source->progress = xcalloc(1, sizeof *progress);
+    uint64_t floor = 1;
+    const uint8_t *records = NULL;
+    for (size_t count; (count = slice_reader_next(reader, &records));) {
+        /* Nothing is known before the first chunk, so all of it counts as stragglers. */
+        const bool all_now = !progress->chunk_count;
+        for (const uint8_t *at = records; at < records + count * family->size; at += family->size) {
+            if (all_now || family->stamp(at) < floor)
+                family->decode(source, at);
+        }
+        if (family->stamp) {
+            *APPEND(progress->floors, progress->chunk_count) = floor;
+            floor = MAX(floor, typical_stamp(family, records, count));
+        }
+    }
+}
+
+static void find_next_time(struct source *source)
+{
+    struct source_progress *const progress = source->progress;
+    progress->next_ns = INT64_MAX;
+    if (progress->next_chunk < progress->chunk_count)
+        progress->next_ns = source_time(source, progress->floors[progress->next_chunk]);
+    else
+        slice_reader_close(&progress->reader);
+}
+
+static void survey(struct source *source)
+{
+    const struct family *const family = source->family;
+    if (family->start && !family->start(source))
+        return;
+    struct slice_reader reader;
+    slice_reader_open(&reader, source, true);
+    if (family->read) {
+        struct input input;
+        slice_reader_as_input(&reader, &input);
+        family->read(source, &input);
+        input_close(&input);
+    } else if (family->decode) {
+        survey_records(source, &reader);
+        slice_reader_open(&source->progress->reader, source, false);
+        const uint8_t *decoded = NULL;
+        if (source->progress->chunk_count > 1)
+            slice_reader_next(&source->progress->reader, &decoded);
+        source->progress->next_chunk = 1;
+        find_next_time(source);
+    }
+    slice_reader_close(&reader);
+    if (family->finish)
+        family->finish(source);
+}
+
+/* Returns the bytes that it got through. */
+static int64_t advance(struct source *source)
+{
+    const struct family *const family = source->family;
+    struct source_progress *const progress = source->progress;
+    const uint64_t floor = progress->floors[progress->next_chunk++];
+    const uint8_t *records = NULL;
+    const size_t size = slice_reader_next(&progress->reader, &records) * family->size;
+    for (size_t at = 0; at < size; at += family->size) {
+        if (family->stamp(records + at) >= floor)
+            family->decode(source, records + at);
+    }
+    find_next_time(source);
+    return (int64_t)size;
+}
+
+/* The source that is furthest behind, or null when all are done. */
+static struct source *hindmost(const struct decoder *decoder)
+{
+    struct source *found = NULL;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < decoder->source_count; i++) {
+        struct source *const source = decoder->sources[i];
+        if (source->progress && source->progress->next_ns < least) {
+            least = source->progress->next_ns;
+            found = source;
+        }
+    }
+    return found;
+}
+
+static bool is_wanted(const struct decode_options *options, const struct family *family)
+{
+    return !words_contain(&options->skip, family->name) &&
+           (!options->only.count || family->is_needed || words_contain(&options->only, family->name));
+}
+
+/* Returns the bytes of all that are read. */
+static int64_t survey_all(struct decoder *decoder)
+{
+    int64_t total = 0;
+    for (const struct family *const *family = families; *family; family++) {
+        for (size_t i = 0; i < decoder->source_count && !failed(); i++) {
+            struct source *const source = decoder->sources[i];
+            if (source->family == *family && is_wanted(decoder->options, *family)) {
+                survey(source);
+                total += source_size(source);
+            }
+        }
+    }
+    return total;
+}
+
+static void announce(struct decoder *decoder)
+{
+    const struct source *const first = hindmost(decoder);
+    int64_t first_ns = reorder_earliest(decoder->reorder);
+    first_ns = first ? MIN(first_ns, first->progress->next_ns) : first_ns;
+    decoder->capture.first_ns = first_ns == INT64_MAX ? ABSENT : first_ns;
+    if (decoder->chip) {
+        decoder->capture.chip = decoder->chip->platform;
+        decoder->capture.product = text_of(decoder->chip->product);
+        decoder->capture.exporter =
+            decoder->chip->traits & CHIP_NATIVE_EXPORT ? TEXT("native") : TEXT("python");
+    }
+    writer_put(decoder->writer, &decoder->capture.head);
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        if (decoder->sides[i]->type == ON_DEVICE)
+            writer_put(decoder->writer, &decoder->sides[i]->device.head);
+    }
+}
+
+void decoder_run(struct decoder *decoder)
+{
+    const int64_t total = survey_all(decoder);
+    if (failed())
+        return;
+    announce(decoder);
+    int64_t done = 0;
+    for (struct source *source; !failed() && (source = hindmost(decoder));) {
+        if (decoder->unreleased >= RELEASE_RECORDS) {
+            decoder->unreleased = 0;
+            reorder_release(decoder->reorder, decoder->writer, source->progress->next_ns);
+            if (decoder->options->progress)
+                decoder->options->progress(text_or(decoder->capture.name, ""), done, total);
+        }
+        done += advance(source);
+    }
+    for (size_t i = 0; i < decoder->source_count; i++)
+        note_skipped(decoder->sources[i]);
+    decoder_sum_up_notes(decoder);
+    reorder_release(decoder->reorder, decoder->writer, INT64_MAX);
+}

@@ -1,0 +1,54 @@
+/* What the runtime says as it hands tasks to streams. */
+#include "decode/families/host.h"
+
+enum { LENGTH_WITH_BLOCKS = 40 };
+
+static const struct number_name directions[] = {
+    {0, "host to host"}, {1, "host to device"}, {2, "device to host"}, {3, "device to device"},
+    {4, "managed memory"}, {5, "addr device to device"}, {6, "host to device ex"},
+    {7, "device to host ex"}, {0, NULL},
+};
+
+static void decode_launch(struct source *source, const uint8_t *record)
+{
+    struct launch launch = launch_blank;
+    launch.start_ns = host_time(source, record);
+    launch.thread = host_thread(record);
+    launch.device = load_u16(record + 24);
+    launch.stream = load_u16(record + 26);
+    launch.task = load_u16(record + 28);
+    launch.flip = load_u16(record + 30);
+    launch.type = decoder_type_name(source->decoder, LEVEL_RUNTIME, load_u32(record + 32));
+    launch.kernel = host_string(source, record + 40);
+    if (load_u32(record + 12) == LENGTH_WITH_BLOCKS && !text_is(launch.type, "KERNEL_SIMT")) {
+        launch.blocks = load_u16(record + 48);
+        launch.mix_blocks = launch.blocks * (record[52] & 7);
+    }
+    launch.unaging = source->unaging;
+    source_put(source, &launch.head);
+}
+
+static void decode_copy(struct source *source, const uint8_t *record)
+{
+    struct copy_info copy = copy_info_blank;
+    copy.start_ns = host_time(source, record);
+    copy.thread = host_thread(record);
+    copy.size_bytes = load_i64(record + 24);
+    copy.task_bytes = load_i64(record + 32);
+    copy.direction = name_of(directions, load_u16(record + 40));
+    source_put(source, &copy.head);
+}
+
+const struct family task_track_family = {
+    .name = "task_track", .files = "compact.task_track", .chip_needs = CHIP_SHORT_IDS,
+    HOST_RECORDS(64), .decode = decode_launch,
+};
+
+const struct family memcpy_info_family = {
+    .name = "memcpy_info", .files = "compact.memcpy_info", HOST_RECORDS(64), .decode = decode_copy,
+};
+
+/* Which threads a call handed its work to. The join goes by thread and time, and needs none of it. */
+const struct family multi_thread_family = {
+    .name = "multi_thread", .files = "additional.Multi_Thread", .sides = ON_HOST,
+};

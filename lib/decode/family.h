@@ -1,0 +1,87 @@
+/*
+ * A family is one sort of raw file. Each is described in a file under families/ and listed in
+ * families.def; the slicing, alignment, damage checks and ordering are done for it.
+ */
+#ifndef DECODE_FAMILY_H
+#define DECODE_FAMILY_H
+
+#include "base/bytes.h"
+#include "decode/decoder.h"
+
+enum { HOST_MAGIC = 0x5A5A, DEVICE_MAGIC = 0x6BD3 };
+
+/* The slices of one family on one side. Aging and unaging files are two sources. */
+struct source {
+    const struct family *family;
+    struct decoder *decoder;
+    struct side *side;
+    const char *stem; /* the file name that the family's pattern matched */
+    bool unaging;
+    void *state; /* `state_size` zeroed bytes for the family */
+
+    /* private */
+    struct slice *slices;
+    size_t slice_count;
+    struct map skipped;
+    struct source_progress *progress;
+};
+
+struct family {
+    const char *name; /* for --family, --only and --skip; variants for other chips share it */
+    /* Shell patterns, separated by |, for the file's name without aging., .DEVICE and .slice_N. */
+    const char *files;
+    uint32_t sides;      /* enum side_type */
+    uint32_t chip_needs; /* enum chip_trait */
+    bool is_needed;      /* other families depend on it, so --only keeps it */
+    size_t state_size;
+
+    /* Records of one size: */
+    size_t size;
+    uint16_t magic; /* 0 if they have none */
+    size_t magic_at;
+    uint16_t loss_mask; /* the bits of the first two bytes that count records, or 0 */
+    void (*decode)(struct source *source, const uint8_t *record);
+    /*
+     * For a family that grows with the run: ticks of the side's clock, such that nothing decoded
+     * from this record starts earlier. Those records are decoded as their time comes, and not
+     * strictly in file order. Records for which it returns 0, and all records of a family without
+     * it, are decoded first, in file order, and their results wait (and may spill).
+     */
+    uint64_t (*stamp)(const uint8_t *record);
+
+    /* Or anything else, such as text: all slices as one input. It is read first, too. */
+    void (*read)(struct source *source, struct input *input);
+
+    /* Optional. `start` comes before the capture is announced; returning false skips the source. */
+    bool (*start)(struct source *source);
+    void (*finish)(struct source *source); /* after the last record that is decoded first */
+};
+
+#define FAMILY(name) extern const struct family name##_family;
+#include "decode/families.def"
+#undef FAMILY
+
+/* In the order of families.def, ending with null. */
+extern const struct family *const families[];
+
+static inline void source_put(struct source *source, const struct record *record)
+{
+    decoder_put(source->decoder, record);
+}
+
+static inline int64_t source_time(const struct source *source, uint64_t ticks)
+{
+    return clock_ns(&source->side->clock, ticks);
+}
+
+/* The path of its first slice, for messages. */
+const char *source_path(const struct source *source);
+
+/* Counts a record of a type that the family does not know; the counts are noted at the end. */
+void source_skip(struct source *source, uint32_t type);
+
+/* For families whose stamp is simply a field. */
+uint64_t stamp_at_8(const uint8_t *record);
+uint64_t stamp_at_16(const uint8_t *record);
+
+#endif

@@ -1,0 +1,88 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "decode/decoder.h"
+
+enum { NOTES_PER_CODE = 20, NOTE_MAX = 2048 };
+
+struct code_count {
+    const struct text *code;
+    int64_t count;
+    bool is_damage;
+};
+
+static void tell(struct decoder *decoder, const struct code_count *code, struct place place,
+                 const char *what)
+{
+    struct note note = note_blank;
+    note.code = code->code;
+    note.text = text_of(what);
+    note.file = text_of(place.file);
+    note.offset = place.offset;
+    note.count = place.count;
+    note.damage = code->is_damage;
+    decoder_put(decoder, &note.head);
+    if (place.offset == ABSENT)
+        diag_note("%s: %s", place.file, what);
+    else
+        diag_note("%s: offset %" PRId64 ": %s", place.file, place.offset, what);
+}
+
+__attribute__((format(printf, 5, 0))) static void report(struct decoder *decoder, const char *code,
+                                                         bool is_damage, struct place place,
+                                                         const char *format, va_list arguments)
+{
+    const struct text *const name = text_of(code);
+    struct code_count *const seen = map_obtain(&decoder->notes_by_code, name->hash, sizeof *seen);
+    *seen = (struct code_count){name, seen->count + 1, is_damage};
+    if (is_damage)
+        writer_count_damage(decoder->writer);
+    if (seen->count > NOTES_PER_CODE)
+        return;
+    char what[NOTE_MAX];
+    vsnprintf(what, sizeof what, format, arguments);
+    tell(decoder, seen, place, what);
+}
+
+void decoder_note(struct decoder *decoder, const char *code, struct place place,
+                  const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(decoder, code, false, place, format, arguments);
+    va_end(arguments);
+}
+
+void decoder_damage(struct decoder *decoder, const char *code, struct place place,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(decoder, code, true, place, format, arguments);
+    va_end(arguments);
+}
+
+void decoder_sum_up_notes(struct decoder *decoder)
+{
+    const struct code_count *seen;
+    MAP_EACH (seen, &decoder->notes_by_code) {
+        const int64_t more = seen->count - NOTES_PER_CODE;
+        if (more > 0)
+            tell(decoder, seen, (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
+                 text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)->bytes);
+    }
+}
+
+bool decoder_refuse(struct decoder *decoder, const char *format, ...)
+{
+    char why[NOTE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why, sizeof why, format, arguments);
+    va_end(arguments);
+    if (!decoder->refusal)
+        decoder->refusal = text_of(why);
+    return false;
+}

@@ -1,0 +1,252 @@
+/* PROF_* folders: host/ and device_N/, each with its metadata and a folder of data. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "decode/layout.h"
+
+enum { FIRST_FLIPPING_DRIVER = 467473 };
+
+static int64_t device_number(const struct node *folder)
+{
+    int64_t number = 0;
+    if (folder->is_folder && strncmp(folder->name, "device_", 7) == 0 &&
+        parse_int(folder->name + 7, &number))
+        return number;
+    return ABSENT;
+}
+
+static bool is_side(struct node *folder)
+{
+    return (device_number(folder) != ABSENT || strcmp(folder->name, "host") == 0) &&
+           (node_child(folder, "data") || node_numbered_child(folder, "info.json"));
+}
+
+/* By what is in it, because people rename captures. */
+static bool claims(struct node *node, bool is_given, const struct decode_options *options)
+{
+    (void)is_given, (void)options;
+    size_t count = 0;
+    struct node **const children = node_children(node, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (is_side(children[i]))
+            return true;
+    }
+    return false;
+}
+
+static yajl_val read_json(struct decoder *decoder, const struct node *file)
+{
+    const struct text *problem = NULL;
+    yajl_val tree = metadata_read(file, &problem);
+    if (problem)
+        decoder_refuse(decoder, "%s", problem->bytes);
+    return tree;
+}
+
+static void add_sides(struct decoder *decoder, struct node *capture)
+{
+    size_t count = 0;
+    struct node **const children = node_children(capture, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_side(children[i]))
+            continue;
+        const int64_t number = device_number(children[i]);
+        struct side *const side =
+            decoder_add_side(decoder, number == ABSENT ? ON_HOST : ON_DEVICE, children[i]);
+        side->device.device = number;
+        side->info = read_json(decoder, node_numbered_child(side->folder, "info.json"));
+        side->settings = read_json(decoder, node_child(side->folder, "sample.json"));
+    }
+}
+
+static bool has_data_file(const struct side *side)
+{
+    size_t count = 0;
+    struct node **const files = node_children(node_child(side->folder, "data"), &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct text *const name = text_of(files[i]->name);
+        if (files[i]->size && !text_ends_with(name, ".done") && !text_ends_with(name, ".complete"))
+            return true;
+    }
+    return false;
+}
+
+static bool check_devices(struct decoder *decoder, const struct node *capture)
+{
+    bool has_data = decoder->options->only.count > 0;
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        const struct side *const side = decoder->sides[i];
+        if (side->type != ON_DEVICE || !has_data_file(side))
+            continue;
+        has_data = true;
+        if (!side->info)
+            return decoder_refuse(decoder, "%s: has no info.json, which names the chip and its clock",
+                                  side->folder->path);
+    }
+    return has_data || decoder_refuse(decoder, "%s: has no device data; nothing ran on an NPU "
+                                      "while it was profiled, or device_N/data was not copied",
+                                      capture->path);
+}
+
+/* The first side that says anything about it decides. Devices come before the host. */
+static const char *any_info(const struct decoder *decoder, const char *key)
+{
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < decoder->side_count; i++)
+        value = metadata_string(decoder->sides[i]->info, key);
+    return value;
+}
+
+static int64_t any_number(const struct decoder *decoder, const char *key)
+{
+    const char *const digits = any_info(decoder, key);
+    int64_t number = 0;
+    return digits && parse_int(digits, &number) && number >= 0 ? number : ABSENT;
+}
+
+static bool describe_capture(struct decoder *decoder, const struct node *folder)
+{
+    struct capture *const capture = &decoder->capture;
+    capture->host = text_of(any_info(decoder, "hostname"));
+    capture->pid = any_number(decoder, "pid");
+    capture->process = text_of(any_info(decoder, "pid_name"));
+    capture->rank = any_number(decoder, "rank_id");
+    for (size_t i = 0; capture->level == ABSENT && i < decoder->side_count; i++) {
+        const char *const level = metadata_string(decoder->sides[i]->settings, "prof_level");
+        if (level && !parse_int(level + strcspn(level, "0123456789"), &capture->level))
+            capture->level = ABSENT;
+    }
+    const char *const platform = any_info(decoder, "platform_version");
+    decoder->chip = chip_find(any_number(decoder, "platform_version"));
+    return decoder->chip ||
+           decoder_refuse(decoder, "%s: unknown chip: platform_version is %s; known are %s",
+                          folder->path, platform ? platform : "missing", chip_list());
+}
+
+/* One of the side's small files; failing that, another side's, which says nearly the same. */
+static const struct node *own_or_borrowed(struct decoder *decoder, const struct side *side,
+                                          const char *name)
+{
+    const struct node *file = node_numbered_child(side->folder, name);
+    for (size_t i = 0; (!file || !file->size) && i < decoder->side_count; i++) {
+        file = node_numbered_child(decoder->sides[i]->folder, name);
+        if (file && file->size)
+            decoder_note(decoder, "borrowed_file", IN_FILE(side->folder->path),
+                         "has no %s; using %s/%s instead", name, file->parent->name, file->name);
+    }
+    return file;
+}
+
+static int64_t wall_ns(yajl_val object, const char *key)
+{
+    const int64_t us = metadata_int(object, key);
+    return us > 0 && us < TIME_LIMIT_NS / 500 ? us * NS_PER_US : ABSENT;
+}
+
+/* When the side's collection began and ended on the wall clock, and the former on the host's own. */
+struct collection {
+    int64_t begin_ns, end_ns, monotonic_ns;
+};
+
+static struct collection read_collection(struct decoder *decoder, const struct side *side)
+{
+    const struct text *torn = NULL; /* a capture that is still running has no end yet */
+    yajl_val start = read_json(decoder, own_or_borrowed(decoder, side, "start_info"));
+    yajl_val end = metadata_read(node_numbered_child(side->folder, "end_info"), &torn);
+    const struct collection collection = {wall_ns(start, "collectionTimeBegin"),
+                                          wall_ns(end, "collectionTimeEnd"),
+                                          metadata_int(start, "clockMonotonicRaw")};
+    yajl_tree_free(start);
+    yajl_tree_free(end);
+    return collection;
+}
+
+/* Sets the rate, and the anchor in monotonic ns. Returns what is missing, or null. */
+static const char *anchor_clock(struct decoder *decoder, struct side *side, __int128_t *anchor_ns)
+{
+    struct clock host_clock = {0};
+    yajl_val info = side->info ? side->info : decoder->sides[0]->info;
+    if (!clock_set_rate(&host_clock, metadata_string(metadata_first(info, "CPU"), "Frequency")))
+        clock_set_rate(&host_clock, "1000");
+    if (side->type == ON_HOST) {
+        side->clock = host_clock;
+        if (host_clock.numerator == host_clock.denominator) /* the stamps are monotonic ns */
+            return NULL;
+    }
+    const struct clock_reading host = clock_reading_from(own_or_borrowed(decoder, side, "host_start.log"));
+    const int64_t ticks =
+        side->type == ON_HOST
+            ? host.ticks
+            : clock_reading_from(node_numbered_child(side->folder, "dev_start.log")).ticks;
+    if (host.monotonic_ns == ABSENT || ticks == ABSENT)
+        return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log" : "dev_start.log";
+    side->clock.anchor_ticks = (uint64_t)ticks;
+    *anchor_ns = (__int128_t)host.monotonic_ns +
+                 clock_span_ns(&host_clock, (uint64_t)or_else(host.ticks_taken, 0));
+    return NULL;
+}
+
+static bool place_side(struct decoder *decoder, struct side *side, int64_t *origin_ns)
+{
+    const char *const rate = metadata_string(metadata_first(side->info, "DeviceInfo"), "hwts_frequency");
+    if (side->type == ON_DEVICE && !clock_set_rate(&side->clock, rate))
+        return decoder_refuse(decoder, "%s: info.json has no usable hwts_frequency", side->folder->path);
+    const struct collection collection = read_collection(decoder, side);
+    __int128_t anchor_ns = 0;
+    const char *missing = anchor_clock(decoder, side, &anchor_ns);
+    if (collection.begin_ns == ABSENT || collection.monotonic_ns == ABSENT)
+        missing = "start_info";
+    if (missing) {
+        side->clock.anchor_ticks = 0;
+        decoder->capture.clock = TEXT("device");
+        decoder_note(decoder, "no_wall_clock", IN_FILE(side->folder->path),
+                     "has no usable %s, so its times stay on its own clock", missing);
+        return true;
+    }
+    *origin_ns = or_else(*origin_ns, collection.begin_ns);
+    side->clock.anchor_ns =
+        clamp_time(anchor_ns - collection.monotonic_ns + collection.begin_ns - *origin_ns);
+    side->device.anchor_ns = side->clock.anchor_ns;
+    side->device.begin_ns = collection.begin_ns - *origin_ns;
+    if (collection.end_ns != ABSENT)
+        side->device.end_ns = collection.end_ns - *origin_ns;
+    decoder->capture.end_ns = MAX(decoder->capture.end_ns, side->device.end_ns);
+    return true;
+}
+
+static void describe_device(const struct chip *chip, struct side *side)
+{
+    struct device *const device = &side->device;
+    yajl_val info = metadata_first(side->info, "DeviceInfo");
+    const char *const mhz = metadata_string(info, "aic_frequency");
+    device->core_mhz = mhz ? strtod(mhz, NULL) : ABSENT_REAL;
+    device->aic_cores = metadata_int(info, "ai_core_num");
+    device->aiv_cores = metadata_int(info, "aiv_num");
+    device->has_subtasks = (chip->traits & CHIP_STARS) != 0;
+    device->has_flips = metadata_int(side->info, "drvVersion") >= FIRST_FLIPPING_DRIVER &&
+                        !(chip->traits & CHIP_NEVER_FLIPS);
+    device->shows_frequency = (chip->traits & CHIP_SHOWS_FREQUENCY) != 0;
+}
+
+static void decode(struct decoder *decoder, struct node *folder)
+{
+    add_sides(decoder, folder);
+    if (decoder->refusal || !check_devices(decoder, folder) || !describe_capture(decoder, folder))
+        return;
+    decoder->capture.clock = TEXT("wall");
+    int64_t origin_ns = ABSENT;
+    /* From the back, so that the host's start is the origin if there is a host. */
+    for (size_t i = decoder->side_count; i-- > 0;) {
+        struct side *const side = decoder->sides[i];
+        if (!has_data_file(side))
+            continue;
+        if (!place_side(decoder, side, &origin_ns) || decoder->refusal)
+            return;
+        describe_device(decoder->chip, side);
+        decoder_add_folder(decoder, side, node_child(side->folder, "data"));
+    }
+    decoder->capture.origin = text_format("%" PRId64, or_else(origin_ns, 0));
+    decoder_run(decoder);
+}
+
+const struct layout prof_layout = {claims, decode};

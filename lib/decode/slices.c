@@ -1,0 +1,219 @@
+#include "decode/slices.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum { CHUNK_SIZE = 64 << 10 };
+
+int64_t source_size(const struct source *source)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < source->slice_count; i++)
+        size += source->slices[i].file->size;
+    return size;
+}
+
+const char *source_path(const struct source *source)
+{
+    return source->slices[0].file->path;
+}
+
+static struct place place_of(const struct source *source, int64_t position, int64_t count)
+{
+    size_t i = 0;
+    for (; i + 1 < source->slice_count && position >= source->slices[i].file->size; i++)
+        position -= source->slices[i].file->size;
+    return (struct place){source->slices[i].file->path, position, count};
+}
+
+void slice_reader_open(struct slice_reader *reader, struct source *source, bool reports)
+{
+    *reader = (struct slice_reader){.source = source, .reports = reports, .last_count = -1};
+    reader->is_astray = source->slices[0].number > 0;
+    /* A lone file is what the user asked for; in a capture, its elders were deleted for space. */
+    if (reports && reader->is_astray && source->side->folder)
+        decoder_damage(source->decoder, "aged_out", IN_FILE(source_path(source)),
+                       "the slices before this one are gone, and with them the start of the run");
+}
+
+void slice_reader_close(struct slice_reader *reader)
+{
+    node_close(&reader->file);
+    free(reader->bytes);
+    reader->bytes = NULL;
+}
+
+static bool follows_gap(const struct slice_reader *reader)
+{
+    const struct slice *const next = &reader->source->slices[reader->next_slice];
+    return reader->next_slice && next->number - 1 > next[-1].number;
+}
+
+static bool open_next_slice(struct slice_reader *reader)
+{
+    const struct slice *const next = &reader->source->slices[reader->next_slice];
+    if (reader->reports && follows_gap(reader))
+        decoder_damage(reader->source->decoder, "missing_slice",
+                       (struct place){next->file->path, ABSENT, next->number - next[-1].number - 1},
+                       "%" PRId64 " slice(s) before this one are missing",
+                       next->number - next[-1].number - 1);
+    reader->next_slice++;
+    return node_open(&reader->file, next->file);
+}
+
+/* Returns 0 at the end; and, unless `over_gaps`, where a slice is missing. */
+static size_t read_on(struct slice_reader *reader, void *into, size_t room, bool over_gaps)
+{
+    while (!failed()) {
+        const size_t count = reader->file.node ? node_read(&reader->file, into, room) : 0;
+        if (count)
+            return count;
+        node_close(&reader->file);
+        if (reader->next_slice == reader->source->slice_count || (!over_gaps && follows_gap(reader)) ||
+            !open_next_slice(reader))
+            break;
+    }
+    return 0;
+}
+
+static size_t pull(struct input *input, void *into, size_t room)
+{
+    return read_on(input->context, into, room, true);
+}
+
+void slice_reader_as_input(struct slice_reader *reader, struct input *input)
+{
+    *input = (struct input){.name = source_path(reader->source), .pull = pull, .context = reader};
+}
+
+static void add_junk(struct slice_reader *reader, size_t at, size_t size)
+{
+    if (!reader->junk_size)
+        reader->junk_from = reader->position + (int64_t)at;
+    reader->junk_size += (int64_t)size;
+    reader->last_count = -1;
+}
+
+static void report_junk(struct slice_reader *reader, bool is_tail)
+{
+    const int64_t size = reader->junk_size;
+    reader->junk_size = 0;
+    if (!size || !reader->reports)
+        return;
+    const struct place place = place_of(reader->source, reader->junk_from, size);
+    if (is_tail && size < (int64_t)reader->source->family->size)
+        decoder_damage(reader->source->decoder, "torn_record", place,
+                       "the last record is torn; %" PRId64 " bytes were left out", size);
+    else
+        decoder_damage(reader->source->decoder, "corrupt_bytes", place,
+                       "%" PRId64 " bytes are no whole %s records and were left out", size,
+                       reader->source->family->name);
+}
+
+/* Without a magic number, only the end of an unbroken run of slices shows where records start. */
+static void align_by_size(struct slice_reader *reader)
+{
+    const struct source *const source = reader->source;
+    int64_t run = (int64_t)reader->size;
+    run += reader->file.node ? reader->file.node->size - reader->file.offset : 0;
+    for (size_t i = reader->next_slice;
+         i < source->slice_count && source->slices[i].number - 1 <= source->slices[i - 1].number; i++)
+        run += source->slices[i].file->size;
+    reader->taken = (size_t)run % source->family->size;
+    add_junk(reader, 0, reader->taken);
+    reader->is_astray = false;
+}
+
+/* Returns false when there is nothing left. */
+static bool refill(struct slice_reader *reader)
+{
+    if (!reader->bytes)
+        reader->bytes = xmalloc(CHUNK_SIZE);
+    if (reader->at_break) {
+        add_junk(reader, reader->taken, reader->size - reader->taken);
+        report_junk(reader, true);
+        reader->taken = reader->size;
+        if (failed() || reader->next_slice == reader->source->slice_count || !open_next_slice(reader))
+            return false;
+        reader->at_break = false;
+        reader->is_astray = true;
+    }
+    reader->size -= reader->taken;
+    memmove(reader->bytes, reader->bytes + reader->taken, reader->size);
+    reader->position += (int64_t)reader->taken;
+    reader->taken = 0;
+    while (reader->size < CHUNK_SIZE && !reader->at_break) {
+        const size_t count = read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size, false);
+        reader->size += count;
+        reader->at_break = !count;
+    }
+    if (reader->is_astray && !reader->source->family->magic)
+        align_by_size(reader);
+    return true;
+}
+
+static void check_loss_counter(struct slice_reader *reader, size_t at)
+{
+    const uint16_t mask = reader->source->family->loss_mask;
+    const int32_t step = mask & -mask, count = load_u16(reader->bytes + at) & mask;
+    const int32_t missing = (count - reader->last_count - step) & mask;
+    if (missing && reader->last_count >= 0)
+        decoder_damage(reader->source->decoder, "loss_counter",
+                       place_of(reader->source, reader->position + (int64_t)at, missing / step),
+                       "the record counter jumps; at least %" PRId32 " record(s) were lost",
+                       missing / step);
+    reader->last_count = count;
+}
+
+static inline bool has_magic(const struct family *family, const uint8_t *record)
+{
+    return !family->magic || load_u16(record + family->magic_at) == family->magic;
+}
+
+/* Two magic bytes turn up by chance, so after junk the next record must have them too. */
+static bool resumes_at(const struct slice_reader *reader, size_t at)
+{
+    const struct family *const family = reader->source->family;
+    const uint8_t *const record = reader->bytes + at;
+    if (!has_magic(family, record))
+        return false;
+    if (at + 2 * family->size <= reader->size)
+        return has_magic(family, record + family->size);
+    return at + family->size == reader->size || (reader->position + (int64_t)at) % (int64_t)family->size == 0;
+}
+
+/* Moves the good records of the bytes at hand to the front, and returns how many there are. */
+static size_t sift(struct slice_reader *reader)
+{
+    const struct family *const family = reader->source->family;
+    const size_t size = family->size, needed = reader->at_break ? size : 2 * size;
+    size_t at = reader->taken, kept = 0;
+    while (at + needed <= reader->size) {
+        if (reader->is_astray ? !resumes_at(reader, at) : !has_magic(family, reader->bytes + at)) {
+            reader->is_astray = true;
+            add_junk(reader, at++, 1);
+            continue;
+        }
+        reader->is_astray = false;
+        if (reader->junk_size)
+            report_junk(reader, false);
+        if (family->loss_mask && reader->reports)
+            check_loss_counter(reader, at);
+        if (at != kept)
+            memmove(reader->bytes + kept, reader->bytes + at, size);
+        kept += size;
+        at += size;
+    }
+    reader->taken = at;
+    return kept / size;
+}
+
+size_t slice_reader_next(struct slice_reader *reader, const uint8_t **records)
+{
+    size_t count = 0;
+    while (!count && refill(reader))
+        count = sift(reader);
+    *records = reader->bytes;
+    return count;
+}
