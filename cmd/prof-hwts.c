@@ -1,0 +1,31 @@
+/* prof-hwts: scheduler logs to tasks. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/join.h"
+
+static struct writer_options encoding;
+
+static const struct flag flags[] = {
+    WRITER_FLAGS(encoding),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-hwts",
+    .operands = "[STREAM]...",
+    .summary = "Pairs the starts and ends that the device logged, and joins each task with the\n" "name, shapes and counters that belong to it.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-csv -t task_time\n" "  prof-decode PROF_x | prof-hwts -z > run.pp\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    const struct stage stage = join_stage(writer_new(program.name, STDOUT_FILENO, encoding));
+    stage_run(&stage, paths);
+    writer_finish(stage.writer);
+    free(stage.state);
+    return program_finish();
+}

@@ -1,0 +1,31 @@
+/* prof-pmu: counters to metrics. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/metrics.h"
+
+static struct writer_options encoding;
+
+static const struct flag flags[] = {
+    WRITER_FLAGS(encoding),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-pmu",
+    .operands = "[STREAM]...",
+    .summary = "Turns the counters of each task into ratios, times, bandwidths and hit rates.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n" "  prof-pmu run.pp | prof-slice --where 'aic_mte2_ratio > 0.8' | prof-csv -k task\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    const struct stage stage = metrics_stage(writer_new(program.name, STDOUT_FILENO, encoding));
+    stage_run(&stage, paths);
+    writer_finish(stage.writer);
+    free(stage.state);
+    return program_finish();
+}

@@ -1,0 +1,228 @@
+/*
+ * Host and device records wait in a queue each. The device sets the pace. The host is read just
+ * far enough ahead of it for a starting task to find its launch, whose node call has closed.
+ */
+#include "derive/join.h"
+
+#include <inttypes.h>
+
+#include "derive/join/launches.h"
+#include "derive/join/tasks.h"
+#include "stream/merge.h"
+
+/* The furthest that the host is read ahead in search of a launch. It allows for drifting clocks. */
+#define SEARCH_NS (2 * NS_PER_S)
+enum { SEARCH_LAUNCHES = 8 << 10 };
+
+struct join_stage {
+    struct writer *writer;
+    struct order order;
+    struct merge host, device;
+    struct joining joining;
+    struct spool launches_ahead; /* the times of those read beyond the device's present */
+    bool has_raw_records;
+};
+
+static void on_open(void *state, const struct scene *scene)
+{
+    /* On equal times a call opens before what it holds, and counters come before their end. */
+    static const uint32_t host_kinds[] = {KIND_CALL,     KIND_OP_INFO,   KIND_TENSORS,
+                                          KIND_CONTEXTS, KIND_COPY_INFO, KIND_LAUNCH};
+    static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_COUNTERS, KIND_LOG, KIND_FLIP};
+    struct join_stage *const stage = state;
+    *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
+    order_reset(&stage->order);
+    for (size_t i = 0; i < COUNT_OF(host_kinds); i++)
+        merge_add_kind(&stage->host, host_kinds[i]);
+    for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
+        merge_add_kind(&stage->device, device_kinds[i]);
+    TAILQ_INIT(&stage->joining.pending.launches);
+    TAILQ_INIT(&stage->joining.spent.launches);
+    TAILQ_INIT(&stage->joining.running);
+    stage->joining.counts = (struct join){.head = join_blank.head};
+}
+
+static void queue_l2_caches(struct joining *joining, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct l2_cache *const cache = as_l2_cache(rows_at(rows, i));
+        untimed_add(&joining_device(joining, cache->device)->l2_caches, cache->stream, cache->task,
+                    &cache->head);
+    }
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    struct join_stage *const stage = state;
+    const uint32_t kind = batch->kind->id;
+    if (kind == KIND_L2_CACHE) {
+        queue_l2_caches(&stage->joining, batch_rows(batch));
+        return;
+    }
+    if (merge_has_kind(&stage->host, kind))
+        merge_push(&stage->host, rows_in_order(&stage->order, batch));
+    else if (merge_has_kind(&stage->device, kind))
+        merge_push(&stage->device, rows_in_order(&stage->order, batch));
+    if (batch->kind->traits & KIND_IS_RAW)
+        stage->has_raw_records = true;
+    else
+        writer_pass(stage->writer, batch);
+}
+
+/* Takes the next host record if it comes before `limit`. */
+static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ahead)
+{
+    const struct record *const record = merge_peek(&stage->host, limit);
+    if (!record)
+        return false;
+    if (record->kind != KIND_LAUNCH) {
+        call_tree_add(&stage->joining.calls, record);
+    } else {
+        launches_add(&stage->joining, as_launch(record));
+        if (is_ahead)
+            store_i64(spool_push(&stage->launches_ahead, 8), as_launch(record)->start_ns);
+    }
+    merge_pop(&stage->host);
+    return true;
+}
+
+static bool is_fully_known(struct join_stage *stage, const struct launched *launch, bool is_subtask)
+{
+    if (!launch || (launch->shelf == SHELF_SPENT && !is_subtask))
+        return false;
+    return !launch->node ||
+           launch->node->call.end_ns < MIN(merge_next_time(&stage->host), stage->order.watermark);
+}
+
+/* Returns false if it has to wait for more of the host's records. */
+static bool start_task(struct join_stage *stage, const struct log *log)
+{
+    struct joining *const joining = &stage->joining;
+    struct task_stream *const stream = joining_stream(joining, log->device, log->stream);
+    const int64_t batch = batch_of_task(&stream->device_batches, log->task);
+    const int64_t horizon = add_clamped(log->start_ns, SEARCH_NS);
+    struct spool *const ahead = &stage->launches_ahead;
+    while (ahead->count && load_i64(spool_peek(ahead)) < log->start_ns)
+        spool_pop(ahead);
+
+    struct launched *launch = launches_find(joining, stream, batch, log->task, log->start_ns);
+    while (!is_fully_known(stage, launch, log->context != ABSENT) && ahead->count < SEARCH_LAUNCHES) {
+        if (step_host(stage, MIN(horizon, stage->order.watermark), true))
+            launch = launches_find(joining, stream, batch, log->task, log->start_ns);
+        else if (stage->order.watermark < horizon)
+            return false;
+        else
+            break;
+    }
+    tasks_start(joining, stream, log, batch, launch);
+    return true;
+}
+
+static void flip_stream(struct joining *joining, const struct flip *flip)
+{
+    struct task_stream *const stream = joining_stream(joining, flip->device, flip->stream);
+    if (stream->device->record->has_flips == false)
+        return;
+    batch_flip(&stream->device_batches, flip->destroyed == true);
+    if (flip->destroyed == true)
+        launches_retire_graphs(joining, stream);
+}
+
+static bool step_device(struct join_stage *stage, const struct record *record)
+{
+    struct joining *const joining = &stage->joining;
+    if (record->kind == KIND_LOG && as_log(record)->is_end != true)
+        return start_task(stage, as_log(record));
+    if (record->kind == KIND_LOG)
+        tasks_end(joining, as_log(record));
+    else if (record->kind == KIND_COUNTERS)
+        tasks_count(joining, as_counters(record));
+    else if (record->kind == KIND_FLIP)
+        flip_stream(joining, as_flip(record));
+    else
+        joining_device(joining, as_frequency(record)->device)->mhz = as_frequency(record)->mhz;
+    return true;
+}
+
+static void release(struct join_stage *stage)
+{
+    const int64_t now = MIN(merge_next_time(&stage->device), stage->order.watermark);
+    const int64_t earliest = tasks_earliest_open(&stage->joining, now);
+    reorder_release(&stage->joining.output, stage->writer, MIN(now, earliest));
+}
+
+static void on_watermark(void *state, int64_t time_ns)
+{
+    enum { RELEASE_STEPS = 32 << 10 }; /* matters only where the input has few watermarks */
+    struct join_stage *const stage = state;
+    const int64_t limit = stage->order.watermark = MAX(stage->order.watermark, time_ns);
+    for (size_t steps = 1; !failed(); steps++) {
+        const int64_t lead = add_clamped(merge_next_time(&stage->device), CLOCK_ERROR_NS);
+        while (step_host(stage, MIN(lead, limit), false))
+            continue;
+        const struct record *const record = lead <= limit ? merge_peek(&stage->device, limit) : NULL;
+        if (!record || !step_device(stage, record))
+            break;
+        merge_pop(&stage->device);
+        if (steps % RELEASE_STEPS == 0)
+            release(stage);
+    }
+    release(stage);
+}
+
+static void tell_unmatched(const struct joining *joining)
+{
+    const struct join *const counts = &joining->counts;
+    const struct {
+        int64_t count;
+        const char *what;
+    } parts[] = {{counts->tasks_without_launch, "task(s) without a launch on the host"},
+                 {counts->starts_without_end, "start(s) without an end"},
+                 {counts->ends_without_start, "end(s) without a start"},
+                 {counts->launches_never_run, "launch(es) that never ran"},
+                 {counts->counters_without_task, "counter record(s) without a task"}};
+    struct buffer line = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].count)
+            buffer_format(&line, ", %" PRId64 " %s", parts[i].count, parts[i].what);
+    }
+    if (line.size)
+        diag_note("%s: %" PRId64 " task(s)%s", text_or(joining->scene->capture->name, "input"),
+                  counts->tasks, buffer_string(&line));
+    buffer_free(&line);
+}
+
+static void on_close(void *state)
+{
+    static struct wide_record unnamed;
+    struct join_stage *const stage = state;
+    struct joining *const joining = &stage->joining;
+    on_watermark(stage, INT64_MAX);
+    tasks_free(joining);
+    launches_free(joining);
+    struct join_device *device;
+    MAP_EACH (device, &joining->devices) {
+        while (untimed_take_rest(&device->l2_caches, &unnamed))
+            reorder_put(&joining->output, &unnamed.head);
+    }
+    reorder_release(&joining->output, stage->writer, INT64_MAX);
+    if (stage->has_raw_records && !failed()) {
+        writer_put(stage->writer, &joining->counts.head);
+        tell_unmatched(joining);
+    }
+    reorder_free(&joining->output);
+    call_tree_free(&joining->calls);
+    map_free(&joining->streams, free);
+    map_free(&joining->devices, free);
+    spool_free(&stage->launches_ahead);
+    merge_free(&stage->host);
+    merge_free(&stage->device);
+}
+
+struct stage join_stage(struct writer *writer)
+{
+    struct join_stage *const state = xcalloc(1, sizeof *state);
+    state->writer = writer;
+    return (struct stage){.state = state, .writer = writer, .once = "prof-hwts", .open = on_open,
+                          .batch = on_batch, .watermark = on_watermark, .close = on_close};
+}

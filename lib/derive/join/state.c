@@ -1,0 +1,33 @@
+#include "derive/join/state.h"
+
+enum { STREAMS_MAX = 1 << 17 };
+
+struct join_device *joining_device(struct joining *joining, int64_t id)
+{
+    struct join_device *const device = map_obtain(&joining->devices, (uint64_t)id, sizeof *device);
+    if (!device->record) {
+        if (joining->devices.count > SCENE_ITEMS_MAX)
+            fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
+        device->record = scene_device(joining->scene, id);
+        device->mhz = ABSENT_REAL;
+    }
+    return device;
+}
+
+struct task_stream *joining_stream(struct joining *joining, int64_t device, int64_t id)
+{
+    struct task_stream *stream = joining->last_stream;
+    if (stream && stream->id == id && stream->device_id == device)
+        return stream;
+    stream = map_obtain(&joining->streams, map_pair(device, id), sizeof *stream);
+    if (!stream->device) {
+        if (joining->streams.count > STREAMS_MAX)
+            fatal("a capture is over the limit of %d streams", STREAMS_MAX);
+        stream->device = joining_device(joining, device);
+        stream->device_id = device;
+        stream->id = id;
+        stream->last_finished_ns = ABSENT;
+        TAILQ_INIT(&stream->graph.launches);
+    }
+    return joining->last_stream = stream;
+}

@@ -1,0 +1,94 @@
+/* What the parts of the join share. It lasts for one capture. */
+#ifndef DERIVE_JOIN_STATE_H
+#define DERIVE_JOIN_STATE_H
+
+#include <sys/queue.h>
+
+#include "derive/join/batches.h"
+#include "derive/join/calls.h"
+#include "derive/join/untimed.h"
+#include "derive/raw_counters.h"
+#include "stream/reorder.h"
+#include "stream/scene.h"
+
+/* Where a launch waits. The first two have a budget, and forget their oldest. */
+enum launch_shelf {
+    SHELF_PENDING, /* has not run yet */
+    SHELF_SPENT,   /* has run once; kept a while in case it is part of a graph after all */
+    SHELF_GRAPH,   /* is replayed; kept until its stream is destroyed */
+    SHELF_NONE,    /* forgotten, but a running task still points at it */
+};
+
+/* A task as the host launched it. */
+struct launched {
+    TAILQ_ENTRY(launched) on_shelf;
+    struct launched *newer; /* a later launch with the same key */
+    struct task_stream *stream;
+    enum launch_shelf shelf;
+    uint32_t running; /* open tasks that point at it */
+    bool has_run;
+
+    struct launch record;
+    int64_t batch, model;
+    struct op_node *node;  /* the node call around it, or null */
+    struct open_call call; /* the innermost call around it */
+    bool is_communication;
+    int64_t size_bytes;
+    const struct text *direction;
+};
+
+struct shelf {
+    TAILQ_HEAD(, launched) launches;
+    size_t count;
+};
+
+/* A task between its start and its end. */
+struct running {
+    TAILQ_ENTRY(running) by_start;
+    struct task_stream *stream;
+    struct launched *launch; /* or null */
+    int64_t start_ns, task, batch, context;
+    const struct text *type;
+    bool has_subtasks, has_counters, has_block_counters;
+    int64_t blocks_summed[CORES];
+    struct raw_counters counters;
+    struct core_counters block_sums[CORES];
+};
+
+struct join_device {
+    const struct device *record;
+    double mhz; /* as last logged, or absent */
+    struct untimed l2_caches;
+};
+
+struct task_stream {
+    struct join_device *device;
+    int64_t device_id, id;
+    struct batch_counter host_batches, device_batches;
+    struct map launches; /* by batch and task: the oldest of that key */
+    struct shelf graph;
+    struct map running;       /* by task and context */
+    int64_t last_finished_ns; /* the start of the last whole task that ended */
+};
+
+struct joining {
+    const struct scene *scene;
+    struct map devices, streams;
+    struct task_stream *last_stream;
+
+    struct call_tree calls;
+    struct shelf pending, spent;
+    struct recycler launch_blocks;
+
+    TAILQ_HEAD(, running) running;
+    size_t running_count;
+    struct recycler running_blocks;
+
+    struct reorder output;
+    struct join counts;
+};
+
+struct join_device *joining_device(struct joining *joining, int64_t device);
+struct task_stream *joining_stream(struct joining *joining, int64_t device, int64_t stream);
+
+#endif

@@ -1,0 +1,195 @@
+#include "derive/join/tasks.h"
+
+#include "derive/join/describe.h"
+#include "derive/join/launches.h"
+#include "stream/task.h"
+
+enum { RUNNING_MAX = 16 << 10 };
+
+/* How long a start is still believed in after later tasks of its own stream have ended. */
+#define OVERTAKEN_PATIENCE_NS NS_PER_S
+
+static uint64_t key_of(int64_t task, int64_t context)
+{
+    return map_pair(task, or_else(context, UINT32_MAX));
+}
+
+static void remove_running(struct joining *joining, struct running *running)
+{
+    map_remove(&running->stream->running, key_of(running->task, running->context));
+    TAILQ_REMOVE(&joining->running, running, by_start);
+    joining->running_count--;
+    launch_drop(joining, running->launch);
+    recycler_give(&joining->running_blocks, running);
+}
+
+static void give_up_on(struct joining *joining, struct running *running)
+{
+    joining->counts.starts_without_end++;
+    remove_running(joining, running);
+}
+
+void tasks_start(struct joining *joining, struct task_stream *stream, const struct log *log,
+                 int64_t batch, struct launched *launch)
+{
+    struct running *const outer =
+        log->context == ABSENT ? NULL : map_get(&stream->running, key_of(log->task, ABSENT));
+    if (outer)
+        outer->has_subtasks = true;
+    if (launch)
+        launch_hold(joining, launch, log->context == ABSENT || !launch->has_run);
+    struct running *const earlier = map_get(&stream->running, key_of(log->task, log->context));
+    if (earlier || joining->running_count == RUNNING_MAX)
+        give_up_on(joining, earlier ? earlier : TAILQ_FIRST(&joining->running));
+
+    struct running *const running = recycler_take(&joining->running_blocks, sizeof *running);
+    running->stream = stream;
+    running->launch = launch;
+    running->start_ns = log->start_ns;
+    running->task = log->task;
+    running->batch = batch;
+    running->context = log->context;
+    running->type = log->type;
+    running->has_subtasks = running->has_counters = running->has_block_counters = false;
+    map_put(&stream->running, key_of(log->task, log->context), running);
+    TAILQ_INSERT_TAIL(&joining->running, running, by_start);
+    joining->running_count++;
+}
+
+static void add_counts(struct core_counters *sum, const struct counters *counters)
+{
+    int64_t counts[COUNTERS_MAX];
+    memcpy(counts, (const char *)counters + offsetof(struct counters, c0), sizeof counts);
+    sum->cycles = add_clamped(sum->cycles, or_else(counters->cycles, 0));
+    sum->busy_ns = MAX(sum->busy_ns, counters->busy_ns);
+    for (size_t i = 0; i < COUNTERS_MAX; i++)
+        sum->counts[i] = add_clamped(sum->counts[i], or_else(counts[i], 0));
+}
+
+static void count_block(const struct joining *joining, struct running *running,
+                        const struct counters *counters, enum core core)
+{
+    if (!running->has_block_counters) {
+        running->has_block_counters = true;
+        memset(running->blocks_summed, 0, sizeof running->blocks_summed);
+        memset(running->block_sums, 0, sizeof running->block_sums);
+    }
+    if (running->launch &&
+        running->blocks_summed[core]++ < launch_mix_blocks(running->launch, joining->scene->capture->level))
+        add_counts(&running->block_sums[core], counters);
+}
+
+void tasks_count(struct joining *joining, const struct counters *counters)
+{
+    const struct task_stream *const stream = joining_stream(joining, counters->device, counters->stream);
+    struct running *const running = map_get(&stream->running, key_of(counters->task, counters->context));
+    const enum core core = counters->on_vector == true ? VECTOR : CUBE;
+    if (!running) {
+        joining->counts.counters_without_task++;
+    } else if (counters->block == ABSENT) {
+        running->has_counters = true;
+        running->counters = (struct raw_counters){.main_core = core, .mhz = stream->device->mhz};
+        add_counts(&running->counters.of[core], counters);
+    } else if (counters->is_mix == true) {
+        count_block(joining, running, counters, core);
+    }
+}
+
+static void name_l2_cache(struct joining *joining, struct untimed *queue, const struct task *task)
+{
+    static struct wide_record found;
+    if (untimed_take(queue, task->stream, task->task, &found)) {
+        ((struct l2_cache *)&found)->name = task->name;
+        reorder_put(&joining->output, &found.head);
+    }
+    while (untimed_take_stale(queue, &found))
+        reorder_put(&joining->output, &found.head);
+}
+
+static void put_outer(struct joining *joining, const struct running *running, int64_t duration_ns)
+{
+    struct outer_task outer = outer_task_blank;
+    outer.start_ns = running->start_ns;
+    outer.duration_ns = duration_ns;
+    outer.device = running->stream->device_id;
+    outer.stream = running->stream->id;
+    outer.task = running->task;
+    outer.batch = running->batch;
+    outer.device_type = running->type;
+    reorder_put(&joining->output, &outer.head);
+}
+
+static void put_task(struct joining *joining, struct running *running, const struct launched *launch,
+                     int64_t duration_ns)
+{
+    static struct wide_record record;
+    struct task *const task = record_copy(&record, &task_blank.head);
+    task->start_ns = running->start_ns;
+    task->duration_ns = duration_ns;
+    task->device = running->stream->device_id;
+    task->stream = running->stream->id;
+    task->task = running->task;
+    task->batch = running->batch;
+    task->context = running->context;
+    task->device_type = running->type;
+    task->is_op = false;
+    if (launch)
+        describe_task(task, launch, joining->scene->capture->level);
+    if (!task->name)
+        task->name = task_kind_of_work(task);
+    if (running->has_counters) {
+        const enum core second = running->counters.main_core == CUBE ? VECTOR : CUBE;
+        if (running->has_block_counters)
+            running->counters.of[second] = running->block_sums[second];
+        raw_counters_attach(&record, &running->counters);
+    }
+    struct untimed *const l2_caches = &running->stream->device->l2_caches;
+    if (task->is_op && (l2_caches->count || l2_caches->waiting.count))
+        name_l2_cache(joining, l2_caches, task);
+    reorder_put(&joining->output, &record.head);
+    joining->counts.tasks++;
+    /* The runtime never reports its own placeholders. */
+    joining->counts.tasks_without_launch += !launch && !text_is(running->type, "PLACE_HOLDER_SQE");
+}
+
+void tasks_end(struct joining *joining, const struct log *log)
+{
+    struct task_stream *const stream = joining_stream(joining, log->device, log->stream);
+    struct running *const running = map_get(&stream->running, key_of(log->task, log->context));
+    if (!running) {
+        joining->counts.ends_without_start++;
+        return;
+    }
+    const int64_t duration_ns = subtract_clamped(log->start_ns, running->start_ns);
+    const bool is_covered = running->launch && launch_covers(running->launch, running->context);
+    if (running->has_subtasks && !is_covered)
+        put_outer(joining, running, duration_ns);
+    else
+        put_task(joining, running, is_covered ? running->launch : NULL, duration_ns);
+    if (running->context == ABSENT)
+        stream->last_finished_ns = MAX(stream->last_finished_ns, running->start_ns);
+    remove_running(joining, running);
+}
+
+/*
+ * A stream runs its tasks in turn, so one that was overtaken will not end. Waiting for it would
+ * hold back every later task until the capture is over.
+ */
+int64_t tasks_earliest_open(struct joining *joining, int64_t now_ns)
+{
+    struct running *first;
+    while ((first = TAILQ_FIRST(&joining->running)) && first->stream->last_finished_ns > first->start_ns &&
+           subtract_clamped(now_ns, first->start_ns) > OVERTAKEN_PATIENCE_NS)
+        give_up_on(joining, first);
+    return first ? first->start_ns : INT64_MAX;
+}
+
+void tasks_free(struct joining *joining)
+{
+    while (!TAILQ_EMPTY(&joining->running))
+        give_up_on(joining, TAILQ_FIRST(&joining->running));
+    struct task_stream *stream;
+    MAP_EACH (stream, &joining->streams)
+        map_free(&stream->running, NULL);
+    recycler_free(&joining->running_blocks);
+}

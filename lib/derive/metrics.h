@@ -1,0 +1,10 @@
+/* Counters to ratios, times, bandwidths and hit rates. The formulas are in metric_table.c. */
+#ifndef DERIVE_METRICS_H
+#define DERIVE_METRICS_H
+
+#include "stream/stage.h"
+
+/* The stage's state is the caller's to free(). */
+struct stage metrics_stage(struct writer *writer);
+
+#endif

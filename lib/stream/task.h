@@ -1,0 +1,32 @@
+/* Readings of a task record that several layers need to agree on. */
+#ifndef STREAM_TASK_H
+#define STREAM_TASK_H
+
+#include "stream/record.h"
+
+static inline int64_t task_end(const struct task *task)
+{
+    return add_clamped(task->start_ns, or_else(task->duration_ns, 0));
+}
+
+/* The runtime's type; or the scheduler's, where the runtime has none or a vague one. */
+static inline const struct text *task_kind_of_work(const struct task *task)
+{
+    if (task->runtime_type && !text_is(task->runtime_type, "FFTS_PLUS"))
+        return task->runtime_type;
+    return task->device_type;
+}
+
+/* The most specific type that is known. */
+static inline const struct text *task_best_type(const struct task *task)
+{
+    return task->task_type ? task->task_type : task_kind_of_work(task);
+}
+
+/* A record that was written by hand and does not say is taken for an op. */
+static inline bool task_is_op(const struct task *task)
+{
+    return task->is_op != false;
+}
+
+#endif
