@@ -1,0 +1,77 @@
+/* prof-csv: one kind of record as a table, or msprof's tables. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "format/plain_csv.h"
+#include "format/vendor_csv.h"
+
+static struct plain_csv_options plain;
+static struct vendor_csv_options vendor;
+static const char *output;
+static bool wants_csv, wants_aligned, lists_tables;
+
+static const struct flag flags[] = {
+    {'k', "kind", "KIND", "a column for each field of this kind", .text = &plain.kind},
+    {'f', "fields", "FIELD,...", "only these columns, in this order", .list = &plain.fields},
+    {'t', "table", "NAME,...", "msprof's tables of these names, or all", .list = &vendor.tables},
+    {0, "tables", NULL, "list those names", .on = &lists_tables},
+    {'o', "output", "PATH", "with -t a folder for the tables, else a file", .text = &output},
+    {0, "vendor-layout", NULL, "a folder for each capture there, with msprof's names", .on = &vendor.vendor_layout},
+    {'c', "csv", NULL, "write CSV, even to a terminal", .on = &wants_csv},
+    {'a', "aligned", NULL, "line the columns up, as at a terminal", .on = &wants_aligned},
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-csv",
+    .operands = "[STREAM]...",
+    .summary = "Writes records as CSV, or lined up at a terminal. Without -k or -t it writes the\n"
+               "tasks, or else the one kind of data that the input has.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
+                "  prof-csv -t all -o tables run.pp\n"
+                "  prof-csv -k task -f name,start_ns,duration_ns run.pp\n",
+    .flags = flags,
+};
+
+static bool is_table(const char *name)
+{
+    size_t i = 0;
+    while (vendor_table_name(i) && strcmp(vendor_table_name(i), name) != 0)
+        i++;
+    return vendor_table_name(i) || strcmp(name, "all") == 0;
+}
+
+static void check_flags(void)
+{
+    for (size_t i = 0; i < vendor.tables.count; i++) {
+        if (!is_table(vendor.tables.items[i]))
+            usage_error("no table is called '%s'; --tables lists them", vendor.tables.items[i]);
+    }
+    if (vendor.tables.count && (plain.kind || plain.fields.count))
+        usage_error("-t goes with neither -k nor -f");
+    if (!output && (vendor.tables.count > 1 || words_contain(&vendor.tables, "all")))
+        usage_error("several tables need a folder: add -o DIR");
+    if (vendor.vendor_layout && !(output && vendor.tables.count))
+        usage_error("--vendor-layout needs -t and -o");
+}
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    if (lists_tables) {
+        for (size_t i = 0; vendor_table_name(i); i++)
+            puts(vendor_table_name(i));
+        return program_finish();
+    }
+    output = output && strcmp(output, "-") == 0 ? NULL : output;
+    check_flags();
+    const bool is_aligned = wants_aligned || (!wants_csv && !output && isatty(STDOUT_FILENO));
+    plain.style = vendor.style = is_aligned ? SHEET_ALIGNED : SHEET_CSV;
+    plain.path = vendor.folder = output;
+    if (vendor.tables.count)
+        vendor_csv_run(&vendor, paths);
+    else
+        plain_csv_run(&plain, paths);
+    return program_finish();
+}

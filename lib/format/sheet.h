@@ -1,0 +1,72 @@
+/*
+ * A table on its way out, cell by cell: as CSV, or lined up in columns for a terminal.
+ * Text stays text: it is quoted as needed, a spreadsheet will not take it for a formula,
+ * and a terminal will not take it for a command. A file is made only once it has a row.
+ */
+#ifndef FORMAT_SHEET_H
+#define FORMAT_SHEET_H
+
+#include "base/output.h"
+#include "stream/record.h"
+
+enum sheet_style { SHEET_CSV, SHEET_ALIGNED };
+
+struct sheet {
+    enum sheet_style style;
+    int64_t row_count;
+
+    /* private */
+    char *path;
+    struct output output;
+    bool is_open, is_inside_row;
+    struct buffer headings, new_headings;
+    struct buffer *cells; /* where the next cell goes */
+    struct aligned *aligned;
+};
+
+/* A null path is stdout. */
+void sheet_open(struct sheet *sheet, const char *path, enum sheet_style style);
+bool sheet_close(struct sheet *sheet);
+
+/*
+ * Cells between these two calls are the headings. They may be given again, for a further
+ * capture: that fails if they differ and there are rows already.
+ */
+void sheet_begin_headings(struct sheet *sheet);
+void sheet_end_headings(struct sheet *sheet);
+
+/* A cell for each item of a comma-separated list. */
+void sheet_list(struct sheet *sheet, const char *items);
+
+/* Starts a cell, for the caller to fill with what needs no quoting. */
+static inline struct buffer *sheet_cell(struct sheet *sheet)
+{
+    if (sheet->is_inside_row)
+        buffer_add_char(sheet->cells, sheet->style == SHEET_CSV ? ',' : '\0');
+    sheet->is_inside_row = true;
+    return sheet->cells;
+}
+
+static inline void sheet_word(struct sheet *sheet, const char *word)
+{
+    buffer_add_string(sheet_cell(sheet), word);
+}
+
+/* Bytes that are UTF-8, and may hold anything. */
+void sheet_bytes(struct sheet *sheet, const char *bytes, size_t size);
+
+/* The following write `absent` for an absent value. */
+void sheet_text(struct sheet *sheet, const struct text *text, const char *absent);
+void sheet_value(struct sheet *sheet, struct value value, const char *absent);
+
+static inline void sheet_int(struct sheet *sheet, int64_t value, const char *absent)
+{
+    if (value == ABSENT)
+        sheet_word(sheet, absent);
+    else
+        put_int(sheet_cell(sheet), value);
+}
+
+void sheet_end_row(struct sheet *sheet);
+
+#endif

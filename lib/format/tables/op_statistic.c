@@ -1,0 +1,59 @@
+/* op_statistic: the time of each type of op. */
+#include <stdlib.h>
+
+#include "format/table.h"
+#include "format/tables/groups.h"
+#include "stream/task.h"
+
+struct state {
+    struct groups groups;
+    struct map totals; /* by device */
+};
+
+static void count_task(struct table_run *run, const struct record *record)
+{
+    struct state *const state = run->state;
+    const struct task *const task = as_task(record);
+    const struct text *const core = task->task_type;
+    if (!task_is_op(task) || task->duration_ns == ABSENT || run->scene->capture->level == 0 ||
+        task->start_ns < scene_device(run->scene, task->device)->begin_ns ||
+        text_is(core, "COMMUNICATION") || text_is(core, "HCCL_AI_CPU"))
+        return;
+    tally_add(map_obtain(&state->totals, (uint64_t)task->device, sizeof(struct tally)), task->duration_ns);
+    if (task->op_type && !text_is(core, "WRITE_BACK") && !text_is(core, "INVALID"))
+        groups_add(&state->groups, task->device, task->op_type, core, task->duration_ns);
+}
+
+static void put_row(void *context, const struct group *group)
+{
+    struct table_run *const run = context;
+    const struct tally *const all = map_get(&((struct state *)run->state)->totals, (uint64_t)group->number);
+    cell_int(run, group->number);
+    cell_text(run, group->name);
+    cell_text(run, group->class);
+    cell_int(run, group->durations.count);
+    cell_short_us(run, group->durations.total);
+    cell_short_us(run, group->durations.min);
+    cell_short_us(run, tally_mean(&group->durations));
+    cell_short_us(run, group->durations.max);
+    cell_short(run, all->total ? 100 * (double)group->durations.total / (double)all->total : 0, 3);
+    sheet_end_row(run->sheet);
+}
+
+static void put_rows(struct table_run *run)
+{
+    struct state *const state = run->state;
+    groups_drain(&state->groups, groups_by_total, put_row, run);
+    map_free(&state->totals, free);
+}
+
+const struct table op_statistic_table = {
+    .name = "op_statistic",
+    .kinds = {KIND_TASK},
+    .needs = "prof-hwts",
+    .state_size = sizeof(struct state),
+    .headings = "Device_id,OP Type,Core Type,Count,Total Time(us),Min Time(us),Avg Time(us),"
+                "Max Time(us),Ratio(%)",
+    .record = count_task,
+    .close = put_rows,
+};

@@ -1,0 +1,152 @@
+/* op_summary: a row for each execution of an op. */
+#include "base/memory.h"
+#include "format/table.h"
+#include "stream/task.h"
+
+struct metric_column {
+    const struct text *field;
+    uint32_t slot;
+    bool is_time, keeps_zeros;
+};
+
+struct state {
+    bool has_subtasks;
+    struct map last_ends; /* by device */
+    struct metric_column *metrics;
+    size_t metric_count;
+    uint32_t fields_seen; /* the width of a task when the slots were looked up */
+    struct buffer quoted;
+};
+
+static void open_table(struct table_run *run)
+{
+    struct state *const state = run->state;
+    const struct scene *const scene = run->scene;
+    state->has_subtasks = !scene->device_count || scene->devices[0]->has_subtasks != false;
+    if (state->has_subtasks)
+        sheet_word(run->sheet, "Mix Block Num");
+    sheet_list(run->sheet, "HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"
+                           "Output Shapes,Output Data Types,Output Formats");
+    if (state->has_subtasks)
+        sheet_word(run->sheet, "Context ID");
+    for (size_t i = 0; i < scene->metric_count; i++) {
+        const struct metric *const metric = scene->metrics[i];
+        sheet_text(run->sheet, metric->column, "");
+        *APPEND(state->metrics, state->metric_count) = (struct metric_column){
+            metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"), text_ends_with(metric->field, "_pct")};
+    }
+    if (scene->device_count && scene->devices[0]->pmu_model && !scene->metric_count)
+        diag_note("%s: has counters but no metrics; add prof-pmu for those columns of op_summary",
+                  text_or(scene->capture->name, "input"));
+}
+
+static bool is_listed(const struct task *task)
+{
+    const struct text *const type = task->task_type;
+    return task_is_op(task) && !text_is(type, "WRITE_BACK") && !text_is(type, "INVALID") &&
+           !text_is(type, "HCCL_AI_CPU") &&
+           (!text_is(type, "COMMUNICATION") || text_ends_with(task->name, "AivKernel"));
+}
+
+/* Since the end of the device's previous row, whatever its stream. */
+static void put_wait_time(struct table_run *run, const struct task *task)
+{
+    struct state *const state = run->state;
+    int64_t *last_end_ns = map_get(&state->last_ends, (uint64_t)task->device);
+    if (last_end_ns) {
+        cell_us(run, MAX(subtract_clamped(task->start_ns, *last_end_ns), 0));
+    } else {
+        sheet_word(run->sheet, "0");
+        last_end_ns = map_obtain(&state->last_ends, (uint64_t)task->device, sizeof *last_end_ns);
+    }
+    *last_end_ns = task_end(task);
+}
+
+/* The quotes are part of the cell's value. */
+static void put_shapes(struct table_run *run, const struct text *shapes)
+{
+    struct buffer *const quoted = &((struct state *)run->state)->quoted;
+    if (!shapes) {
+        cell_text(run, NULL);
+        return;
+    }
+    quoted->size = 0;
+    buffer_add_char(quoted, '"');
+    buffer_add_text(quoted, shapes);
+    buffer_add_char(quoted, '"');
+    sheet_bytes(run->sheet, quoted->bytes, quoted->size);
+}
+
+static void put_metrics(struct table_run *run, const struct record *record)
+{
+    struct state *const state = run->state;
+    const struct kind *const kind = kind_get(KIND_TASK);
+    for (struct metric_column *column = state->metrics; column < state->metrics + state->metric_count; column++) {
+        if (state->fields_seen != kind->field_count)
+            column->slot = kind_find_slot(kind, column->field);
+        const struct value value = record_value(kind, record, column->slot);
+        if (value.type == TYPE_REAL)
+            put_fixed(sheet_cell(run->sheet), value.as.real, 3);
+        else if (value.type == TYPE_INT && column->is_time)
+            cell_us(run, value.as.integer);
+        else
+            sheet_value(run->sheet, value, NOT_AVAILABLE);
+        if (value.type == TYPE_REAL ? !column->keeps_zeros : value.type == TYPE_INT && column->is_time)
+            trim_fraction(run->sheet->cells, 1);
+    }
+    state->fields_seen = kind->field_count;
+}
+
+static void put_row(struct table_run *run, const struct record *record)
+{
+    const struct state *const state = run->state;
+    const struct task *const task = as_task(record);
+    if (!is_listed(task) || !vendor_shows_task(run->scene, task))
+        return;
+    cell_int(run, task->device);
+    cell_int(run, or_else(task->model, VENDOR_NONE));
+    cell_int(run, task->task);
+    cell_int(run, task->stream);
+    cell_text(run, task->name);
+    cell_text(run, task->op_type);
+    cell_text(run, task->op_state);
+    cell_text(run, task->task_type);
+    cell_wall_time(run, task->start_ns);
+    cell_us(run, task->duration_ns);
+    put_wait_time(run, task);
+    cell_int(run, or_else(task->blocks, 0));
+    if (state->has_subtasks)
+        cell_int(run, or_else(task->mix_blocks, 0));
+    cell_text(run, task->hf32 == ABSENT ? NULL : task->hf32 ? TEXT("YES") : TEXT("NO"));
+    put_shapes(run, task->input_shapes);
+    cell_text(run, task->input_dtypes);
+    cell_text(run, task->input_formats);
+    put_shapes(run, task->output_shapes);
+    cell_text(run, task->output_dtypes);
+    cell_text(run, task->output_formats);
+    if (state->has_subtasks)
+        cell_int(run, task->context);
+    put_metrics(run, record);
+    sheet_end_row(run->sheet);
+}
+
+static void close_table(struct table_run *run)
+{
+    struct state *const state = run->state;
+    map_free(&state->last_ends, free);
+    buffer_free(&state->quoted);
+    free(state->metrics);
+}
+
+const struct table op_summary_table = {
+    .name = "op_summary",
+    .kinds = {KIND_TASK},
+    .needs = "prof-hwts",
+    .needs_order = true,
+    .state_size = sizeof(struct state),
+    .headings = "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,"
+                "Task Start Time(us),Task Duration(us),Task Wait Time(us),Block Num",
+    .open = open_table,
+    .record = put_row,
+    .close = close_table,
+};

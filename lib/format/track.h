@@ -1,0 +1,23 @@
+/* How one kind of record is drawn. Each is described under tracks/ and listed in tracks.def. */
+#ifndef FORMAT_TRACK_H
+#define FORMAT_TRACK_H
+
+#include "format/trace.h"
+#include "format/vendor.h"
+
+struct track {
+    enum kind_id kind;
+    size_t state_size; /* zeroed bytes that last for one capture */
+    /* Gets only records that have a start. */
+    void (*draw)(struct trace *trace, void *state, const struct record *record);
+    void (*close)(struct trace *trace, void *state); /* optional */
+};
+
+#define TRACK(name) extern const struct track name##_track;
+#include "format/tracks.def"
+#undef TRACK
+
+/* The layers that several tracks draw on. */
+extern const struct layer cann_layer, hardware_layer;
+
+#endif

@@ -1,0 +1,62 @@
+#include "format/vendor.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/bytes.h"
+#include "base/memory.h"
+
+/* A name from a stream is data: it must not lead out of the root. */
+static char *safe_name(const struct text *name)
+{
+    char *const safe = xstrdup(name && name->bytes[strspn(name->bytes, ".")] ? name->bytes : "capture");
+    for (char *c = safe; *c; c++)
+        *c = *c == '/' ? '_' : *c;
+    return safe;
+}
+
+void vendor_folders_enter(struct vendor_folders *folders, const struct scene *scene)
+{
+    char *const name = safe_name(scene->capture->name);
+    int64_t *const uses = map_obtain(&folders->taken, hash_bytes(name, strlen(name)), sizeof *uses);
+    free(folders->folder);
+    if (++*uses == 1) {
+        folders->folder = xformat("%s/%s", folders->root, name);
+    } else {
+        folders->folder = xformat("%s/%s.%" PRId64, folders->root, name, *uses);
+        diag_note("%s: a second capture has this name; it goes to %s", name, folders->folder);
+    }
+    free(name);
+    const time_t seconds = MAX(scene->origin_ns, 0) / NS_PER_S;
+    struct tm parts;
+    strftime(folders->stamp, sizeof folders->stamp, "%Y%m%d%H%M%S", gmtime_r(&seconds, &parts));
+}
+
+void vendor_folders_free(struct vendor_folders *folders)
+{
+    free(folders->folder);
+    map_free(&folders->taken, free);
+}
+
+char *vendor_output_path(const struct vendor_folders *folders, const char *stem, const char *extension)
+{
+    return xformat("%s/" VENDOR_OUTPUT_FOLDER "/%s_%s.%s", folders->folder, stem, folders->stamp, extension);
+}
+
+bool vendor_shows_call(struct call_filter *filter, const struct scene *scene, const struct call *call)
+{
+    if (call->start_ns >= 0)
+        return true;
+    if (call->start_ns == ABSENT)
+        return false;
+    const int64_t end_ns = add_clamped(call->start_ns, or_else(call->duration_ns, 0));
+    if (text_is(call->name, "ModelLoad"))
+        store_i64(map_obtain(&filter->load_ends, (uint64_t)call->thread, sizeof end_ns), end_ns);
+    const int64_t *const load_end_ns = map_get(&filter->load_ends, (uint64_t)call->thread);
+    return end_ns >= 0 || (load_end_ns && end_ns <= *load_end_ns) || !scene->origin_ns;
+}
+
+void call_filter_free(struct call_filter *filter)
+{
+    map_free(&filter->load_ends, free);
+}

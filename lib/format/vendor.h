@@ -1,0 +1,47 @@
+/* What msprof's tables and its timeline have in common: names, and which records they show. */
+#ifndef FORMAT_VENDOR_H
+#define FORMAT_VENDOR_H
+
+#include "stream/scene.h"
+
+#define VENDOR_NONE INT64_C(4294967295) /* msprof's absent model or context */
+#define VENDOR_OUTPUT_FOLDER "mindstudio_profiler_output"
+
+/*
+ * Gives each capture the folder ROOT/<its name>, and a time stamp for file names. The stamp is
+ * the capture's start, so that a second export replaces the first. Zeroed but for `root`.
+ */
+struct vendor_folders {
+    const char *root;
+    char *folder; /* of the capture at hand */
+    char stamp[16];
+    struct map taken;
+};
+
+void vendor_folders_enter(struct vendor_folders *folders, const struct scene *scene);
+void vendor_folders_free(struct vendor_folders *folders);
+
+/* <folder>/mindstudio_profiler_output/<stem>_<stamp>.<extension>, to free(). */
+char *vendor_output_path(const struct vendor_folders *folders, const char *stem, const char *extension);
+
+static inline bool vendor_is_python(const struct scene *scene)
+{
+    return text_is(scene->capture->exporter, "python");
+}
+
+/* Work that ended before its device's collection began is left out. */
+static inline bool vendor_shows_task(const struct scene *scene, const struct task *task)
+{
+    return task->start_ns != ABSENT && add_clamped(task->start_ns, or_else(task->duration_ns, 0)) >=
+                                           scene_device(scene, task->device)->begin_ns;
+}
+
+/* So are such calls, unless they loaded a model. A zeroed filter is ready; give it every call. */
+struct call_filter {
+    struct map load_ends; /* by thread */
+};
+
+bool vendor_shows_call(struct call_filter *filter, const struct scene *scene, const struct call *call);
+void call_filter_free(struct call_filter *filter);
+
+#endif

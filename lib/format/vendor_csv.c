@@ -1,0 +1,144 @@
+#include "format/vendor_csv.h"
+
+#include "base/memory.h"
+#include "format/table.h"
+
+static const struct table *const tables[] = {
+#define TABLE(name) &name##_table,
+#include "format/tables.def"
+#undef TABLE
+};
+
+struct export {
+    const struct vendor_csv_options *options;
+    struct vendor_folders folders;
+    struct order order;
+    size_t count;
+    struct table_run runs[COUNT_OF(tables)];
+    struct sheet sheets[COUNT_OF(tables)];
+    const char *missing_stage; /* one that the first table needs and a capture has not passed */
+};
+
+const char *vendor_table_name(size_t index)
+{
+    return index < COUNT_OF(tables) ? tables[index]->name : NULL;
+}
+
+static void open_sheets(struct export *export)
+{
+    const struct vendor_csv_options *const options = export->options;
+    for (size_t i = 0; i < export->count; i++) {
+        const char *const name = export->runs[i].table->name;
+        char *path = NULL;
+        if (options->vendor_layout)
+            path = vendor_output_path(&export->folders, name, "csv");
+        else if (options->folder)
+            path = xformat("%s/%s.csv", options->folder, name);
+        sheet_open(&export->sheets[i], path, options->style);
+        free(path);
+    }
+}
+
+static void close_sheets(struct export *export)
+{
+    for (size_t i = 0; i < export->count; i++)
+        sheet_close(&export->sheets[i]);
+}
+
+static void on_open(void *state, const struct scene *scene)
+{
+    struct export *const export = state;
+    order_reset(&export->order);
+    if (export->options->vendor_layout) {
+        vendor_folders_enter(&export->folders, scene);
+        open_sheets(export);
+    }
+    for (size_t i = 0; i < export->count; i++) {
+        struct table_run *const run = &export->runs[i];
+        const struct table *const table = run->table;
+        *run = (struct table_run){table, scene, &export->sheets[i], xcalloc(1, table->state_size)};
+        if (table->headings) {
+            sheet_begin_headings(run->sheet);
+            sheet_list(run->sheet, table->headings);
+        }
+        if (table->open)
+            table->open(run);
+        if (table->headings)
+            sheet_end_headings(run->sheet);
+    }
+    const char *const needed = export->runs[0].table->needs;
+    if (needed && !scene_has_stage(scene, needed))
+        export->missing_stage = needed;
+}
+
+static bool reads(const struct table *table, uint32_t kind)
+{
+    for (size_t i = 0; i < TABLE_KINDS_MAX; i++) {
+        if (table->kinds[i] == kind)
+            return true;
+    }
+    return false;
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    struct export *const export = state;
+    bool needs_order = false;
+    for (size_t i = 0; i < export->count; i++) {
+        const struct table *const table = export->runs[i].table;
+        needs_order |= table->needs_order && reads(table, batch->kind->id);
+        if (reads(table, KIND_TASK) && !require_joined(batch))
+            return;
+    }
+    const struct rows *rows = needs_order ? rows_in_order(&export->order, batch) : NULL;
+    for (struct table_run *run = export->runs; run < export->runs + export->count; run++) {
+        if (!reads(run->table, batch->kind->id))
+            continue;
+        rows = rows ? rows : batch_rows(batch);
+        for (uint32_t i = 0; i < rows->count; i++)
+            run->table->record(run, rows_at(rows, i));
+    }
+}
+
+static void on_close(void *state)
+{
+    struct export *const export = state;
+    for (struct table_run *run = export->runs; run < export->runs + export->count; run++) {
+        if (run->table->close)
+            run->table->close(run);
+        free(run->state);
+    }
+    if (export->options->vendor_layout)
+        close_sheets(export);
+}
+
+static void explain_no_rows(const struct export *export)
+{
+    const char *const name = export->runs[0].table->name;
+    if (export->missing_stage)
+        fail("%s has no rows; add %s before this stage", name, export->missing_stage);
+    else if (!failed())
+        diag_note("%s has no rows: the input has nothing of the sort, or not at its profiling level", name);
+}
+
+bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths)
+{
+    struct export *const export = xcalloc(1, sizeof *export);
+    export->options = options;
+    export->folders.root = options->folder;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (words_contain(&options->tables, "all") || words_contain(&options->tables, tables[i]->name))
+            export->runs[export->count++].table = tables[i];
+    }
+    if (!options->vendor_layout)
+        open_sheets(export);
+    stage_run(&(struct stage){.state = export, .open = on_open, .batch = on_batch, .close = on_close}, paths);
+    if (!options->vendor_layout) {
+        if (export->count == 1 && !export->sheets[0].row_count)
+            explain_no_rows(export);
+        close_sheets(export);
+    }
+    vendor_folders_free(&export->folders);
+    free(export);
+    return !failed();
+}
