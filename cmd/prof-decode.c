@@ -15,12 +15,15 @@ static const struct flag flags[] = {
     {0, "only", "FAMILY,...", "read only these families", .list = &options.only},
     {0, "skip", "FAMILY,...", "leave these families unread", .list = &options.skip},
     {0, "families", NULL, "list the families", .on = &lists_families},
-    {0, "family", "FAMILY", "the input is one raw file of this family", .text = &options.raw.family},
+    {0, "family", "FAMILY", "the input is one raw file of this family",
+     .text = &options.raw.family},
     {0, "chip", "N", "a raw file's platform_version (default 5)", .integer = &options.raw.chip},
     {0, "device", "N", "a raw file's device", .integer = &options.raw.device},
     {0, "mhz", "RATE", "the rate of a raw file's clock", .text = &options.raw.mhz},
-    {0, "events", "LIST", "the events that a raw file's counters count", .text = &options.raw.events},
-    {0, "expanded", NULL, "a raw file's ids are in the expanded coding", .on = &options.raw.expanded_ids},
+    {0, "events", "LIST", "the events that a raw file's counters count",
+     .text = &options.raw.events},
+    {0, "expanded", NULL, "a raw file's ids are in the expanded coding",
+     .on = &options.raw.expanded_ids},
     {0},
 };
 

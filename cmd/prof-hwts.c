@@ -15,8 +15,10 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-hwts",
     .operands = "[STREAM]...",
-    .summary = "Pairs the starts and ends that the device logged, and joins each task with the\n" "name, shapes and counters that belong to it.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-csv -t task_time\n" "  prof-decode PROF_x | prof-hwts -z > run.pp\n",
+    .summary = "Pairs the starts and ends that the device logged, and joins each task with the\n"
+               "name, shapes and counters that belong to it.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-csv -t task_time\n"
+                "  prof-decode PROF_x | prof-hwts -z > run.pp\n",
     .flags = flags,
 };
 

@@ -16,7 +16,9 @@ static const struct program program = {
     .name = "prof-overlap",
     .operands = "[STREAM]...",
     .summary = "Finds when each device computed, communicated and stood idle.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-overlap | prof-stat -k interval --by state\n" "  prof-overlap run.pp | prof-tojson > run.json\n",
+    .examples =
+        "  prof-decode PROF_x | prof-hwts | prof-overlap | prof-stat -k interval --by state\n"
+        "  prof-overlap run.pp | prof-tojson > run.json\n",
     .flags = flags,
 };
 

@@ -6,9 +6,12 @@
 #include "derive/metrics.h"
 
 static struct writer_options encoding;
+static bool by_log;
 
 static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
+    {0, "logged-frequency", NULL, "time cycles at the logged frequency, where msprof does not",
+     .on = &by_log},
     {0},
 };
 
@@ -16,14 +19,17 @@ static const struct program program = {
     .name = "prof-pmu",
     .operands = "[STREAM]...",
     .summary = "Turns the counters of each task into ratios, times, bandwidths and hit rates.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n" "  prof-pmu run.pp | prof-slice --where 'aic_mte2_ratio > 0.8' | prof-csv -k task\n",
+    .examples =
+        "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
+        "  prof-pmu run.pp | prof-slice --where 'aic_mte2_ratio > 0.8' | prof-csv -k task\n",
     .flags = flags,
 };
 
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    const struct stage stage = metrics_stage(writer_new(program.name, STDOUT_FILENO, encoding));
+    const struct stage stage =
+        metrics_stage(writer_new(program.name, STDOUT_FILENO, encoding), by_log);
     stage_run(&stage, paths);
     writer_finish(stage.writer);
     free(stage.state);

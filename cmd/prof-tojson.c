@@ -7,7 +7,8 @@ static struct timeline_options options;
 static const struct flag flags[] = {
     {0, "epoch", NULL, "write wall-clock times and ids as msprof does", .on = &options.epoch},
     {'o', "output", "PATH", "write to this file", .text = &options.path},
-    {0, "vendor-layout", NULL, "PATH is a folder: a timeline for each capture, with msprof's name", .on = &options.vendor_layout},
+    {0, "vendor-layout", NULL, "PATH is a folder: a timeline for each capture, with msprof's name",
+     .on = &options.vendor_layout},
     {0},
 };
 

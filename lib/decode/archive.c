@@ -39,7 +39,8 @@ static la_ssize_t lend_bytes(struct archive *archive, void *context, const void 
 static bool fail_archive(const struct spooling *spooling)
 {
     const char *const why = archive_error_string(spooling->archive);
-    return fail("%s: cannot read the archive: %s", spooling->input->name, why ? why : "it is cut short");
+    return fail("%s: cannot read the archive: %s", spooling->input->name,
+                why ? why : "it is cut short");
 }
 
 /* Members of one folder come together, so the newest child is the likeliest. */

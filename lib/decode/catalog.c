@@ -119,7 +119,8 @@ static void note_unknown(struct decoder *decoder, const struct node *first, int6
     if (bytes)
         decoder_note(decoder, "unknown_family", (struct place){first->path, ABSENT, bytes},
                      "no family of this name is known for this chip; %" PRId64 " bytes in %" PRId64
-                     " file%s were not read", bytes, files, files == 1 ? "" : "s");
+                     " file%s were not read",
+                     bytes, files, files == 1 ? "" : "s");
 }
 
 void decoder_add_folder(struct decoder *decoder, struct side *side, struct node *folder)

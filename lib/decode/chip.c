@@ -39,7 +39,8 @@ const char *chip_list(void)
 {
     struct buffer list = {0};
     for (size_t i = 0; i < COUNT_OF(chips); i++)
-        buffer_format(&list, "%s%" PRId64 " (%s)", i ? ", " : "", chips[i].platform, chips[i].product);
+        buffer_format(&list, "%s%" PRId64 " (%s)", i ? ", " : "", chips[i].platform,
+                      chips[i].product);
     const struct text *const text = text_of_buffer(&list);
     buffer_free(&list);
     return text->bytes;
@@ -57,8 +58,8 @@ const struct text *name_of(const struct number_name *table, uint32_t number)
         const struct number_name *row = table;
         while (row->name && row->number != number)
             row++;
-        *entry = (struct remembered){table, number,
-                                     row->name ? text_of(row->name) : text_format("%" PRIu32, number)};
+        *entry = (struct remembered){
+            table, number, row->name ? text_of(row->name) : text_format("%" PRIu32, number)};
     }
     return entry->name;
 }

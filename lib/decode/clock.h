@@ -30,7 +30,8 @@ static inline int64_t clock_ns(const struct clock *clock, uint64_t ticks)
     const uint64_t distance = ticks - clock->anchor_ticks;
     if (ticks < clock->anchor_ticks || distance >= clock->quick_limit)
         return clock_ns_slowly(clock, ticks);
-    uint64_t ns = distance * clock->whole + (uint64_t)((__uint128_t)distance * clock->fraction >> 64);
+    uint64_t ns =
+        distance * clock->whole + (uint64_t)((__uint128_t)distance * clock->fraction >> 64);
     /* The reciprocal is rounded down, so it may come out one short. */
     ns += distance * clock->numerator - ns * clock->denominator >= clock->denominator;
     return clock->anchor_ns + (int64_t)ns;

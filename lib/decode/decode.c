@@ -111,7 +111,8 @@ static void decode_bytes(struct job *job, struct input *input)
     } else if (looks_like_archive(input)) {
         decode_tree(job, archive_spool(input));
     } else if (looks_like_stream(input)) {
-        const struct stage copy = {.state = job->writer, .writer = job->writer, .batch = pass_batch};
+        const struct stage copy = {
+            .state = job->writer, .writer = job->writer, .batch = pass_batch};
         job->decoded += stage_run_input(&copy, input);
     } else if (!input_available(input)) {
         fail("%s: is empty", input->name);

@@ -9,8 +9,8 @@
 struct raw_options {
     const char *family;
     int64_t chip, device;
-    const char *mhz;      /* the rate of the counter that stamps it */
-    const char *events;   /* of the PMU or L2 counters */
+    const char *mhz;    /* the rate of the counter that stamps it */
+    const char *events; /* of the PMU or L2 counters */
     bool expanded_ids;
 };
 

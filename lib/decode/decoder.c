@@ -202,7 +202,8 @@ static struct source *hindmost(const struct decoder *decoder)
 static bool is_wanted(const struct decode_options *options, const struct family *family)
 {
     return !words_contain(&options->skip, family->name) &&
-           (!options->only.count || family->is_needed || words_contain(&options->only, family->name));
+           (!options->only.count || family->is_needed ||
+            words_contain(&options->only, family->name));
 }
 
 /* Returns the bytes of all that are read. */

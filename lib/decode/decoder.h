@@ -80,8 +80,8 @@ struct place {
  * Both say it on stderr and in a `note` record; `code` is a literal. Damage is for bytes that
  * were lost, and makes the exit status 3. Past a few of one code, only the count is told.
  */
-void decoder_note(struct decoder *decoder, const char *code, struct place place,
-                  const char *format, ...) PRINTF_LIKE(4);
+void decoder_note(struct decoder *decoder, const char *code, struct place place, const char *format,
+                  ...) PRINTF_LIKE(4);
 void decoder_damage(struct decoder *decoder, const char *code, struct place place,
                     const char *format, ...) PRINTF_LIKE(4);
 

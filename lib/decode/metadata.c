@@ -91,7 +91,8 @@ static int64_t log_value(const char *log, const char *key)
             continue;
         digits += 1 + strspn(digits + 1, " \t");
         int64_t value = 0;
-        return parse_decimal(digits, strspn(digits, "0123456789"), 0, &value, NULL) ? value : ABSENT;
+        return parse_decimal(digits, strspn(digits, "0123456789"), 0, &value, NULL) ? value
+                                                                                    : ABSENT;
     }
     return ABSENT;
 }

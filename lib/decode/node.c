@@ -108,7 +108,8 @@ static void list(struct node *node)
             continue;
         if (fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
             diag_note("%s/%s: passed over: %s", node->path, entry->d_name, strerror(errno));
-        else if (S_ISREG(status.st_mode) || (S_ISDIR(status.st_mode) && !leads_back_up(node, &status)))
+        else if (S_ISREG(status.st_mode) ||
+                 (S_ISDIR(status.st_mode) && !leads_back_up(node, &status)))
             describe(new_node(node, entry->d_name), &status);
     }
     closedir(folder);

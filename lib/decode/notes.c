@@ -46,8 +46,8 @@ __attribute__((format(printf, 5, 0))) static void report(struct decoder *decoder
     tell(decoder, seen, place, what);
 }
 
-void decoder_note(struct decoder *decoder, const char *code, struct place place,
-                  const char *format, ...)
+void decoder_note(struct decoder *decoder, const char *code, struct place place, const char *format,
+                  ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -70,8 +70,10 @@ void decoder_sum_up_notes(struct decoder *decoder)
     MAP_EACH (seen, &decoder->notes_by_code) {
         const int64_t more = seen->count - NOTES_PER_CODE;
         if (more > 0)
-            tell(decoder, seen, (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
-                 text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)->bytes);
+            tell(decoder, seen,
+                 (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
+                 text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)
+                     ->bytes);
     }
 }
 

@@ -80,10 +80,12 @@ static bool check_devices(struct decoder *decoder, const struct node *capture)
             continue;
         has_data = true;
         if (!side->info)
-            return decoder_refuse(decoder, "%s: has no info.json, which names the chip and its clock",
+            return decoder_refuse(decoder,
+                                  "%s: has no info.json, which names the chip and its clock",
                                   side->folder->path);
     }
-    return has_data || decoder_refuse(decoder, "%s: has no device data; nothing ran on an NPU "
+    return has_data || decoder_refuse(decoder,
+                                      "%s: has no device data; nothing ran on an NPU "
                                       "while it was profiled, or device_N/data was not copied",
                                       capture->path);
 }
@@ -143,7 +145,8 @@ static int64_t wall_ns(yajl_val object, const char *key)
     return us > 0 && us < TIME_LIMIT_NS / 500 ? us * NS_PER_US : ABSENT;
 }
 
-/* When the side's collection began and ended on the wall clock, and the former on the host's own. */
+/* When the side's collection began and ended on the wall clock, and the former on the host's own.
+ */
 struct collection {
     int64_t begin_ns, end_ns, monotonic_ns;
 };
@@ -173,13 +176,15 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
         if (host_clock.numerator == host_clock.denominator) /* the stamps are monotonic ns */
             return NULL;
     }
-    const struct clock_reading host = clock_reading_from(own_or_borrowed(decoder, side, "host_start.log"));
+    const struct clock_reading host =
+        clock_reading_from(own_or_borrowed(decoder, side, "host_start.log"));
     const int64_t ticks =
         side->type == ON_HOST
             ? host.ticks
             : clock_reading_from(node_numbered_child(side->folder, "dev_start.log")).ticks;
     if (host.monotonic_ns == ABSENT || ticks == ABSENT)
-        return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log" : "dev_start.log";
+        return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log"
+                                                                    : "dev_start.log";
     side->clock.anchor_ticks = (uint64_t)ticks;
     *anchor_ns = (__int128_t)host.monotonic_ns +
                  clock_span_ns(&host_clock, (uint64_t)or_else(host.ticks_taken, 0));
@@ -188,9 +193,11 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
 
 static bool place_side(struct decoder *decoder, struct side *side, int64_t *origin_ns)
 {
-    const char *const rate = metadata_string(metadata_first(side->info, "DeviceInfo"), "hwts_frequency");
+    const char *const rate =
+        metadata_string(metadata_first(side->info, "DeviceInfo"), "hwts_frequency");
     if (side->type == ON_DEVICE && !clock_set_rate(&side->clock, rate))
-        return decoder_refuse(decoder, "%s: info.json has no usable hwts_frequency", side->folder->path);
+        return decoder_refuse(decoder, "%s: info.json has no usable hwts_frequency",
+                              side->folder->path);
     const struct collection collection = read_collection(decoder, side);
     __int128_t anchor_ns = 0;
     const char *missing = anchor_clock(decoder, side, &anchor_ns);

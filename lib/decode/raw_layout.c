@@ -25,7 +25,8 @@ static const struct chip *find_chip(const struct node *file, const struct raw_op
     if (raw->chip != ABSENT)
         return chip_find(raw->chip);
     const struct chip *chip = chip_find(USUAL_CHIP);
-    for (int64_t platform = 1; platform < PLATFORM_MAX && !(chip && find_family(file, raw, chip)); platform++)
+    for (int64_t platform = 1; platform < PLATFORM_MAX && !(chip && find_family(file, raw, chip));
+         platform++)
         chip = chip_find(platform);
     return chip;
 }
@@ -34,8 +35,10 @@ static yajl_val settings_with_events(const char *events)
 {
     if (!events || events[strspn(events, "0123456789abcdefABCDEFxX, ")])
         return NULL;
-    char *const json = xformat("{\"ai_core_profiling_events\":\"%s\",\"aiv_profiling_events\":\"%s\","
-                               "\"l2CacheTaskProfilingEvents\":\"%s\"}", events, events, events);
+    char *const json =
+        xformat("{\"ai_core_profiling_events\":\"%s\",\"aiv_profiling_events\":\"%s\","
+                "\"l2CacheTaskProfilingEvents\":\"%s\"}",
+                events, events, events);
     yajl_val settings = yajl_tree_parse(json, NULL, 0);
     free(json);
     return settings;
@@ -57,8 +60,10 @@ static void decode(struct decoder *decoder, struct node *file)
     side->settings = settings_with_events(raw->events);
     if (!clock_set_rate(&side->clock, raw->mhz ? raw->mhz : usual_mhz) ||
         (raw->events && !side->settings)) {
-        decoder_refuse(decoder, "%s: --mhz takes a rate such as 49.999001, and --events a list "
-                       "such as 0x8,0xa", file->path);
+        decoder_refuse(decoder,
+                       "%s: --mhz takes a rate such as 49.999001, and --events a list "
+                       "such as 0x8,0xa",
+                       file->path);
         return;
     }
     if (!raw->mhz)

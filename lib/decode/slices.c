@@ -70,8 +70,8 @@ static size_t read_on(struct slice_reader *reader, void *into, size_t room, bool
         if (count)
             return count;
         node_close(&reader->file);
-        if (reader->next_slice == reader->source->slice_count || (!over_gaps && follows_gap(reader)) ||
-            !open_next_slice(reader))
+        if (reader->next_slice == reader->source->slice_count ||
+            (!over_gaps && follows_gap(reader)) || !open_next_slice(reader))
             break;
     }
     return 0;
@@ -118,7 +118,8 @@ static void align_by_size(struct slice_reader *reader)
     int64_t run = (int64_t)reader->size;
     run += reader->file.node ? reader->file.node->size - reader->file.offset : 0;
     for (size_t i = reader->next_slice;
-         i < source->slice_count && source->slices[i].number - 1 <= source->slices[i - 1].number; i++)
+         i < source->slice_count && source->slices[i].number - 1 <= source->slices[i - 1].number;
+         i++)
         run += source->slices[i].file->size;
     reader->taken = (size_t)run % source->family->size;
     add_junk(reader, 0, reader->taken);
@@ -134,7 +135,8 @@ static bool refill(struct slice_reader *reader)
         add_junk(reader, reader->taken, reader->size - reader->taken);
         report_junk(reader, true);
         reader->taken = reader->size;
-        if (failed() || reader->next_slice == reader->source->slice_count || !open_next_slice(reader))
+        if (failed() || reader->next_slice == reader->source->slice_count ||
+            !open_next_slice(reader))
             return false;
         reader->at_break = false;
         reader->is_astray = true;
@@ -144,7 +146,8 @@ static bool refill(struct slice_reader *reader)
     reader->position += (int64_t)reader->taken;
     reader->taken = 0;
     while (reader->size < CHUNK_SIZE && !reader->at_break) {
-        const size_t count = read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size, false);
+        const size_t count =
+            read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size, false);
         reader->size += count;
         reader->at_break = !count;
     }
@@ -180,7 +183,8 @@ static bool resumes_at(const struct slice_reader *reader, size_t at)
         return false;
     if (at + 2 * family->size <= reader->size)
         return has_magic(family, record + family->size);
-    return at + family->size == reader->size || (reader->position + (int64_t)at) % (int64_t)family->size == 0;
+    return at + family->size == reader->size ||
+           (reader->position + (int64_t)at) % (int64_t)family->size == 0;
 }
 
 /* Moves the good records of the bytes at hand to the front, and returns how many there are. */

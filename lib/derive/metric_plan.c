@@ -48,7 +48,8 @@ static bool find_counters(const struct core_setup *setup, const struct metric_ro
     return true;
 }
 
-static void name_metric(struct metric_plan *plan, const struct text *name, struct planned_metric *metric)
+static void name_metric(struct metric_plan *plan, const struct text *name,
+                        struct planned_metric *metric)
 {
     const char *const stem = name->bytes;
     const struct text *field = name, *column = name;
@@ -63,10 +64,12 @@ static void name_metric(struct metric_plan *plan, const struct text *name, struc
         field = text_format("%s_kib", stem);
         column = text_format("%s(KB)", stem);
     }
-    metric->slot = add_field(plan, metric->formula == FORMULA_COUNT ? TYPE_INT : TYPE_REAL, field, column);
+    metric->slot =
+        add_field(plan, metric->formula == FORMULA_COUNT ? TYPE_INT : TYPE_REAL, field, column);
 }
 
-static void plan_group(struct metric_plan *plan, const struct core_setup *setup, struct core_plan *core)
+static void plan_group(struct metric_plan *plan, const struct core_setup *setup,
+                       struct core_plan *core)
 {
     const char *const model = text_or(plan->device->pmu_model, "");
     const char *last_name = "";
@@ -83,11 +86,14 @@ static void plan_group(struct metric_plan *plan, const struct core_setup *setup,
 }
 
 /* For the Custom group, and any that the table lacks: the counts as they are. */
-static void plan_raw_counts(struct metric_plan *plan, const struct core_setup *setup, struct core_plan *core)
+static void plan_raw_counts(struct metric_plan *plan, const struct core_setup *setup,
+                            struct core_plan *core)
 {
     for (size_t i = 0; i < setup->event_count; i++) {
-        struct planned_metric metric = {.formula = FORMULA_COUNT, .term_count = 1, .terms = {{i, 1}}};
-        name_metric(plan, text_format("%sr%lx", setup->prefix, (unsigned long)setup->events[i]), &metric);
+        struct planned_metric metric = {
+            .formula = FORMULA_COUNT, .term_count = 1, .terms = {{i, 1}}};
+        name_metric(plan, text_format("%sr%lx", setup->prefix, (unsigned long)setup->events[i]),
+                    &metric);
         *APPEND(core->metrics, core->metric_count) = metric;
     }
 }
@@ -107,7 +113,8 @@ static void plan_core(struct metric_plan *plan, enum core which, struct core_set
     const char *const name = which == CUBE ? "aicore" : "aiv";
     const struct text *const cycles = text_format("%stotal_cycles", setup.prefix);
     parse_events(&setup, text_or(events, ""));
-    core->time_slot = add_field(plan, TYPE_INT, text_format("%s_time_ns", name), text_format("%s_time(us)", name));
+    core->time_slot = add_field(plan, TYPE_INT, text_format("%s_time_ns", name),
+                                text_format("%s_time(us)", name));
     core->cycles_slot = add_field(plan, TYPE_INT, cycles, cycles);
     const size_t before = plan->field_count;
     plan_group(plan, &setup, core);
@@ -129,13 +136,16 @@ void metric_plan_make(struct metric_plan *plan, const struct device *device)
 {
     const bool is_split = device->aiv_events || device->aiv_group;
     *plan = (struct metric_plan){.device = device, .core_count = is_split ? CORES : 1};
-    plan_core(plan, CUBE, (struct core_setup){.prefix = is_split ? "aic_" : "",
-                                              .cores = is_split ? ON_CUBE : ON_BOTH,
-                                              .group = text_or(device->aic_group, "")},
+    plan_core(plan, CUBE,
+              (struct core_setup){.prefix = is_split ? "aic_" : "",
+                                  .cores = is_split ? ON_CUBE : ON_BOTH,
+                                  .group = text_or(device->aic_group, "")},
               device->aic_events);
     if (is_split)
-        plan_core(plan, VECTOR, (struct core_setup){.prefix = "aiv_", .cores = ON_VECTOR,
-                                                    .group = text_or(device->aiv_group, "")},
+        plan_core(plan, VECTOR,
+                  (struct core_setup){.prefix = "aiv_",
+                                      .cores = ON_VECTOR,
+                                      .group = text_or(device->aiv_group, "")},
                   device->aiv_events);
 
     plan->mac_ratio = planned_slot(plan, "mac_ratio", "mac_exe_ratio");

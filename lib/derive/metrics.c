@@ -9,6 +9,7 @@ struct metrics {
     struct writer *writer;
     struct metric_plan *plans; /* one for each device that has counters */
     size_t plan_count;
+    bool always_by_log;
     bool is_like_python; /* msprof's Python rounds a core's time before it goes on with it */
     struct wide_record record;
 };
@@ -16,7 +17,8 @@ struct metrics {
 static void announce_fields(struct metrics *metrics)
 {
     struct map announced = {0};
-    for (const struct metric_plan *plan = metrics->plans; plan < metrics->plans + metrics->plan_count; plan++) {
+    for (const struct metric_plan *plan = metrics->plans;
+         plan < metrics->plans + metrics->plan_count; plan++) {
         for (size_t i = 0; i < plan->field_count; i++) {
             if (!map_put(&announced, plan->fields[i].field->hash, plan))
                 writer_put(metrics->writer, &plan->fields[i].head);
@@ -87,8 +89,8 @@ static void add_overall_figures(const struct metrics *metrics, const struct metr
     const struct task *const task = as_task(&record->head);
     const double mac = record_real(&record->head, plan->mac_ratio);
     if (plan->memory_bound != NO_SLOT)
-        record->slots[plan->memory_bound].real =
-            share(record->slots[plan->mte2_ratio].real, fmax(mac, record->slots[plan->vec_ratio].real));
+        record->slots[plan->memory_bound].real = share(
+            record->slots[plan->mte2_ratio].real, fmax(mac, record->slots[plan->vec_ratio].real));
     if (plan->cube_utilization == NO_SLOT)
         return;
     const double possible = plan->device->core_mhz * (double)or_else(plan->device->aic_cores, 0) *
@@ -105,7 +107,8 @@ static void add_metrics(struct metrics *metrics, const struct metric_plan *plan,
     struct wide_record *const record = &metrics->record;
     const struct task *const task = as_task(&record->head);
     const struct device *const device = plan->device;
-    const double mhz = isfinite(counters->mhz) ? counters->mhz : device->core_mhz;
+    const bool by_log = metrics->always_by_log || device->times_by_log == true;
+    const double mhz = by_log && isfinite(counters->mhz) ? counters->mhz : device->core_mhz;
     record_widen(record, kind_get(KIND_TASK)->field_count);
     for (size_t core = 0; core < plan->core_count; core++) {
         const struct core_counters *const own = &counters->of[core];
@@ -128,14 +131,16 @@ static void put_task(struct metrics *metrics, const struct record *original)
     while (plan < metrics->plans + metrics->plan_count && plan->device->device != task->device)
         plan++;
     struct raw_counters counters;
-    if (plan < metrics->plans + metrics->plan_count && raw_counters_detach(&metrics->record, &counters))
+    if (plan < metrics->plans + metrics->plan_count &&
+        raw_counters_detach(&metrics->record, &counters))
         add_metrics(metrics, plan, &counters);
     writer_put(metrics->writer, &task->head);
 }
 
 static double rate(int64_t count, int64_t requests)
 {
-    return count == ABSENT || requests == ABSENT ? ABSENT_REAL : share((double)count, (double)requests);
+    return count == ABSENT || requests == ABSENT ? ABSENT_REAL
+                                                 : share((double)count, (double)requests);
 }
 
 static void put_l2_cache(struct metrics *metrics, const struct record *original)
@@ -171,10 +176,15 @@ static void on_close(void *state)
     metrics->plans = NULL;
 }
 
-struct stage metrics_stage(struct writer *writer)
+struct stage metrics_stage(struct writer *writer, bool always_by_log)
 {
     struct metrics *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
-    return (struct stage){.state = state, .writer = writer, .once = "prof-pmu", .open = on_open,
-                          .batch = on_batch, .close = on_close};
+    state->always_by_log = always_by_log;
+    return (struct stage){.state = state,
+                          .writer = writer,
+                          .once = "prof-pmu",
+                          .open = on_open,
+                          .batch = on_batch,
+                          .close = on_close};
 }

@@ -4,7 +4,10 @@
 
 #include "stream/stage.h"
 
-/* The stage's state is the caller's to free(). */
-struct stage metrics_stage(struct writer *writer);
+/*
+ * `always_by_log` turns cycles into time at the logged frequency even where msprof does not.
+ * The stage's state is the caller's to free().
+ */
+struct stage metrics_stage(struct writer *writer, bool always_by_log);
 
 #endif

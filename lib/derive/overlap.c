@@ -23,7 +23,8 @@ struct device_sweep {
 static void put_interval(void *context, enum activity activity, struct stretch stretch)
 {
     const struct device_sweep *const device = context;
-    const struct text *const states[] = {TEXT("compute"), TEXT("communication"), TEXT("exposed_comm"), TEXT("idle")};
+    const struct text *const states[] = {TEXT("compute"), TEXT("communication"),
+                                         TEXT("exposed_comm"), TEXT("idle")};
     struct interval interval = interval_blank;
     interval.start_ns = stretch.start_ns;
     interval.duration_ns = subtract_clamped(stretch.end_ns, stretch.start_ns);
@@ -35,9 +36,11 @@ static void put_interval(void *context, enum activity activity, struct stretch s
 static void add_work(struct overlap *overlap, int64_t number, enum activity activity,
                      const struct record *record)
 {
-    struct device_sweep *const device = map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
+    struct device_sweep *const device =
+        map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
     if (!device->overlap)
-        *device = (struct device_sweep){{.report = put_interval, .context = device}, overlap, number};
+        *device =
+            (struct device_sweep){{.report = put_interval, .context = device}, overlap, number};
     const struct kind *const kind = kind_get(record->kind);
     const struct stretch work = {record_start(kind, record), record_end(kind, record)};
     if (work.start_ns != ABSENT)
@@ -61,12 +64,14 @@ static bool widens_span(const struct text *type)
 
 static void sweep_over(struct overlap *overlap, const struct record *record)
 {
-    if (record->kind == KIND_OUTER_TASK)
-        add_work(overlap, as_outer_task(record)->device, IDLE, record);
-    else if (computes(as_task(record)))
+    if (record->kind == KIND_OUTER_TASK) {
+        if (widens_span(as_outer_task(record)->runtime_type))
+            add_work(overlap, as_outer_task(record)->device, IDLE, record);
+    } else if (computes(as_task(record))) {
         add_work(overlap, as_task(record)->device, COMPUTE, record);
-    else if (widens_span(as_task(record)->runtime_type))
+    } else if (widens_span(as_task(record)->runtime_type)) {
         add_work(overlap, as_task(record)->device, IDLE, record);
+    }
 }
 
 static void on_open(void *state, const struct scene *scene)
@@ -92,7 +97,8 @@ static void on_watermark(void *state, int64_t time_ns)
 {
     struct overlap *const overlap = state;
     overlap->order.watermark = time_ns = MAX(overlap->order.watermark, time_ns);
-    for (const struct record *record; (record = merge_peek(&overlap->work, time_ns)); merge_pop(&overlap->work))
+    for (const struct record *record; (record = merge_peek(&overlap->work, time_ns));
+         merge_pop(&overlap->work))
         sweep_over(overlap, record);
     int64_t settled = time_ns;
     struct device_sweep *device;
@@ -120,6 +126,11 @@ struct stage overlap_stage(struct writer *writer)
 {
     struct overlap *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
-    return (struct stage){.state = state, .writer = writer, .once = "prof-overlap", .open = on_open,
-                          .batch = on_batch, .watermark = on_watermark, .close = on_close};
+    return (struct stage){.state = state,
+                          .writer = writer,
+                          .once = "prof-overlap",
+                          .open = on_open,
+                          .batch = on_batch,
+                          .watermark = on_watermark,
+                          .close = on_close};
 }

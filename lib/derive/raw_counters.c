@@ -22,7 +22,8 @@ static const struct slots *find_slots(void)
         slots.of[core].cycles = kind_slot(task, text_format("_%s_cycles", name), TYPE_INT);
         slots.of[core].busy_ns = kind_slot(task, text_format("_%s_busy_ns", name), TYPE_INT);
         for (uint32_t i = 0; i < COUNTERS_MAX; i++)
-            slots.of[core].counts[i] = kind_slot(task, text_format("_%s_c%" PRIu32, name, i), TYPE_INT);
+            slots.of[core].counts[i] =
+                kind_slot(task, text_format("_%s_c%" PRIu32, name, i), TYPE_INT);
     }
     return &slots;
 }

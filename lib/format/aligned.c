@@ -76,9 +76,11 @@ static void pad(struct buffer *out, size_t width)
 static void write_page(struct aligned *aligned, struct output *output, bool hides_empty)
 {
     struct buffer *const out = &output->buffer;
-    for (const char *cell = aligned->page.bytes; cell < aligned->page.bytes + aligned->page.size; cell++) {
+    for (const char *cell = aligned->page.bytes; cell < aligned->page.bytes + aligned->page.size;
+         cell++) {
         size_t owed = 0; /* spaces are put off, so that no line ends in them */
-        for (const struct column *column = aligned->columns; *cell != '\n'; column++, cell += strlen(cell) + 1) {
+        for (const struct column *column = aligned->columns; *cell != '\n';
+             column++, cell += strlen(cell) + 1) {
             if (hides_empty && !column->has_value)
                 continue;
             const size_t slack = column->width - MIN(width_of(cell), column->width);

@@ -33,8 +33,10 @@ struct plain {
 static const char *maker_of(const char *kind)
 {
     static const char *const makers[][2] = {
-        {"task,outer_task,join", "prof-hwts"},   {"iteration", "prof-iter"},
-        {"interval,gap,breakdown", "prof-overlap"}, {"stat", "prof-stat"},
+        {"task,outer_task,join", "prof-hwts"},
+        {"iteration", "prof-iter"},
+        {"interval,gap,breakdown", "prof-overlap"},
+        {"stat", "prof-stat"},
         {"advice", "prof-advise"},
     };
     for (size_t i = 0; i < COUNT_OF(makers); i++) {
@@ -76,8 +78,9 @@ static void put_row(struct plain *plain, const struct record *record)
     for (uint32_t i = 0; i < plain->unlisted_count; i++) {
         if (!record_value(kind, record, plain->unlisted[i]).type)
             continue;
-        diag_note("field '%s' first appears after the heading, and is left out; list the columns with -f",
-                  kind->fields[plain->unlisted[i]].name->bytes);
+        diag_note(
+            "field '%s' first appears after the heading, and is left out; list the columns with -f",
+            kind->fields[plain->unlisted[i]].name->bytes);
         plain->unlisted[i--] = plain->unlisted[--plain->unlisted_count];
     }
 }
@@ -88,16 +91,14 @@ static void add_column(struct plain *plain, const struct text *name)
     sheet_text(&plain->sheet, name, "");
 }
 
-/* A summary reads best with what it is grouped by in front, and those are not declared. */
 static void add_found_columns(struct plain *plain, bool has_all)
 {
     const struct kind *const kind = plain->kind;
-    const uint32_t first = text_is(kind->name, "stat") ? kind->declared_count : 0;
-    for (uint32_t i = 0; i < kind->field_count; i++) {
-        const uint32_t slot = (first + i) % kind->field_count;
+    for (uint32_t slot = 0; slot < kind->field_count; slot++) {
         const struct text *const name = kind->fields[slot].name;
         const bool is_expected = slot < kind->declared_count || plain->is_announced[slot];
-        if ((plain->has_value[slot] || (is_expected && !has_all)) && name->bytes[0] != '_' && !has_column(plain, name))
+        if ((plain->has_value[slot] || (is_expected && !has_all)) && name->bytes[0] != '_' &&
+            !has_column(plain, name))
             add_column(plain, name);
     }
 }
@@ -123,7 +124,8 @@ static void take(struct plain *plain, const struct record *record)
     }
     const struct kind *const kind = kind_get(record->kind);
     for (uint32_t slot = 0; slot < record->width; slot++)
-        plain->has_value[slot] |= !slot_is_absent(kind->fields[slot].type, record_slots(record)[slot]);
+        plain->has_value[slot] |=
+            !slot_is_absent(kind->fields[slot].type, record_slots(record)[slot]);
     memcpy(spool_push(&plain->held, record_size(record)), record, record_size(record));
     /* A kind that was only guessed may yet give way to tasks, so all of it is held. */
     if (plain->held.count >= HELD_MAX && (plain->options->kind || kind->id == KIND_TASK))
@@ -134,7 +136,8 @@ static bool is_wanted(struct plain *plain, const struct kind *kind)
 {
     const bool is_data = !(kind->traits & (KIND_IS_CONTEXT | KIND_IS_NOTE));
     plain->is_present[kind->id] |= is_data;
-    if (!plain->options->kind && is_data && kind != plain->kind && (!plain->kind || kind->id == KIND_TASK)) {
+    if (!plain->options->kind && is_data && kind != plain->kind &&
+        (!plain->kind || kind->id == KIND_TASK)) {
         spool_free(&plain->held);
         memset(plain->has_value, 0, sizeof plain->has_value);
         plain->kind = kind;
@@ -183,14 +186,15 @@ static void check_choice(const struct plain *plain)
     if (!wanted && (!plain->kind || (count > 1 && plain->kind->id != KIND_TASK)))
         fail("the input has %s; choose a kind with -k, or a table with -t", buffer_string(&kinds));
     else if (wanted && !plain->held.count && !plain->sheet.row_count && maker_of(wanted))
-        fail("no '%s' records: the input has %s; if it has not run, add %s before this stage", wanted,
-             buffer_string(&kinds), maker_of(wanted));
+        fail("no '%s' records: the input has %s; if it has not run, add %s before this stage",
+             wanted, buffer_string(&kinds), maker_of(wanted));
     else if (wanted && !plain->held.count && !plain->sheet.row_count)
         fail("no '%s' records: the input has %s", wanted, buffer_string(&kinds));
     buffer_free(&kinds);
     for (size_t i = 0; plain->kind && i < plain->options->fields.count; i++) {
         if (kind_find_slot(plain->kind, text_of(plain->options->fields.items[i])) == NO_SLOT)
-            fail("no '%s' record has a field '%s'", plain->kind->name->bytes, plain->options->fields.items[i]);
+            fail("no '%s' record has a field '%s'", plain->kind->name->bytes,
+                 plain->options->fields.items[i]);
     }
 }
 

@@ -52,7 +52,8 @@ void sheet_end_headings(struct sheet *sheet)
     const struct buffer *const fresh = &sheet->new_headings;
     if (sheet->row_count && (fresh->size != sheet->headings.size ||
                              memcmp(fresh->bytes, sheet->headings.bytes, fresh->size) != 0))
-        fail("%s: the captures have different columns, so they do not fit one table; export them apart",
+        fail("%s: the captures have different columns, so they do not fit one table; export them "
+             "apart",
              sheet->path ? sheet->path : "stdout");
     sheet->headings.size = 0;
     buffer_add(&sheet->headings, fresh->bytes, fresh->size);
@@ -70,7 +71,8 @@ void sheet_list(struct sheet *sheet, const char *items)
 
 static inline bool starts_like_formula(const char *bytes)
 {
-    return *bytes == '=' || *bytes == '+' || *bytes == '-' || *bytes == '@' || *bytes == '\t' || *bytes == '\r';
+    return *bytes == '=' || *bytes == '+' || *bytes == '-' || *bytes == '@' || *bytes == '\t' ||
+           *bytes == '\r';
 }
 
 void sheet_bytes(struct sheet *sheet, const char *bytes, size_t size)

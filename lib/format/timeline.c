@@ -56,7 +56,8 @@ static void on_batch(void *state, struct batch *batch)
         if (tracks[t]->kind != batch->kind->id)
             continue;
         if (!rows) /* only the viewers' form keeps track of what is open on each lane */
-            rows = timeline->options->epoch ? batch_rows(batch) : rows_in_order(&timeline->order, batch);
+            rows = timeline->options->epoch ? batch_rows(batch)
+                                            : rows_in_order(&timeline->order, batch);
         for (uint32_t i = 0; i < rows->count; i++) {
             if (record_start(rows->kind, rows_at(rows, i)) != ABSENT)
                 tracks[t]->draw(&timeline->trace, timeline->states[t], rows_at(rows, i));
@@ -85,7 +86,9 @@ bool timeline_run(const struct timeline_options *options, struct words paths)
     struct timeline timeline = {.options = options, .folders.root = options->path};
     if (!options->vendor_layout)
         open_file(&timeline, options->path);
-    stage_run(&(struct stage){.state = &timeline, .open = on_open, .batch = on_batch, .close = on_close}, paths);
+    stage_run(
+        &(struct stage){.state = &timeline, .open = on_open, .batch = on_batch, .close = on_close},
+        paths);
     if (!options->vendor_layout)
         close_file(&timeline);
     vendor_folders_free(&timeline.folders);

@@ -48,7 +48,8 @@ void trace_begin_capture(struct trace *trace, const struct scene *scene)
     trace->scene = scene;
     trace->capture_count++;
     if (!trace->has_origin && !trace->epoch) /* viewers drop what lies before 0 */
-        trace->origin_ns = add_clamped(scene->origin_ns, MIN(or_else(scene->capture->first_ns, 0), 0));
+        trace->origin_ns =
+            add_clamped(scene->origin_ns, MIN(or_else(scene->capture->first_ns, 0), 0));
     trace->has_origin = true;
     trace->shift_ns = subtract_clamped(scene->origin_ns, trace->origin_ns);
 }
@@ -76,7 +77,8 @@ void trace_end_capture(struct trace *trace)
 
 static void begin_metadata(struct trace *trace, const char *name, int64_t pid, int64_t tid)
 {
-    buffer_format(begin_event(trace), "%s\",\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":%" PRId64, name, pid, tid);
+    buffer_format(begin_event(trace), "%s\",\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":%" PRId64,
+                  name, pid, tid);
 }
 
 static int64_t choose_pid(struct trace *trace, const struct layer *layer, int64_t device)
@@ -94,7 +96,8 @@ static int64_t choose_pid(struct trace *trace, const struct layer *layer, int64_
 static const struct text *label_of(const struct trace *trace, int64_t device)
 {
     const struct capture *const capture = trace->scene->capture;
-    const struct text *const unit = device == ON_THE_HOST ? TEXT("CPU") : text_format("NPU %" PRId64, device);
+    const struct text *const unit =
+        device == ON_THE_HOST ? TEXT("CPU") : text_format("NPU %" PRId64, device);
     if (trace->epoch || (capture->rank == ABSENT && trace->capture_count == 1))
         return unit;
     if (capture->rank != ABSENT)
@@ -113,7 +116,8 @@ static void announce_process(struct trace *trace, const struct trace_process *pr
     trace_text(trace, "labels", label_of(trace, process->device));
     trace_end(trace);
     begin_metadata(trace, "process_sort_index", process->pid, 0);
-    trace_int(trace, "sort_index", process->layer->order + (trace->epoch ? 0 : 100 * (trace->capture_count - 1)));
+    trace_int(trace, "sort_index",
+              process->layer->order + (trace->epoch ? 0 : 100 * (trace->capture_count - 1)));
     trace_end(trace);
 }
 
@@ -122,9 +126,11 @@ static uint64_t process_key(const struct layer *layer, int64_t device)
     return map_pair(layer->order, or_else(device, -1));
 }
 
-struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device, int64_t id)
+struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device,
+                             int64_t id)
 {
-    const struct trace_process *const process = map_get(&trace->processes, process_key(layer, device));
+    const struct trace_process *const process =
+        map_get(&trace->processes, process_key(layer, device));
     return process ? map_get(&process->lanes, (uint64_t)id) : NULL;
 }
 
@@ -132,13 +138,16 @@ static struct lane *new_lane(struct trace *trace, struct trace_process *process,
                              const struct text *name, uint32_t rank)
 {
     struct lane *const lane = xcalloc(1, sizeof *lane);
-    *lane = (struct lane){.process = process, .name = name, .id = id, .rank = rank, .latest_start_ns = ABSENT};
+    *lane = (struct lane){
+        .process = process, .name = name, .id = id, .rank = rank, .latest_start_ns = ABSENT};
     /* Perfetto takes a tid for a thread of the whole machine, so none is used twice. */
     const int64_t tid = !name ? 0 : trace->epoch ? or_else(id, 0) : ++trace->lane_count;
-    lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids, "\"pid\":%" PRId64 ",\"tid\":%" PRId64, process->pid, tid);
+    lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
+                                      "\"pid\":%" PRId64 ",\"tid\":%" PRId64, process->pid, tid);
     if (name) {
         begin_metadata(trace, "thread_name", process->pid, tid);
-        trace_text(trace, "name", rank ? text_format("%s (%" PRIu32 ")", name->bytes, rank + 1) : name);
+        trace_text(trace, "name",
+                   rank ? text_format("%s (%" PRIu32 ")", name->bytes, rank + 1) : name);
         trace_end(trace);
         begin_metadata(trace, "thread_sort_index", process->pid, tid);
         trace_int(trace, "sort_index", or_else(id, 0));
@@ -150,7 +159,8 @@ static struct lane *new_lane(struct trace *trace, struct trace_process *process,
 struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int64_t device,
                             int64_t id, const struct text *name)
 {
-    struct trace_process *const process = map_obtain(&trace->processes, process_key(layer, device), sizeof *process);
+    struct trace_process *const process =
+        map_obtain(&trace->processes, process_key(layer, device), sizeof *process);
     if (!process->layer) {
         *process = (struct trace_process){layer, device, choose_pid(trace, layer, device), {0}};
         announce_process(trace, process);
@@ -164,8 +174,10 @@ struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer,
                                  int64_t id, const char *word)
 {
     struct lane *const lane = trace_find_lane(trace, layer, device, id);
-    return lane ? lane : trace_add_lane(trace, layer, device, id,
-                                        id == ABSENT ? text_of(word) : text_format("%s %" PRId64, word, id));
+    return lane ? lane
+                : trace_add_lane(trace, layer, device, id,
+                                 id == ABSENT ? text_of(word)
+                                              : text_format("%s %" PRId64, word, id));
 }
 
 /* Puts the slice on the lane if it follows or lies within what is there. */
@@ -185,7 +197,8 @@ static bool fits(struct lane *lane, int64_t start_ns, int64_t end_ns)
     return true;
 }
 
-static struct lane *lane_with_room(struct trace *trace, struct lane *lane, int64_t start_ns, int64_t end_ns)
+static struct lane *lane_with_room(struct trace *trace, struct lane *lane, int64_t start_ns,
+                                   int64_t end_ns)
 {
     for (; !fits(lane, start_ns, end_ns) && lane->rank < LANES_BESIDE_MAX; lane = lane->beside) {
         if (!lane->beside)
@@ -263,7 +276,8 @@ void trace_flow(struct trace *trace, const char *category, int64_t group, struct
 {
     /* One call may start many tasks, and viewers want each arrow to have an id of its own. */
     trace->flow_count++;
-    const uint64_t id = trace->epoch ? map_pair(group, trace->flow_count) : (uint64_t)trace->flow_count;
+    const uint64_t id =
+        trace->epoch ? map_pair(group, trace->flow_count) : (uint64_t)trace->flow_count;
     put_flow_end(trace, category, id, "\"ph\":\"s\",", from);
     put_flow_end(trace, category, id, "\"ph\":\"f\",\"bp\":\"e\",", to);
 }

@@ -59,7 +59,8 @@ void trace_begin_capture(struct trace *trace, const struct scene *scene);
 void trace_end_capture(struct trace *trace);
 
 /* Null until it has been added. */
-struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device, int64_t id);
+struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device,
+                             int64_t id);
 
 /* A null name makes a lane for counters, which belong to the process. */
 struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int64_t device,

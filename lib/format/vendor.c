@@ -9,7 +9,8 @@
 /* A name from a stream is data: it must not lead out of the root. */
 static char *safe_name(const struct text *name)
 {
-    char *const safe = xstrdup(name && name->bytes[strspn(name->bytes, ".")] ? name->bytes : "capture");
+    char *const safe =
+        xstrdup(name && name->bytes[strspn(name->bytes, ".")] ? name->bytes : "capture");
     for (char *c = safe; *c; c++)
         *c = *c == '/' ? '_' : *c;
     return safe;
@@ -38,12 +39,15 @@ void vendor_folders_free(struct vendor_folders *folders)
     map_free(&folders->taken, free);
 }
 
-char *vendor_output_path(const struct vendor_folders *folders, const char *stem, const char *extension)
+char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
+                         const char *extension)
 {
-    return xformat("%s/" VENDOR_OUTPUT_FOLDER "/%s_%s.%s", folders->folder, stem, folders->stamp, extension);
+    return xformat("%s/" VENDOR_OUTPUT_FOLDER "/%s_%s.%s", folders->folder, stem, folders->stamp,
+                   extension);
 }
 
-bool vendor_shows_call(struct call_filter *filter, const struct scene *scene, const struct call *call)
+bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,
+                       const struct call *call)
 {
     if (call->start_ns >= 0)
         return true;

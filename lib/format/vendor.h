@@ -22,7 +22,8 @@ void vendor_folders_enter(struct vendor_folders *folders, const struct scene *sc
 void vendor_folders_free(struct vendor_folders *folders);
 
 /* <folder>/mindstudio_profiler_output/<stem>_<stamp>.<extension>, to free(). */
-char *vendor_output_path(const struct vendor_folders *folders, const char *stem, const char *extension);
+char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
+                         const char *extension);
 
 static inline bool vendor_is_python(const struct scene *scene)
 {
@@ -41,7 +42,8 @@ struct call_filter {
     struct map load_ends; /* by thread */
 };
 
-bool vendor_shows_call(struct call_filter *filter, const struct scene *scene, const struct call *call);
+bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,
+                       const struct call *call);
 void call_filter_free(struct call_filter *filter);
 
 #endif

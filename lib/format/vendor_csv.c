@@ -9,7 +9,8 @@ static const struct table *const tables[] = {
 #undef TABLE
 };
 
-struct export {
+struct export
+{
     const struct vendor_csv_options *options;
     struct vendor_folders folders;
     struct order order;
@@ -118,7 +119,9 @@ static void explain_no_rows(const struct export *export)
     if (export->missing_stage)
         fail("%s has no rows; add %s before this stage", name, export->missing_stage);
     else if (!failed())
-        diag_note("%s has no rows: the input has nothing of the sort, or not at its profiling level", name);
+        diag_note(
+            "%s has no rows: the input has nothing of the sort, or not at its profiling level",
+            name);
 }
 
 bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths)
@@ -127,12 +130,15 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
     export->options = options;
     export->folders.root = options->folder;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        if (words_contain(&options->tables, "all") || words_contain(&options->tables, tables[i]->name))
+        if (words_contain(&options->tables, "all") ||
+            words_contain(&options->tables, tables[i]->name))
             export->runs[export->count++].table = tables[i];
     }
     if (!options->vendor_layout)
         open_sheets(export);
-    stage_run(&(struct stage){.state = export, .open = on_open, .batch = on_batch, .close = on_close}, paths);
+    stage_run(
+        &(struct stage){.state = export, .open = on_open, .batch = on_batch, .close = on_close},
+        paths);
     if (!options->vendor_layout) {
         if (export->count == 1 && !export->sheets[0].row_count)
             explain_no_rows(export);

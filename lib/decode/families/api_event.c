@@ -10,15 +10,22 @@ enum { OPEN_EVENTS_MAX = 1 << 16 };
 #define IS_EVENT UINT64_MAX
 
 const struct number_name host_levels[] = {
-    {30000, "pytorch"}, {25000, "pta"}, {20500, "msproftx"}, {LEVEL_ACL, "acl"},
-    {LEVEL_MODEL, "model"}, {LEVEL_NODE, "node"}, {6000, "aicpu"},
-    {LEVEL_COMMUNICATION, "communication"}, {LEVEL_RUNTIME, "runtime"}, {0, NULL},
+    {30000, "pytorch"},
+    {25000, "pta"},
+    {20500, "msproftx"},
+    {LEVEL_ACL, "acl"},
+    {LEVEL_MODEL, "model"},
+    {LEVEL_NODE, "node"},
+    {6000, "aicpu"},
+    {LEVEL_COMMUNICATION, "communication"},
+    {LEVEL_RUNTIME, "runtime"},
+    {0, NULL},
 };
 
 static const struct number_name acl_categories[] = {
-    {1, "ACL_OP"}, {2, "ACL_MODEL"}, {3, "ACL_RTS"}, {4, "ACL_OTHERS"}, {5, "ACL_NN"},
-    {6, "ACL_ASCENDC"}, {7, "HOST_HCCL"}, {9, "ACL_DVPP"}, {10, "ACL_GRAPH"}, {11, "ACL_ATB"},
-    {0, NULL},
+    {1, "ACL_OP"},     {2, "ACL_MODEL"},   {3, "ACL_RTS"},   {4, "ACL_OTHERS"},
+    {5, "ACL_NN"},     {6, "ACL_ASCENDC"}, {7, "HOST_HCCL"}, {9, "ACL_DVPP"},
+    {10, "ACL_GRAPH"}, {11, "ACL_ATB"},    {0, NULL},
 };
 
 struct state {
@@ -86,13 +93,20 @@ static void finish(struct source *source)
     struct state *const state = source->state;
     const int64_t unpaired = state->unpaired + (int64_t)state->open_events.count;
     if (unpaired)
-        decoder_note(source->decoder, "unpaired_call", (struct place){source_path(source), ABSENT, unpaired},
+        decoder_note(source->decoder, "unpaired_call",
+                     (struct place){source_path(source), ABSENT, unpaired},
                      "%" PRId64 " call(s) lack a begin or an end and were left out", unpaired);
     map_free(&state->open_events, free);
 }
 
 const struct family api_event_family = {
-    .name = "api_event", .files = "api_event.data", .sides = ON_HOST,
-    .state_size = sizeof(struct state), .size = RECORD_SIZE, .magic = HOST_MAGIC,
-    .decode = decode, .stamp = stamp, .finish = finish,
+    .name = "api_event",
+    .files = "api_event.data",
+    .sides = ON_HOST,
+    .state_size = sizeof(struct state),
+    .size = RECORD_SIZE,
+    .magic = HOST_MAGIC,
+    .decode = decode,
+    .stamp = stamp,
+    .finish = finish,
 };

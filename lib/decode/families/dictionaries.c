@@ -6,11 +6,25 @@
 
 /* For files that come without a dictionary. */
 static const struct number_name usual_runtime_types[] = {
-    {0, "KERNEL_AICORE"}, {1, "KERNEL_AICPU"}, {2, "EVENT_RECORD"}, {3, "EVENT_WAIT"},
-    {5, "MEMCPY_ASYNC"}, {6, "MAINTENANCE"}, {13, "MODEL_EXECUTE"}, {14, "NOTIFY_WAIT"},
-    {15, "NOTIFY_RECORD"}, {26, "PROFILER_TRACE_EX"}, {50, "STARS_COMMON"}, {52, "FFTS_PLUS"},
-    {64, "PROFILING_ENABLE"}, {65, "PROFILING_DISABLE"}, {66, "KERNEL_AIVEC"}, {98, "FLIP_TASK"},
-    {108, "KERNEL_MIX_AIC"}, {109, "KERNEL_MIX_AIV"}, {0, NULL},
+    {0, "KERNEL_AICORE"},
+    {1, "KERNEL_AICPU"},
+    {2, "EVENT_RECORD"},
+    {3, "EVENT_WAIT"},
+    {5, "MEMCPY_ASYNC"},
+    {6, "MAINTENANCE"},
+    {13, "MODEL_EXECUTE"},
+    {14, "NOTIFY_WAIT"},
+    {15, "NOTIFY_RECORD"},
+    {26, "PROFILER_TRACE_EX"},
+    {50, "STARS_COMMON"},
+    {52, "FFTS_PLUS"},
+    {64, "PROFILING_ENABLE"},
+    {65, "PROFILING_DISABLE"},
+    {66, "KERNEL_AIVEC"},
+    {98, "FLIP_TASK"},
+    {108, "KERNEL_MIX_AIC"},
+    {109, "KERNEL_MIX_AIV"},
+    {0, NULL},
 };
 
 static const struct text *decimal(uint64_t number)
@@ -86,16 +100,27 @@ static void decode_id_coding(struct source *source, const uint8_t *record)
 }
 
 const struct family hash_dic_family = {
-    .name = "hash_dic", .files = "additional.hash_dic", .sides = ON_HOST, .is_needed = true,
+    .name = "hash_dic",
+    .files = "additional.hash_dic",
+    .sides = ON_HOST,
+    .is_needed = true,
     .read = read_strings,
 };
 
 const struct family type_info_dic_family = {
-    .name = "type_info_dic", .files = "additional.type_info_dic", .sides = ON_HOST,
-    .is_needed = true, .read = read_types,
+    .name = "type_info_dic",
+    .files = "additional.type_info_dic",
+    .sides = ON_HOST,
+    .is_needed = true,
+    .read = read_types,
 };
 
 const struct family expand_stream_spec_family = {
-    .name = "expand_stream_spec", .files = "compact.expand_stream_spec", .sides = ON_HOST,
-    .is_needed = true, .size = 64, .magic = HOST_MAGIC, .decode = decode_id_coding,
+    .name = "expand_stream_spec",
+    .files = "compact.expand_stream_spec",
+    .sides = ON_HOST,
+    .is_needed = true,
+    .size = 64,
+    .magic = HOST_MAGIC,
+    .decode = decode_id_coding,
 };

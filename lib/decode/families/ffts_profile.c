@@ -2,7 +2,13 @@
 #include "decode/families/device.h"
 
 enum { OF_TASK = 0x28, OF_BLOCK = 0x29, AT_START = 112, AT_END = 120 };
-enum { FFTS_CUBE = 0, FFTS_PLUS = 4, SUBTASK_CUBE = 0, SUBTASK_MIX_CUBE = 6, SUBTASK_MIX_VECTOR = 7 };
+enum {
+    FFTS_CUBE = 0,
+    FFTS_PLUS = 4,
+    SUBTASK_CUBE = 0,
+    SUBTASK_MIX_CUBE = 6,
+    SUBTASK_MIX_VECTOR = 7
+};
 
 bool announce_counters(struct source *source)
 {
@@ -41,7 +47,8 @@ static void decode(struct source *source, const uint8_t *record)
     const uint32_t ffts_type = load_u16(record + 20) >> 13, subtask_type = record[16];
     struct counters counters = counters_blank;
     counters.start_ns = source_time(source, load_u64(record + AT_END));
-    counters.busy_ns = subtract_clamped(counters.start_ns, source_time(source, load_u64(record + AT_START)));
+    counters.busy_ns =
+        subtract_clamped(counters.start_ns, source_time(source, load_u64(record + AT_START)));
     counters.device = source_device(source);
     stars_ids(source, record, 0, &counters.stream, &counters.task);
     counters.on_vector = ffts_type != FFTS_CUBE;
@@ -69,6 +76,11 @@ static uint64_t stamp(const uint8_t *record)
 }
 
 const struct family ffts_profile_family = {
-    .name = "ffts_profile", .files = "ffts_profile.data", .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
-    STARS_RECORDS(128), .decode = decode, .stamp = stamp, .start = start,
+    .name = "ffts_profile",
+    .files = "ffts_profile.data",
+    .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
+    STARS_RECORDS(128),
+    .decode = decode,
+    .stamp = stamp,
+    .start = start,
 };

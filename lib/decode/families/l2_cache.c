@@ -43,7 +43,8 @@ static struct weights weigh(const char *sum, const char *events)
 static bool start(struct source *source)
 {
     const struct chip *const chip = source->decoder->chip;
-    const char *const events = metadata_string(source->side->settings, "l2CacheTaskProfilingEvents");
+    const char *const events =
+        metadata_string(source->side->settings, "l2CacheTaskProfilingEvents");
     struct state *const state = source->state;
     *state = (struct state){weigh(chip->l2_requests, events), weigh(chip->l2_hits, events),
                             weigh(chip->l2_victims, events)};
@@ -76,6 +77,11 @@ static void decode(struct source *source, const uint8_t *record)
 }
 
 const struct family l2_cache_family = {
-    .name = "l2_cache", .files = "l2_cache.data", .sides = ON_DEVICE,
-    .state_size = sizeof(struct state), .size = 72, .decode = decode, .start = start,
+    .name = "l2_cache",
+    .files = "l2_cache.data",
+    .sides = ON_DEVICE,
+    .state_size = sizeof(struct state),
+    .size = 72,
+    .decode = decode,
+    .start = start,
 };

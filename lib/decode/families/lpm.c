@@ -58,6 +58,9 @@ static void decode_frequency(struct source *source, const uint8_t *record)
 static void finish(struct source *source)
 {
     const struct state *const state = source->state;
+    /* msprof's native core reads only the older of the two files. */
+    if (source->family == &lpm_freq_family || !(source->decoder->chip->traits & CHIP_NATIVE_EXPORT))
+        source->side->device.times_by_log = true;
     const uint64_t anchor = source->side->clock.anchor_ticks;
     for (uint32_t quantity = 0; anchor && quantity < QUANTITIES; quantity++) {
         if (state->at_anchor[quantity])
@@ -68,12 +71,21 @@ static void finish(struct source *source)
 }
 
 const struct family lpm_info_family = {
-    .name = "lpm_info", .files = "lpmInfoConv.data", .sides = ON_DEVICE,
-    .state_size = sizeof(struct state), .size = RECORD_SIZE, .decode = decode_any, .finish = finish,
+    .name = "lpm_info",
+    .files = "lpmInfoConv.data",
+    .sides = ON_DEVICE,
+    .state_size = sizeof(struct state),
+    .size = RECORD_SIZE,
+    .decode = decode_any,
+    .finish = finish,
 };
 
 const struct family lpm_freq_family = {
-    .name = "lpm_freq", .files = "lpmFreqConv.data", .sides = ON_DEVICE,
-    .state_size = sizeof(struct state), .size = RECORD_SIZE, .decode = decode_frequency,
+    .name = "lpm_freq",
+    .files = "lpmFreqConv.data",
+    .sides = ON_DEVICE,
+    .state_size = sizeof(struct state),
+    .size = RECORD_SIZE,
+    .decode = decode_frequency,
     .finish = finish,
 };

@@ -5,9 +5,10 @@
 enum { CONTEXTS_MAX = 55 };
 
 const struct number_name op_task_types[] = {
-    {0, "AI_CORE"}, {1, "AI_CPU"}, {2, "AI_VECTOR_CORE"}, {3, "WRITE_BACK"}, {4, "MIX_AIC"},
-    {5, "MIX_AIV"}, {6, "FFTS_PLUS"}, {7, "DSA_SQE"}, {8, "DVPP"}, {9, "COMMUNICATION"},
-    {10, "FUSION"}, {11, "INVALID"}, {0, NULL},
+    {0, "AI_CORE"}, {1, "AI_CPU"},        {2, "AI_VECTOR_CORE"}, {3, "WRITE_BACK"},
+    {4, "MIX_AIC"}, {5, "MIX_AIV"},       {6, "FFTS_PLUS"},      {7, "DSA_SQE"},
+    {8, "DVPP"},    {9, "COMMUNICATION"}, {10, "FUSION"},        {11, "INVALID"},
+    {0, NULL},
 };
 
 static struct op_info info_at(const struct source *source, const uint8_t *record)
@@ -56,16 +57,22 @@ static void decode_contexts(struct source *source, const uint8_t *record)
 }
 
 const struct family node_basic_info_family = {
-    .name = "node_basic_info", .files = "compact.node_basic_info", HOST_RECORDS(64),
+    .name = "node_basic_info",
+    .files = "compact.node_basic_info",
+    HOST_RECORDS(64),
     .decode = decode_basics,
 };
 
 const struct family node_attr_info_family = {
-    .name = "node_attr_info", .files = "compact.node_attr_info", HOST_RECORDS(64),
+    .name = "node_attr_info",
+    .files = "compact.node_attr_info",
+    HOST_RECORDS(64),
     .decode = decode_attributes,
 };
 
 const struct family context_id_info_family = {
-    .name = "context_id_info", .files = "additional.context_id_info", HOST_RECORDS(256),
+    .name = "context_id_info",
+    .files = "additional.context_id_info",
+    HOST_RECORDS(256),
     .decode = decode_contexts,
 };

@@ -4,10 +4,21 @@
 enum { TASK_START = 0, TASK_END = 1, SUBTASK_START = 0x22, SUBTASK_END = 0x23 };
 
 static const struct number_name subtask_types[] = {
-    {0, "AIC"}, {1, "AIV"}, {3, "Notify Wait"}, {4, "Notify Record"}, {5, "Write Value"},
-    {6, "MIX_AIC"}, {7, "MIX_AIV"}, {8, "SDMA"}, {9, "Data Context"},
-    {10, "Invalidate Data Context"}, {11, "Writeback Data Context"}, {12, "AI_CPU"},
-    {13, "Load Context"}, {15, "DSA"}, {0, NULL},
+    {0, "AIC"},
+    {1, "AIV"},
+    {3, "Notify Wait"},
+    {4, "Notify Record"},
+    {5, "Write Value"},
+    {6, "MIX_AIC"},
+    {7, "MIX_AIV"},
+    {8, "SDMA"},
+    {9, "Data Context"},
+    {10, "Invalidate Data Context"},
+    {11, "Writeback Data Context"},
+    {12, "AI_CPU"},
+    {13, "Load Context"},
+    {15, "DSA"},
+    {0, NULL},
 };
 
 static void decode(struct source *source, const uint8_t *record)
@@ -31,6 +42,10 @@ static void decode(struct source *source, const uint8_t *record)
 }
 
 const struct family stars_soc_family = {
-    .name = "stars_soc", .files = "stars_soc.data", .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
-    STARS_RECORDS(64), .decode = decode, .stamp = stamp_at_8,
+    .name = "stars_soc",
+    .files = "stars_soc.data",
+    .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
+    STARS_RECORDS(64),
+    .decode = decode,
+    .stamp = stamp_at_8,
 };

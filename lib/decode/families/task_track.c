@@ -4,9 +4,9 @@
 enum { LENGTH_WITH_BLOCKS = 40 };
 
 static const struct number_name directions[] = {
-    {0, "host to host"}, {1, "host to device"}, {2, "device to host"}, {3, "device to device"},
-    {4, "managed memory"}, {5, "addr device to device"}, {6, "host to device ex"},
-    {7, "device to host ex"}, {0, NULL},
+    {0, "host to host"},      {1, "host to device"},    {2, "device to host"},
+    {3, "device to device"},  {4, "managed memory"},    {5, "addr device to device"},
+    {6, "host to device ex"}, {7, "device to host ex"}, {0, NULL},
 };
 
 static void decode_launch(struct source *source, const uint8_t *record)
@@ -40,15 +40,24 @@ static void decode_copy(struct source *source, const uint8_t *record)
 }
 
 const struct family task_track_family = {
-    .name = "task_track", .files = "compact.task_track", .chip_needs = CHIP_SHORT_IDS,
-    HOST_RECORDS(64), .decode = decode_launch,
+    .name = "task_track",
+    .files = "compact.task_track",
+    .chip_needs = CHIP_SHORT_IDS,
+    HOST_RECORDS(64),
+    .decode = decode_launch,
 };
 
 const struct family memcpy_info_family = {
-    .name = "memcpy_info", .files = "compact.memcpy_info", HOST_RECORDS(64), .decode = decode_copy,
+    .name = "memcpy_info",
+    .files = "compact.memcpy_info",
+    HOST_RECORDS(64),
+    .decode = decode_copy,
 };
 
-/* Which threads a call handed its work to. The join goes by thread and time, and needs none of it. */
+/* Which threads a call handed its work to. The join goes by thread and time, and needs none of it.
+ */
 const struct family multi_thread_family = {
-    .name = "multi_thread", .files = "additional.Multi_Thread", .sides = ON_HOST,
+    .name = "multi_thread",
+    .files = "additional.Multi_Thread",
+    .sides = ON_HOST,
 };

@@ -6,10 +6,20 @@ enum { RECORD_SIZE = 40, STEP_MARK = 10, OLD_FLIP = 13, FLIP = 14, DESTROYED = 6
 static const struct text *point_of(uint32_t tag)
 {
     static const struct number_name points[] = {
-        {0, "model_start"}, {1, "model_end"}, {2, "forward"}, {3, "backward"},
-        {4, "iteration_end"}, {11, "user"}, {12, "user"}, {10000, "reduce_start"},
-        {10001, "reduce_end"}, {20000, "get_next_start"}, {20001, "get_next_end"},
-        {60000, "step_start"}, {60001, "step_end"}, {0, NULL},
+        {0, "model_start"},
+        {1, "model_end"},
+        {2, "forward"},
+        {3, "backward"},
+        {4, "iteration_end"},
+        {11, "user"},
+        {12, "user"},
+        {10000, "reduce_start"},
+        {10001, "reduce_end"},
+        {20000, "get_next_start"},
+        {20001, "get_next_end"},
+        {60000, "step_start"},
+        {60001, "step_end"},
+        {0, NULL},
     };
     if (tag >= 10000 && tag < 60000)
         tag = (tag < 20000 ? 10000 : 20000) + tag % 2;
@@ -54,7 +64,13 @@ static void decode(struct source *source, const uint8_t *record)
 
 /* These records have no magic number, but each states its size. */
 const struct family ts_track_family = {
-    .name = "ts_track", .files = "ts_track.data|ts_track.aiv_data", .sides = ON_DEVICE,
-    .chip_needs = CHIP_SHORT_IDS, .size = RECORD_SIZE, .magic = RECORD_SIZE, .magic_at = 2,
-    .decode = decode, .stamp = stamp_at_8,
+    .name = "ts_track",
+    .files = "ts_track.data|ts_track.aiv_data",
+    .sides = ON_DEVICE,
+    .chip_needs = CHIP_SHORT_IDS,
+    .size = RECORD_SIZE,
+    .magic = RECORD_SIZE,
+    .magic_at = 2,
+    .decode = decode,
+    .stamp = stamp_at_8,
 };

@@ -21,7 +21,8 @@ static void close_node(struct call_tree *tree, struct thread_calls *thread)
 struct thread_calls *call_tree_at(struct call_tree *tree, int64_t thread_id, int64_t time_ns)
 {
     if (!tree->last_thread || tree->last_thread_id != thread_id) {
-        tree->last_thread = map_obtain(&tree->threads, (uint64_t)thread_id, sizeof(struct thread_calls));
+        tree->last_thread =
+            map_obtain(&tree->threads, (uint64_t)thread_id, sizeof(struct thread_calls));
         tree->last_thread_id = thread_id;
     }
     struct thread_calls *const thread = tree->last_thread;
@@ -30,7 +31,8 @@ struct thread_calls *call_tree_at(struct call_tree *tree, int64_t thread_id, int
     return thread;
 }
 
-static void open_node(struct call_tree *tree, struct thread_calls *thread, const struct open_call *call)
+static void open_node(struct call_tree *tree, struct thread_calls *thread,
+                      const struct open_call *call)
 {
     if (thread->node_depth == NODE_DEPTH_MAX)
         close_node(tree, thread);
@@ -61,7 +63,8 @@ static void add_call(struct call_tree *tree, const struct call *record)
     if (record->duration_ns <= 0 || !record->name)
         return;
     struct thread_calls *const thread = call_tree_at(tree, record->thread, record->start_ns);
-    const struct open_call call = {record->start_ns, add_clamped(record->start_ns, record->duration_ns),
+    const struct open_call call = {record->start_ns,
+                                   add_clamped(record->start_ns, record->duration_ns),
                                    record->connection, record->name, record->item};
     if (text_is(record->level, "acl"))
         open_outermost(&thread->acl, &call);
@@ -76,7 +79,8 @@ static void add_call(struct call_tree *tree, const struct call *record)
 
 static void add_info(struct op_node *node, const struct op_info *info)
 {
-    const struct text *const attributes = info->attributes ? info->attributes : node->info.attributes;
+    const struct text *const attributes =
+        info->attributes ? info->attributes : node->info.attributes;
     if (info->task_type) {
         node->info = *info;
         node->has_info = true;
@@ -128,15 +132,18 @@ void call_tree_add(struct call_tree *tree, const struct record *record)
         add_call(tree, as_call(record));
         break;
     case KIND_OP_INFO:
-        if ((node = call_tree_at(tree, as_op_info(record)->thread, as_op_info(record)->start_ns)->node))
+        if ((node = call_tree_at(tree, as_op_info(record)->thread, as_op_info(record)->start_ns)
+                        ->node))
             add_info(node, as_op_info(record));
         break;
     case KIND_TENSORS:
-        if ((node = call_tree_at(tree, as_tensors(record)->thread, as_tensors(record)->start_ns)->node))
+        if ((node = call_tree_at(tree, as_tensors(record)->thread, as_tensors(record)->start_ns)
+                        ->node))
             add_tensors(node, as_tensors(record));
         break;
     case KIND_CONTEXTS:
-        if ((node = call_tree_at(tree, as_contexts(record)->thread, as_contexts(record)->start_ns)->node))
+        if ((node = call_tree_at(tree, as_contexts(record)->thread, as_contexts(record)->start_ns)
+                        ->node))
             add_contexts(node, as_contexts(record));
         break;
     case KIND_COPY_INFO:

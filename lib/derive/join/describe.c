@@ -30,7 +30,8 @@ bool launch_covers(const struct launched *launch, int64_t context)
     const struct text *const type = launch->record.type;
     if (launch->node && launch->node->context_count && takes_contexts(type))
         return context != ABSENT && node_has_context(launch->node, context);
-    if (!launch->node && is_mix_kernel(type) && launch->stream->device->record->has_subtasks != false)
+    if (!launch->node && is_mix_kernel(type) &&
+        launch->stream->device->record->has_subtasks != false)
         return context == 0;
     return context == ABSENT;
 }
@@ -87,8 +88,9 @@ void describe_task(struct task *task, const struct launched *launch, int64_t lev
         describe_from_node(task, launch->node, level);
     } else if (!launch->node && record->kernel && core_of_kernel(record->type)) {
         task->is_op = true;
-        task->name = task->op_type = record->kernel;
-        task->task_type = core_of_kernel(record->type);
+        task->name = record->kernel;
+        task->op_type = level == 0 ? NULL : record->kernel;
+        task->task_type = level == 0 ? NULL : core_of_kernel(record->type);
     }
     if (record->blocks != ABSENT) {
         task->blocks = record->blocks;

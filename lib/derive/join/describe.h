@@ -4,7 +4,8 @@
 
 #include "derive/join/state.h"
 
-/* Whether the launch stands for the task of that context, and not for its outer task or a sibling. */
+/* Whether the launch stands for the task of that context, and not for its outer task or a sibling.
+ */
 bool launch_covers(const struct launched *launch, int64_t context);
 
 /* Fills in the host's fields. `level` is the capture's. */

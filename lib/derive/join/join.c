@@ -106,7 +106,8 @@ static bool start_task(struct join_stage *stage, const struct log *log)
         spool_pop(ahead);
 
     struct launched *launch = launches_find(joining, stream, batch, log->task, log->start_ns);
-    while (!is_fully_known(stage, launch, log->context != ABSENT) && ahead->count < SEARCH_LAUNCHES) {
+    while (!is_fully_known(stage, launch, log->context != ABSENT) &&
+           ahead->count < SEARCH_LAUNCHES) {
         if (step_host(stage, MIN(horizon, stage->order.watermark), true))
             launch = launches_find(joining, stream, batch, log->task, log->start_ns);
         else if (stage->order.watermark < horizon)
@@ -160,7 +161,8 @@ static void on_watermark(void *state, int64_t time_ns)
         const int64_t lead = add_clamped(merge_next_time(&stage->device), CLOCK_ERROR_NS);
         while (step_host(stage, MIN(lead, limit), false))
             continue;
-        const struct record *const record = lead <= limit ? merge_peek(&stage->device, limit) : NULL;
+        const struct record *const record =
+            lead <= limit ? merge_peek(&stage->device, limit) : NULL;
         if (!record || !step_device(stage, record))
             break;
         merge_pop(&stage->device);
@@ -223,6 +225,11 @@ struct stage join_stage(struct writer *writer)
 {
     struct join_stage *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
-    return (struct stage){.state = state, .writer = writer, .once = "prof-hwts", .open = on_open,
-                          .batch = on_batch, .watermark = on_watermark, .close = on_close};
+    return (struct stage){.state = state,
+                          .writer = writer,
+                          .once = "prof-hwts",
+                          .open = on_open,
+                          .batch = on_batch,
+                          .watermark = on_watermark,
+                          .close = on_close};
 }

@@ -57,7 +57,8 @@ static void take_copy(struct launched *launch, struct copy_info *copy)
     if (copy->direction && copy->start_ns == launch->record.start_ns &&
         text_is(launch->record.type, "MEMCPY_ASYNC") && copy->size_bytes >= 0) {
         launch->direction = copy->direction;
-        launch->size_bytes = copy->task_bytes > 0 ? MIN(copy->size_bytes, copy->task_bytes) : copy->size_bytes;
+        launch->size_bytes =
+            copy->task_bytes > 0 ? MIN(copy->size_bytes, copy->task_bytes) : copy->size_bytes;
         copy->size_bytes -= launch->size_bytes;
     }
 }
@@ -71,7 +72,8 @@ static void prefer_inner(struct open_call *call, const struct open_call *other, 
 static void place_in_calls(struct joining *joining, struct launched *launch)
 {
     const int64_t time_ns = launch->record.start_ns;
-    struct thread_calls *const thread = call_tree_at(&joining->calls, launch->record.thread, time_ns);
+    struct thread_calls *const thread =
+        call_tree_at(&joining->calls, launch->record.thread, time_ns);
     prefer_inner(&launch->call, &thread->model, time_ns);
     prefer_inner(&launch->call, &thread->acl, time_ns);
     if ((launch->node = thread->node)) {
@@ -127,7 +129,8 @@ struct launched *launches_find(struct joining *joining, struct task_stream *stre
     struct launched *launch = map_get(&stream->launches, map_pair(batch, task));
     /* A key comes again only where flips are not logged, and only after its task has run. */
     while (launch && launch->newer &&
-           launch->newer->record.start_ns <= add_clamped(start_ns, launch->has_run ? CLOCK_ERROR_NS : 0)) {
+           launch->newer->record.start_ns <=
+               add_clamped(start_ns, launch->has_run ? CLOCK_ERROR_NS : 0)) {
         struct launched *const newer = launch->newer;
         forget(joining, launch);
         launch = newer;

@@ -74,15 +74,17 @@ static void count_block(const struct joining *joining, struct running *running,
         memset(running->blocks_summed, 0, sizeof running->blocks_summed);
         memset(running->block_sums, 0, sizeof running->block_sums);
     }
-    if (running->launch &&
-        running->blocks_summed[core]++ < launch_mix_blocks(running->launch, joining->scene->capture->level))
+    if (running->launch && running->blocks_summed[core]++ <
+                               launch_mix_blocks(running->launch, joining->scene->capture->level))
         add_counts(&running->block_sums[core], counters);
 }
 
 void tasks_count(struct joining *joining, const struct counters *counters)
 {
-    const struct task_stream *const stream = joining_stream(joining, counters->device, counters->stream);
-    struct running *const running = map_get(&stream->running, key_of(counters->task, counters->context));
+    const struct task_stream *const stream =
+        joining_stream(joining, counters->device, counters->stream);
+    struct running *const running =
+        map_get(&stream->running, key_of(counters->task, counters->context));
     const enum core core = counters->on_vector == true ? VECTOR : CUBE;
     if (!running) {
         joining->counts.counters_without_task++;
@@ -93,6 +95,12 @@ void tasks_count(struct joining *joining, const struct counters *counters)
     } else if (counters->is_mix == true) {
         count_block(joining, running, counters, core);
     }
+}
+
+static bool runs_on_ai_core(const struct task *task)
+{
+    return task->is_op && !text_is(task->runtime_type, "KERNEL_AICPU") &&
+           !text_is(task->runtime_type, "STARS_COMMON");
 }
 
 static void name_l2_cache(struct joining *joining, struct untimed *queue, const struct task *task)
@@ -116,11 +124,16 @@ static void put_outer(struct joining *joining, const struct running *running, in
     outer.task = running->task;
     outer.batch = running->batch;
     outer.device_type = running->type;
+    if (running->launch && running->launch->node) {
+        outer.runtime_type = running->launch->record.type;
+        outer.model = running->launch->model;
+        outer.connection = running->launch->call.connection;
+    }
     reorder_put(&joining->output, &outer.head);
 }
 
-static void put_task(struct joining *joining, struct running *running, const struct launched *launch,
-                     int64_t duration_ns)
+static void put_task(struct joining *joining, struct running *running,
+                     const struct launched *launch, int64_t duration_ns)
 {
     static struct wide_record record;
     struct task *const task = record_copy(&record, &task_blank.head);
@@ -144,7 +157,7 @@ static void put_task(struct joining *joining, struct running *running, const str
         raw_counters_attach(&record, &running->counters);
     }
     struct untimed *const l2_caches = &running->stream->device->l2_caches;
-    if (task->is_op && (l2_caches->count || l2_caches->waiting.count))
+    if (runs_on_ai_core(task) && (l2_caches->count || l2_caches->waiting.count))
         name_l2_cache(joining, l2_caches, task);
     reorder_put(&joining->output, &record.head);
     joining->counts.tasks++;
@@ -178,7 +191,8 @@ void tasks_end(struct joining *joining, const struct log *log)
 int64_t tasks_earliest_open(struct joining *joining, int64_t now_ns)
 {
     struct running *first;
-    while ((first = TAILQ_FIRST(&joining->running)) && first->stream->last_finished_ns > first->start_ns &&
+    while ((first = TAILQ_FIRST(&joining->running)) &&
+           first->stream->last_finished_ns > first->start_ns &&
            subtract_clamped(now_ns, first->start_ns) > OVERTAKEN_PATIENCE_NS)
         give_up_on(joining, first);
     return first ? first->start_ns : INT64_MAX;

@@ -19,7 +19,8 @@ void untimed_add(struct untimed *queue, int64_t stream, int64_t task, const stru
 static void fill_window(struct untimed *queue)
 {
     for (; queue->count < UNTIMED_WINDOW && queue->waiting.count; spool_pop(&queue->waiting))
-        queue->window[queue->count++] = xmemdup(spool_peek(&queue->waiting), spool_peek_size(&queue->waiting));
+        queue->window[queue->count++] =
+            xmemdup(spool_peek(&queue->waiting), spool_peek_size(&queue->waiting));
 }
 
 static bool take_at(struct untimed *queue, size_t at, struct wide_record *found)
@@ -46,7 +47,8 @@ bool untimed_take(struct untimed *queue, int64_t stream, int64_t task, struct wi
 
 bool untimed_take_stale(struct untimed *queue, struct wide_record *found)
 {
-    return queue->count && queue->window[0]->overtaken > UNTIMED_WINDOW / 4 && take_at(queue, 0, found);
+    return queue->count && queue->window[0]->overtaken > UNTIMED_WINDOW / 4 &&
+           take_at(queue, 0, found);
 }
 
 bool untimed_take_rest(struct untimed *queue, struct wide_record *found)

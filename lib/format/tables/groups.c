@@ -10,13 +10,15 @@ struct ordering {
 void groups_add(struct groups *groups, int64_t number, const struct text *name,
                 const struct text *class, int64_t duration_ns)
 {
-    uint64_t hash = hash_word((uint64_t)number + (name ? name->hash : 0)) + (class ? class->hash : 0);
+    uint64_t hash =
+        hash_word((uint64_t)number + (name ? name->hash : 0)) + (class ? class->hash : 0);
     struct group *group;
     for (;; hash++) {
         group = map_obtain(&groups->by_hash, hash, sizeof *group);
         if (!group->durations.count)
             *group = (struct group){.number = number, .name = name, .class = class};
-        if (group->number == number && text_equal(group->name, name) && text_equal(group->class, class))
+        if (group->number == number && text_equal(group->name, name) &&
+            text_equal(group->class, class))
             break;
     }
     tally_add(&group->durations, duration_ns);

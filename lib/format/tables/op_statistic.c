@@ -19,7 +19,8 @@ static void count_task(struct table_run *run, const struct record *record)
         task->start_ns < scene_device(run->scene, task->device)->begin_ns ||
         text_is(core, "COMMUNICATION") || text_is(core, "HCCL_AI_CPU"))
         return;
-    tally_add(map_obtain(&state->totals, (uint64_t)task->device, sizeof(struct tally)), task->duration_ns);
+    tally_add(map_obtain(&state->totals, (uint64_t)task->device, sizeof(struct tally)),
+              task->duration_ns);
     if (task->op_type && !text_is(core, "WRITE_BACK") && !text_is(core, "INVALID"))
         groups_add(&state->groups, task->device, task->op_type, core, task->duration_ns);
 }
@@ -27,7 +28,8 @@ static void count_task(struct table_run *run, const struct record *record)
 static void put_row(void *context, const struct group *group)
 {
     struct table_run *const run = context;
-    const struct tally *const all = map_get(&((struct state *)run->state)->totals, (uint64_t)group->number);
+    const struct tally *const all =
+        map_get(&((struct state *)run->state)->totals, (uint64_t)group->number);
     cell_int(run, group->number);
     cell_text(run, group->name);
     cell_text(run, group->class);

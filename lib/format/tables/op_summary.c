@@ -32,8 +32,9 @@ static void open_table(struct table_run *run)
     for (size_t i = 0; i < scene->metric_count; i++) {
         const struct metric *const metric = scene->metrics[i];
         sheet_text(run->sheet, metric->column, "");
-        *APPEND(state->metrics, state->metric_count) = (struct metric_column){
-            metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"), text_ends_with(metric->field, "_pct")};
+        *APPEND(state->metrics, state->metric_count) =
+            (struct metric_column){metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"),
+                                   text_ends_with(metric->field, "_pct")};
     }
     if (scene->device_count && scene->devices[0]->pmu_model && !scene->metric_count)
         diag_note("%s: has counters but no metrics; add prof-pmu for those columns of op_summary",
@@ -81,7 +82,8 @@ static void put_metrics(struct table_run *run, const struct record *record)
 {
     struct state *const state = run->state;
     const struct kind *const kind = kind_get(KIND_TASK);
-    for (struct metric_column *column = state->metrics; column < state->metrics + state->metric_count; column++) {
+    for (struct metric_column *column = state->metrics;
+         column < state->metrics + state->metric_count; column++) {
         if (state->fields_seen != kind->field_count)
             column->slot = kind_find_slot(kind, column->field);
         const struct value value = record_value(kind, record, column->slot);
@@ -91,7 +93,8 @@ static void put_metrics(struct table_run *run, const struct record *record)
             cell_us(run, value.as.integer);
         else
             sheet_value(run->sheet, value, NOT_AVAILABLE);
-        if (value.type == TYPE_REAL ? !column->keeps_zeros : value.type == TYPE_INT && column->is_time)
+        if (value.type == TYPE_REAL ? !column->keeps_zeros
+                                    : value.type == TYPE_INT && column->is_time)
             trim_fraction(run->sheet->cells, 1);
     }
     state->fields_seen = kind->field_count;

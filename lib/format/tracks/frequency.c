@@ -35,7 +35,8 @@ static void continue_line(struct trace *trace, const struct device *device, stru
         return;
     }
     if (!line->has_begun && !repeats && device->begin_ns != ABSENT)
-        put_point(trace, device->device, device->begin_ns, line->mhz > 0 ? line->mhz : device->core_mhz);
+        put_point(trace, device->device, device->begin_ns,
+                  line->mhz > 0 ? line->mhz : device->core_mhz);
     /* A time past the collection's end is garbage, and must not fill the disk. */
     if (line->has_begun && repeats && time_ns <= device->end_ns) {
         const int64_t count = (subtract_clamped(time_ns, line->time_ns) - NS_PER_US) / NS_PER_MS;
@@ -53,7 +54,8 @@ static void draw(struct trace *trace, void *lines, const struct record *record)
     if (!trace->epoch || device->device == ABSENT)
         put_point(trace, or_else(frequency->device, 0), frequency->start_ns, frequency->mhz);
     else if (device->shows_frequency != false)
-        continue_line(trace, device, map_obtain(lines, (uint64_t)device->device, sizeof(struct line)),
+        continue_line(trace, device,
+                      map_obtain(lines, (uint64_t)device->device, sizeof(struct line)),
                       frequency->start_ns, frequency->mhz);
 }
 
@@ -65,7 +67,8 @@ static void close_track(struct trace *trace, void *lines)
             continue;
         struct line *const line = map_obtain(lines, (uint64_t)device->device, sizeof *line);
         if (!line->has_begun && vendor_is_python(trace->scene))
-            continue_line(trace, device, line, or_else(device->anchor_ns, device->begin_ns), device->core_mhz);
+            continue_line(trace, device, line, or_else(device->anchor_ns, device->begin_ns),
+                          device->core_mhz);
         const double mhz = line->mhz > 0 ? line->mhz : device->core_mhz;
         if (device->end_ns != ABSENT)
             continue_line(trace, device, line, device->end_ns, mhz);

@@ -23,9 +23,11 @@ static bool has_arrow(const struct trace *trace, const struct task *task)
 static void draw_arrow(struct trace *trace, const struct task *task, const struct lane *lane)
 {
     const bool from_launch = trace->epoch && vendor_is_python(trace->scene);
-    const struct flow_end from = {trace_numbered_lane(trace, &cann_layer, ON_THE_HOST, task->thread, "Thread"),
-                                  from_launch ? or_else(task->launch_ns, task->call_ns) : task->call_ns};
-    trace_flow(trace, "HostToDevice", task->connection, from, (struct flow_end){lane, task->start_ns});
+    const struct flow_end from = {
+        trace_numbered_lane(trace, &cann_layer, ON_THE_HOST, task->thread, "Thread"),
+        from_launch ? or_else(task->launch_ns, task->call_ns) : task->call_ns};
+    trace_flow(trace, "HostToDevice", task->connection, from,
+               (struct flow_end){lane, task->start_ns});
 }
 
 static void draw(struct trace *trace, void *state, const struct record *record)
@@ -34,7 +36,8 @@ static void draw(struct trace *trace, void *state, const struct record *record)
     const struct task *const task = as_task(record);
     if (trace->epoch && !vendor_shows_task(trace->scene, task))
         return;
-    struct lane *lane = trace_numbered_lane(trace, &hardware_layer, or_else(task->device, 0), task->stream, "Stream");
+    struct lane *lane = trace_numbered_lane(trace, &hardware_layer, or_else(task->device, 0),
+                                            task->stream, "Stream");
     lane = trace_slice(trace, lane, "", task->name, task->start_ns, task->duration_ns);
     trace_int(trace, "Model Id", or_else(task->model, VENDOR_NONE));
     trace_text(trace, "Task Type", is_copy(task) ? task->device_type : task_best_type(task));
@@ -45,7 +48,9 @@ static void draw(struct trace *trace, void *state, const struct record *record)
     trace_int(trace, "connection_id", or_else(task->connection, -1));
     if (task->size_bytes != ABSENT) {
         trace_int(trace, "size(B)", task->size_bytes);
-        trace_real(trace, "bandwidth(GB/s)", task->duration_ns > 0 ? (double)task->size_bytes / (double)task->duration_ns : 0);
+        trace_real(trace, "bandwidth(GB/s)",
+                   task->duration_ns > 0 ? (double)task->size_bytes / (double)task->duration_ns
+                                         : 0);
         trace_text(trace, "operation", task->direction);
     }
     if (!trace->epoch) {
