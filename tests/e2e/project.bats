@@ -10,19 +10,18 @@ copy_sources() {
 @test "an installation works with the checkout gone, and uninstalls without a trace" {
     copy_sources
     local stage="$PWD/my stage" command
-    make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install
+    make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install demo >demo.log
+    assert_contains "$(<demo.log)" op_summary
     rm -r checkout
 
     local installed=$stage/opt/p
     "$installed/bin/prof-synth" -o sample
-    if [[ -e $BIN/prof-export ]]; then
-        PATH=/usr/bin:/bin "$installed/bin/prof-export" -o out sample
-        [[ $(cat out/*/mindstudio_profiler_output/op_summary*.csv | wc -l) -gt 1 ]]
-    fi
+    PATH=/usr/bin:/bin "$installed/bin/prof-export" -o out sample
+    [[ $(cat out/*/mindstudio_profiler_output/op_summary*.csv | wc -l) -gt 1 ]]
     grep -q op_type "$installed/share/man/man5/profpipe-records.5"
+    diff <(cd "$ROOT/man" && ls -- *.1) <(ls "$installed/share/man/man1")
     for command in "$installed"/bin/*; do
         PATH=/usr/bin:/bin "$command" --version
-        [[ -s $installed/share/man/man1/${command##*/}.1 ]]
     done
 
     make -s -C "$ROOT" DESTDIR="$stage" PREFIX=/opt/p uninstall
