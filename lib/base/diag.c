@@ -68,6 +68,11 @@ void fatal(const char *format, ...)
     abort();
 }
 
+void diag_mark_failed(void)
+{
+    has_failed = true;
+}
+
 void diag_mark_damaged(void)
 {
     has_damage = true;

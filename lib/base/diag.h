@@ -37,6 +37,9 @@ bool failed(void);
 /* For what no caller can mend: no memory, or no room to spill. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
+/* A failure that another program has already reported. */
+void diag_mark_failed(void);
+
 void diag_mark_damaged(void);
 enum exit_status diag_status(void);
 

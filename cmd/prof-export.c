@@ -1,0 +1,37 @@
+/* prof-export: a capture in, msprof's tables and timeline out. */
+#include "base/program.h"
+#include "front/export.h"
+
+static const char *output = "prof-out";
+
+static const struct flag flags[] = {
+    {'o', "output", "OUT", "where to write (default ./prof-out)", .text = &output},
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-export",
+    .operands = "CAPTURE...",
+    .summary = "Writes msprof's tables and timeline for every capture in the given folders,\n"
+               "archives or streams, into OUT/<capture>/. The captures are never written to.",
+    .examples = "  prof-export PROF_x\n"
+                "  ssh node7 tar c PROF_x | prof-export -o results -\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words captures = program_start(&program, argc, argv);
+    if (!captures.count)
+        usage_error("name a capture, or - for stdin");
+    if (!*output)
+        usage_error("--output needs a value");
+    const char *const folder = strcmp(output, "-") == 0 ? "./-" : output;
+
+    struct pipeline pipeline = {0};
+    export_derive(&pipeline, captures);
+    export_tables(&pipeline, folder);
+    export_timeline(&pipeline, folder);
+    pipeline_run(&pipeline);
+    return program_finish();
+}

@@ -1,0 +1,47 @@
+/*
+ * Runs the programs that stand beside this one as a pipeline, without a shell:
+ *
+ *     stage | stage | ... -+-> sink
+ *                          +-> sink
+ *
+ * Every program is awaited. One failure takes the others with it, so only the first is heard.
+ * A signal that ends this process ends them first. A zeroed pipeline is empty and ready.
+ */
+#ifndef BASE_PIPELINE_H
+#define BASE_PIPELINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/diag.h"
+
+#define ENDS_WITH_NULL __attribute__((sentinel))
+
+struct command {
+    int output_fd; /* for a sink or the last stage; stdout unless changed. It stays the caller's */
+
+    /* private */
+    char **words;
+    size_t word_count;
+    bool is_sink;
+};
+
+struct pipeline {
+    struct command **commands;
+    size_t count;
+};
+
+/*
+ * Both take a program's name and its arguments, which are copied. The first stage reads stdin.
+ * Sinks come last, and each gets all that the last stage writes.
+ */
+struct command *pipeline_stage(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
+struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
+
+/* One more argument. */
+void command_add(struct command *command, const char *format, ...) PRINTF_LIKE(2);
+
+/* Leaves the pipeline empty. Its failure or damage becomes this process's (diag.h). */
+bool pipeline_run(struct pipeline *pipeline);
+
+#endif

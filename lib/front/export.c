@@ -1,0 +1,29 @@
+#include "front/export.h"
+
+#include "base/memory.h"
+
+/* What follows prof-decode, in order. */
+static const char *const filters[] = {
+    "prof-hwts",
+    "prof-pmu",
+    "prof-overlap",
+};
+
+void export_derive(struct pipeline *pipeline, struct words captures)
+{
+    struct command *const decode = pipeline_stage(pipeline, "prof-decode", "--", NULL);
+    for (size_t i = 0; i < captures.count; i++)
+        command_add(decode, "%s", captures.items[i]);
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        pipeline_stage(pipeline, filters[i], NULL);
+}
+
+struct command *export_tables(struct pipeline *pipeline, const char *folder)
+{
+    return pipeline_sink(pipeline, "prof-csv", "-t", "all", "--vendor-layout", "-o", folder, NULL);
+}
+
+struct command *export_timeline(struct pipeline *pipeline, const char *folder)
+{
+    return pipeline_sink(pipeline, "prof-tojson", "--vendor-layout", "-o", folder, NULL);
+}

@@ -1,0 +1,15 @@
+/* The pipeline of a full export, for every front end that runs one. */
+#ifndef FRONT_EXPORT_H
+#define FRONT_EXPORT_H
+
+#include "base/pipeline.h"
+#include "base/words.h"
+
+/* Adds the stages that make all derived records from the captures. */
+void export_derive(struct pipeline *pipeline, struct words captures);
+
+/* Each adds a sink that writes under `folder`/<capture>/, with msprof's names. */
+struct command *export_tables(struct pipeline *pipeline, const char *folder);
+struct command *export_timeline(struct pipeline *pipeline, const char *folder);
+
+#endif
