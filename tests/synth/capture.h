@@ -39,6 +39,7 @@ struct settings {
     int64_t seed, level, devices, streams, slice_size;
     int64_t first_device;
     int64_t rank;      /* or -1; ranks differ in folder name, pid and random numbers */
+    int64_t host;      /* the number in its name, or 0 for none */
     int64_t origin_us; /* the wall clock at time 0 */
     int64_t wrap;      /* task ids start over on reaching this */
     int64_t steps, tasks, layers;

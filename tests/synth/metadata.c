@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "base/text.h"
 #include "capture.h"
 #include "counters.h"
 
@@ -100,16 +101,17 @@ static void put_device_info(struct buffer *out, const struct device *device)
 static void write_info(struct folder *folder)
 {
     const struct capture *const capture = folder->capture;
+    const int64_t host = capture->settings.host;
     struct buffer *const out = &folder->text;
     buffer_format(out,
                   "{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"OS\":\"Linux\",\"hwtype\":\"aarch64\","
-                  "\"hostname\":\"synth\",\"cpuCores\":1,\"cpuNums\":8,\"memoryTotal\":263000000,"
+                  "\"hostname\":\"%s\",\"cpuCores\":1,\"cpuNums\":8,\"memoryTotal\":263000000,"
                   "\"sysClockFreq\":100,\"netCard\":[],\"netCardNums\":0,\"pid_name\":\"train\","
                   "\"pid\":\"%" PRIu32 "\",\"rank_id\":%" PRId64 ",\"drvVersion\":%d,"
                   "\"platform_version\":\"%" PRId64 "\",\"CPU\":[{\"Id\":0,\"Name\":\"HiSilicon\","
                   "\"Type\":\"TaishanV110\",\"Logical_CPU_Count\":\"8\",",
-                  capture->pid, capture->settings.rank, FLIP_AWARE_DRIVER,
-                  capture->settings.chip->platform);
+                  host ? text_format("synth-%" PRId64, host)->bytes : "synth", capture->pid,
+                  capture->settings.rank, FLIP_AWARE_DRIVER, capture->settings.chip->platform);
     put_megahertz(out, "Frequency", capture->counter.hz);
     buffer_add_string(out, "}],\"DeviceInfo\":[");
     if (folder->device) {

@@ -1,0 +1,40 @@
+/* One communication op on one rank: what the host reports about it, and what the device logs. */
+#ifndef SYNTH_COLLECTIVE_H
+#define SYNTH_COLLECTIVE_H
+
+#include "task.h"
+
+enum { PLANES = 2 }; /* plane 0 is the master's */
+
+enum move { MOVE_COPY, MOVE_REDUCE, MOVE_PAYLOAD, MOVE_RDMA_NOTIFY, MOVE_RECORD, MOVE_WAIT };
+
+/* The values are hccl_info's. */
+enum link { LINK_ON_CHIP = 0, LINK_HCCS = 1, LINK_ROCE = 3 };
+
+struct comm_step {
+    enum move move;
+    int plane;
+    enum link link;
+    int64_t peer, size_bytes;
+    int64_t duration_ns;
+    int64_t until_ns; /* it does not end before this */
+};
+
+enum expansion {
+    EXPAND_ON_HOST, /* a task for each step, and a stream for each plane */
+    EXPAND_AS_FFTS, /* one FFTS+ task, with a context for each step */
+};
+
+struct collective {
+    const char *type, *group;
+    int64_t index; /* among the ops of its group */
+    int64_t rank, ranks, size_bytes;
+    enum expansion expansion;
+    struct comm_step *steps;
+    size_t step_count;
+};
+
+/* It starts once the first of the streams is idle. */
+void launch_collective(struct stream planes[PLANES], const struct collective *collective);
+
+#endif
