@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real captures, against what msprof made of them.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load helpers
 
