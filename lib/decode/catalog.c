@@ -116,7 +116,7 @@ void decoder_add_file(struct decoder *decoder, struct side *side, const struct f
 static void note_unknown(struct decoder *decoder, const struct node *first, int64_t files,
                          int64_t bytes)
 {
-    if (bytes)
+    if (first && bytes)
         decoder_note(decoder, "unknown_family", (struct place){first->path, ABSENT, bytes},
                      "no family of this name is known for this chip; %" PRId64 " bytes in %" PRId64
                      " file%s were not read",

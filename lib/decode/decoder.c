@@ -120,7 +120,7 @@ static void survey_records(struct source *source, struct slice_reader *reader)
     const uint8_t *records = NULL;
     for (size_t count; (count = slice_reader_next(reader, &records));) {
         /* Nothing is known before the first chunk, so all of it counts as stragglers. */
-        const bool all_now = !progress->chunk_count;
+        const bool all_now = !family->stamp || !progress->chunk_count;
         for (const uint8_t *at = records; at < records + count * family->size; at += family->size) {
             if (all_now || family->stamp(at) < floor)
                 family->decode(source, at);

@@ -163,7 +163,9 @@ bool node_open(struct node_reader *reader, const struct node *node)
 {
     const int fd = node->spool_fd >= 0 ? node->spool_fd : open(node->path, O_RDONLY | O_CLOEXEC);
     *reader = (struct node_reader){.node = fd < 0 ? NULL : node, .fd = fd};
-    return fd >= 0 || fail("%s: cannot read: %s", node->path, strerror(errno));
+    if (fd < 0)
+        fail("%s: cannot read: %s", node->path, strerror(errno));
+    return fd >= 0;
 }
 
 size_t node_read(struct node_reader *reader, void *into, size_t room)

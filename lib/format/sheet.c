@@ -85,8 +85,10 @@ void sheet_bytes(struct sheet *sheet, const char *bytes, size_t size)
     const size_t room = 2 * size + 2, guard = size && starts_like_formula(bytes);
     char *const at = buffer_reserve(out, room + guard);
     out->size += guard + csv_write(at + guard, room, bytes, size);
-    if (guard)
-        memcpy(at, "\"'", 2);
+    if (guard) {
+        at[0] = '"';
+        at[1] = '\'';
+    }
 }
 
 void sheet_text(struct sheet *sheet, const struct text *text, const char *absent)

@@ -11,8 +11,8 @@ static char *safe_name(const struct text *name)
 {
     char *const safe =
         xstrdup(name && name->bytes[strspn(name->bytes, ".")] ? name->bytes : "capture");
-    for (char *c = safe; *c; c++)
-        *c = *c == '/' ? '_' : *c;
+    for (char *slash = safe; (slash = strchr(slash, '/'));)
+        *slash = '_';
     return safe;
 }
 
