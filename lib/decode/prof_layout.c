@@ -230,6 +230,7 @@ static void describe_device(const struct chip *chip, struct side *side)
     device->aic_cores = metadata_int(info, "ai_core_num");
     device->aiv_cores = metadata_int(info, "aiv_num");
     device->has_subtasks = (chip->traits & CHIP_STARS) != 0;
+    device->has_marks = false; /* until a family finds one */
     device->has_flips = metadata_int(side->info, "drvVersion") >= FIRST_FLIPPING_DRIVER &&
                         !(chip->traits & CHIP_NEVER_FLIPS);
     device->shows_frequency = (chip->traits & CHIP_SHOWS_FREQUENCY) != 0;

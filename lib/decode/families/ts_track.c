@@ -1,5 +1,6 @@
 /* The task scheduler's own events: step marks and flips. */
 #include "decode/families/device.h"
+#include "decode/slices.h"
 
 enum { RECORD_SIZE = 40, STEP_MARK = 10, OLD_FLIP = 13, FLIP = 14, DESTROYED = 65535 };
 
@@ -62,6 +63,23 @@ static void decode(struct source *source, const uint8_t *record)
         source_skip(source, record[1]);
 }
 
+/* Looks ahead for marks, so that prof-iter need not hold a whole capture that has none. */
+static bool start(struct source *source)
+{
+    struct device *const device = &source->side->device;
+    struct slice_reader reader;
+    slice_reader_open(&reader, source, false);
+    const uint8_t *at = NULL;
+    for (size_t count; device->has_marks != true && (count = slice_reader_next(&reader, &at));) {
+        for (; count--; at += RECORD_SIZE) {
+            if (at[1] == STEP_MARK && !text_is(point_of(load_u16(at + 36)), "user"))
+                device->has_marks = true;
+        }
+    }
+    slice_reader_close(&reader);
+    return true;
+}
+
 /* These records have no magic number, but each states its size. */
 const struct family ts_track_family = {
     .name = "ts_track",
@@ -73,4 +91,5 @@ const struct family ts_track_family = {
     .magic_at = 2,
     .decode = decode,
     .stamp = stamp_at_8,
+    .start = start,
 };

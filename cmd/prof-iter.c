@@ -1,0 +1,37 @@
+/* prof-iter: iterations, and the iteration of every record. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/iter.h"
+
+static struct writer_options encoding;
+static struct iter_options options = {.model = ABSENT};
+
+static const struct flag flags[] = {
+    {0, "model", "ID", "use only this model's marks; 4294967295 for steps",
+     .integer = &options.model},
+    {'q', "quiet", NULL, "say nothing about a capture without marks", .on = &options.quiet},
+    WRITER_FLAGS(encoding),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-iter",
+    .operands = "[STREAM]...",
+    .summary = "Finds iterations, and gives every timed record the number of its own.",
+    .examples = "  prof-decode PROF_x | prof-iter | prof-csv -k iteration\n"
+                "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    const struct stage stage =
+        iter_stage(writer_new(program.name, STDOUT_FILENO, encoding), &options);
+    stage_run(&stage, paths);
+    writer_finish(stage.writer);
+    free(stage.state);
+    return program_finish();
+}

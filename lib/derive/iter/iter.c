@@ -1,0 +1,255 @@
+/*
+ * A record's iteration is known only when that has closed, so timed records wait here for about
+ * one iteration. Those of a device that is announced to have no marks do not wait.
+ */
+#include "derive/iter.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "derive/iter/marks.h"
+#include "stream/iteration.h"
+#include "stream/merge.h"
+
+enum { RECORDS_PER_WATERMARK = 4 * ROWS_MAX };
+
+/* Where a kind has the fields that matter here. */
+struct slots {
+    const struct kind *kind;
+    uint32_t device, model, iteration, new_model;
+};
+
+struct iter {
+    struct writer *writer;
+    struct iter_options options;
+    struct slots slots[KINDS_MAX];
+    struct wide_record stamped;
+
+    const struct scene *scene;
+    bool passes_on; /* there is nothing to find, or it has been found before */
+    bool is_given;  /* the input has iteration records, which stand in for marks */
+    struct order order;
+    struct merge bounds, waiting;
+    struct marks marks;
+    struct windows windows;
+    struct reorder output;
+};
+
+static bool may_have_marks(const struct scene *scene)
+{
+    bool may = !scene->device_count;
+    for (size_t i = 0; i < scene->device_count; i++)
+        may |= scene->devices[i]->has_marks != false;
+    return may;
+}
+
+/* Tasks that prof-hwts made after an earlier run have no iteration yet. */
+static bool is_stamped(const struct scene *scene)
+{
+    return scene_has_stage(scene, "prof-iter") &&
+           !strstr(strstr(scene->capture->stages->bytes, "prof-iter"), "prof-hwts");
+}
+
+static bool has_own_rule(const struct iter *self)
+{
+    return self->options.model != ABSENT;
+}
+
+static void on_open(void *state, const struct scene *scene)
+{
+    struct iter *const self = state;
+    self->scene = scene;
+    self->passes_on = !may_have_marks(scene) || (is_stamped(scene) && !has_own_rule(self));
+    self->is_given = false;
+    self->marks = (struct marks){
+        .output = &self->output, .windows = &self->windows, .only_model = self->options.model};
+    order_reset(&self->order);
+    merge_add_kind(&self->bounds, KIND_ITERATION);
+    merge_add_kind(&self->bounds, KIND_MARK);
+}
+
+static uint32_t int_slot(const struct kind *kind, const struct text *name)
+{
+    const uint32_t slot = kind_find_slot(kind, name);
+    return slot != NO_SLOT && kind->fields[slot].type == TYPE_INT ? slot : NO_SLOT;
+}
+
+/* A kind that declares a model says for itself whether a record has one. */
+static void find_slots(struct iter *self, struct kind *kind)
+{
+    struct slots *const slots = &self->slots[kind->id];
+    slots->kind = kind;
+    slots->device = int_slot(kind, TEXT("device"));
+    slots->model = int_slot(kind, TEXT("model"));
+    slots->iteration = kind_slot(kind, TEXT("iteration"), TYPE_INT);
+    slots->new_model = NO_SLOT;
+}
+
+static bool is_own_kind(uint32_t kind)
+{
+    return kind == KIND_ITERATION || kind == KIND_REDUCE || kind == KIND_GET_NEXT;
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    struct iter *const self = state;
+    struct kind *const kind = batch->kind;
+    if (self->passes_on || (batch_rows(batch) && kind->start_slot == NO_SLOT)) {
+        writer_pass(self->writer, batch);
+        return;
+    }
+    if (is_own_kind(kind->id) && (has_own_rule(self) || scene_has_stage(self->scene, "prof-iter")))
+        return; /* they are made anew */
+    const struct rows *const rows = rows_in_order(&self->order, batch);
+    find_slots(self, kind);
+    if (merge_has_kind(&self->bounds, kind->id))
+        merge_push(&self->bounds, rows);
+    merge_push(&self->waiting, rows);
+}
+
+static void take_given(struct iter *self, const struct iteration *given)
+{
+    self->is_given = true;
+    if (given->start_ns == ABSENT)
+        return;
+    const int64_t model = text_is(given->source, "step") ? STEP_MODEL : given->model;
+    windows_announce(&self->windows, given->device, model, given->start_ns);
+    windows_add(&self->windows, given->device,
+                (struct window){given->start_ns, iteration_end(given), given->iteration, model});
+}
+
+static void find_iterations(struct iter *self, int64_t limit_ns)
+{
+    for (const struct record *record; (record = merge_peek(&self->bounds, limit_ns));
+         merge_pop(&self->bounds)) {
+        if (record->kind == KIND_ITERATION)
+            take_given(self, as_iteration(record));
+        else if (!self->is_given)
+            marks_add(&self->marks, as_mark(record));
+    }
+}
+
+static void put_stamped(struct iter *self, const struct record *record, const struct window *window)
+{
+    struct slots *const slots = &self->slots[record->kind];
+    record_copy(&self->stamped, record);
+    if (window || slots->iteration < record->width)
+        record_at(&self->stamped, slots->iteration)->integer = window ? window->iteration : ABSENT;
+    /* Models count their iterations apart, so a kind without a model learns whose number it has. */
+    if (window && window->model != ABSENT && slots->model >= slots->kind->declared_count) {
+        if (slots->new_model == NO_SLOT)
+            slots->new_model = kind_slot(kind_get(record->kind), TEXT("model"), TYPE_INT);
+        record_at(&self->stamped, slots->new_model)->integer = window->model;
+    }
+    writer_put(self->writer, &self->stamped.head);
+}
+
+/* False if it has to wait for an iteration that may yet close. */
+static bool try_to_stamp(struct iter *self, const struct record *record, bool is_last_chance)
+{
+    const struct slots *const slots = &self->slots[record->kind];
+    const int64_t start_ns = record_start(slots->kind, record);
+    const int64_t device = record_int(record, slots->device);
+    if (start_ns == ABSENT || is_own_kind(record->kind) ||
+        (self->is_given && record_int(record, slots->iteration) != ABSENT)) {
+        writer_put(self->writer, record);
+        return true;
+    }
+    const int64_t model =
+        slots->model < slots->kind->declared_count ? record_int(record, slots->model) : ABSENT;
+    const struct window *const window = windows_next(&self->windows, device, model, start_ns);
+    if (!window && !is_last_chance &&
+        (device == ABSENT || scene_device(self->scene, device)->has_marks != false))
+        return false;
+    put_stamped(self, record, window && window->from_ns <= start_ns ? window : NULL);
+    return true;
+}
+
+static void release(struct iter *self, int64_t limit_ns, bool is_last_chance)
+{
+    const int64_t open_ns = marks_earliest_open(&self->marks);
+    size_t count = 0;
+    for (const struct record *record; !failed() && (record = merge_peek(&self->waiting, limit_ns));
+         merge_pop(&self->waiting)) {
+        if (++count % RECORDS_PER_WATERMARK == 0)
+            reorder_release(&self->output, self->writer,
+                            MIN(merge_next_time(&self->waiting), open_ns));
+        if (!try_to_stamp(self, record, is_last_chance))
+            break;
+    }
+    const int64_t reached_ns = MIN(merge_next_time(&self->waiting), limit_ns);
+    reorder_release(&self->output, self->writer, MIN(reached_ns, open_ns));
+    windows_forget(&self->windows, reached_ns);
+}
+
+static void on_watermark(void *state, int64_t time_ns)
+{
+    struct iter *const self = state;
+    if (self->passes_on) {
+        writer_watermark(self->writer, time_ns);
+        return;
+    }
+    self->order.watermark = time_ns = MAX(self->order.watermark, time_ns);
+    find_iterations(self, time_ns);
+    release(self, time_ns, false);
+}
+
+static void say(struct iter *self, const char *code, int64_t count, const struct text *text)
+{
+    struct note note = note_blank;
+    note.code = text_of(code);
+    note.text = text;
+    note.file = self->scene->capture->name;
+    note.count = count;
+    diag_note("%s: %s", text_or(note.file, "input"), text->bytes);
+    writer_put(self->writer, &note.head);
+}
+
+static void sum_up(struct iter *self)
+{
+    const struct marks *const marks = &self->marks;
+    if (marks->unclosed)
+        say(self, "unclosed_iterations", marks->unclosed,
+            text_format("%" PRId64 " iteration(s) have no end mark and are not counted",
+                        marks->unclosed));
+    if (marks->ignored)
+        say(self, "too_many_marks", marks->ignored,
+            text_format("%" PRId64 " mark(s) were ignored: there are too many models, or too many "
+                        "reduces in one iteration",
+                        marks->ignored));
+    if (marks->iterations || self->is_given)
+        return;
+    if (self->options.model != ABSENT)
+        diag_note("%s: has no iterations of model %" PRId64,
+                  text_or(self->scene->capture->name, "input"), self->options.model);
+    else if (!self->options.quiet && !scene_has_stage(self->scene, "prof-iter"))
+        diag_note("%s: has no step marks, so no iterations; try --auto or --anchor",
+                  text_or(self->scene->capture->name, "input"));
+}
+
+static void on_close(void *state)
+{
+    struct iter *const self = state;
+    find_iterations(self, INT64_MAX);
+    marks_finish(&self->marks);
+    release(self, INT64_MAX, true);
+    if (!failed())
+        sum_up(self);
+    merge_free(&self->bounds);
+    merge_free(&self->waiting);
+    windows_free(&self->windows);
+    reorder_free(&self->output);
+}
+
+struct stage iter_stage(struct writer *writer, const struct iter_options *options)
+{
+    struct iter *const self = xcalloc(1, sizeof *self);
+    self->writer = writer;
+    self->options = *options;
+    return (struct stage){.state = self,
+                          .writer = writer,
+                          .open = on_open,
+                          .batch = on_batch,
+                          .watermark = on_watermark,
+                          .close = on_close};
+}

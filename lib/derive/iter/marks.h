@@ -1,0 +1,30 @@
+/* Iterations, with their reduces and GetNexts, from marks that come in the order of time. */
+#ifndef DERIVE_ITER_MARKS_H
+#define DERIVE_ITER_MARKS_H
+
+#include "derive/iter/windows.h"
+#include "stream/reorder.h"
+
+/* Zeroed, with the first three set. */
+struct marks {
+    struct reorder *output;
+    struct windows *windows;
+    int64_t only_model; /* as in iter_options */
+
+    int64_t iterations;
+    int64_t unclosed; /* iterations that opened and lost their end */
+    int64_t ignored;  /* marks past a limit */
+
+    /* private */
+    struct map lanes, last_closes;
+};
+
+void marks_add(struct marks *marks, const struct mark *mark);
+
+/* The earliest time at which an iteration that is yet to close has opened, or INT64_MAX. */
+int64_t marks_earliest_open(const struct marks *marks);
+
+/* Counts what is still open, and frees the private part. */
+void marks_finish(struct marks *marks);
+
+#endif
