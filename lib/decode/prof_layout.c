@@ -186,8 +186,9 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
         return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log"
                                                                     : "dev_start.log";
     side->clock.anchor_ticks = (uint64_t)ticks;
-    *anchor_ns = (__int128_t)host.monotonic_ns +
-                 clock_span_ns(&host_clock, (uint64_t)or_else(host.ticks_taken, 0));
+    /* The time that asking a device took is no part of the host's own reading. */
+    const int64_t delay = side->type == ON_DEVICE ? or_else(host.ticks_taken, 0) : 0;
+    *anchor_ns = (__int128_t)host.monotonic_ns + clock_span_ns(&host_clock, (uint64_t)delay);
     return NULL;
 }
 

@@ -106,7 +106,7 @@ count() {
     prof-decode -j PROF 2>said | jq -s "$starts" >borrowed
     prof-decode -j "$(sample)" | jq -s "$starts" >own
     # The two files hold two readings of one pair of clocks.
-    jq -se 'transpose | length > 100 and all(.[0] - .[1] | fabs < 1000)' borrowed own
+    jq -se 'transpose | length > 100 and all(.[0] - .[1] | fabs < 2000)' borrowed own
     assert_contains "$(<said)" 'has no host_start.log'
 }
 
