@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/job_names.h"
 #include "decode/slices.h"
 
 const struct family *const families[] = {
@@ -33,8 +34,9 @@ struct file_name file_name_parse(const char *name)
         name = strchr(name, '.') + 1;
     size_t length = strlen(name);
     parts.slice = cut_number(name, &length, ".slice_");
+    length = job_name_without_job(name, length);
     parts.device = cut_number(name, &length, ".");
-    parts.stem = text_intern(name, length);
+    parts.stem = job_stem_respelled(text_intern(name, length));
     return parts;
 }
 
@@ -47,6 +49,11 @@ static bool matches(const char *patterns, const char *name)
         found = fnmatch(pattern, name, 0) == 0;
     free(copy);
     return found;
+}
+
+bool file_is_marker(const char *name)
+{
+    return matches("*.done|*.complete|*.zip|*.join|.*", name);
 }
 
 static bool suits(const struct family *family, const struct chip *chip)
@@ -132,8 +139,7 @@ void decoder_add_folder(struct decoder *decoder, struct side *side, struct node 
     const struct node *first = NULL;
     int64_t unknown_files = 0, unknown_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        /* The collector's and the vendor parser's markers, and what a Mac adds to archives. */
-        if (files[i]->is_folder || matches("*.done|*.complete|*.zip|*.join|.*", files[i]->name))
+        if (files[i]->is_folder || file_is_marker(files[i]->name))
             continue;
         const struct file_name name = file_name_parse(files[i]->name);
         if (!text_equal(name.stem, stem)) {

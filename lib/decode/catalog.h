@@ -13,6 +13,9 @@ struct file_name {
 
 struct file_name file_name_parse(const char *name);
 
+/* The collector's and the vendor parser's markers, and what a Mac adds to archives. */
+bool file_is_marker(const char *name);
+
 /* The first family that fits, or null. A null chip fits all. */
 const struct family *family_for_file(const char *stem, uint32_t sides, const struct chip *chip);
 const struct family *family_named(const char *name, const struct chip *chip);

@@ -5,11 +5,12 @@
 
 #include "base/memory.h"
 #include "decode/archive.h"
+#include "decode/job_names.h"
 #include "decode/layout.h"
 #include "stream/stage.h"
 #include "stream/unzstd.h"
 
-static const struct layout *const layouts[] = {&prof_layout, &raw_layout};
+static const struct layout *const layouts[] = {&prof_layout, &job_layout, &raw_layout};
 
 struct find {
     struct node *node;
@@ -74,11 +75,13 @@ static void report_refusal(struct job *job, struct decoder *decoder)
 static void decode_finds(struct job *job, struct node *root)
 {
     if (!job->find_count)
-        fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it",
+        fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it, or a "
+             "JOB* folder",
              root->path);
     for (size_t i = 0; i < job->find_count && !failed(); i++) {
         struct decoder *const decoder = decoder_new(job->options, job->writer);
         decoder->capture.name = text_of(job->finds[i].node->name);
+        job_name_from_path(&decoder->capture, job->finds[i].node->path);
         job->finds[i].layout->decode(decoder, job->finds[i].node);
         if (decoder->refusal)
             report_refusal(job, decoder);

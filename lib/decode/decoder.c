@@ -236,8 +236,12 @@ static void announce(struct decoder *decoder)
     }
     writer_put(decoder->writer, &decoder->capture.head);
     for (size_t i = 0; i < decoder->side_count; i++) {
-        if (decoder->sides[i]->type == ON_DEVICE)
-            writer_put(decoder->writer, &decoder->sides[i]->device.head);
+        struct side *const side = decoder->sides[i];
+        if (side->clock.denominator)
+            side->device.own_clock_ns =
+                clock_span_ns(&side->clock, side->clock.anchor_ticks) - side->clock.anchor_ns;
+        if (side->type == ON_DEVICE)
+            writer_put(decoder->writer, &side->device.head);
     }
 }
 

@@ -12,6 +12,7 @@ struct layout {
 };
 
 extern const struct layout prof_layout; /* PROF_* folders */
+extern const struct layout job_layout;  /* JOB* folders */
 extern const struct layout raw_layout;  /* one raw file */
 
 #endif

@@ -22,6 +22,11 @@ static bool is_too_deep(const char *json)
     return depth > NESTING_MAX;
 }
 
+yajl_val metadata_parse(const char *json)
+{
+    return is_too_deep(json) ? NULL : yajl_tree_parse(json, NULL, 0);
+}
+
 yajl_val metadata_read(const struct node *node, const struct text **problem)
 {
     struct buffer raw = {0};

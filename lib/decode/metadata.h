@@ -14,6 +14,9 @@
 /* For yajl_tree_free(). Null for a null node; null and `*problem` set if it is no JSON object. */
 yajl_val metadata_read(const struct node *node, const struct text **problem);
 
+/* The same from text; null if it is no JSON. */
+yajl_val metadata_parse(const char *json);
+
 yajl_val metadata_member(yajl_val object, const char *key);
 
 /* The first element of an array member. */

@@ -101,8 +101,8 @@ static void decode_id_coding(struct source *source, const uint8_t *record)
 
 const struct family hash_dic_family = {
     .name = "hash_dic",
-    .files = "additional.hash_dic",
-    .sides = ON_HOST,
+    .files = "additional.hash_dic|Framework.hash_dic",
+    .sides = ON_HOST | ON_DEVICE,
     .is_needed = true,
     .read = read_strings,
 };

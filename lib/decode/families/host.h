@@ -53,6 +53,9 @@ static inline void split_blocks(uint32_t coded, int64_t *blocks, int64_t *mix_bl
 
 enum { TENSOR_SIZE = 44 };
 
+const struct text *tensor_dtype_name(uint32_t number);
+const struct text *tensor_format_name(uint32_t number);
+
 /* Spells `count` tensors into the six texts of `tensors`. */
 void describe_tensors(const uint8_t *first, size_t count, struct tensors *tensors);
 

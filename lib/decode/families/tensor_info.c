@@ -152,6 +152,16 @@ static const struct number_name formats[] = {
     {0, NULL},
 };
 
+const struct text *tensor_dtype_name(uint32_t number)
+{
+    return name_of(dtypes, number);
+}
+
+const struct text *tensor_format_name(uint32_t number)
+{
+    return name_of(formats, number);
+}
+
 static void put_shape(struct buffer *out, const uint8_t *tensor)
 {
     for (size_t i = 0; i < DIMENSIONS_MAX && load_u32(tensor + AT_DIMENSIONS + 4 * i); i++) {

@@ -4,7 +4,7 @@
 
 enum { RECORD_SIZE = 40, STEP_MARK = 10, OLD_FLIP = 13, FLIP = 14, DESTROYED = 65535 };
 
-static const struct text *point_of(uint32_t tag)
+const struct text *mark_point(uint32_t tag)
 {
     static const struct number_name points[] = {
         {0, "model_start"},
@@ -38,7 +38,7 @@ static void decode_mark(struct source *source, const uint8_t *record)
     mark.stream = plain_stream(source, load_u16(record + 32));
     mark.task = load_u16(record + 34);
     mark.tag = load_u16(record + 36);
-    mark.point = point_of((uint32_t)mark.tag);
+    mark.point = mark_point((uint32_t)mark.tag);
     source_put(source, &mark.head);
 }
 
@@ -72,7 +72,7 @@ static bool start(struct source *source)
     const uint8_t *at = NULL;
     for (size_t count; device->has_marks != true && (count = slice_reader_next(&reader, &at));) {
         for (; count--; at += RECORD_SIZE) {
-            if (at[1] == STEP_MARK && !text_is(point_of(load_u16(at + 36)), "user"))
+            if (at[1] == STEP_MARK && !text_is(mark_point(load_u16(at + 36)), "user"))
                 device->has_marks = true;
         }
     }

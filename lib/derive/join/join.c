@@ -51,6 +51,14 @@ static void queue_l2_caches(struct joining *joining, const struct rows *rows)
     }
 }
 
+static void learn_tables(struct joining *joining, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct op_desc *const row = as_op_desc(rows_at(rows, i));
+        task_tables_add(&joining_device(joining, row->device)->tables, row);
+    }
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct join_stage *const stage = state;
@@ -59,6 +67,8 @@ static void on_batch(void *state, struct batch *batch)
         queue_l2_caches(&stage->joining, batch_rows(batch));
         return;
     }
+    if (kind == KIND_OP_DESC)
+        learn_tables(&stage->joining, batch_rows(batch));
     if (merge_has_kind(&stage->host, kind))
         merge_push(&stage->host, rows_in_order(&stage->order, batch));
     else if (merge_has_kind(&stage->device, kind))
@@ -204,6 +214,7 @@ static void on_close(void *state)
     launches_free(joining);
     struct join_device *device;
     MAP_EACH (device, &joining->devices) {
+        task_tables_free(&device->tables);
         while (untimed_take_rest(&device->l2_caches, &unnamed))
             reorder_put(&joining->output, &unnamed.head);
     }

@@ -6,6 +6,7 @@
 
 #include "derive/join/batches.h"
 #include "derive/join/calls.h"
+#include "derive/join/tables.h"
 #include "derive/join/untimed.h"
 #include "derive/raw_counters.h"
 #include "stream/reorder.h"
@@ -59,6 +60,7 @@ struct join_device {
     const struct device *record;
     double mhz; /* as last logged, or absent */
     struct untimed l2_caches;
+    struct task_tables tables;
 };
 
 struct task_stream {

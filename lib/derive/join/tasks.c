@@ -148,6 +148,9 @@ static void put_task(struct joining *joining, struct running *running,
     task->is_op = false;
     if (launch)
         describe_task(task, launch, joining->scene->capture->level);
+    struct task_tables *const tables = &running->stream->device->tables;
+    const bool is_listed =
+        !launch && tables->has_rows && task_tables_describe(tables, task, &joining->output);
     if (!task->name)
         task->name = task_kind_of_work(task);
     if (running->has_counters) {
@@ -162,7 +165,8 @@ static void put_task(struct joining *joining, struct running *running,
     reorder_put(&joining->output, &record.head);
     joining->counts.tasks++;
     /* The runtime never reports its own placeholders. */
-    joining->counts.tasks_without_launch += !launch && !text_is(running->type, "PLACE_HOLDER_SQE");
+    joining->counts.tasks_without_launch +=
+        !launch && !is_listed && !text_is(running->type, "PLACE_HOLDER_SQE");
 }
 
 void tasks_end(struct joining *joining, const struct log *log)

@@ -1,0 +1,67 @@
+#include "decode/families/entries.h"
+
+#include <ctype.h>
+
+enum { ENTRY_MAX = TEXT_MAX / 8 };
+
+/* Returns false at the end of the input. What is over the limit is passed over, but counted. */
+static bool take_entry(struct entries *entries)
+{
+    struct input *const input = entries->input;
+    entries->text.size = 0;
+    entries->offset = input->offset;
+    for (size_t size; (size = input_fill(input, 1));) {
+        const uint8_t *const bytes = input_bytes(input);
+        size_t length = 0;
+        while (length < size && bytes[length] && bytes[length] != '\n')
+            length++;
+        if (entries->text.size <= ENTRY_MAX)
+            buffer_add(&entries->text, bytes, length);
+        input_consume(input, length + (length < size));
+        if (length < size)
+            return true;
+    }
+    return entries->text.size > 0;
+}
+
+char *entries_next(struct entries *entries)
+{
+    struct buffer *const text = &entries->text;
+    while (take_entry(entries)) {
+        if (text->size > ENTRY_MAX) {
+            entries_reject(entries, "text of a likely length");
+            continue;
+        }
+        while (text->size && isspace((unsigned char)text->bytes[text->size - 1]))
+            text->size--;
+        if (text->size) {
+            buffer_string(text);
+            return text->bytes;
+        }
+    }
+    return NULL;
+}
+
+void entries_reject(struct entries *entries, const char *what)
+{
+    const struct input *const input = entries->input;
+    decoder_damage(entries->source->decoder, "corrupt_line",
+                   (struct place){input->name, entries->offset, input->offset - entries->offset},
+                   "a line is no %s and was left out", what);
+}
+
+void entries_close(struct entries *entries)
+{
+    buffer_free(&entries->text);
+}
+
+int64_t number_after(const char *entry, const char *key)
+{
+    const char *digits = strstr(entry, key);
+    if (!digits)
+        return ABSENT;
+    digits += strlen(key);
+    digits += strspn(digits, " ");
+    int64_t number = 0;
+    return parse_decimal(digits, strspn(digits, "0123456789"), 0, &number, NULL) ? number : ABSENT;
+}

@@ -1,0 +1,28 @@
+/* Text files of training jobs: entries that end with a newline, a NUL, or both. */
+#ifndef DECODE_FAMILIES_ENTRIES_H
+#define DECODE_FAMILIES_ENTRIES_H
+
+#include "decode/family.h"
+
+/* Zeroed but for the first two. */
+struct entries {
+    struct source *source;
+    struct input *input;
+
+    /* private */
+    struct buffer text;
+    int64_t offset;
+};
+
+/* The next entry that is not blank, which the caller may cut up; null at the end. */
+char *entries_next(struct entries *entries);
+
+/* Reports the last entry as damage: it "is no `what`". */
+void entries_reject(struct entries *entries, const char *what);
+
+void entries_close(struct entries *entries);
+
+/* The digits after the first `key`, which may be padded with spaces; ABSENT if there are none. */
+int64_t number_after(const char *entry, const char *key);
+
+#endif
