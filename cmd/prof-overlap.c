@@ -6,8 +6,10 @@
 #include "derive/overlap.h"
 
 static struct writer_options encoding;
+static const char *min_gap = "10us";
 
 static const struct flag flags[] = {
+    {0, "min-gap", "TIME", "report gaps of this length or more (10us)", .text = &min_gap},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -15,9 +17,10 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-overlap",
     .operands = "[STREAM]...",
-    .summary = "Finds when each device computed, communicated and stood idle.",
+    .summary = "Finds when each device computed, communicated and stood idle, and why.",
     .examples =
-        "  prof-decode PROF_x | prof-hwts | prof-overlap | prof-stat -k interval --by state\n"
+        "  prof-decode PROF_x | prof-hwts | prof-iter | prof-overlap | prof-csv -k breakdown\n"
+        "  prof-overlap run.pp | prof-stat -k gap --by cause | prof-csv\n"
         "  prof-overlap run.pp | prof-tojson > run.json\n",
     .flags = flags,
 };
@@ -25,7 +28,11 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    const struct stage stage = overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding));
+    int64_t min_gap_ns = 0;
+    if (!parse_duration(min_gap, &min_gap_ns) || min_gap_ns < 0)
+        usage_error("--min-gap takes a time such as 50us, not '%s'", min_gap);
+    const struct stage stage =
+        overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding), min_gap_ns);
     stage_run(&stage, paths);
     writer_finish(stage.writer);
     free(stage.state);

@@ -1,13 +1,17 @@
 #include "derive/overlap.h"
 
 #include "base/memory.h"
-#include "derive/sweep.h"
+#include "derive/breakdown.h"
+#include "derive/gaps.h"
 #include "stream/merge.h"
 #include "stream/reorder.h"
 #include "stream/task.h"
 
 struct overlap {
     struct writer *writer;
+    int64_t shortest_gap_ns;
+    const struct scene *scene;
+    uint32_t task_stamp, comm_op_stamp; /* the slots of `iteration` */
     struct order order;
     struct merge work;
     struct map devices;
@@ -16,6 +20,8 @@ struct overlap {
 
 struct device_sweep {
     struct sweep sweep;
+    struct ledger ledger;
+    struct gap_finder gaps;
     struct overlap *overlap;
     int64_t device;
 };
@@ -33,18 +39,24 @@ static void put_interval(void *context, enum activity activity, struct stretch s
     reorder_put(&device->overlap->output, &interval.head);
 }
 
-static void add_work(struct overlap *overlap, int64_t number, enum activity activity,
-                     const struct record *record)
+static struct device_sweep *device_of(struct overlap *overlap, int64_t number)
 {
     struct device_sweep *const device =
         map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
-    if (!device->overlap)
-        *device =
-            (struct device_sweep){{.report = put_interval, .context = device}, overlap, number};
+    if (!device->overlap) {
+        device->sweep = (struct sweep){.report = put_interval, .context = device};
+        device->ledger = (struct ledger){
+            .writer = overlap->writer, .rank = overlap->scene->capture->rank, .device = number};
+        device->overlap = overlap;
+        device->device = number;
+    }
+    return device;
+}
+
+static struct stretch stretch_of(const struct record *record)
+{
     const struct kind *const kind = kind_get(record->kind);
-    const struct stretch work = {record_start(kind, record), record_end(kind, record)};
-    if (work.start_ns != ABSENT)
-        sweep_add(&device->sweep, activity, work);
+    return (struct stretch){record_start(kind, record), record_end(kind, record)};
 }
 
 /* Kernels that only drive communication are ops, but no computing. */
@@ -62,34 +74,79 @@ static bool widens_span(const struct text *type)
            !text_is(type, "PROFILING_ENABLE") && !text_is(type, "PROFILING_DISABLE");
 }
 
+static void add_compute(struct overlap *overlap, const struct task *op)
+{
+    struct device_sweep *const device = device_of(overlap, op->device);
+    const struct work work = {COMPUTE, stretch_of(&op->head),
+                              record_int(&op->head, overlap->task_stamp), false};
+    sweep_add(&device->sweep, COMPUTE, work.stretch);
+    ledger_add_work(&device->ledger, &work);
+    struct gap gap;
+    if (gaps_add_compute(&device->gaps, op, overlap->shortest_gap_ns, &gap)) {
+        gap.iteration = work.iteration;
+        reorder_put(&overlap->output, &gap.head);
+    }
+}
+
+static void add_communication(struct overlap *overlap, const struct comm_op *op)
+{
+    struct device_sweep *const device = device_of(overlap, op->device);
+    const struct work work = {COMMUNICATION, stretch_of(&op->head),
+                              record_int(&op->head, overlap->comm_op_stamp),
+                              text_starts_with(op->name, "hcom_receive")};
+    sweep_add(&device->sweep, COMMUNICATION, work.stretch);
+    ledger_add_work(&device->ledger, &work);
+    gaps_add_communication(&device->gaps, work.stretch);
+}
+
+static void add_other(struct overlap *overlap, const struct task *task)
+{
+    struct device_sweep *const device = device_of(overlap, task->device);
+    if (widens_span(task->runtime_type))
+        sweep_add(&device->sweep, IDLE, stretch_of(&task->head));
+    gaps_add_other(&device->gaps, task);
+}
+
 static void sweep_over(struct overlap *overlap, const struct record *record)
 {
-    if (record->kind == KIND_OUTER_TASK) {
-        if (widens_span(as_outer_task(record)->runtime_type))
-            add_work(overlap, as_outer_task(record)->device, IDLE, record);
+    if (record->kind == KIND_ITERATION) {
+        const struct iteration *const step = as_iteration(record);
+        ledger_add_step(&device_of(overlap, step->device)->ledger, step);
+    } else if (record->kind == KIND_COMM_OP) {
+        add_communication(overlap, as_comm_op(record));
+    } else if (record->kind == KIND_OUTER_TASK) {
+        const struct outer_task *const task = as_outer_task(record);
+        if (widens_span(task->runtime_type))
+            sweep_add(&device_of(overlap, task->device)->sweep, IDLE, stretch_of(record));
     } else if (computes(as_task(record))) {
-        add_work(overlap, as_task(record)->device, COMPUTE, record);
-    } else if (widens_span(as_task(record)->runtime_type)) {
-        add_work(overlap, as_task(record)->device, IDLE, record);
+        add_compute(overlap, as_task(record));
+    } else {
+        add_other(overlap, as_task(record));
     }
 }
 
 static void on_open(void *state, const struct scene *scene)
 {
-    (void)scene;
     struct overlap *const overlap = state;
+    overlap->scene = scene;
+    overlap->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
+    overlap->comm_op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
     order_reset(&overlap->order);
+    merge_add_kind(&overlap->work, KIND_ITERATION);
     merge_add_kind(&overlap->work, KIND_TASK);
+    merge_add_kind(&overlap->work, KIND_COMM_OP);
     merge_add_kind(&overlap->work, KIND_OUTER_TASK);
 }
 
 static void on_batch(void *state, struct batch *batch)
 {
     struct overlap *const overlap = state;
-    if (merge_has_kind(&overlap->work, batch->kind->id))
+    const uint32_t kind = batch->kind->id;
+    if (merge_has_kind(&overlap->work, kind))
         merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
-    /* Intervals from an earlier run, which lost its capture record, are made anew. */
-    if (require_joined(batch) && batch->kind->id != KIND_INTERVAL)
+    /* Results of an earlier run, which lost its capture record, are made anew. */
+    if (require_joined(batch) && kind != KIND_INTERVAL && kind != KIND_GAP &&
+        kind != KIND_BREAKDOWN)
         writer_pass(overlap->writer, batch);
 }
 
@@ -98,13 +155,15 @@ static void on_watermark(void *state, int64_t time_ns)
     struct overlap *const overlap = state;
     overlap->order.watermark = time_ns = MAX(overlap->order.watermark, time_ns);
     for (const struct record *record; (record = merge_peek(&overlap->work, time_ns));
-         merge_pop(&overlap->work))
-        sweep_over(overlap, record);
+         merge_pop(&overlap->work)) {
+        if (merge_next_time(&overlap->work) != ABSENT)
+            sweep_over(overlap, record);
+    }
     int64_t settled = time_ns;
     struct device_sweep *device;
     MAP_EACH (device, &overlap->devices) {
         const int64_t earliest = sweep_advance(&device->sweep, time_ns);
-        settled = MIN(settled, earliest);
+        settled = MIN(settled, MIN(earliest, gaps_earliest(&device->gaps)));
     }
     reorder_release(&overlap->output, overlap->writer, settled);
 }
@@ -114,18 +173,22 @@ static void on_close(void *state)
     struct overlap *const overlap = state;
     on_watermark(overlap, INT64_MAX);
     struct device_sweep *device;
-    MAP_EACH (device, &overlap->devices)
+    MAP_EACH (device, &overlap->devices) {
         sweep_finish(&device->sweep);
+        ledger_finish(&device->ledger);
+        gaps_free(&device->gaps);
+    }
     reorder_release(&overlap->output, overlap->writer, INT64_MAX);
     reorder_free(&overlap->output);
     map_free(&overlap->devices, free);
     merge_free(&overlap->work);
 }
 
-struct stage overlap_stage(struct writer *writer)
+struct stage overlap_stage(struct writer *writer, int64_t shortest_gap_ns)
 {
     struct overlap *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
+    state->shortest_gap_ns = shortest_gap_ns;
     return (struct stage){.state = state,
                           .writer = writer,
                           .once = "prof-overlap",
