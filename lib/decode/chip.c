@@ -15,9 +15,20 @@ static const struct number_name stars_types[] = {
     {20, "C_CORE_SQE"}, {0, NULL},
 };
 
-enum { ATLAS = CHIP_STARS | CHIP_SHORT_IDS };
+static const struct number_name hwts_types[] = {
+    {0, "AI_CORE"}, {1, "AI_CPU"}, {2, "AIV_SQE"}, {3, "PLACE_HOLDER_SQE"},
+    {4, "EVENT_RECORD_SQE"}, {5, "EVENT_WAIT_SQE"}, {6, "NOTIFY_RECORD_SQE"},
+    {7, "NOTIFY_WAIT_SQE"}, {8, "WRITE_VALUE_SQE"}, {9, "SDMA_SQE"}, {0, NULL},
+};
+
+enum { ATLAS = CHIP_STARS | CHIP_SHORT_IDS, HWTS = CHIP_HWTS | CHIP_SHORT_IDS };
 
 static const struct chip chips[] = {
+    {1, "910", HWTS | CHIP_CPU_IN_TS, "100", "plain", hwts_types, "59", "5b", "5c"},
+    {2, "610", HWTS | CHIP_NEVER_FLIPS, "38.4", "narrow", hwts_types, "78+79", "6a", "71"},
+    {3, "LHISI", HWTS, "38.4", "narrow", hwts_types, "78+79", "6a", "71"},
+    {4, "310P", HWTS | CHIP_CONTROL_IN_TS | CHIP_SHOWS_FREQUENCY, "38.4",
+     "narrow", hwts_types, "78+79", "6a", "71"},
     {5, "910B", ATLAS | CHIP_SPLIT_CORES | CHIP_NATIVE_EXPORT | CHIP_SHOWS_FREQUENCY, "50", "split",
      stars_types, "fb+fc", NULL, "9c"},
     {7, "310B", ATLAS | CHIP_SHOWS_FREQUENCY, "48", "small", stars_types, "fb+fc", NULL, "9c"},

@@ -3,10 +3,13 @@
 #include "base/memory.h"
 
 /* What follows prof-decode, in order. */
-static const char *const filters[] = {
-    "prof-hwts",
-    "prof-pmu",
-    "prof-overlap",
+static const struct {
+    const char *program, *flag;
+} filters[] = {
+    {"prof-hwts", NULL},
+    {"prof-pmu", NULL},
+    {"prof-iter", "--quiet"},
+    {"prof-overlap", NULL},
 };
 
 void export_derive(struct pipeline *pipeline, struct words captures)
@@ -15,7 +18,7 @@ void export_derive(struct pipeline *pipeline, struct words captures)
     for (size_t i = 0; i < captures.count; i++)
         command_add(decode, "%s", captures.items[i]);
     for (size_t i = 0; i < COUNT_OF(filters); i++)
-        pipeline_stage(pipeline, filters[i], NULL);
+        pipeline_stage(pipeline, filters[i].program, filters[i].flag, NULL);
 }
 
 struct command *export_tables(struct pipeline *pipeline, const char *folder)

@@ -10,7 +10,6 @@ differences() {
 
 # holds [PROF-SYNTH FLAG]...
 holds() {
-    need_command prof-iter
     prof-decode "$(sample "$@")" | prof-hwts | prof-pmu | prof-iter -j >stream
     differences "$(sample_truth "$@")" <stream >found
     assert_equal "$(cat found)" ""

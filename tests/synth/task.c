@@ -78,6 +78,9 @@ struct task task_make(struct stream *stream, const struct task_type *type)
         stream->batch++;
         stream->owes_flip = true;
     }
+    /* A reader can tell that a flip is late only by ids that really reach their end. */
+    if (capture->settings.late_flips && stream->next_task == capture->settings.wrap - 1)
+        stream->next_task = DESTROYED - 1;
     if (!capture->settings.late_flips || stream->next_task >= LATE_FLIP_ID)
         pay_flip(stream);
     return (struct task){

@@ -59,7 +59,7 @@ struct running {
 struct join_device {
     const struct device *record;
     double mhz; /* as last logged, or absent */
-    struct untimed l2_caches;
+    struct untimed l2_caches, counters;
     struct task_tables tables;
 };
 

@@ -79,19 +79,42 @@ static void count_block(const struct joining *joining, struct running *running,
         add_counts(&running->block_sums[core], counters);
 }
 
+static void count_task(struct running *running, const struct counters *counters)
+{
+    const enum core core = counters->on_vector == true ? VECTOR : CUBE;
+    running->has_counters = true;
+    running->counters =
+        (struct raw_counters){.main_core = core, .mhz = running->stream->device->mhz};
+    add_counts(&running->counters.of[core], counters);
+}
+
+static void take_untimed_counters(struct joining *joining, struct running *running)
+{
+    static struct wide_record found;
+    struct untimed *const queue = &running->stream->device->counters;
+    if (!queue->count && !queue->waiting.count)
+        return;
+    if (untimed_take(queue, running->stream->id, running->task, &found))
+        count_task(running, as_counters(&found.head));
+    while (untimed_take_stale(queue, &found))
+        joining->counts.counters_without_task++;
+}
+
 void tasks_count(struct joining *joining, const struct counters *counters)
 {
     const struct task_stream *const stream =
         joining_stream(joining, counters->device, counters->stream);
+    if (counters->start_ns == ABSENT) {
+        untimed_add(&stream->device->counters, counters->stream, counters->task, &counters->head);
+        return;
+    }
     struct running *const running =
         map_get(&stream->running, key_of(counters->task, counters->context));
     const enum core core = counters->on_vector == true ? VECTOR : CUBE;
     if (!running) {
         joining->counts.counters_without_task++;
     } else if (counters->block == ABSENT) {
-        running->has_counters = true;
-        running->counters = (struct raw_counters){.main_core = core, .mhz = stream->device->mhz};
-        add_counts(&running->counters.of[core], counters);
+        count_task(running, counters);
     } else if (counters->is_mix == true) {
         count_block(joining, running, counters, core);
     }
@@ -178,6 +201,7 @@ void tasks_end(struct joining *joining, const struct log *log)
         return;
     }
     const int64_t duration_ns = subtract_clamped(log->start_ns, running->start_ns);
+    take_untimed_counters(joining, running);
     const bool is_covered = running->launch && launch_covers(running->launch, running->context);
     if (running->has_subtasks && !is_covered)
         put_outer(joining, running, duration_ns);
@@ -210,4 +234,10 @@ void tasks_free(struct joining *joining)
     MAP_EACH (stream, &joining->streams)
         map_free(&stream->running, NULL);
     recycler_free(&joining->running_blocks);
+    static struct wide_record left;
+    struct join_device *device;
+    MAP_EACH (device, &joining->devices) {
+        while (untimed_take_rest(&device->counters, &left))
+            joining->counts.counters_without_task++;
+    }
 }
