@@ -19,8 +19,10 @@ struct side {
     enum side_type type;
     struct node *folder;
     struct clock clock;
-    yajl_val info, settings; /* info.json and sample.json, or null */
-    struct device device;    /* of a device: the record that announces it */
+    struct clock host_clock; /* for the host's ticks in a device's files; zeroed if not known */
+    int64_t monotonic_zero_ns, wall_zero_ns; /* when those two clocks of the side read 0 */
+    yajl_val info, settings;                 /* info.json and sample.json, or null */
+    struct device device;                    /* of a device: the record that announces it */
 };
 
 struct decoder {

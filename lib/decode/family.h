@@ -33,7 +33,9 @@ struct family {
     uint32_t sides;      /* enum side_type */
     uint32_t chip_needs; /* enum chip_trait */
     bool is_needed;      /* other families depend on it, so --only keeps it */
+    bool stands_alone;   /* on the host: with it, a capture has data though no device has */
     size_t state_size;
+    const void *format; /* a description, for functions that several families share */
 
     /* Records of one size: */
     size_t size;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/catalog.h"
 #include "decode/layout.h"
 
 enum { FIRST_FLIPPING_DRIVER = 467473 };
@@ -71,11 +72,26 @@ static bool has_data_file(const struct side *side)
     return false;
 }
 
+/* Samples and marks stand by themselves, whereas calls and launches are about a device's work. */
+static bool has_host_samples(const struct side *side)
+{
+    size_t count = 0;
+    struct node **const files = node_children(node_child(side->folder, "data"), &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct family *const family =
+            family_for_file(file_name_parse(files[i]->name).stem->bytes, ON_HOST, NULL);
+        if (files[i]->size && family && family->stands_alone)
+            return true;
+    }
+    return false;
+}
+
 static bool check_devices(struct decoder *decoder, const struct node *capture)
 {
     bool has_data = decoder->options->only.count > 0;
     for (size_t i = 0; i < decoder->side_count; i++) {
         const struct side *const side = decoder->sides[i];
+        has_data |= side->type == ON_HOST && has_host_samples(side);
         if (side->type != ON_DEVICE || !has_data_file(side))
             continue;
         has_data = true;
@@ -192,6 +208,27 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
     return NULL;
 }
 
+/* Samples are stamped by other clocks than the counter. */
+static void relate_clocks(struct decoder *decoder, struct side *side, int64_t host_zero_ns)
+{
+    side->monotonic_zero_ns = host_zero_ns;
+    if (side->type == ON_HOST)
+        return;
+    const struct clock_reading own =
+        clock_reading_from(node_numbered_child(side->folder, "dev_start.log"));
+    side->monotonic_zero_ns =
+        clamp_time((__int128_t)side->clock.anchor_ns - or_else(own.monotonic_ns, 0));
+    struct side host = {.type = ON_HOST, .folder = side->folder, .info = side->info};
+    __int128_t anchor_ns = 0;
+    const struct node *const log = node_numbered_child(side->folder, "host_start.log");
+    if (!log || !log->size) /* the host's folder comes last */
+        host.folder = decoder->sides[decoder->side_count - 1]->folder;
+    if (anchor_clock(decoder, &host, &anchor_ns))
+        return;
+    side->host_clock = host.clock;
+    side->host_clock.anchor_ns = clamp_time(anchor_ns + host_zero_ns);
+}
+
 static bool place_side(struct decoder *decoder, struct side *side, int64_t *origin_ns)
 {
     const char *const rate =
@@ -212,8 +249,11 @@ static bool place_side(struct decoder *decoder, struct side *side, int64_t *orig
         return true;
     }
     *origin_ns = or_else(*origin_ns, collection.begin_ns);
-    side->clock.anchor_ns =
-        clamp_time(anchor_ns - collection.monotonic_ns + collection.begin_ns - *origin_ns);
+    const int64_t host_zero_ns =
+        clamp_time((__int128_t)collection.begin_ns - *origin_ns - collection.monotonic_ns);
+    side->clock.anchor_ns = clamp_time(anchor_ns + host_zero_ns);
+    side->wall_zero_ns = -*origin_ns;
+    relate_clocks(decoder, side, host_zero_ns);
     side->device.anchor_ns = side->clock.anchor_ns;
     side->device.begin_ns = collection.begin_ns - *origin_ns;
     if (collection.end_ns != ABSENT)
