@@ -1,6 +1,7 @@
 #include "decode/chip.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -35,7 +36,24 @@ static const struct chip chips[] = {
     {8, "tiny", ATLAS, "48", "small", stars_types, "fb+fc", NULL, "9c"},
     {11, "MDC mini", ATLAS | CHIP_NEVER_FLIPS, "48", "small", stars_types, "fb+fc", NULL, "9c"},
 };
+
+static const struct {
+    int64_t platform;
+    struct link_rates rates;
+} links[] = {
+    {1, {18, 20, 12.5}},
+    {5, {28, NAN, 25}},
+};
 // clang-format on
+
+struct link_rates chip_link_rates(const struct chip *chip)
+{
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        if (links[i].platform == chip->platform)
+            return links[i].rates;
+    }
+    return (struct link_rates){NAN, NAN, NAN};
+}
 
 const struct chip *chip_find(int64_t platform)
 {

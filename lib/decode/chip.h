@@ -37,6 +37,13 @@ struct chip {
     const char *l2_requests, *l2_hits, *l2_victims;
 };
 
+/* What a chip's links to other chips are built for, in 10^9 bytes a second. NaN is unknown. */
+struct link_rates {
+    double hccs, pcie, rdma;
+};
+
+struct link_rates chip_link_rates(const struct chip *chip);
+
 const struct chip *chip_find(int64_t platform); /* or null */
 
 /* The supported platform versions, for messages. */

@@ -274,6 +274,10 @@ static void describe_device(const struct chip *chip, struct side *side)
     device->has_marks = false; /* until a family finds one */
     device->has_flips = metadata_int(side->info, "drvVersion") >= FIRST_FLIPPING_DRIVER &&
                         !(chip->traits & CHIP_NEVER_FLIPS);
+    const struct link_rates rates = chip_link_rates(chip);
+    device->hccs_gbps = rates.hccs;
+    device->pcie_gbps = rates.pcie;
+    device->rdma_gbps = rates.rdma;
     device->shows_frequency = (chip->traits & CHIP_SHOWS_FREQUENCY) != 0;
 }
 

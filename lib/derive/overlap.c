@@ -62,8 +62,8 @@ static struct stretch stretch_of(const struct record *record)
 /* Kernels that only drive communication are ops, but no computing. */
 static bool computes(const struct task *task)
 {
-    return task_is_op(task) && !text_ends_with(task->name, "AicpuKernel") &&
-           !text_ends_with(task->name, "AivKernel");
+    return task_is_op(task) && task->drives_comm != true &&
+           !text_ends_with(task->name, "AicpuKernel") && !text_ends_with(task->name, "AivKernel");
 }
 
 /* The profiler's own tasks, and kernels that are no op, do not show that the device was in use. */

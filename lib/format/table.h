@@ -20,6 +20,7 @@ struct table {
     enum kind_id kinds[TABLE_KINDS_MAX]; /* those that it reads */
     const char *needs;                   /* the stage that makes them, if not prof-decode */
     bool needs_order;
+    bool interleaves; /* it needs order, and gets its kinds as one sequence in time */
     size_t state_size;
 
     const char *headings; /* separated by commas; null if the table gives them itself */

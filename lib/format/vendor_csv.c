@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/table.h"
+#include "stream/merge.h"
 
 static const struct table *const tables[] = {
 #define TABLE(name) &name##_table,
@@ -17,6 +18,7 @@ struct export
     size_t count;
     struct table_run runs[COUNT_OF(tables)];
     struct sheet sheets[COUNT_OF(tables)];
+    struct merge merges[COUNT_OF(tables)];
     const char *missing_stage; /* one that the first table needs and a capture has not passed */
 };
 
@@ -87,7 +89,7 @@ static void on_batch(void *state, struct batch *batch)
     bool needs_order = false;
     for (size_t i = 0; i < export->count; i++) {
         const struct table *const table = export->runs[i].table;
-        needs_order |= table->needs_order && reads(table, batch->kind->id);
+        needs_order |= (table->needs_order || table->interleaves) && reads(table, batch->kind->id);
         if (reads(table, KIND_TASK) && !require_joined(batch))
             return;
     }
@@ -96,15 +98,31 @@ static void on_batch(void *state, struct batch *batch)
         if (!reads(run->table, batch->kind->id))
             continue;
         rows = rows ? rows : batch_rows(batch);
+        if (run->table->interleaves) {
+            merge_push(&export->merges[run - export->runs], rows);
+            continue;
+        }
         for (uint32_t i = 0; i < rows->count; i++)
             run->table->record(run, rows_at(rows, i));
+    }
+}
+
+static void on_watermark(void *state, int64_t time_ns)
+{
+    struct export *const export = state;
+    for (size_t i = 0; i < export->count; i++) {
+        struct merge *const merge = &export->merges[i];
+        for (const struct record *record; (record = merge_peek(merge, time_ns)); merge_pop(merge))
+            export->runs[i].table->record(&export->runs[i], record);
     }
 }
 
 static void on_close(void *state)
 {
     struct export *const export = state;
+    on_watermark(export, INT64_MAX);
     for (struct table_run *run = export->runs; run < export->runs + export->count; run++) {
+        merge_free(&export->merges[run - export->runs]);
         if (run->table->close)
             run->table->close(run);
         free(run->state);
@@ -136,9 +154,12 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
     }
     if (!options->vendor_layout)
         open_sheets(export);
-    stage_run(
-        &(struct stage){.state = export, .open = on_open, .batch = on_batch, .close = on_close},
-        paths);
+    stage_run(&(struct stage){.state = export,
+                              .open = on_open,
+                              .batch = on_batch,
+                              .watermark = on_watermark,
+                              .close = on_close},
+              paths);
     if (!options->vendor_layout) {
         if (export->count == 1 && !export->sheets[0].row_count)
             explain_no_rows(export);

@@ -1,5 +1,7 @@
 #include "derive/join/calls.h"
 
+#include "derive/join/comm_calls.h"
+
 enum { NODE_DEPTH_MAX = 64, CONTEXT_RUNS_MAX = 4096, TENSOR_TEXT_MAX = 64 << 10 };
 
 void call_tree_release(struct call_tree *tree, struct op_node *node)
@@ -7,6 +9,7 @@ void call_tree_release(struct call_tree *tree, struct op_node *node)
     if (!node || --node->references)
         return;
     free(node->contexts);
+    comm_node_free(node->comm);
     recycler_give(&tree->nodes, node);
 }
 
@@ -45,6 +48,7 @@ static void open_node(struct call_tree *tree, struct thread_calls *thread,
     node->tensors = tensors_blank;
     node->contexts = NULL;
     node->context_count = 0;
+    node->comm = NULL;
     thread->node = node;
     thread->node_depth++;
 }

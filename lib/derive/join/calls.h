@@ -28,6 +28,7 @@ struct op_node {
     struct tensors tensors;
     struct context_run *contexts;
     size_t context_count;
+    struct comm_node *comm; /* null unless it communicates */
 };
 
 struct thread_calls {

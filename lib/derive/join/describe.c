@@ -28,6 +28,8 @@ static bool takes_contexts(const struct text *type)
 bool launch_covers(const struct launched *launch, int64_t context)
 {
     const struct text *const type = launch->record.type;
+    if (launch->comm_call && text_is(type, "FFTS_PLUS"))
+        return comm_call_covers(launch->comm_call, context);
     if (launch->node && launch->node->context_count && takes_contexts(type))
         return context != ABSENT && node_has_context(launch->node, context);
     if (!launch->node && is_mix_kernel(type) &&

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "derive/join/comm_aicpu.h"
 #include "derive/join/launches.h"
 #include "derive/join/tasks.h"
 #include "stream/merge.h"
@@ -26,9 +27,11 @@ struct join_stage {
 static void on_open(void *state, const struct scene *scene)
 {
     /* On equal times a call opens before what it holds, and counters come before their end. */
-    static const uint32_t host_kinds[] = {KIND_CALL,     KIND_OP_INFO,   KIND_TENSORS,
-                                          KIND_CONTEXTS, KIND_COPY_INFO, KIND_LAUNCH};
-    static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_COUNTERS, KIND_LOG, KIND_FLIP};
+    static const uint32_t host_kinds[] = {KIND_CALL,      KIND_OP_INFO,     KIND_TENSORS,
+                                          KIND_CONTEXTS,  KIND_COPY_INFO,   KIND_COMM_OP_INFO,
+                                          KIND_COMM_INFO, KIND_COMM_STREAM, KIND_LAUNCH};
+    static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_COUNTERS, KIND_LOG,
+                                            KIND_COMM_EXPANSION, KIND_FLIP};
     struct join_stage *const stage = state;
     *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
     order_reset(&stage->order);
@@ -39,6 +42,7 @@ static void on_open(void *state, const struct scene *scene)
     TAILQ_INIT(&stage->joining.pending.launches);
     TAILQ_INIT(&stage->joining.spent.launches);
     TAILQ_INIT(&stage->joining.running);
+    comm_runs_open(&stage->joining.comm);
     stage->joining.counts = (struct join){.head = join_blank.head};
 }
 
@@ -87,6 +91,8 @@ static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ah
         return false;
     if (record->kind != KIND_LAUNCH) {
         call_tree_add(&stage->joining.calls, record);
+        comm_calls_add(&stage->joining.calls, record);
+        aicpu_add(&stage->joining, record);
     } else {
         launches_add(&stage->joining, as_launch(record));
         if (is_ahead)
@@ -148,6 +154,8 @@ static bool step_device(struct join_stage *stage, const struct record *record)
         tasks_end(joining, as_log(record));
     else if (record->kind == KIND_COUNTERS)
         tasks_count(joining, as_counters(record));
+    else if (record->kind == KIND_COMM_EXPANSION)
+        aicpu_expand(joining, as_comm_expansion(record));
     else if (record->kind == KIND_FLIP)
         flip_stream(joining, as_flip(record));
     else
@@ -158,7 +166,9 @@ static bool step_device(struct join_stage *stage, const struct record *record)
 static void release(struct join_stage *stage)
 {
     const int64_t now = MIN(merge_next_time(&stage->device), stage->order.watermark);
-    const int64_t earliest = tasks_earliest_open(&stage->joining, now);
+    const int64_t first_task = tasks_earliest_open(&stage->joining, now);
+    const int64_t first_comm = comm_earliest_open(&stage->joining, now);
+    const int64_t earliest = MIN(first_task, first_comm);
     reorder_release(&stage->joining.output, stage->writer, MIN(now, earliest));
 }
 
@@ -211,6 +221,7 @@ static void on_close(void *state)
     struct joining *const joining = &stage->joining;
     on_watermark(stage, INT64_MAX);
     tasks_free(joining);
+    comm_runs_close(joining);
     launches_free(joining);
     struct join_device *device;
     MAP_EACH (device, &joining->devices) {

@@ -23,6 +23,7 @@ static void free_if_unused(struct joining *joining, struct launched *launch)
     if (launch->running || launch->shelf != SHELF_NONE)
         return;
     call_tree_release(&joining->calls, launch->node);
+    call_tree_release(&joining->calls, launch->comm_node);
     recycler_give(&joining->launch_blocks, launch);
 }
 
@@ -83,6 +84,7 @@ static void place_in_calls(struct joining *joining, struct launched *launch)
     }
     launch->model = call_is_around(&thread->model, time_ns) ? thread->model_id : ABSENT;
     take_copy(launch, &thread->copy);
+    comm_launch(joining, launch, thread);
 }
 
 static void index_launch(struct joining *joining, struct launched *launch)

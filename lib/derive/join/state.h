@@ -6,6 +6,7 @@
 
 #include "derive/join/batches.h"
 #include "derive/join/calls.h"
+#include "derive/join/comm_runs.h"
 #include "derive/join/tables.h"
 #include "derive/join/untimed.h"
 #include "derive/raw_counters.h"
@@ -34,6 +35,10 @@ struct launched {
     struct op_node *node;  /* the node call around it, or null */
     struct open_call call; /* the innermost call around it */
     bool is_communication;
+    bool drives_comm;                  /* a kernel that expands an op on the AI CPU */
+    const struct comm_call *comm_call; /* the communication call around it, or null */
+    struct op_node *comm_node;         /* the communication op that it is part of, or null */
+    int64_t comm_runs;                 /* how often it has started as such */
     int64_t size_bytes;
     const struct text *direction;
 };
@@ -47,7 +52,8 @@ struct shelf {
 struct running {
     TAILQ_ENTRY(running) by_start;
     struct task_stream *stream;
-    struct launched *launch; /* or null */
+    struct launched *launch;   /* or null */
+    struct comm_run *comm_run; /* or null */
     int64_t start_ns, task, batch, context;
     const struct text *type;
     bool has_subtasks, has_counters, has_block_counters;
@@ -86,6 +92,7 @@ struct joining {
     size_t running_count;
     struct recycler running_blocks;
 
+    struct comm_runs comm;
     struct reorder output;
     struct join counts;
 };

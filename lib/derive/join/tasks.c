@@ -19,6 +19,7 @@ static void remove_running(struct joining *joining, struct running *running)
     map_remove(&running->stream->running, key_of(running->task, running->context));
     TAILQ_REMOVE(&joining->running, running, by_start);
     joining->running_count--;
+    comm_task_leaves(joining, running);
     launch_drop(joining, running->launch);
     recycler_give(&joining->running_blocks, running);
 }
@@ -54,6 +55,7 @@ void tasks_start(struct joining *joining, struct task_stream *stream, const stru
     map_put(&stream->running, key_of(log->task, log->context), running);
     TAILQ_INSERT_TAIL(&joining->running, running, by_start);
     joining->running_count++;
+    comm_task_starts(joining, running);
 }
 
 static void add_counts(struct core_counters *sum, const struct counters *counters)
@@ -174,6 +176,7 @@ static void put_task(struct joining *joining, struct running *running,
     struct task_tables *const tables = &running->stream->device->tables;
     const bool is_listed =
         !launch && tables->has_rows && task_tables_describe(tables, task, &joining->output);
+    comm_task_ends(joining, running, task);
     if (!task->name)
         task->name = task_kind_of_work(task);
     if (running->has_counters) {

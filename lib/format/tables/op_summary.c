@@ -100,11 +100,11 @@ static void put_metrics(struct table_run *run, const struct record *record)
     state->fields_seen = kind->field_count;
 }
 
-static void put_row(struct table_run *run, const struct record *record)
+static void put_row(struct table_run *run, const struct task *task)
 {
     const struct state *const state = run->state;
-    const struct task *const task = as_task(record);
-    if (!is_listed(task) || !vendor_shows_task(run->scene, task))
+    const bool is_collective = task->task == ABSENT && text_is(task->task_type, "COMMUNICATION");
+    if (!vendor_shows_task(run->scene, task))
         return;
     cell_int(run, task->device);
     cell_int(run, or_else(task->model, VENDOR_NONE));
@@ -119,7 +119,7 @@ static void put_row(struct table_run *run, const struct record *record)
     put_wait_time(run, task);
     cell_int(run, or_else(task->blocks, 0));
     if (state->has_subtasks)
-        cell_int(run, or_else(task->mix_blocks, 0));
+        cell_int(run, is_collective ? ABSENT : or_else(task->mix_blocks, 0));
     cell_text(run, task->hf32 == ABSENT ? NULL : task->hf32 ? TEXT("YES") : TEXT("NO"));
     put_shapes(run, task->input_shapes);
     cell_text(run, task->input_dtypes);
@@ -129,8 +129,27 @@ static void put_row(struct table_run *run, const struct record *record)
     cell_text(run, task->output_formats);
     if (state->has_subtasks)
         cell_int(run, task->context);
-    put_metrics(run, record);
+    put_metrics(run, &task->head);
     sheet_end_row(run->sheet);
+}
+
+static void put_op(struct table_run *run, const struct record *record)
+{
+    if (record->kind == KIND_TASK) {
+        if (is_listed(as_task(record)))
+            put_row(run, as_task(record));
+        return;
+    }
+    const struct comm_op *const op = as_comm_op(record);
+    struct task task = task_blank;
+    task.start_ns = op->start_ns;
+    task.duration_ns = op->duration_ns;
+    task.name = op->name;
+    task.op_type = op->op_type;
+    task.task_type = TEXT("COMMUNICATION");
+    task.device = op->device;
+    task.model = op->model;
+    put_row(run, &task);
 }
 
 static void close_table(struct table_run *run)
@@ -143,13 +162,13 @@ static void close_table(struct table_run *run)
 
 const struct table op_summary_table = {
     .name = "op_summary",
-    .kinds = {KIND_TASK},
+    .kinds = {KIND_TASK, KIND_COMM_OP},
     .needs = "prof-hwts",
-    .needs_order = true,
+    .interleaves = true,
     .state_size = sizeof(struct state),
     .headings = "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,"
                 "Task Start Time(us),Task Duration(us),Task Wait Time(us),Block Num",
     .open = open_table,
-    .record = put_row,
+    .record = put_op,
     .close = close_table,
 };
