@@ -1,4 +1,4 @@
-/* prof-export: a capture in, msprof's tables and timeline out. */
+/* prof-export: a capture in, msprof's tables, timeline and database out. */
 #include "base/program.h"
 #include "front/export.h"
 
@@ -12,8 +12,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-export",
     .operands = "CAPTURE...",
-    .summary = "Writes msprof's tables and timeline for every capture in the given folders,\n"
-               "archives or streams, into OUT/<capture>/. The captures are never written to.",
+    .summary = "Writes msprof's tables, timeline and database for every capture in the given\n"
+               "folders, archives or streams, into OUT/<capture>/. Captures are never written to.",
     .examples = "  prof-export PROF_x\n"
                 "  ssh node7 tar c PROF_x | prof-export -o results -\n",
     .flags = flags,
@@ -32,6 +32,7 @@ int main(int argc, char **argv)
     export_derive(&pipeline, captures);
     export_tables(&pipeline, folder);
     export_timeline(&pipeline, folder);
+    export_database(&pipeline, folder);
     pipeline_run(&pipeline);
     return program_finish();
 }

@@ -65,12 +65,12 @@ struct draft *draft_create(const char *path, int *fd)
     return draft;
 }
 
-bool draft_finish(struct draft *draft)
+static void end_draft(struct draft *draft, bool keep)
 {
     const sigset_t signals = block_signals();
-    if (!failed() && rename(draft->hidden_path, draft->final_path) != 0)
-        fail("%s: cannot write: %s", draft->final_path, strerror(errno));
-    if (failed())
+    if (keep && rename(draft->hidden_path, draft->final_path) != 0)
+        keep = fail("%s: cannot write: %s", draft->final_path, strerror(errno));
+    if (!keep)
         unlink(draft->hidden_path);
     struct draft **link = &drafts;
     while (*link != draft)
@@ -80,7 +80,17 @@ bool draft_finish(struct draft *draft)
     free(draft->hidden_path);
     free(draft->final_path);
     free(draft);
+}
+
+bool draft_finish(struct draft *draft)
+{
+    end_draft(draft, !failed());
     return !failed();
+}
+
+void draft_discard(struct draft *draft)
+{
+    end_draft(draft, false);
 }
 
 void drafts_remove_all(void)

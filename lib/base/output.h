@@ -43,6 +43,7 @@ struct draft {
 
 struct draft *draft_create(const char *path, int *fd);
 bool draft_finish(struct draft *draft); /* as output_close() */
+void draft_discard(struct draft *draft);
 
 /* Removes every unfinished file. Safe in a signal handler. */
 void drafts_remove_all(void);

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/folder_info.h"
 #include "decode/slices.h"
 
 enum { RELEASE_RECORDS = 8192, SKIPPED_TYPES_MAX = 64 };
@@ -251,6 +252,8 @@ void decoder_run(struct decoder *decoder)
     if (failed())
         return;
     announce(decoder);
+    for (size_t i = 0; i < decoder->side_count; i++)
+        folder_info_write(decoder->sides[i], decoder->writer);
     int64_t done = 0;
     for (struct source *source; !failed() && (source = hindmost(decoder));) {
         if (decoder->unreleased >= RELEASE_RECORDS) {

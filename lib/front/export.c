@@ -30,3 +30,8 @@ struct command *export_timeline(struct pipeline *pipeline, const char *folder)
 {
     return pipeline_sink(pipeline, "prof-tojson", "--vendor-layout", "-o", folder, NULL);
 }
+
+struct command *export_database(struct pipeline *pipeline, const char *folder)
+{
+    return pipeline_sink(pipeline, "prof-db", "--vendor-layout", "-o", folder, NULL);
+}

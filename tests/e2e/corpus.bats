@@ -8,7 +8,7 @@ load helpers
 equals_msprof() {
     need_compare
     prof-export -o out "$SHARED/corpus/real/$1/capture"
-    "$SHARED/tools/compare" "$SHARED/corpus/real/$1/expected" out --skip 'msprof.db*'
+    "$SHARED/tools/compare" "$SHARED/corpus/real/$1/expected" out
 }
 
 @test "level 1 with shapes, MIX kernels and counters" {

@@ -41,7 +41,7 @@ count() {
 }
 
 @test "the records do not depend on where the slices are cut" {
-    local data='select(.kind != "watermark")'
+    local data='select(.kind != "folder_info" and .kind != "watermark")'
     prof-decode -j "$(sample)" | jq -c "$data" | sort >whole
     prof-decode -j "$(sample --slice-size 1500)" | jq -c "$data" | sort | cmp - whole
     [[ -n $(find "$(sample --slice-size 1500)" -name 'stars_soc*slice_11') ]]

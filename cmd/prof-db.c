@@ -1,0 +1,34 @@
+/* prof-db: msprof's SQLite database. */
+#include <unistd.h>
+
+#include "base/program.h"
+#include "format/vendor_db.h"
+
+static struct vendor_db_options options;
+
+static const struct flag flags[] = {
+    {'o', "output", "PATH", "write to this file", .text = &options.path},
+    {0, "vendor-layout", NULL, "PATH is a folder: a database for each capture, with msprof's name",
+     .on = &options.vendor_layout},
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-db",
+    .operands = "[STREAM]...",
+    .summary = "Writes msprof's SQLite database, which MindStudio Insight and msprof-analyze read.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-overlap | prof-db -o run.db\n"
+                "  sqlite3 run.db 'select count(*) from TASK'\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    if (options.vendor_layout && !options.path)
+        usage_error("--vendor-layout needs -o");
+    if (!options.path && isatty(STDOUT_FILENO))
+        usage_error("a database is no text for a terminal; name a file with -o");
+    vendor_db_run(&options, paths);
+    return program_finish();
+}
