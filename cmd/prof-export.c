@@ -33,6 +33,7 @@ int main(int argc, char **argv)
     export_tables(&pipeline, folder);
     export_timeline(&pipeline, folder);
     export_database(&pipeline, folder);
+    export_communication(&pipeline, folder);
     pipeline_run(&pipeline);
     return program_finish();
 }

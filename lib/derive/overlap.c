@@ -59,13 +59,6 @@ static struct stretch stretch_of(const struct record *record)
     return (struct stretch){record_start(kind, record), record_end(kind, record)};
 }
 
-/* Kernels that only drive communication are ops, but no computing. */
-static bool computes(const struct task *task)
-{
-    return task_is_op(task) && task->drives_comm != true &&
-           !text_ends_with(task->name, "AicpuKernel") && !text_ends_with(task->name, "AivKernel");
-}
-
 /* The profiler's own tasks, and kernels that are no op, do not show that the device was in use. */
 static bool widens_span(const struct text *type)
 {
@@ -118,7 +111,7 @@ static void sweep_over(struct overlap *overlap, const struct record *record)
         const struct outer_task *const task = as_outer_task(record);
         if (widens_span(task->runtime_type))
             sweep_add(&device_of(overlap, task->device)->sweep, IDLE, stretch_of(record));
-    } else if (computes(as_task(record))) {
+    } else if (task_computes(as_task(record))) {
         add_compute(overlap, as_task(record));
     } else {
         add_other(overlap, as_task(record));

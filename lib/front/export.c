@@ -35,3 +35,8 @@ struct command *export_database(struct pipeline *pipeline, const char *folder)
 {
     return pipeline_sink(pipeline, "prof-db", "--vendor-layout", "-o", folder, NULL);
 }
+
+struct command *export_communication(struct pipeline *pipeline, const char *folder)
+{
+    return pipeline_sink(pipeline, "prof-comm", "-o", folder, NULL);
+}

@@ -12,5 +12,6 @@ void export_derive(struct pipeline *pipeline, struct words captures);
 struct command *export_tables(struct pipeline *pipeline, const char *folder);
 struct command *export_timeline(struct pipeline *pipeline, const char *folder);
 struct command *export_database(struct pipeline *pipeline, const char *folder);
+struct command *export_communication(struct pipeline *pipeline, const char *folder);
 
 #endif

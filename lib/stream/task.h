@@ -29,4 +29,11 @@ static inline bool task_is_op(const struct task *task)
     return task->is_op != false;
 }
 
+/* Kernels that only drive communication are ops, but no computing. */
+static inline bool task_computes(const struct task *task)
+{
+    return task_is_op(task) && task->drives_comm != true &&
+           !text_ends_with(task->name, "AicpuKernel") && !text_ends_with(task->name, "AivKernel");
+}
+
 #endif

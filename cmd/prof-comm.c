@@ -1,0 +1,51 @@
+/* prof-comm: where the time of communication went, and what crossed which link. */
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/comm.h"
+#include "format/comm_json.h"
+
+static struct writer_options encoding;
+static struct comm_options options;
+static struct comm_json json;
+
+static const struct flag flags[] = {
+    {'s', "summary", NULL, "drop the bulk: keep only what is needed to compare ranks",
+     .on = &options.summary},
+    {'m', "merge", NULL, "put the ranks in order, and match their collectives",
+     .on = &options.merge},
+    {0, "align", NULL, "merge, and align the hosts' clocks on the ends of shared collectives",
+     .on = &options.align},
+    {'o', "output", "DIR", "instead of a stream, write msprof's DIR/<capture>/analyze/*.json",
+     .text = &json.folders.root},
+    WRITER_FLAGS(encoding),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-comm",
+    .operands = "[STREAM]...",
+    .summary = "Finds the wait, transit and bandwidth of communication, and the critical path.",
+    .examples = "  prof-decode job | prof-hwts | prof-iter | prof-comm | prof-csv -k comm_matrix\n"
+                "  prof-decode PROF_x | prof-hwts | prof-iter | prof-comm --summary -z > rank7.pp\n"
+                "  prof-comm --merge rank*.pp | prof-csv -k collective\n"
+                "  prof-decode job | prof-hwts | prof-comm --align | prof-tojson > job.json\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    const struct comm_sink files = {&json, comm_json_open, comm_json_put, comm_json_close};
+    if (!json.folders.root)
+        options.writer = writer_new(program.name, STDOUT_FILENO, encoding);
+    else if (options.summary || options.merge || options.align || encoding.ndjson || encoding.zstd)
+        usage_error("--output writes files and no stream, so it goes with no other flag");
+    else
+        options.sink = &files;
+    comm_analyse(&options, paths);
+    if (options.writer)
+        writer_finish(options.writer);
+    vendor_folders_free(&json.folders);
+    return program_finish();
+}

@@ -1,0 +1,30 @@
+/* Brings each op and its tasks together, and adds the ops up by iteration and by device. */
+#ifndef DERIVE_COMM_OPS_H
+#define DERIVE_COMM_OPS_H
+
+#include <sys/queue.h>
+
+#include "derive/comm/sum.h"
+
+/* Zeroed but for `outlet`, and ready after comm_ops_open(). */
+struct comm_ops {
+    const struct outlet *outlet;
+    int64_t measured, undescribed, stray_tasks;
+
+    /* private */
+    struct map by_number;
+    TAILQ_HEAD(, gathered) by_age;
+    size_t held_tasks;
+    struct comm_sum *iterations, *runs; /* the first are those of late, oldest first */
+    size_t iteration_count, run_count;
+};
+
+void comm_ops_open(struct comm_ops *ops);
+
+/* Both kinds must come as one sequence in time. */
+void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *op, int64_t iteration);
+void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task);
+
+void comm_ops_close(struct comm_ops *ops);
+
+#endif

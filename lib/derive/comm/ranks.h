@@ -1,0 +1,37 @@
+/*
+ * Captures held until all have come, to go out in the order of their ranks. A last capture, named
+ * "cluster", then has what spans ranks; in the input, it is left out and worked out anew.
+ */
+#ifndef DERIVE_COMM_RANKS_H
+#define DERIVE_COMM_RANKS_H
+
+#include "base/sorter.h"
+#include "stream/scene.h"
+#include "stream/writer.h"
+
+struct held_capture {
+    struct capture *record;
+    int64_t origin_ns, rank; /* without a rank, its first device's number */
+    int64_t iterations, group_size;
+    size_t host;    /* counted in the order of ranks */
+    bool is_repeat; /* an earlier capture has the same rank */
+};
+
+/* Zeroed is empty and ready. */
+struct ranks {
+    struct held_capture **captures;
+    size_t count;
+    struct held_capture *current; /* null while a capture is being left out */
+    struct map seen;
+    struct sorter records, sightings;
+};
+
+bool is_cluster_capture(const struct scene *scene);
+
+void ranks_enter(struct ranks *ranks, const struct scene *scene);
+void ranks_add(struct ranks *ranks, const struct record *record); /* watermarks too */
+
+/* Writes everything, and frees it. */
+void ranks_finish(struct ranks *ranks, struct writer *writer, bool align);
+
+#endif
