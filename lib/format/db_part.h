@@ -13,7 +13,7 @@ enum { DB_PART_KINDS_MAX = 8 };
 /* The numbers that run on through all captures of one file. */
 struct db_counts {
     int64_t tasks, intervals, unconnected_calls;
-    int64_t connection_base, highest_connection;
+    int64_t connection_base, highest_connection, highest_comm_op;
     bool tasks_are_indexed;
 };
 

@@ -1,5 +1,6 @@
 #include "derive/comm/collectives.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/memory.h"
@@ -74,11 +75,20 @@ static void put_collective(struct sorter *collectives, const struct sighting *al
     sorter_push(collectives, all->begin_ns, &collective, sizeof collective);
 }
 
-/* A host's end is that of its lowest rank. */
-static void compare_ends(struct host_clocks *clocks, const struct sighting *all, size_t count)
+static int by_host_and_end(const void *left, const void *right)
 {
+    const struct sighting *const a = left, *const b = right;
+    if (a->capture->host != b->capture->host)
+        return a->capture->host < b->capture->host ? -1 : 1;
+    return (a->end_ns > b->end_ns) - (a->end_ns < b->end_ns);
+}
+
+/* A host's end is the earliest of its ranks', since a slow link only ever makes one later. */
+static void compare_ends(struct host_clocks *clocks, struct sighting *all, size_t count)
+{
+    qsort(all, count, sizeof *all, by_host_and_end);
     for (const struct sighting *one = all + 1; one < all + count; one++) {
-        if (one->capture->host != all->capture->host && one->capture->host != one[-1].capture->host)
+        if (one->capture->host != one[-1].capture->host)
             host_clocks_add(clocks, all->capture->host, one->capture->host,
                             subtract_clamped(one->end_ns, all->end_ns));
     }
