@@ -22,6 +22,15 @@ static const struct number_name hwts_types[] = {
     {7, "NOTIFY_WAIT_SQE"}, {8, "WRITE_VALUE_SQE"}, {9, "SDMA_SQE"}, {0, NULL},
 };
 
+static const struct number_name stars_950_types[] = {
+    {0, "AI_CORE"}, {1, "AIV_SQE"}, {2, "FUSION"}, {3, "PLACE_HOLDER_SQE"}, {4, "AICPU_H"},
+    {5, "AICPU_D"}, {6, "NOTIFY_RECORD_SQE"}, {7, "NOTIFY_WAIT_SQE"}, {8, "WRITE_VALUE_SQE"},
+    {9, "UBDMA"}, {10, "ASYNCDMA"}, {11, "SDMA_SQE"}, {12, "VPC_SQE"}, {13, "JPEGE_SQE"},
+    {14, "JPEGD_SQE"}, {15, "CMO_SQE"}, {16, "CCU_SQE"}, {20, "CONDITION_SQE"}, {21, "END_SQE"},
+    {0, NULL},
+};
+
+enum { A950 = CHIP_STARS | CHIP_LONG_IDS | CHIP_SPLIT_CORES | CHIP_NATIVE_EXPORT };
 enum { ATLAS = CHIP_STARS | CHIP_SHORT_IDS, HWTS = CHIP_HWTS | CHIP_SHORT_IDS };
 
 static const struct chip chips[] = {
@@ -35,6 +44,8 @@ static const struct chip chips[] = {
     {7, "310B", ATLAS | CHIP_SHOWS_FREQUENCY, "48", "small", stars_types, "fb+fc", NULL, "9c"},
     {8, "tiny", ATLAS, "48", "small", stars_types, "fb+fc", NULL, "9c"},
     {11, "MDC mini", ATLAS | CHIP_NEVER_FLIPS, "48", "small", stars_types, "fb+fc", NULL, "9c"},
+    {15, "950", A950, "1000", "950", stars_950_types, "0", "0-81-82-83-74-75", "74+75"},
+    {16, "after the 950", A950, "1000", "950", stars_950_types, "0", "0-81-82-83-74-75", "74+75"},
 };
 
 static const struct {

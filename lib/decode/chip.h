@@ -15,6 +15,7 @@ enum chip_trait {
     CHIP_NEVER_FLIPS = 1 << 4,     /* whatever the driver */
     CHIP_NATIVE_EXPORT = 1 << 5,   /* msprof writes its tables with its C++ core */
     CHIP_SHOWS_FREQUENCY = 1 << 6, /* its timeline has a frequency track, even without samples */
+    CHIP_LONG_IDS = 1 << 7,        /* task ids have 32 bits, and are unique on the device */
     CHIP_CPU_IN_TS = 1 << 12,      /* AI CPU tasks are logged in ts_track.data only */
     CHIP_CONTROL_IN_TS = 1 << 13,  /* the same for the scheduler's own tasks */
     CHIP_ALL_IN_TS = 1 << 14,      /* ts_track.data has all tasks and their counters */

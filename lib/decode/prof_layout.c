@@ -272,6 +272,7 @@ static void describe_device(const struct chip *chip, struct side *side)
     device->aiv_cores = metadata_int(info, "aiv_num");
     device->has_subtasks = (chip->traits & CHIP_STARS) != 0;
     device->has_marks = false; /* until a family finds one */
+    device->has_long_ids = (chip->traits & CHIP_LONG_IDS) != 0;
     device->has_flips = metadata_int(side->info, "drvVersion") >= FIRST_FLIPPING_DRIVER &&
                         !(chip->traits & CHIP_NEVER_FLIPS);
     const struct link_rates rates = chip_link_rates(chip);

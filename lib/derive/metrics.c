@@ -115,6 +115,8 @@ static void add_metrics(struct metrics *metrics, const struct metric_plan *plan,
         double time_ns = core_time_ns((double)own->cycles, mhz,
                                       core == counters->main_core ? task->blocks : task->mix_blocks,
                                       core == CUBE ? device->aic_cores : device->aiv_cores);
+        if (text_is(device->pmu_model, "950")) /* its counters are timed */
+            time_ns = (double)own->busy_ns;
         time_ns = metrics->is_like_python ? 10 * round(time_ns / 10) : time_ns;
         record->slots[plan->of[core].time_slot].integer = round_to_int(time_ns);
         record->slots[plan->of[core].cycles_slot].integer = own->cycles;

@@ -18,6 +18,8 @@ bool announce_counters(struct source *source)
     const char *const mode = metadata_string(settings, "ai_core_profiling_mode");
     if (mode && strcmp(mode, "sample-based") == 0)
         return false;
+    const char *const blocks = metadata_string(settings, "taskBlock");
+    device->shows_blocks = chip->traits & CHIP_LONG_IDS || (blocks && strcmp(blocks, "on") == 0);
     device->pmu_model = text_of(chip->pmu_model);
     device->aic_group = text_of(metadata_string(settings, "ai_core_metrics"));
     device->aic_events = text_of(metadata_string(settings, "ai_core_profiling_events"));

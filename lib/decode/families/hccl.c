@@ -7,20 +7,23 @@ enum { GROUP_STREAMS_MAX = 8 };
 
 // clang-format off
 #define UNSET {255, "RESERVED"}, {UINT32_MAX, "INVALID_TYPE"}, {0, NULL}
-static const struct number_name data_types[] = {
+const struct number_name hccl_dtypes[] = {
     {0, "INT8"}, {1, "INT16"}, {2, "INT32"}, {3, "FP16"}, {4, "FP32"}, {5, "INT64"}, {6, "UINT64"},
     {7, "UINT8"}, {8, "UINT16"}, {9, "UINT32"}, {10, "FP64"}, {11, "BFP16"}, {12, "INT128"},
     {14, "HIF8"}, {15, "FP8E4M3"}, {16, "FP8E5M2"}, {17, "FP8E8M0"}, UNSET,
 };
-static const struct number_name links[] = {
+const struct number_name hccl_links[] = {
     {0, "ON_CHIP"}, {1, "HCCS"}, {2, "PCIE"}, {3, "ROCE"}, {4, "SIO"}, {5, "HCCS_SW"},
     {6, "STANDARD_ROCE"}, {7, "UB"}, {8, "UBoE"}, UNSET,
 };
-static const struct number_name transports[] = {
+const struct number_name hccl_transports[] = {
     {0, "SDMA"}, {1, "RDMA"}, {2, "LOCAL"}, {3, "UB"}, {4, "ROCE"}, UNSET,
 };
-static const struct number_name rdma_types[] = {
+const struct number_name hccl_rdma_types[] = {
     {0, "RDMA_SEND_NOTIFY"}, {1, "RDMA_SEND_PAYLOAD"}, UNSET,
+};
+const struct number_name hccl_reduce_ops[] = {
+    {0, "SUM"}, {1, "MUL"}, {2, "MAX"}, {3, "MIN"}, UNSET,
 };
 // clang-format on
 
@@ -40,10 +43,10 @@ const struct text *hccl_group_id(const uint8_t *hash)
 void hccl_spell_codes(struct comm_info *info, struct hccl_codes codes)
 {
     info->notify_id = codes.notify_id == UINT64_MAX ? NULL : digits_of(codes.notify_id);
-    info->data_type = name_of(data_types, codes.data_type);
-    info->link = name_of(links, codes.link);
-    info->transport = name_of(transports, codes.transport);
-    info->rdma_type = name_of(rdma_types, codes.rdma_type);
+    info->data_type = name_of(hccl_dtypes, codes.data_type);
+    info->link = name_of(hccl_links, codes.link);
+    info->transport = name_of(hccl_transports, codes.transport);
+    info->rdma_type = name_of(hccl_rdma_types, codes.rdma_type);
 }
 
 struct comm_op_info hccl_op_at(const struct source *source, const uint8_t *record)
@@ -53,7 +56,7 @@ struct comm_op_info hccl_op_at(const struct source *source, const uint8_t *recor
     info.thread = host_thread(record);
     info.relay = record[24] & 1;
     info.retry = record[24] >> 1 & 1;
-    info.data_type = name_of(data_types, record[25]);
+    info.data_type = name_of(hccl_dtypes, record[25]);
     info.algorithm = host_string(source, record + 26);
     info.count = load_i64(record + 34);
     info.group = host_string(source, record + 42);

@@ -4,6 +4,9 @@
 
 #include "decode/families/host.h"
 
+extern const struct number_name hccl_dtypes[], hccl_links[], hccl_transports[], hccl_rdma_types[],
+    hccl_reduce_ops[];
+
 /* The numbers that stand for the texts of a task; all ones is none. */
 struct hccl_codes {
     uint64_t notify_id;

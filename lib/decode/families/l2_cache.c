@@ -1,79 +1,82 @@
-/* The L2 cache's counters per task. They carry no time. */
-#include <stdlib.h>
-
+/* Counters of the L2 cache and of address translation, per task. They carry no time. */
 #include "decode/families/device.h"
+#include "decode/families/event_sums.h"
 
-enum { COUNTERS = 8 };
-
-/* How much of each counter goes into a figure. */
-struct weights {
-    bool is_known;
-    int64_t of[COUNTERS];
-};
+enum { OF_L2_CACHE = 1, OF_SMMU = 2 };
 
 struct state {
-    struct weights requests, hits, victims;
+    struct event_sum requests, hits, victims;
+    struct event_sum translations, tlb_hits, tlb_misses;
 };
-
-static size_t find_event(const char *events, long wanted)
-{
-    size_t index = 0;
-    for (char *end = NULL; index < COUNTERS && *events; events = end + strspn(end, ", "), index++) {
-        const long event = strtol(events, &end, 16);
-        if (end == events)
-            break;
-        if (event == wanted)
-            return index;
-    }
-    return COUNTERS;
-}
-
-static struct weights weigh(const char *sum, const char *events)
-{
-    struct weights weights = {.is_known = sum && events};
-    for (char *end = NULL; weights.is_known && *sum; sum = end) {
-        const size_t index = find_event(events, labs(strtol(sum, &end, 16)));
-        weights.is_known = index < COUNTERS;
-        if (weights.is_known)
-            weights.of[index] += *sum == '-' ? -1 : 1;
-    }
-    return weights;
-}
 
 static bool start(struct source *source)
 {
     const struct chip *const chip = source->decoder->chip;
     const char *const events =
         metadata_string(source->side->settings, "l2CacheTaskProfilingEvents");
+    /* This one is NAME:0x2,0x8a;NAME:... */
+    const char *const units = metadata_string(source->side->settings, "npuEvents");
+    const char *smmu = units ? strstr(units, "SMMU:") : NULL;
+    smmu = smmu ? smmu + strlen("SMMU:") : NULL;
     struct state *const state = source->state;
-    *state = (struct state){weigh(chip->l2_requests, events), weigh(chip->l2_hits, events),
-                            weigh(chip->l2_victims, events)};
-    if (!state->requests.is_known)
+    *state = (struct state){event_sum_of(chip->l2_requests, events),
+                            event_sum_of(chip->l2_hits, events),
+                            event_sum_of(chip->l2_victims, events),
+                            event_sum_of("8a", smmu),
+                            event_sum_of("8c+8d", smmu),
+                            event_sum_of("2", smmu)};
+    if (!state->requests.is_known && !state->translations.is_known)
         decoder_note(source->decoder, "unknown_events", IN_FILE(source_path(source)),
-                     "the L2 events (%s) do not count requests, so there are no rates",
+                     "the events (%s) do not count requests, so there are no rates",
                      events ? events : "none are named");
     return true;
 }
 
-static int64_t total(const struct weights *weights, const uint8_t *counters)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < COUNTERS; i++)
-        sum += (uint64_t)weights->of[i] * load_u64(counters + 8 * i);
-    return weights->is_known ? (int64_t)sum : ABSENT;
-}
-
-static void decode(struct source *source, const uint8_t *record)
+static void put_l2_cache(struct source *source, int64_t stream, int64_t task,
+                         const uint8_t *counters)
 {
     const struct state *const state = source->state;
     struct l2_cache cache = l2_cache_blank;
     cache.device = source_device(source);
-    cache.stream = plain_stream(source, load_u16(record + 2));
-    cache.task = load_u16(record + 4);
-    cache.requests = total(&state->requests, record + 8);
-    cache.hits = total(&state->hits, record + 8);
-    cache.victims = total(&state->victims, record + 8);
+    cache.stream = stream;
+    cache.task = task;
+    cache.requests = event_sum_total(&state->requests, counters);
+    cache.hits = event_sum_total(&state->hits, counters);
+    cache.victims = event_sum_total(&state->victims, counters);
     source_put(source, &cache.head);
+}
+
+static void put_tlb(struct source *source, int64_t stream, int64_t task, const uint8_t *counters)
+{
+    const struct state *const state = source->state;
+    struct tlb tlb = tlb_blank;
+    tlb.device = source_device(source);
+    tlb.stream = stream;
+    tlb.task = task;
+    tlb.requests = event_sum_total(&state->translations, counters);
+    tlb.hits = event_sum_total(&state->tlb_hits, counters);
+    tlb.misses = event_sum_total(&state->tlb_misses, counters);
+    source_put(source, &tlb.head);
+}
+
+static void decode_l2_cache(struct source *source, const uint8_t *record)
+{
+    put_l2_cache(source, plain_stream(source, load_u16(record + 2)), load_u16(record + 4),
+                 record + 8);
+}
+
+static void decode_soc_pmu(struct source *source, const uint8_t *record)
+{
+    const bool has_long_ids = source->decoder->chip->traits & CHIP_LONG_IDS;
+    const uint32_t unit = load_u16(record + (has_long_ids ? 6 : 14)),
+                   stream = load_u16(record + 10);
+    const uint32_t task = has_long_ids ? load_u32(record + 12) : load_u16(record + 12);
+    if (unit == OF_L2_CACHE)
+        put_l2_cache(source, stream, task, record + 16);
+    else if (unit == OF_SMMU)
+        put_tlb(source, stream, task, record + 16);
+    else
+        source_skip(source, unit);
 }
 
 const struct family l2_cache_family = {
@@ -82,6 +85,17 @@ const struct family l2_cache_family = {
     .sides = ON_DEVICE,
     .state_size = sizeof(struct state),
     .size = 72,
-    .decode = decode,
+    .decode = decode_l2_cache,
+    .start = start,
+};
+
+const struct family soc_pmu_family = {
+    .name = "soc_pmu",
+    .files = "socpmu.data",
+    .sides = ON_DEVICE,
+    .chip_needs = CHIP_STARS,
+    .state_size = sizeof(struct state),
+    .size = 80,
+    .decode = decode_soc_pmu,
     .start = start,
 };

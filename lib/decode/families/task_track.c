@@ -9,6 +9,21 @@ static const struct number_name directions[] = {
     {6, "host to device ex"}, {7, "device to host ex"}, {0, NULL},
 };
 
+/* The top bits of the device say whether it is a DPU. */
+static void put_launch(struct source *source, const struct launch *launch)
+{
+    if (launch->device >> 12 != 1) {
+        source_put(source, &launch->head);
+        return;
+    }
+    struct dpu_launch dpu = dpu_launch_blank;
+    dpu.start_ns = launch->start_ns;
+    dpu.dpu = launch->device & 0xFFF;
+    dpu.task = launch->task;
+    dpu.kernel = launch->kernel;
+    source_put(source, &dpu.head);
+}
+
 static void decode_launch(struct source *source, const uint8_t *record)
 {
     struct launch launch = launch_blank;
@@ -24,8 +39,12 @@ static void decode_launch(struct source *source, const uint8_t *record)
         launch.blocks = load_u16(record + 48);
         launch.mix_blocks = launch.blocks * (record[52] & 7);
     }
+    if (source->decoder->chip->traits & CHIP_LONG_IDS) {
+        launch.task = load_u32(record + 28);
+        launch.flip = ABSENT;
+    }
     launch.unaging = source->unaging;
-    source_put(source, &launch.head);
+    put_launch(source, &launch);
 }
 
 static void decode_copy(struct source *source, const uint8_t *record)
@@ -42,7 +61,6 @@ static void decode_copy(struct source *source, const uint8_t *record)
 const struct family task_track_family = {
     .name = "task_track",
     .files = "compact.task_track",
-    .chip_needs = CHIP_SHORT_IDS,
     HOST_RECORDS(64),
     .decode = decode_launch,
 };

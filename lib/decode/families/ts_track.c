@@ -27,6 +27,11 @@ const struct text *mark_point(uint32_t tag)
     return name_of(points, tag);
 }
 
+static uint32_t tag_of(const struct source *source, const uint8_t *mark)
+{
+    return load_u16(mark + (source->decoder->chip->traits & CHIP_LONG_IDS ? 32 : 36));
+}
+
 static void decode_mark(struct source *source, const uint8_t *record)
 {
     const uint64_t model = load_u64(record + 24);
@@ -35,9 +40,14 @@ static void decode_mark(struct source *source, const uint8_t *record)
     mark.device = source_device(source);
     mark.index = load_i64(record + 16);
     mark.model = model >= UINT32_MAX ? ABSENT : (int64_t)model;
-    mark.stream = plain_stream(source, load_u16(record + 32));
-    mark.task = load_u16(record + 34);
-    mark.tag = load_u16(record + 36);
+    if (source->decoder->chip->traits & CHIP_LONG_IDS) {
+        mark.stream = load_u16(record + 34);
+        mark.task = load_u32(record + 36);
+    } else {
+        mark.stream = plain_stream(source, load_u16(record + 32));
+        mark.task = load_u16(record + 34);
+    }
+    mark.tag = tag_of(source, record);
     mark.point = mark_point((uint32_t)mark.tag);
     source_put(source, &mark.head);
 }
@@ -72,7 +82,7 @@ static bool start(struct source *source)
     const uint8_t *at = NULL;
     for (size_t count; device->has_marks != true && (count = slice_reader_next(&reader, &at));) {
         for (; count--; at += RECORD_SIZE) {
-            if (at[1] == STEP_MARK && !text_is(mark_point(load_u16(at + 36)), "user"))
+            if (at[1] == STEP_MARK && !text_is(mark_point(tag_of(source, at)), "user"))
                 device->has_marks = true;
         }
     }
@@ -85,7 +95,6 @@ const struct family ts_track_family = {
     .name = "ts_track",
     .files = "ts_track.data|ts_track.aiv_data",
     .sides = ON_DEVICE,
-    .chip_needs = CHIP_SHORT_IDS,
     .size = RECORD_SIZE,
     .magic = RECORD_SIZE,
     .magic_at = 2,

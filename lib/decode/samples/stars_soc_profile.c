@@ -12,6 +12,7 @@ static const struct sample_layout sio = {
     .interval_slot = SLOT(sio, interval_ns),
     .series = U16(18),
     .fields = {{SLOT(sio, link), U16(18), .names = dies},
+               {SLOT(sio, _series), U16(18), .names = dies},
                {SLOT(sio, req_rx_bytes_per_s), U32(32), .per_second = true},
                {SLOT(sio, rsp_rx_bytes_per_s), U32(36), .per_second = true},
                {SLOT(sio, snp_rx_bytes_per_s), U32(40), .per_second = true},

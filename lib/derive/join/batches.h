@@ -13,6 +13,7 @@
 
 struct batch_counter {
     int64_t batch;
+    bool is_off;      /* the ids never start over */
     bool is_near_end; /* the last id was among the highest */
     bool wrap_is_due; /* its flip has come, and the ids have not yet wrapped */
     bool flip_is_due; /* the ids have wrapped, and its flip has not yet come */

@@ -27,6 +27,8 @@ static bool takes_contexts(const struct text *type)
 
 bool launch_covers(const struct launched *launch, int64_t context)
 {
+    if (launch->stream->id == ABSENT) /* such a scheduler logs no subtasks */
+        return true;
     const struct text *const type = launch->record.type;
     if (launch->comm_call && text_is(type, "FFTS_PLUS"))
         return comm_call_covers(launch->comm_call, context);

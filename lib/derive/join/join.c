@@ -9,6 +9,7 @@
 #include "derive/join/comm_aicpu.h"
 #include "derive/join/launches.h"
 #include "derive/join/tasks.h"
+#include "derive/join/units.h"
 #include "stream/merge.h"
 
 /* The furthest that the host is read ahead in search of a launch. It allows for drifting clocks. */
@@ -39,6 +40,7 @@ static void on_open(void *state, const struct scene *scene)
         merge_add_kind(&stage->host, host_kinds[i]);
     for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
         merge_add_kind(&stage->device, device_kinds[i]);
+    units_add_kinds(&stage->host, &stage->device);
     TAILQ_INIT(&stage->joining.pending.launches);
     TAILQ_INIT(&stage->joining.spent.launches);
     TAILQ_INIT(&stage->joining.running);
@@ -46,12 +48,14 @@ static void on_open(void *state, const struct scene *scene)
     stage->joining.counts = (struct join){.head = join_blank.head};
 }
 
-static void queue_l2_caches(struct joining *joining, const struct rows *rows)
+/* Takes l2_cache or tlb records, which begin alike. */
+static void queue_cache_records(struct joining *joining, const struct rows *rows)
 {
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct l2_cache *const cache = as_l2_cache(rows_at(rows, i));
-        untimed_add(&joining_device(joining, cache->device)->l2_caches, cache->stream, cache->task,
-                    &cache->head);
+        struct join_device *const device = joining_device(joining, cache->device);
+        untimed_add(cache->head.kind == KIND_TLB ? &device->tlbs : &device->l2_caches,
+                    cache->stream, cache->task, &cache->head);
     }
 }
 
@@ -67,8 +71,8 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct join_stage *const stage = state;
     const uint32_t kind = batch->kind->id;
-    if (kind == KIND_L2_CACHE) {
-        queue_l2_caches(&stage->joining, batch_rows(batch));
+    if (kind == KIND_L2_CACHE || kind == KIND_TLB) {
+        queue_cache_records(&stage->joining, batch_rows(batch));
         return;
     }
     if (kind == KIND_OP_DESC)
@@ -79,7 +83,7 @@ static void on_batch(void *state, struct batch *batch)
         merge_push(&stage->device, rows_in_order(&stage->order, batch));
     if (batch->kind->traits & KIND_IS_RAW)
         stage->has_raw_records = true;
-    else
+    else if (!units_rewrite(kind))
         writer_pass(stage->writer, batch);
 }
 
@@ -93,6 +97,7 @@ static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ah
         call_tree_add(&stage->joining.calls, record);
         comm_calls_add(&stage->joining.calls, record);
         aicpu_add(&stage->joining, record);
+        units_take(&stage->joining, record);
     } else {
         launches_add(&stage->joining, as_launch(record));
         if (is_ahead)
@@ -132,6 +137,8 @@ static bool start_task(struct join_stage *stage, const struct log *log)
             break;
     }
     tasks_start(joining, stream, log, batch, launch);
+    if (stream->id == ABSENT)
+        units_see_start(joining, log, launch);
     return true;
 }
 
@@ -158,7 +165,7 @@ static bool step_device(struct join_stage *stage, const struct record *record)
         aicpu_expand(joining, as_comm_expansion(record));
     else if (record->kind == KIND_FLIP)
         flip_stream(joining, as_flip(record));
-    else
+    else if (!units_take(joining, record))
         joining_device(joining, as_frequency(record)->device)->mhz = as_frequency(record)->mhz;
     return true;
 }
@@ -168,7 +175,8 @@ static void release(struct join_stage *stage)
     const int64_t now = MIN(merge_next_time(&stage->device), stage->order.watermark);
     const int64_t first_task = tasks_earliest_open(&stage->joining, now);
     const int64_t first_comm = comm_earliest_open(&stage->joining, now);
-    const int64_t earliest = MIN(first_task, first_comm);
+    const int64_t first_unit = units_earliest_open(&stage->joining, now);
+    const int64_t earliest = MIN(MIN(first_task, first_comm), first_unit);
     reorder_release(&stage->joining.output, stage->writer, MIN(now, earliest));
 }
 
@@ -202,7 +210,9 @@ static void tell_unmatched(const struct joining *joining)
                  {counts->starts_without_end, "start(s) without an end"},
                  {counts->ends_without_start, "end(s) without a start"},
                  {counts->launches_never_run, "launch(es) that never ran"},
-                 {counts->counters_without_task, "counter record(s) without a task"}};
+                 {counts->counters_without_task, "counter record(s) without a task"},
+                 {counts->dpu_tasks_unmatched, "DPU task(s) without their launch or NPU task"},
+                 {counts->dpu_tasks_lost, "DPU launch(es) without a task"}};
     struct buffer line = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i].count)
@@ -222,11 +232,13 @@ static void on_close(void *state)
     on_watermark(stage, INT64_MAX);
     tasks_free(joining);
     comm_runs_close(joining);
+    units_free(joining);
     launches_free(joining);
     struct join_device *device;
     MAP_EACH (device, &joining->devices) {
         task_tables_free(&device->tables);
-        while (untimed_take_rest(&device->l2_caches, &unnamed))
+        while (untimed_take_rest(&device->l2_caches, &unnamed) ||
+               untimed_take_rest(&device->tlbs, &unnamed))
             reorder_put(&joining->output, &unnamed.head);
     }
     reorder_release(&joining->output, stage->writer, INT64_MAX);

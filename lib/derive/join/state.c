@@ -19,7 +19,9 @@ struct task_stream *joining_stream(struct joining *joining, int64_t device, int6
     struct task_stream *stream = joining->last_stream;
     if (stream && stream->id == id && stream->device_id == device)
         return stream;
-    stream = map_obtain(&joining->streams, map_pair(device, id), sizeof *stream);
+    if (joining_device(joining, device)->record->has_long_ids == true)
+        id = ABSENT;
+    stream = map_obtain(&joining->streams, map_pair(device, or_else(id, -1)), sizeof *stream);
     if (!stream->device) {
         if (joining->streams.count > STREAMS_MAX)
             fatal("a capture is over the limit of %d streams", STREAMS_MAX);
@@ -27,6 +29,7 @@ struct task_stream *joining_stream(struct joining *joining, int64_t device, int6
         stream->device_id = device;
         stream->id = id;
         stream->last_finished_ns = ABSENT;
+        stream->host_batches.is_off = stream->device_batches.is_off = id == ABSENT;
         TAILQ_INIT(&stream->graph.launches);
     }
     return joining->last_stream = stream;

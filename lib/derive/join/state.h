@@ -5,13 +5,18 @@
 #include <sys/queue.h>
 
 #include "derive/join/batches.h"
+#include "derive/join/blocks.h"
 #include "derive/join/calls.h"
+#include "derive/join/ccu.h"
 #include "derive/join/comm_runs.h"
+#include "derive/join/dpu.h"
 #include "derive/join/tables.h"
 #include "derive/join/untimed.h"
 #include "derive/raw_counters.h"
 #include "stream/reorder.h"
 #include "stream/scene.h"
+
+enum { UNKNOWN_STREAM = 65535 }; /* of a task whose log has none, and that has no launch */
 
 /* Where a launch waits. The first two have a budget, and forget their oldest. */
 enum launch_shelf {
@@ -60,15 +65,17 @@ struct running {
     int64_t blocks_summed[CORES];
     struct raw_counters counters;
     struct core_counters block_sums[CORES];
+    struct block_extremes blocks;
 };
 
 struct join_device {
     const struct device *record;
     double mhz; /* as last logged, or absent */
-    struct untimed l2_caches, counters;
+    struct untimed l2_caches, tlbs, counters;
     struct task_tables tables;
 };
 
+/* Where task ids are unique on the device, one of these, whose id is ABSENT, stands for all. */
 struct task_stream {
     struct join_device *device;
     int64_t device_id, id;
@@ -93,6 +100,8 @@ struct joining {
     struct recycler running_blocks;
 
     struct comm_runs comm;
+    struct ccu_join ccu;
+    struct dpu_join dpu;
     struct reorder output;
     struct join counts;
 };

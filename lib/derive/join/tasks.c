@@ -52,6 +52,7 @@ void tasks_start(struct joining *joining, struct task_stream *stream, const stru
     running->context = log->context;
     running->type = log->type;
     running->has_subtasks = running->has_counters = running->has_block_counters = false;
+    running->blocks.has[CUBE] = running->blocks.has[VECTOR] = false;
     map_put(&stream->running, key_of(log->task, log->context), running);
     TAILQ_INSERT_TAIL(&joining->running, running, by_start);
     joining->running_count++;
@@ -68,16 +69,20 @@ static void add_counts(struct core_counters *sum, const struct counters *counter
         sum->counts[i] = add_clamped(sum->counts[i], or_else(counts[i], 0));
 }
 
-static void count_block(const struct joining *joining, struct running *running,
-                        const struct counters *counters, enum core core)
+/* The second core of a MIX task has one record of its own, or one for each of its blocks. */
+static void count_second_core(const struct joining *joining, struct running *running,
+                              const struct counters *counters)
 {
+    const enum core core = counters->on_vector == true ? VECTOR : CUBE;
     if (!running->has_block_counters) {
         running->has_block_counters = true;
         memset(running->blocks_summed, 0, sizeof running->blocks_summed);
         memset(running->block_sums, 0, sizeof running->block_sums);
     }
-    if (running->launch && running->blocks_summed[core]++ <
-                               launch_mix_blocks(running->launch, joining->scene->capture->level))
+    const int64_t level = joining->scene->capture->level;
+    if (counters->is_second == true ||
+        (running->launch &&
+         running->blocks_summed[core]++ < launch_mix_blocks(running->launch, level)))
         add_counts(&running->block_sums[core], counters);
 }
 
@@ -112,14 +117,16 @@ void tasks_count(struct joining *joining, const struct counters *counters)
     }
     struct running *const running =
         map_get(&stream->running, key_of(counters->task, counters->context));
-    const enum core core = counters->on_vector == true ? VECTOR : CUBE;
     if (!running) {
         joining->counts.counters_without_task++;
-    } else if (counters->block == ABSENT) {
-        count_task(running, counters);
-    } else if (counters->is_mix == true) {
-        count_block(joining, running, counters, core);
+        return;
     }
+    if (counters->block == ABSENT && counters->is_second != true)
+        count_task(running, counters);
+    else if (counters->is_mix == true || counters->is_second == true)
+        count_second_core(joining, running, counters);
+    if (counters->block != ABSENT && stream->device->record->shows_blocks == true)
+        blocks_add(&running->blocks, counters, running->start_ns);
 }
 
 static bool runs_on_ai_core(const struct task *task)
@@ -128,9 +135,14 @@ static bool runs_on_ai_core(const struct task *task)
            !text_is(task->runtime_type, "STARS_COMMON");
 }
 
-static void name_l2_cache(struct joining *joining, struct untimed *queue, const struct task *task)
+_Static_assert(offsetof(struct l2_cache, name) == offsetof(struct tlb, name), "they begin alike");
+
+static void name_cache_record(struct joining *joining, struct untimed *queue,
+                              const struct task *task)
 {
     static struct wide_record found;
+    if (!queue->count && !queue->waiting.count)
+        return;
     if (untimed_take(queue, task->stream, task->task, &found)) {
         ((struct l2_cache *)&found)->name = task->name;
         reorder_put(&joining->output, &found.head);
@@ -165,7 +177,7 @@ static void put_task(struct joining *joining, struct running *running,
     task->start_ns = running->start_ns;
     task->duration_ns = duration_ns;
     task->device = running->stream->device_id;
-    task->stream = running->stream->id;
+    task->stream = or_else(running->stream->id, launch ? launch->record.stream : UNKNOWN_STREAM);
     task->task = running->task;
     task->batch = running->batch;
     task->context = running->context;
@@ -185,9 +197,11 @@ static void put_task(struct joining *joining, struct running *running,
             running->counters.of[second] = running->block_sums[second];
         raw_counters_attach(&record, &running->counters);
     }
-    struct untimed *const l2_caches = &running->stream->device->l2_caches;
-    if (runs_on_ai_core(task) && (l2_caches->count || l2_caches->waiting.count))
-        name_l2_cache(joining, l2_caches, task);
+    if (runs_on_ai_core(task)) {
+        name_cache_record(joining, &running->stream->device->l2_caches, task);
+        name_cache_record(joining, &running->stream->device->tlbs, task);
+    }
+    blocks_put(&running->blocks, task, &joining->output);
     reorder_put(&joining->output, &record.head);
     joining->counts.tasks++;
     /* The runtime never reports its own placeholders. */
@@ -210,7 +224,7 @@ void tasks_end(struct joining *joining, const struct log *log)
         put_outer(joining, running, duration_ns);
     else
         put_task(joining, running, is_covered ? running->launch : NULL, duration_ns);
-    if (running->context == ABSENT)
+    if (running->context == ABSENT && stream->id != ABSENT)
         stream->last_finished_ns = MAX(stream->last_finished_ns, running->start_ns);
     remove_running(joining, running);
 }
