@@ -93,11 +93,13 @@ static int64_t choose_pid(struct trace *trace, const struct layer *layer, int64_
     return pid;
 }
 
-static const struct text *label_of(const struct trace *trace, int64_t device)
+static const struct text *label_of(const struct trace *trace, const struct layer *layer,
+                                   int64_t device)
 {
+    const char *const sort = layer->order == DPU_LAYER_ORDER ? "DPU" : "NPU";
     const struct capture *const capture = trace->scene->capture;
     const struct text *const unit =
-        device == ON_THE_HOST ? TEXT("CPU") : text_format("NPU %" PRId64, device);
+        device == ON_THE_HOST ? TEXT("CPU") : text_format("%s %" PRId64, sort, device);
     if (trace->epoch || (capture->rank == ABSENT && trace->capture_count == 1))
         return unit;
     if (capture->rank != ABSENT)
@@ -113,7 +115,7 @@ static void announce_process(struct trace *trace, const struct trace_process *pr
         trace_text(trace, "origin_ns", text_format("%" PRId64, trace->origin_ns));
     trace_end(trace);
     begin_metadata(trace, "process_labels", process->pid, 0);
-    trace_text(trace, "labels", label_of(trace, process->device));
+    trace_text(trace, "labels", label_of(trace, process->layer, process->device));
     trace_end(trace);
     begin_metadata(trace, "process_sort_index", process->pid, 0);
     trace_int(trace, "sort_index",

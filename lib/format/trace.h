@@ -23,6 +23,8 @@ struct layer {
     int64_t order;
 };
 
+enum { DPU_LAYER_ORDER = 8 }; /* the one layer whose devices are DPUs */
+
 struct lane {
     char ids[56]; /* "pid":1,"tid":2 */
     size_t ids_size;
@@ -65,6 +67,13 @@ struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int
 /* A null name makes a lane for counters, which belong to the process. */
 struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int64_t device,
                             int64_t id, const struct text *name);
+
+static inline struct lane *trace_named_lane(struct trace *trace, const struct layer *layer,
+                                            int64_t device, int64_t id, const char *name)
+{
+    struct lane *const lane = trace_find_lane(trace, layer, device, id);
+    return lane ? lane : trace_add_lane(trace, layer, device, id, text_of(name));
+}
 
 /* Finds it, or adds it as "<word> <id>". */
 struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer, int64_t device,

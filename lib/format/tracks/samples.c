@@ -77,14 +77,15 @@ COUNTER_TRACK(chip_trans, KIND_CHIP_TRANS, "Stars Chip Trans", 26,
     LINK("PA Link Tx", "tx", "PA Link", "pa_link"),
     LINK("PCIE Read Bandwidth", "read", "PCIE", "pcie"),
     LINK("PCIE Write Bandwidth", "write", "PCIE", "pcie"),
-    {"PCIE Read Bandwidth", {{"U-Die{die}", "read"}}, GATHERED},
-    {"PCIE Write Bandwidth", {{"U-Die{die}", "write"}}, GATHERED});
+    {"PCIE Read Bandwidth", {{"U-Die{die}", "read"}}},
+    {"PCIE Write Bandwidth", {{"U-Die{die}", "write"}}});
 
 COUNTER_TRACK(llc, KIND_LLC, "LLC", 27,
     {"LLC {cache} {Mode}/Hit Rate", {{"Hit Rate(%)", "hit_rate", AS_PERCENT}}},
     {"LLC {cache} {Mode}/Throughput", {{"Throughput(MB/s)", "bytes_per_s", AS_MIB}}});
 
-#define SIO(name) {name, {{"{link}", name "_bytes_per_s", AS_MIB}}, GATHERED}
+#define SIO(name) {name, {{"{link}", name "_bytes_per_s", AS_MIB}}, GATHERED | FOR_VIEWERS},       \
+                  {name, {{"{_series}", name "_bytes_per_s", AS_MIB}}, GATHERED | FOR_VENDOR}
 
 COUNTER_TRACK(sio, KIND_SIO, "SIO", 28,
     SIO("req_rx"), SIO("rsp_rx"), SIO("snp_rx"), SIO("dat_rx"),
