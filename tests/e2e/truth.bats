@@ -92,3 +92,7 @@ holds() {
     holds --steps 3 --seed 2 --devices 2 --streams 3 --wrap 17 --late-flips --reuse-streams \
         --orphans --unfinished --unrun --long-wait --throttle --awkward-names --slice-size 50000
 }
+
+@test "an Ascend 950, whose task ids pass 16 bits" {
+    holds --chip 15 --steps 2 --devices 2
+}

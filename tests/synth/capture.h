@@ -28,6 +28,7 @@ struct chip {
     void (*log_start)(const struct task *task);
     void (*log_end)(const struct task *task);
     void (*log_counters)(const struct task *task); /* of a kernel, from task->counters */
+    bool has_long_ids;                             /* 32 bits, unique on the device */
 };
 
 const struct chip *chip_find(int64_t platform);
@@ -59,7 +60,8 @@ struct device {
     uint16_t id;
     char *path;
     struct counter counter;
-    int64_t core_mhz;       /* at present */
+    int64_t core_mhz; /* at present */
+    int64_t long_ids_used;
     struct stream *streams; /* settings.streams of them; more can be made with stream_make() */
     struct map families;
 };

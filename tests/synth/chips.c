@@ -1,11 +1,13 @@
 /* The chips that captures can be made for. */
-#include "task.h"
+#include "stars_950.h"
 
 static const struct chip chips[] = {
     {5, 49999001, 1800, 20, 40, true, "PipeUtilization", stars_log_start, stars_log_end,
-     stars_log_counters},
+     stars_log_counters, false},
     {7, 47999001, 1250, 1, 1, false, "PipelineExecuteUtilization", stars_log_start, stars_log_end,
-     stars_log_counters},
+     stars_log_counters, false},
+    {15, 1000000000, 1650, 32, 64, true, "PipeUtilization", stars_950_log_start, stars_950_log_end,
+     stars_950_log_counters, true},
 };
 
 const struct chip *chip_find(int64_t platform)

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "task.h"
+#include "stars_950.h"
 
 enum form {
     PIPE,      /* <name>_ratio and <name>_time_ns */
@@ -50,6 +50,16 @@ static const struct metric_group cube_pipes = {
 };
 
 static const struct metric_group groups[] = {
+    {.name = "PipeUtilization",
+     .platform = 15,
+     .events = {0x501, 0x301, 0x1, 0x701, 0x202, 0x203, 0x34, 0x35},
+     .metrics = {{"vec", PIPE, VECTOR, {{0x501, 1}}},
+                 {"mac", PIPE, CUBE, {{0x301, 1}}},
+                 {"scalar", PIPE, BOTH, {{0x1, 1}}},
+                 {"mte1", PIPE, CUBE, {{0x701, 1}}},
+                 {"mte2", PIPE, BOTH, {{0x202, 1}}},
+                 {"mte3", PIPE, BOTH, {{0x203, 1}}},
+                 {"icache_miss_rate", QUOTIENT, BOTH, {{0x35, 1}, {0x34, 1}}}}},
     {.name = "PipeUtilization",
      .events = {0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55},
      .metrics = {{"vec", PIPE, VECTOR, {{0x8, 1}}},
@@ -276,6 +286,8 @@ static void tell_side(const struct task *task, enum side side)
     double time_ns = cycles * 1000 / (double)device->core_mhz / counters->blocks;
     if (!chip->has_split_cores) /* there msprof defines it to a hundredth of a microsecond */
         time_ns = rint(time_ns / 10) * 10;
+    if (chip->has_long_ids)
+        time_ns = (double)(task->work_end_ns - task->work_start_ns - 2 * PMU_950_MARGIN_NS);
     tell_value(side == SIDE_CUBE ? "aicore" : "aiv", "_time_ns", "", time_ns);
     tell_value(prefix, "total_cycles", "", cycles);
     for (size_t i = 0; i < MAX_METRICS && group->metrics[i].name; i++) {

@@ -28,6 +28,8 @@ static char *track(const struct stream *stream, const struct type *type, int64_t
     store_u16(record + 26, stream->id);
     store_u16(record + 28, (uint16_t)id);
     store_u16(record + 30, (uint16_t)flip);
+    if (capture->settings.chip->has_long_ids)
+        store_u32(record + 28, (uint32_t)id);
     store_u64(record + 32, type->number);
     return record;
 }
@@ -73,7 +75,11 @@ static void pay_flip(struct stream *stream)
 struct task task_make(struct stream *stream, const struct task_type *type)
 {
     const struct capture *const capture = stream->device->capture;
-    if (stream->next_task >= capture->settings.wrap) {
+    enum { FIRST_LONG_ID = 65500 }; /* so that they soon outgrow 16 bits */
+    if (capture->settings.chip->has_long_ids) {
+        stream->next_task = FIRST_LONG_ID + stream->device->long_ids_used++;
+        stream->batch = 0;
+    } else if (stream->next_task >= capture->settings.wrap) {
         stream->next_task = 0;
         stream->batch++;
         stream->owes_flip = true;
@@ -129,7 +135,8 @@ static void tell_task(const struct task *task)
     truth_int("stream", task->stream->id);
     truth_int("task", task->id);
     truth_int("batch", task->batch);
-    truth_int("context", task_is_mix(task) ? 0 : ABSENT);
+    truth_int("context",
+              task_is_mix(task) && !device->capture->settings.chip->has_long_ids ? 0 : ABSENT);
     if (task->launch_ns != ABSENT) {
         truth_string("name", task->op ? task->op->name : task->type->runtime.name);
         truth_string("runtime_type", task->type->runtime.name);
@@ -213,9 +220,15 @@ int64_t launch_mark(struct stream *stream, int tag, int64_t model, int64_t index
     char *const record = ts_track(device, TAG_MARK, ns);
     store_u64(record + 16, (uint64_t)index);
     store_u64(record + 24, (uint64_t)or_else(model, UINT32_MAX));
-    store_u16(record + 32, stream->id);
-    store_u16(record + 34, (uint16_t)task.id);
-    store_u16(record + 36, (uint16_t)tag);
+    if (device->capture->settings.chip->has_long_ids) {
+        store_u16(record + 32, (uint16_t)tag);
+        store_u16(record + 34, stream->id);
+        store_u32(record + 36, (uint32_t)task.id);
+    } else {
+        store_u16(record + 32, stream->id);
+        store_u16(record + 34, (uint16_t)task.id);
+        store_u16(record + 36, (uint16_t)tag);
+    }
     capture_spend(device->capture, 2000);
     return ns;
 }
