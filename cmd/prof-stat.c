@@ -11,6 +11,7 @@ static const struct flag flags[] = {
     {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
      .list = &options.by},
     {'f', "field", "FIELD", "the field to measure (default duration_ns)", .text = &options.field},
+    {0, "warmup", "N", "leave out each capture's first N steps", .integer = &options.warmup},
     WRITER_FLAGS(writing),
     {0},
 };
@@ -30,6 +31,8 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    if (options.warmup < 0)
+        usage_error("--warmup cannot be negative");
     if (options.by.count > GROUP_KEYS_MAX)
         usage_error("--by takes at most %d fields", GROUP_KEYS_MAX);
     for (size_t i = 0; i < options.by.count; i++) {

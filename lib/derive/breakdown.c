@@ -70,35 +70,53 @@ static void close_account(struct ledger *ledger, int64_t time_ns)
 
 void ledger_add_step(struct ledger *ledger, const struct iteration *step)
 {
+    /* The framework's steps enclose the runs of models. */
+    ledger->has_framework_steps |= step->model == ABSENT;
+    if (ledger->has_framework_steps && step->model != ABSENT)
+        return;
     struct step *const kept = spool_push(&ledger->announced, sizeof *kept);
     *kept = (struct step){step->iteration, step->model, step->start_ns, INT64_MAX};
     if (step->start_ns != ABSENT && step->duration_ns != ABSENT)
         kept->closes_ns = add_clamped(step->start_ns, step->duration_ns);
 }
 
-/* A stamp outweighs the time: a host that runs ahead opens steps before the device gets to them. */
-static bool find_new_step(struct ledger *ledger, const struct work *work, struct step *step)
+/* Of the steps that have opened since the last op, the latest that this one belongs to. */
+static bool find_announced(struct ledger *ledger, const struct work *work, struct step *step)
 {
-    const bool is_stamped = work->iteration != ABSENT;
     bool is_found = false;
     for (const struct step *next; (next = spool_peek(&ledger->announced));
          spool_pop(&ledger->announced)) {
-        if (is_stamped && work->iteration < next->number)
-            break;
-        *step = *next;
-        is_found =
-            is_stamped ? work->iteration == next->number : work->stretch.start_ns < next->closes_ns;
+        const int64_t model = is_found ? step->model : ledger->sums.model;
+        if (work->iteration != ABSENT && next->number > work->iteration && next->model == model)
+            break; /* the host has run ahead of the device */
+        if (work->iteration != ABSENT ? work->iteration == next->number
+                                      : work->stretch.start_ns < next->closes_ns) {
+            *step = *next;
+            is_found = true;
+        }
     }
-    if (is_found || !is_stamped || (ledger->has_steps && work->iteration <= ledger->sums.iteration))
-        return is_found;
-    *step = (struct step){work->iteration, ABSENT, ABSENT, INT64_MAX};
-    return true;
+    return is_found;
+}
+
+/* A stamp outweighs the time, and may come before its iteration record or without one. */
+static bool find_new_step(struct ledger *ledger, const struct work *work, struct step *step)
+{
+    if (!find_announced(ledger, work, step)) {
+        *step = (struct step){work->iteration, ABSENT, ABSENT, INT64_MAX};
+        return work->iteration > (ledger->has_steps ? ledger->sums.iteration : ABSENT);
+    }
+    if (!ledger->has_steps || !ledger->is_open || ledger->sums.preparing_ns != ABSENT ||
+        step->number != ledger->sums.iteration)
+        return true;
+    ledger->sums.model = step->model;
+    ledger->closes_ns = step->closes_ns;
+    return false;
 }
 
 static void choose_account(struct ledger *ledger, const struct work *work)
 {
     const int64_t start = work->stretch.start_ns, idle_from = MIN(busy_until(ledger), start);
-    struct step step = {ABSENT, ABSENT, ABSENT, INT64_MAX};
+    struct step step;
     if (find_new_step(ledger, work, &step)) {
         close_account(ledger, idle_from < ledger->closes_ns ? start : idle_from);
         ledger->has_steps = true;

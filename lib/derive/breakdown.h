@@ -20,7 +20,7 @@ struct ledger {
 
     /* private */
     struct spool announced; /* iterations whose work has not begun */
-    bool is_open, has_steps;
+    bool is_open, has_steps, has_framework_steps;
     struct breakdown sums;
     int64_t closes_ns, now_ns, compute_until_ns, comm_until_ns;
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "derive/stat_record.h"
+#include "derive/warmup.h"
 
 struct statistics {
     const struct statistics_options *options;
@@ -10,6 +11,7 @@ struct statistics {
     struct stat_layout layout; /* open to change until the first record counts */
     struct groups groups;
     struct field_ref keys[GROUP_KEYS_MAX];
+    struct warmup warmup;
     bool has_records, has_results;
     bool kind_was_met[KINDS_MAX];
 };
@@ -54,9 +56,12 @@ static void add_records(struct statistics *self, struct batch *batch)
     const struct rows *const rows = bind_keys(self, batch);
     struct field_ref measured = {.name = self->layout.field};
     field_ref_bind(&measured, batch->kind, self->scene);
-    self->has_records = true;
+    warmup_bind(&self->warmup, batch->kind);
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
+        if (!warmup_keeps(&self->warmup, record))
+            continue;
+        self->has_records = true;
         const struct value value = field_ref_value(&measured, record);
         struct group *const group = group_of(self, record);
         figures_add(&group->figures, value);
@@ -98,6 +103,8 @@ static bool check_result(const struct statistics *self, const struct stat_record
 
 static void add_results(struct statistics *self, struct batch *batch)
 {
+    if (self->warmup.steps)
+        fail("%s: statistics have no steps; give --warmup to the earlier prof-stat", batch->source);
     const struct rows *const rows = bind_keys(self, batch);
     for (uint32_t i = 0; i < rows->count && !failed(); i++) {
         const struct record *const record = rows_at(rows, i);
@@ -114,7 +121,9 @@ static void add_results(struct statistics *self, struct batch *batch)
 
 static void on_open(void *state, const struct scene *scene)
 {
-    ((struct statistics *)state)->scene = scene;
+    struct statistics *const self = state;
+    self->scene = scene;
+    warmup_open_capture(&self->warmup);
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -144,6 +153,10 @@ static void drop_watermark(void *state, int64_t time_ns)
 
 static bool fail_no_records(const struct statistics *self)
 {
+    if (self->warmup.has_met_steps)
+        return fail("--warmup leaves no step to summarise");
+    if (self->warmup.steps && self->kind_was_met[kind_named(self->layout.kind)->id])
+        return fail("--warmup needs steps; add prof-iter before this stage");
     struct buffer others = {0};
     for (uint32_t id = 0; id < kind_count(); id++) {
         if (self->kind_was_met[id])
@@ -185,6 +198,7 @@ bool statistics_run(const struct statistics_options *options, struct words paths
         .writer = writer,
         .layout = {.kind = text_of(names_a_kind(options) ? options->kind : "task"),
                    .key_count = options->by.count},
+        .warmup = {.steps = options->warmup},
         .groups = {.key_count = options->by.count, .budget = options->budget},
     };
     stat_layout_set_field(&self.layout, text_of(options->field ? options->field : "duration_ns"));

@@ -12,6 +12,7 @@ struct statistics_options {
     /* Null is what earlier results in the input say, or else `task` and `duration_ns`. */
     const char *kind, *field;
     struct words by; /* distinct, and at most GROUP_KEYS_MAX */
+    int64_t warmup;  /* steps to drop from each capture */
     size_t budget;   /* as in groups.h */
 };
 

@@ -82,3 +82,15 @@ figures() {
         prof-stat --by name -j | sed -n 's/.*"name":"\([^"]*\)","count":1,.*/\1/p' >grouped
     LC_ALL=C sort names | cmp - grouped
 }
+
+@test "--warmup drops each capture's first steps, whatever their numbers" {
+    for first in 1 50; do
+        echo '{"kind":"capture"}'
+        echo '{"kind":"task","duration_ns":1000}'
+        printf '{"kind":"task","iteration":%d,"duration_ns":%d}\n' \
+            $first 100 $((first + 1)) 10 $((first + 2)) 1
+    done >steps
+    assert_equal "$(prof-stat -j --warmup 1 steps | jq '.total_ns // empty')" 22
+    refuses 1 "leaves no step" prof-stat --warmup 3 steps
+    refuses 1 "add prof-iter" prof-stat --warmup 1 <<<'{"kind":"task"}'
+}
