@@ -1,5 +1,5 @@
 /*
- * A table on its way out, cell by cell: as CSV, or lined up in columns for a terminal.
+ * A table on its way out, cell by cell: as CSV, as JSON, or lined up for a terminal.
  * Text stays text: it is quoted as needed, a spreadsheet will not take it for a formula,
  * and a terminal will not take it for a command. A file is made only once it has a row.
  */
@@ -9,19 +9,23 @@
 #include "base/output.h"
 #include "stream/record.h"
 
-enum sheet_style { SHEET_CSV, SHEET_ALIGNED };
+enum sheet_style { SHEET_CSV, SHEET_ALIGNED, SHEET_JSON /* an array of an object for each row */ };
 
 struct sheet {
     enum sheet_style style;
     int64_t row_count;
+    /* If set after opening STEM_STAMP.csv, further rows go to STEM_slice_1_STAMP.csv and so on. */
+    int64_t rows_per_file;
 
     /* private */
     char *path;
     struct output output;
     bool is_open, is_inside_row;
-    struct buffer headings, new_headings;
+    struct buffer headings, new_headings, row;
     struct buffer *cells; /* where the next cell goes */
     struct aligned *aligned;
+    struct draft **full_files; /* they get their names with the last */
+    size_t full_count;
 };
 
 /* A null path is stdout. */

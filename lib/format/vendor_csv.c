@@ -4,6 +4,8 @@
 #include "format/table.h"
 #include "stream/merge.h"
 
+enum { VENDOR_ROWS_PER_FILE = 1000000 };
+
 static const struct table *const tables[] = {
 #define TABLE(name) &name##_table,
 #include "format/tables.def"
@@ -27,17 +29,27 @@ const char *vendor_table_name(size_t index)
     return index < COUNT_OF(tables) ? tables[index]->name : NULL;
 }
 
+bool vendor_table_exists(const char *name)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(tables) && strcmp(tables[i]->name, name) != 0)
+        i++;
+    return i < COUNT_OF(tables) || strcmp(name, "all") == 0;
+}
+
 static void open_sheets(struct export *export)
 {
     const struct vendor_csv_options *const options = export->options;
+    const char *const extension = options->style == SHEET_JSON ? "json" : "csv";
     for (size_t i = 0; i < export->count; i++) {
         const char *const name = export->runs[i].table->name;
         char *path = NULL;
         if (options->vendor_layout)
-            path = vendor_output_path(&export->folders, name, "csv");
+            path = vendor_output_path(&export->folders, name, extension);
         else if (options->folder)
-            path = xformat("%s/%s.csv", options->folder, name);
+            path = xformat("%s/%s.%s", options->folder, name, extension);
         sheet_open(&export->sheets[i], path, options->style);
+        export->sheets[i].rows_per_file = options->vendor_layout ? VENDOR_ROWS_PER_FILE : 0;
         free(path);
     }
 }

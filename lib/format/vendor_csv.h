@@ -14,6 +14,9 @@ struct vendor_csv_options {
 
 bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths);
 
+/* Whether a table has this name, or it is "all". */
+bool vendor_table_exists(const char *name);
+
 /* Null past the last. */
 const char *vendor_table_name(size_t index);
 
