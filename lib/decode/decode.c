@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "decode/archive.h"
+#include "decode/folder_info.h"
 #include "decode/job_names.h"
 #include "decode/layout.h"
 #include "stream/stage.h"
@@ -57,7 +58,7 @@ static void search(struct job *job, struct node *node, bool is_given)
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
-    if (job->find_count == 1 && !job->has_several_paths) {
+    if (job->find_count == 1 && !job->has_several_paths && !job->options->keep_going) {
         fail("%s", decoder->refusal->bytes);
         return;
     }
@@ -67,6 +68,8 @@ static void report_refusal(struct job *job, struct decoder *decoder)
     note.text = decoder->refusal;
     note.damage = true;
     writer_put(job->writer, &decoder->capture.head);
+    for (size_t i = 0; i < decoder->side_count; i++)
+        folder_info_write(decoder->sides[i], job->writer);
     writer_put(job->writer, &note.head);
     writer_count_damage(job->writer);
 }
@@ -167,7 +170,7 @@ bool decode_paths(struct words paths, const struct decode_options *options, stru
     for (size_t i = 0; i < MAX(paths.count, 1) && !failed(); i++)
         decode_path(&job, paths.count ? paths.items[i] : "-");
     free(job.finds);
-    if (!job.decoded)
+    if (!job.decoded && !options->keep_going)
         fail("none of the %zu captures could be decoded", job.refused);
     return !failed();
 }

@@ -69,6 +69,7 @@ static void read_times(struct folder_info *folder, struct node *node)
     folder->begin_us = string_in(start, "collectionTimeBegin");
     folder->begin_date = string_in(start, "collectionDateBegin");
     folder->end_us = string_in(end, "collectionTimeEnd");
+    folder->end_date = string_in(end, "collectionDateEnd");
     yajl_tree_free(start);
     yajl_tree_free(end);
 }

@@ -12,11 +12,23 @@ static const struct {
     {"prof-overlap", NULL},
 };
 
-void export_derive(struct pipeline *pipeline, struct words captures)
+static void add_paths(struct command *decode, struct words captures)
 {
-    struct command *const decode = pipeline_stage(pipeline, "prof-decode", "--", NULL);
+    command_add(decode, "--");
     for (size_t i = 0; i < captures.count; i++)
         command_add(decode, "%s", captures.items[i]);
+}
+
+void export_join(struct pipeline *pipeline, struct words captures)
+{
+    add_paths(pipeline_stage(pipeline, "prof-decode", "--keep-going", NULL), captures);
+    pipeline_stage(pipeline, "prof-hwts", NULL);
+    pipeline_stage(pipeline, "prof-iter", "--quiet", NULL);
+}
+
+void export_derive(struct pipeline *pipeline, struct words captures)
+{
+    add_paths(pipeline_stage(pipeline, "prof-decode", NULL), captures);
     for (size_t i = 0; i < COUNT_OF(filters); i++)
         pipeline_stage(pipeline, filters[i].program, filters[i].flag, NULL);
 }

@@ -8,6 +8,9 @@
 /* Adds the stages that make all derived records from the captures. */
 void export_derive(struct pipeline *pipeline, struct words captures);
 
+/* Only those that make tasks and iterations. A capture that cannot be decoded is no failure. */
+void export_join(struct pipeline *pipeline, struct words captures);
+
 /* Each adds a sink that writes under `folder`/<capture>/, with msprof's names. */
 struct command *export_tables(struct pipeline *pipeline, const char *folder);
 struct command *export_timeline(struct pipeline *pipeline, const char *folder);

@@ -1,0 +1,77 @@
+/* prof-info: what is in a capture, and whether it is whole. */
+#include <unistd.h>
+
+#include "base/output.h"
+#include "base/program.h"
+#include "derive/survey.h"
+#include "format/overview_text.h"
+#include "front/export.h"
+
+static struct writer_options encoding;
+static bool as_is;
+
+static const struct flag flags[] = {
+    {'j', "json", NULL, "write records as NDJSON, not text", .on = &encoding.ndjson},
+    {0, "as-is", NULL, "read a joined stream, and run no other stage", .on = &as_is},
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-info",
+    .operands = "[CAPTURE | STREAM]...",
+    .summary = "Says what is in each capture, and whether it is whole.",
+    .examples = "  prof-info PROF_x\n"
+                "  prof-info -j job/ | jq -c 'select(.kind == \"health\" or .kind == \"flaw\")'\n",
+    .flags = flags,
+};
+
+static void put_text(void *context, const struct overview *overview)
+{
+    struct output *const output = context;
+    if (output->flushed)
+        buffer_add_char(&output->buffer, '\n');
+    overview_put_text(&output->buffer, overview);
+    output_flush(output);
+}
+
+static void put_records(void *writer, const struct overview *overview)
+{
+    if (overview->health.state)
+        writer_put(writer, &overview->capture.head);
+    else
+        writer_separate(writer);
+    for (size_t i = 0; i < overview->folder_count; i++)
+        writer_put(writer, &overview->folders[i].head);
+    for (size_t i = 0; i < overview->cpu_count; i++)
+        writer_put(writer, &overview->cpus[i].head);
+    for (size_t i = 0; i < overview->model_count; i++)
+        writer_put(writer, &overview->models[i].head);
+    for (size_t i = 0; i < overview->flaw_count; i++) {
+        writer_put(writer, &overview->flaws[i].head);
+        if (text_is(overview->flaws[i].weight, "damage"))
+            writer_count_damage(writer);
+    }
+    if (overview->health.state)
+        writer_put(writer, &overview->health.head);
+}
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    if (!as_is) {
+        struct pipeline pipeline = {0};
+        export_join(&pipeline, paths);
+        pipeline_stage(&pipeline, program.name, "--as-is", encoding.ndjson ? "-j" : NULL, NULL);
+        pipeline_run(&pipeline);
+    } else if (encoding.ndjson) {
+        struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
+        survey_run(paths, put_records, writer);
+        writer_finish(writer);
+    } else {
+        struct output output;
+        output_open(&output, NULL);
+        survey_run(paths, put_text, &output);
+        output_close(&output);
+    }
+    return program_finish();
+}

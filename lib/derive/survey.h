@@ -1,0 +1,14 @@
+/* Reads captures to the end, and says of each what is in it and whether it is whole. */
+#ifndef DERIVE_SURVEY_H
+#define DERIVE_SURVEY_H
+
+#include "stream/overview.h"
+#include "stream/stage.h"
+
+/* Called for each capture; then once more if the captures together have flaws. */
+typedef void survey_report(void *context, const struct overview *overview);
+
+/* A flaw that is damage makes the exit status 3. */
+bool survey_run(struct words paths, survey_report *report, void *context);
+
+#endif
