@@ -11,7 +11,8 @@
 #include "stream/stage.h"
 #include "stream/unzstd.h"
 
-static const struct layout *const layouts[] = {&prof_layout, &job_layout, &raw_layout};
+static const struct layout *const layouts[] = {&torch_layout, &export_layout, &prof_layout,
+                                               &job_layout, &raw_layout};
 
 struct find {
     struct node *node;
@@ -54,6 +55,26 @@ static void search(struct job *job, struct node *node, bool is_given)
         node_forget(node);
 }
 
+/* An earlier run's output may lie beside the capture that it was made from. */
+static void drop_exports_of_finds(struct job *job)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < job->find_count; i++) {
+        const struct find find = job->finds[i];
+        const struct node *raw = NULL;
+        for (size_t j = 0; find.layout == &export_layout && j < job->find_count; j++) {
+            if (job->finds[j].layout != &export_layout &&
+                strcmp(job->finds[j].node->name, find.node->name) == 0)
+                raw = job->finds[j].node;
+        }
+        if (raw)
+            diag_note("%s: passed over as an export of %s", find.node->path, raw->path);
+        else
+            job->finds[kept++] = find;
+    }
+    job->find_count = kept;
+}
+
 /* The capture is still announced, so that later stages can tell which one is missing. */
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
@@ -79,7 +100,7 @@ static void decode_finds(struct job *job, struct node *root)
 {
     if (!job->find_count)
         fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it, or a "
-             "JOB* folder",
+             "JOB* or *_ascend_pt folder, or an op_summary, kernel_details or msprof database",
              root->path);
     for (size_t i = 0; i < job->find_count && !failed(); i++) {
         struct decoder *const decoder = decoder_new(job->options, job->writer);
@@ -102,6 +123,7 @@ static void decode_tree(struct job *job, struct node *root)
     if (!root)
         return;
     search(job, root, true);
+    drop_exports_of_finds(job);
     decode_finds(job, root);
 }
 
@@ -120,11 +142,14 @@ static void decode_bytes(struct job *job, struct input *input)
         const struct stage copy = {
             .state = job->writer, .writer = job->writer, .batch = pass_batch};
         job->decoded += stage_run_input(&copy, input);
+    } else if (looks_like_export(input)) {
+        decode_tree(job, file_spool(input));
     } else if (!input_available(input)) {
         fail("%s: is empty", input->name);
     } else {
-        fail("%s: is no capture, archive or stream; for a raw file, say which with --family",
-             input->name);
+        fail(
+            "%s: is no capture, export, archive or stream; for a raw file, say which with --family",
+            input->name);
     }
 }
 

@@ -86,6 +86,18 @@ static bool has_host_samples(const struct side *side)
     return false;
 }
 
+bool prof_has_raw_data(struct node *folder)
+{
+    size_t count = 0;
+    struct node **const children = node_children(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (device_number(children[i]) != ABSENT &&
+            has_data_file(&(struct side){.folder = children[i]}))
+            return true;
+    }
+    return false;
+}
+
 static bool check_devices(struct decoder *decoder, const struct node *capture)
 {
     bool has_data = decoder->options->only.count > 0;
@@ -282,11 +294,11 @@ static void describe_device(const struct chip *chip, struct side *side)
     device->shows_frequency = (chip->traits & CHIP_SHOWS_FREQUENCY) != 0;
 }
 
-static void decode(struct decoder *decoder, struct node *folder)
+bool prof_prepare(struct decoder *decoder, struct node *folder)
 {
     add_sides(decoder, folder);
     if (decoder->refusal || !check_devices(decoder, folder) || !describe_capture(decoder, folder))
-        return;
+        return false;
     decoder->capture.clock = TEXT("wall");
     int64_t origin_ns = ABSENT;
     /* From the back, so that the host's start is the origin if there is a host. */
@@ -295,12 +307,18 @@ static void decode(struct decoder *decoder, struct node *folder)
         if (!has_data_file(side))
             continue;
         if (!place_side(decoder, side, &origin_ns) || decoder->refusal)
-            return;
+            return false;
         describe_device(decoder->chip, side);
         decoder_add_folder(decoder, side, node_child(side->folder, "data"));
     }
     decoder->capture.origin = text_format("%" PRId64, or_else(origin_ns, 0));
-    decoder_run(decoder);
+    return true;
+}
+
+static void decode(struct decoder *decoder, struct node *folder)
+{
+    if (prof_prepare(decoder, folder))
+        decoder_run(decoder);
 }
 
 const struct layout prof_layout = {claims, decode};

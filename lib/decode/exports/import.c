@@ -1,0 +1,190 @@
+#include "decode/exports/import.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "decode/exports/metric_names.h"
+#include "stream/steps.h"
+#include "stream/task.h"
+#include "stream/torch.h"
+
+enum { DEVICES_MAX = 1024 };
+
+/* What turns staged records into final ones. */
+struct finishing {
+    struct import *import;
+    int64_t origin_ns, comm_ops;
+    struct torch_sweep torch;
+    struct steps steps;
+    struct wide_record record;
+};
+
+const struct text *exported_shapes(const char *bytes, size_t size)
+{
+    for (; size >= 2 && bytes[0] == '"' && bytes[size - 1] == '"'; size -= 2)
+        bytes++;
+    return text_intern(bytes, size);
+}
+
+void normalize_op(struct task *task)
+{
+    task->is_op = true;
+    if (text_is(task->task_type, "HCCL"))
+        task->task_type = TEXT("COMMUNICATION");
+    if (!task->task_type && task->blocks == 0)
+        task->blocks = task->mix_blocks = ABSENT;
+}
+
+void import_open(struct import *import, struct decoder *decoder)
+{
+    *import = (struct import){.decoder = decoder,
+                              .device = ABSENT,
+                              .begin_ns = ABSENT,
+                              .end_ns = ABSENT,
+                              .earliest_ns = INT64_MAX};
+}
+
+static void meet_device(struct import *import, int64_t number)
+{
+    size_t at = import->device_count;
+    while (at && import->devices[at - 1] > number)
+        at--;
+    if (number == ABSENT || (at && import->devices[at - 1] == number))
+        return;
+    if (import->device_count == DEVICES_MAX) {
+        decoder_refuse(import->decoder, "%s: is over the limit of %d devices",
+                       text_or(import->decoder->capture.name, "input"), DEVICES_MAX);
+        return;
+    }
+    (void)APPEND(import->devices, import->device_count);
+    memmove(import->devices + at + 1, import->devices + at,
+            (import->device_count - 1 - at) * sizeof number);
+    import->devices[at] = number;
+}
+
+void import_put(struct import *import, const struct record *record)
+{
+    const int64_t start_ns = record_start(kind_get(record->kind), record);
+    int64_t time_ns = start_ns;
+    if (record->kind == KIND_TASK) {
+        meet_device(import, as_task(record)->device);
+        time_ns = or_else(as_task(record)->call_ns, time_ns);
+    } else if (record->kind == KIND_COMM_OP) {
+        meet_device(import, as_comm_op(record)->device);
+        time_ns = or_else(as_comm_op(record)->call_ns, time_ns);
+    }
+    import->work_count += record->kind == KIND_TASK || record->kind == KIND_COMM_OP;
+    if (start_ns != ABSENT)
+        import->earliest_ns = MIN(import->earliest_ns, MIN(time_ns, start_ns));
+    sorter_push(&import->staged, time_ns, record, record_size(record));
+}
+
+void import_metric(struct import *import, const struct text *field, const struct text *column)
+{
+    for (size_t i = 0; i < import->metric_count; i++) {
+        if (text_equal(import->metrics[i].field, field))
+            return;
+    }
+    (void)APPEND(import->metrics, import->metric_count);
+    struct metric *at = &import->metrics[import->metric_count - 1];
+    for (; at > import->metrics && metric_place(at[-1].field) > metric_place(field); at--)
+        at[0] = at[-1];
+    *at = metric_blank;
+    at->field = field;
+    at->column = column;
+}
+
+static void shift(const struct finishing *finishing, int64_t *time_ns)
+{
+    if (*time_ns != ABSENT)
+        *time_ns = subtract_clamped(*time_ns, finishing->origin_ns);
+}
+
+static void finish_task(struct finishing *finishing, struct task *task)
+{
+    shift(finishing, &task->call_ns);
+    shift(finishing, &task->launch_ns);
+    int64_t host_end_ns = ABSENT;
+    if (task->call_ns != ABSENT) {
+        struct torch_origin origin =
+            torch_sweep_origin(&finishing->torch, task->thread, task->call_ns);
+        host_end_ns = origin.step_end_ns;
+        origin.step = or_else(origin.step, task->step);
+        task_set_origin(task, &origin);
+    }
+    steps_add(&finishing->steps, (struct step_work){task->device, task->step, task->start_ns,
+                                                    task_end(task), host_end_ns});
+}
+
+static void finish_comm_op(struct finishing *finishing, struct wide_record *record)
+{
+    struct comm_op *const op = (struct comm_op *)record;
+    shift(finishing, &op->call_ns);
+    op->op = or_else(op->op, finishing->comm_ops++);
+    int64_t host_end_ns = ABSENT;
+    if (op->call_ns != ABSENT) {
+        const struct torch_origin origin =
+            torch_sweep_origin(&finishing->torch, op->thread, op->call_ns);
+        host_end_ns = origin.step_end_ns;
+        op->step = or_else(origin.step, op->step);
+    }
+    steps_add(&finishing->steps,
+              (struct step_work){op->device, op->step, op->start_ns,
+                                 record_end(kind_get(KIND_COMM_OP), &op->head), host_end_ns});
+}
+
+static void finish_record(struct finishing *finishing, const struct record *staged)
+{
+    struct wide_record *const record = &finishing->record;
+    record_copy(record, staged);
+    const uint32_t start_slot = kind_get(staged->kind)->start_slot;
+    if (start_slot != NO_SLOT)
+        shift(finishing, &record_at(record, start_slot)->integer);
+    if (staged->kind == KIND_TASK)
+        finish_task(finishing, (struct task *)record);
+    else if (staged->kind == KIND_COMM_OP)
+        finish_comm_op(finishing, record);
+    else if (staged->kind == KIND_TORCH_OP || staged->kind == KIND_TORCH_QUEUE)
+        torch_sweep_add(&finishing->torch, &record->head);
+    decoder_put(finishing->import->decoder, &record->head);
+}
+
+static void write_capture(struct import *import)
+{
+    struct decoder *const decoder = import->decoder;
+    struct finishing *const finishing = xcalloc(1, sizeof *finishing);
+    finishing->import = import;
+    finishing->origin_ns =
+        or_else(import->begin_ns, import->earliest_ns == INT64_MAX ? 0 : import->earliest_ns);
+    decoder->capture.origin = text_format("%" PRId64, finishing->origin_ns);
+    decoder->capture.clock = finishing->origin_ns >= FIRST_WALL_NS ? TEXT("wall") : TEXT("device");
+    decoder->capture.end_ns = import->end_ns;
+    shift(finishing, &decoder->capture.end_ns);
+    for (size_t i = 0; i < import->metric_count; i++)
+        decoder_put(decoder, &import->metrics[i].head);
+    for (const struct record *record; (record = sorter_peek(&import->staged, NULL));
+         sorter_pop(&import->staged))
+        finish_record(finishing, record);
+    for (size_t i = 0; i < import->device_count; i++) {
+        struct device *const device = &decoder_add_side(decoder, ON_DEVICE, NULL)->device;
+        device->device = import->devices[i];
+        device->has_marks = steps_know_device(&finishing->steps, device->device);
+    }
+    steps_release(&finishing->steps, INT64_MAX, decoder->reorder);
+    torch_sweep_free(&finishing->torch);
+    free(finishing);
+    decoder_run(decoder);
+}
+
+void import_run(struct import *import)
+{
+    if (!import->decoder->refusal && !failed())
+        write_capture(import);
+}
+
+void import_close(struct import *import)
+{
+    sorter_free(&import->staged);
+    free(import->devices);
+    free(import->metrics);
+}
