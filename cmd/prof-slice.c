@@ -1,11 +1,16 @@
+/* prof-slice: a part of a stream, as a stream or as timelines that a viewer can open. */
 #include <unistd.h>
 
 #include "base/program.h"
 #include "derive/selection.h"
+#include "format/reports.h"
+#include "format/timeline.h"
 
 static struct criteria criteria;
 static struct words numbers[SELECTORS], wheres;
-static const char *from, *to;
+static const char *from, *to, *reports, *split, *slice_config;
+static int64_t strategy = ABSENT;
+static struct timeline_options timeline;
 static struct writer_options writing;
 
 /* The first flags are in the order of enum selector. */
@@ -20,17 +25,28 @@ static const struct flag flags[] = {
     {0, "to", "TIME", "what starts before this time", .text = &to},
     {'k', "kind", "KIND,...", "these kinds", .list = &criteria.kinds},
     {'w', "where", "CONDITION", "records for which this holds", .each = &wheres},
+    {0, "reports", "FILE", "timelines show only the tracks that this file turns on",
+     .text = &reports},
     WRITER_FLAGS(writing),
+    {'o', "output", "DIR", "write a timeline to this folder, not a stream", .text = &timeline.path},
+    {0, "split", "SIZE", "in pieces of at most this size, such as 200M", .text = &split},
+    {0, "strategy", "0|1", "in pieces that open in 30 s (0) or 10 s (1)", .integer = &strategy},
+    {0, "slice-config", "FILE", "in pieces as this msprof_slice.json says", .text = &slice_config},
+    {0, "epoch", NULL, "with wall-clock times and ids as msprof has them", .on = &timeline.epoch},
+    {0, "vendor-layout", NULL, "for each capture, under msprof's names",
+     .on = &timeline.vendor_layout},
     {0},
 };
 
 static const struct program program = {
     .name = "prof-slice",
     .operands = "[FILE...]",
-    .summary = "Keeps the records that meet all of the options.",
+    .summary = "Keeps the records that meet all of the options. With -o, it writes them as a\n"
+               "timeline in pieces.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
                 "  prof-slice --from 1.5s --to 1.6s --device 0 run.pp | prof-tojson >part.json\n"
-                "  prof-slice -k task --where 'duration_ns > 1ms and name ~ \"MatMul\"' run.pp\n",
+                "  prof-slice -k task --where 'duration_ns > 1ms and name ~ \"MatMul\"' run.pp\n"
+                "  prof-decode trace_view.json | prof-slice --split 200M -o pieces\n",
     .flags = flags,
 };
 
@@ -62,9 +78,35 @@ static void read_criteria(void)
         usage_error("--where: %s", buffer_string(&problem));
 }
 
+static void check_timeline_flags(void)
+{
+    const int ways = (split != NULL) + (strategy != ABSENT) + (slice_config != NULL);
+    if (ways > 1)
+        usage_error("give only one of --split, --strategy and --slice-config");
+    if (!timeline.path && (ways || timeline.epoch || timeline.vendor_layout))
+        usage_error("a timeline needs a folder; add -o DIR");
+    if (timeline.path && !ways && !timeline.vendor_layout)
+        usage_error("-o needs --split, --strategy or --slice-config; a stream goes to stdout");
+    if (timeline.path && (writing.ndjson || writing.zstd))
+        usage_error("-j and -z are for streams, and -o writes a timeline");
+    if (strategy != ABSENT && strategy != 0 && strategy != 1)
+        usage_error("--strategy takes 0 or 1");
+    timeline.epoch |= timeline.vendor_layout;
+}
+
+static bool read_plan(struct split_plan *plan)
+{
+    if (split && (!parse_size(split, &plan->cap_bytes) || plan->cap_bytes <= 0))
+        usage_error("--split takes a size such as 200M, not '%s'", split);
+    if (strategy != ABSENT)
+        plan->open_seconds = seconds_of_strategy(strategy);
+    return !slice_config || split_plan_read(slice_config, plan);
+}
+
 struct slicer {
     struct selection *selection;
     struct writer *writer;
+    enum verdict verdict; /* on the batch at hand */
 };
 
 static void on_open(void *state, const struct scene *scene)
@@ -72,19 +114,17 @@ static void on_open(void *state, const struct scene *scene)
     selection_open(((struct slicer *)state)->selection, scene);
 }
 
-static void on_batch(void *state, struct batch *batch)
+static bool admits(void *state, struct batch *batch)
+{
+    struct slicer *const slicer = state;
+    slicer->verdict = selection_judge(slicer->selection, batch);
+    return slicer->verdict != KEEP_NONE;
+}
+
+static bool keeps(void *state, const struct record *record)
 {
     const struct slicer *const slicer = state;
-    const enum verdict verdict = selection_judge(slicer->selection, batch);
-    if (verdict == KEEP_ALL)
-        writer_pass(slicer->writer, batch);
-    if (verdict != KEEP_SOME)
-        return;
-    const struct rows *const rows = batch_rows(batch);
-    for (uint32_t i = 0; i < rows->count; i++) {
-        if (selection_keeps(slicer->selection, rows_at(rows, i)))
-            writer_put(slicer->writer, rows_at(rows, i));
-    }
+    return slicer->verdict == KEEP_ALL || selection_keeps(slicer->selection, record);
 }
 
 static void on_close(void *state)
@@ -92,20 +132,80 @@ static void on_close(void *state)
     selection_close(((struct slicer *)state)->selection);
 }
 
+static bool finish(void *state)
+{
+    return selection_finish(((struct slicer *)state)->selection);
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    const struct slicer *const slicer = state;
+    if (!admits(state, batch))
+        return;
+    if (slicer->verdict == KEEP_ALL) {
+        writer_pass(slicer->writer, batch);
+        return;
+    }
+    const struct rows *const rows = batch_rows(batch);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (keeps(state, rows_at(rows, i)))
+            writer_put(slicer->writer, rows_at(rows, i));
+    }
+}
+
+/* The switches travel in the capture, so that tables still get every record. */
+static void on_context(void *state, const struct record *record)
+{
+    static struct wide_record copy;
+    struct capture *const capture = record_copy(&copy, record);
+    if (record->kind == KIND_CAPTURE)
+        capture->tracks = reports_intersect(capture->tracks, timeline.tracks);
+    writer_put(((struct slicer *)state)->writer, &copy.head);
+}
+
+static void on_open_with_tracks(void *state, const struct scene *scene)
+{
+    if (scene->capture == &capture_blank)
+        on_context(state, &capture_blank.head);
+    on_open(state, scene);
+}
+
+static void write_stream(struct slicer *slicer, struct words paths)
+{
+    slicer->writer = writer_new(program.name, STDOUT_FILENO, writing);
+    const struct stage stage = {.state = slicer,
+                                .writer = slicer->writer,
+                                .open = timeline.tracks ? on_open_with_tracks : on_open,
+                                .batch = on_batch,
+                                .close = on_close,
+                                .context = timeline.tracks ? on_context : NULL};
+    if (stage_run(&stage, paths))
+        finish(slicer);
+    writer_finish(slicer->writer);
+}
+
+static void write_timeline(struct slicer *slicer, const struct split_plan *plan, struct words paths)
+{
+    const struct timeline_filter filter = {slicer, on_open, admits, keeps, on_close, finish};
+    struct timeline_options options = timeline;
+    options.filter = criteria_are_set(&criteria) ? &filter : NULL;
+    options.split = plan->cap_bytes || plan->open_seconds || !options.vendor_layout ? plan : NULL;
+    timeline_run(&options, paths);
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
     read_criteria();
-    struct slicer slicer = {selection_new(&criteria),
-                            writer_new(program.name, STDOUT_FILENO, writing)};
-    const struct stage stage = {.state = &slicer,
-                                .writer = slicer.writer,
-                                .open = on_open,
-                                .batch = on_batch,
-                                .close = on_close};
-    if (stage_run(&stage, paths))
-        selection_finish(slicer.selection);
-    writer_finish(slicer.writer);
+    check_timeline_flags();
+    struct split_plan plan = {0};
+    if (!read_plan(&plan) || (reports && !reports_read(reports, &timeline.tracks)))
+        return program_finish();
+    struct slicer slicer = {.selection = selection_new(&criteria)};
+    if (timeline.path)
+        write_timeline(&slicer, &plan, paths);
+    else
+        write_stream(&slicer, paths);
     selection_free(slicer.selection);
     return program_finish();
 }

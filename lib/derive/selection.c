@@ -31,6 +31,15 @@ struct selection {
     } batch;
 };
 
+bool criteria_are_set(const struct criteria *criteria)
+{
+    bool any = criteria->where || criteria->kinds.count || criteria->from_ns != ABSENT ||
+               criteria->to_ns != ABSENT;
+    for (size_t i = 0; i < SELECTORS; i++)
+        any |= criteria->numbers[i].count > 0;
+    return any;
+}
+
 struct selection *selection_new(const struct criteria *criteria)
 {
     static const char *const names[SELECTORS] = {"iteration", "model", "device", "stream", "rank"};
@@ -86,10 +95,10 @@ static void learn_iterations(struct selection *self, struct batch *batch)
     }
 }
 
-/* A kind that has no device, say, is not on another device: it goes on. */
+/* A kind that has no device, say, is not on another device: it goes on. So does such an event. */
 static bool is_required(enum selector selector, const struct kind *kind, uint32_t slot)
 {
-    return slot < kind->declared_count || selector == BY_RANK ||
+    return (slot < kind->declared_count && kind->id != KIND_EVENT) || selector == BY_RANK ||
            (selector == BY_ITERATION && kind->start_slot != NO_SLOT);
 }
 

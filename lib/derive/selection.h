@@ -23,6 +23,8 @@ struct criteria {
     struct condition *where;
 };
 
+bool criteria_are_set(const struct criteria *criteria);
+
 enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
 
 /* The criteria stay the caller's. */

@@ -1,7 +1,10 @@
 #include "format/timeline.h"
 
 #include "base/memory.h"
+#include "format/origin.h"
+#include "format/reports.h"
 #include "format/track.h"
+#include "stream/event.h"
 
 static const struct track *const tracks[] = {
 #define TRACK(name) &name##_track,
@@ -15,82 +18,154 @@ struct timeline {
     struct output output;
     struct trace trace;
     bool is_open;
+
+    /* of the capture at hand */
     struct order order;
     void *states[COUNT_OF(tracks)];
+    bool has_events;
+    struct spool echoes; /* until an event shows that they are not needed */
 };
 
-static void open_file(struct timeline *timeline, const char *path)
+static void open_files(struct timeline *timeline)
 {
-    timeline->is_open = output_open(&timeline->output, path);
-    trace_open(&timeline->trace, &timeline->output, timeline->options->epoch);
+    const struct timeline_options *const options = timeline->options;
+    const struct vendor_folders *const folders = &timeline->folders;
+    timeline->trace =
+        (struct trace){.output = &timeline->output, .epoch = options->epoch, .origin_ns = ABSENT};
+    char *const path = !options->vendor_layout ? NULL
+                       : options->split ? xformat("%s/" VENDOR_OUTPUT_FOLDER, folders->folder)
+                                        : vendor_output_path(folders, "msprof", "json");
+    if (options->split)
+        timeline->trace.pieces =
+            pieces_new(*options->split, path ? path : options->path, path ? folders->stamp : NULL);
+    else
+        timeline->is_open = output_open(&timeline->output, path ? path : options->path);
+    free(path);
 }
 
-static void close_file(struct timeline *timeline)
+static void close_files(struct timeline *timeline)
 {
     trace_close(&timeline->trace);
+    if (timeline->trace.pieces)
+        pieces_free(timeline->trace.pieces);
     if (timeline->is_open)
         output_close(&timeline->output);
     buffer_free(&timeline->output.buffer);
+    timeline->trace.output = NULL;
 }
 
 static void on_open(void *state, const struct scene *scene)
 {
     struct timeline *const timeline = state;
-    if (timeline->options->vendor_layout) {
+    const struct timeline_options *const options = timeline->options;
+    if (options->vendor_layout) {
+        if (timeline->trace.output)
+            close_files(timeline);
         vendor_folders_enter(&timeline->folders, scene);
-        char *const path = vendor_output_path(&timeline->folders, "msprof", "json");
-        open_file(timeline, path);
-        free(path);
+        open_files(timeline);
     }
+    if (options->filter)
+        options->filter->open(options->filter->state, scene);
+    if (timeline->trace.pieces)
+        pieces_count_devices(timeline->trace.pieces, scene->device_count);
     order_reset(&timeline->order);
-    trace_begin_capture(&timeline->trace, scene);
+    timeline->has_events = false;
+    trace_begin_capture(&timeline->trace, scene,
+                        reports_intersect(options->tracks, scene->capture->tracks),
+                        options->filter || scene_has_stage(scene, "prof-slice"));
     for (size_t i = 0; i < COUNT_OF(tracks); i++)
         timeline->states[i] = xcalloc(1, tracks[i]->state_size);
+}
+
+/* Returns how many tracks draw the kind, and their numbers in `found`. */
+static size_t choose_tracks(struct timeline *timeline, const struct kind *kind, size_t *found)
+{
+    size_t count = 0;
+    for (size_t t = 0; t < COUNT_OF(tracks); t++) {
+        if (tracks[t]->kind == kind->id)
+            found[count++] = t;
+    }
+    timeline->trace.part = timeline->trace.tracks ? reports_of_kind(kind->name) : NULL;
+    return count;
+}
+
+static void draw(struct timeline *timeline, const size_t *chosen, size_t count,
+                 const struct record *record)
+{
+    for (size_t i = 0; i < count; i++)
+        tracks[chosen[i]]->draw(&timeline->trace, timeline->states[chosen[i]], record);
 }
 
 static void on_batch(void *state, struct batch *batch)
 {
     struct timeline *const timeline = state;
-    const struct rows *rows = NULL;
-    for (size_t t = 0; t < COUNT_OF(tracks) && require_joined(batch); t++) {
-        if (tracks[t]->kind != batch->kind->id)
+    const struct timeline_filter *const filter = timeline->options->filter;
+    const struct kind *const kind = batch->kind;
+    size_t chosen[COUNT_OF(tracks)];
+    const size_t count = choose_tracks(timeline, kind, chosen);
+    if (!require_joined(batch) || (filter && !filter->admits(filter->state, batch)) || !count)
+        return;
+    /* Only the viewers' form keeps track of what is open on each lane. */
+    const struct rows *const rows =
+        timeline->options->epoch ? batch_rows(batch) : rows_in_order(&timeline->order, batch);
+    const uint32_t echo_slot = kind_find_slot(kind, TEXT(ECHO_FIELD));
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct record *const record = rows_at(rows, i);
+        if (filter && !filter->keeps(filter->state, record))
             continue;
-        if (!rows) /* only the viewers' form keeps track of what is open on each lane */
-            rows = timeline->options->epoch ? batch_rows(batch)
-                                            : rows_in_order(&timeline->order, batch);
-        for (uint32_t i = 0; i < rows->count; i++) {
-            if (record_start(rows->kind, rows_at(rows, i)) != ABSENT)
-                tracks[t]->draw(&timeline->trace, timeline->states[t], rows_at(rows, i));
-            else
-                fail("%s: a %s has no start_ns, so it has no place on a timeline", batch->source,
-                     batch->kind->name->bytes);
-        }
+        const bool is_timed = record_start(kind, record) != ABSENT;
+        const bool is_event = kind->id == KIND_EVENT;
+        timeline->has_events |= is_event && is_timed;
+        if (!is_timed && !is_event)
+            fail("%s: a %s has no start_ns, so it has no place on a timeline", batch->source,
+                 kind->name->bytes);
+        else if (!record_value(kind, record, echo_slot).type)
+            draw(timeline, chosen, count, record);
+        else if (!timeline->has_events)
+            memcpy(spool_push(&timeline->echoes, record_size(record)), record, record_size(record));
     }
+}
+
+static void draw_echoes(struct timeline *timeline)
+{
+    size_t chosen[COUNT_OF(tracks)];
+    for (const struct record *record;
+         !timeline->has_events && (record = spool_peek(&timeline->echoes));
+         spool_pop(&timeline->echoes))
+        draw(timeline, chosen, choose_tracks(timeline, kind_get(record->kind), chosen), record);
+    spool_free(&timeline->echoes);
 }
 
 static void on_close(void *state)
 {
     struct timeline *const timeline = state;
+    draw_echoes(timeline);
     for (size_t i = 0; i < COUNT_OF(tracks); i++) {
+        timeline->trace.part = reports_of_kind(kind_get(tracks[i]->kind)->name);
         if (tracks[i]->close)
             tracks[i]->close(&timeline->trace, timeline->states[i]);
         free(timeline->states[i]);
     }
     trace_end_capture(&timeline->trace);
-    if (timeline->options->vendor_layout)
-        close_file(timeline);
+    if (timeline->options->filter)
+        timeline->options->filter->close(timeline->options->filter->state);
 }
 
 bool timeline_run(const struct timeline_options *options, struct words paths)
 {
     struct timeline timeline = {.options = options, .folders.root = options->path};
+    const struct stage stage = {
+        .state = &timeline, .open = on_open, .batch = on_batch, .close = on_close};
     if (!options->vendor_layout)
-        open_file(&timeline, options->path);
-    stage_run(
-        &(struct stage){.state = &timeline, .open = on_open, .batch = on_batch, .close = on_close},
-        paths);
-    if (!options->vendor_layout)
-        close_file(&timeline);
+        open_files(&timeline);
+    if (options->epoch)
+        stage_run(&stage, paths);
+    else
+        stage_run_with_origin(&stage, paths, &timeline.trace.origin_ns);
+    if (options->filter && !failed())
+        options->filter->finish(options->filter->state);
+    if (timeline.trace.output)
+        close_files(&timeline);
     vendor_folders_free(&timeline.folders);
     return !failed();
 }

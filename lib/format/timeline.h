@@ -2,12 +2,28 @@
 #ifndef FORMAT_TIMELINE_H
 #define FORMAT_TIMELINE_H
 
+#include "format/pieces.h"
 #include "stream/stage.h"
+
+/* Chooses what is drawn. `keeps` is asked about the records of a batch that `admits` let in. */
+struct timeline_filter {
+    void *state;
+    void (*open)(void *state, const struct scene *scene);
+    bool (*admits)(void *state, struct batch *batch);
+    bool (*keeps)(void *state, const struct record *record);
+    void (*close)(void *state);
+    bool (*finish)(void *state); /* after the last capture, before its files get their names */
+};
 
 struct timeline_options {
     bool epoch;         /* see trace.h */
     const char *path;   /* null is stdout */
     bool vendor_layout; /* the path is a root, with a folder and msprof's name for each capture */
+
+    /* All optional. */
+    const struct split_plan *split; /* the path is a folder for the pieces */
+    const struct text *tracks;      /* see reports.h */
+    const struct timeline_filter *filter;
 };
 
 bool timeline_run(const struct timeline_options *options, struct words paths);

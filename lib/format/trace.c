@@ -1,212 +1,146 @@
-#include "format/trace.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/memory.h"
+#include "format/reports.h"
+#include "format/trace/inner.h"
 
-enum { VENDOR_HOST_DEVICE = 31, LANES_BESIDE_MAX = 1024 };
+/* A double that counts microseconds this far still tells nanoseconds well apart. */
+#define SHIFT_MAX_NS (NS_PER_S * 3600 * 24 * 10)
 
-struct trace_process {
-    const struct layer *layer;
-    int64_t device, pid;
-    struct map lanes;
-};
+static void announce(struct trace *trace, struct heading *heading)
+{
+    if (!heading || heading->is_used)
+        return;
+    announce(trace, heading->parent);
+    heading->is_used = true;
+    if (trace->pieces || !heading->json.size)
+        return;
+    struct buffer *const out = &trace->output->buffer;
+    buffer_add(out, heading->json.bytes, heading->json.size);
+    if (!trace->has_events)
+        out->bytes[out->size - heading->json.size] = '[';
+    trace->has_events = true;
+}
 
-static struct buffer *begin_event(struct trace *trace)
+bool trace_shows(const struct trace *trace, const struct lane *lane)
+{
+    if (trace->tracks && trace->part && lane->report == reports_of_hardware)
+        return reports_show(trace->tracks, trace->part);
+    return lane->is_shown;
+}
+
+static struct buffer *open_event(struct trace *trace, struct event_at_hand event)
 {
     struct buffer *const out = &trace->output->buffer;
-    buffer_add(out, trace->has_events ? ",\n{\"name\":\"" : "[\n{\"name\":\"", 11);
-    trace->has_events = true;
+    if (event.is_shown && !event.flow_phase)
+        announce(trace, event.lane->heading);
+    trace->event = event;
+    trace->event.offset = out->size;
+    buffer_add_string(out, ",\n{\"name\":\"");
     return out;
+}
+
+struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns)
+{
+    return open_event(trace,
+                      (struct event_at_hand){.lane = lane, .time_ns = time_ns, .is_shown = true});
+}
+
+static struct buffer *begin_if_shown(struct trace *trace, struct lane *lane, int64_t time_ns)
+{
+    return open_event(trace, (struct event_at_hand){.lane = lane,
+                                                    .time_ns = time_ns,
+                                                    .is_shown = trace_shows(trace, lane)});
+}
+
+void trace_deliver(struct trace *trace, struct tie tie)
+{
+    struct buffer *const out = &trace->output->buffer;
+    const size_t offset = trace->event.offset;
+    if (trace->pieces) {
+        pieces_add(trace->pieces, trace->event.lane->heading, tie, out->bytes + offset,
+                   out->size - offset);
+        out->size = offset;
+        return;
+    }
+    if (!trace->has_events)
+        out->bytes[offset] = '[';
+    trace->has_events = true;
+    output_drain(trace->output);
 }
 
 void trace_end(struct trace *trace)
 {
-    if (trace->has_arguments)
-        buffer_add_char(&trace->output->buffer, '}');
-    buffer_add_char(&trace->output->buffer, '}');
+    struct buffer *const out = &trace->output->buffer;
+    const struct event_at_hand *const event = &trace->event;
+    buffer_add(out, "}}", trace->has_arguments ? 2 : 1);
     trace->has_arguments = false;
-    output_drain(trace->output);
-}
-
-void trace_open(struct trace *trace, struct output *output, bool epoch)
-{
-    *trace = (struct trace){.output = output, .epoch = epoch};
+    if (!event->is_shown)
+        out->size = event->offset;
+    else if (event->flow_phase)
+        flows_keep_part(trace);
+    else if (event->time_ns == ABSENT)
+        trace_deliver(trace, tie_at(ABSENT));
+    else
+        trace_deliver(trace, tie_at(add_clamped(event->time_ns, trace->shift_ns)));
 }
 
 void trace_close(struct trace *trace)
 {
     /* Without its bracket, the timeline of a failed run is no JSON and fools nobody. */
-    if (!failed())
+    if (!failed() && trace->pieces)
+        pieces_write(trace->pieces);
+    else if (!failed())
         buffer_add_string(&trace->output->buffer, trace->has_events ? "\n]\n" : "[]\n");
+    headings_free(trace);
     map_free(&trace->vendor_pids, NULL);
 }
 
-void trace_begin_capture(struct trace *trace, const struct scene *scene)
+/* Viewers drop what lies before 0, and blur what lies far after it. */
+static int64_t choose_origin(struct trace *trace)
+{
+    const int64_t first_ns = scene_first_ns(trace->scene);
+    trace->origin_ns = or_else(trace->origin_ns, first_ns);
+    const int64_t lag_ns = subtract_clamped(first_ns, trace->origin_ns);
+    if (lag_ns >= 0 && lag_ns < SHIFT_MAX_NS)
+        return trace->origin_ns;
+    diag_note("%s: %s, so it is drawn from 0 with an origin of its own",
+              text_or(trace->scene->capture->name, "input"),
+              lag_ns < 0 ? "began before what is already written (name the streams as files to "
+                           "avoid that)"
+                         : "began over 10 days after another capture");
+    return first_ns;
+}
+
+void trace_begin_capture(struct trace *trace, const struct scene *scene, const struct text *tracks,
+                         bool is_cut)
 {
     trace->scene = scene;
+    trace->tracks = tracks;
+    trace->is_cut = is_cut || tracks;
     trace->capture_count++;
-    if (!trace->has_origin && !trace->epoch) /* viewers drop what lies before 0 */
-        trace->origin_ns =
-            add_clamped(scene->origin_ns, MIN(or_else(scene->capture->first_ns, 0), 0));
-    trace->has_origin = true;
-    trace->shift_ns = subtract_clamped(scene->origin_ns, trace->origin_ns);
+    trace->capture_headings = trace->headings;
+    trace->capture_origin_ns = trace->epoch ? 0 : choose_origin(trace);
+    trace->shift_ns = subtract_clamped(scene_zero_ns(scene), trace->capture_origin_ns);
 }
 
-static void free_lanes(void *first)
+/* A whole timeline also has the lanes on which nothing happened. */
+static void announce_the_rest(struct trace *trace)
 {
-    for (struct lane *lane = first, *beside; lane; lane = beside) {
-        beside = lane->beside;
-        free(lane->open_ends);
-        free(lane);
+    for (struct heading *at = trace->headings; at != trace->capture_headings; at = at->next) {
+        if (trace->pieces && !at->is_used)
+            pieces_add(trace->pieces, at, tie_at(ABSENT), "", 0);
+        announce(trace, at);
     }
-}
-
-static void free_process(void *process)
-{
-    map_free(&((struct trace_process *)process)->lanes, free_lanes);
-    free(process);
 }
 
 void trace_end_capture(struct trace *trace)
 {
-    map_free(&trace->processes, free_process);
+    flows_finish(trace);
+    if (!trace->is_cut)
+        announce_the_rest(trace);
+    lanes_free(trace);
+    if (!trace->pieces)
+        headings_free(trace);
     trace->scene = NULL;
-}
-
-static void begin_metadata(struct trace *trace, const char *name, int64_t pid, int64_t tid)
-{
-    buffer_format(begin_event(trace), "%s\",\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":%" PRId64,
-                  name, pid, tid);
-}
-
-static int64_t choose_pid(struct trace *trace, const struct layer *layer, int64_t device)
-{
-    if (!trace->epoch)
-        return ++trace->process_count;
-    const uint64_t process = (uint32_t)or_else(trace->scene->capture->pid, 0);
-    uint32_t pid = (uint32_t)(process << 10 | (uint64_t)layer->order << 5 |
-                              ((uint64_t)or_else(device, VENDOR_HOST_DEVICE) & 31));
-    while (map_put(&trace->vendor_pids, pid, trace)) /* two hosts may use one process id */
-        pid += 1 << 10;
-    return pid;
-}
-
-static const struct text *label_of(const struct trace *trace, const struct layer *layer,
-                                   int64_t device)
-{
-    const char *const sort = layer->order == DPU_LAYER_ORDER ? "DPU" : "NPU";
-    const struct capture *const capture = trace->scene->capture;
-    const struct text *const unit =
-        device == ON_THE_HOST ? TEXT("CPU") : text_format("%s %" PRId64, sort, device);
-    if (trace->epoch || (capture->rank == ABSENT && trace->capture_count == 1))
-        return unit;
-    if (capture->rank != ABSENT)
-        return text_format("rank %" PRId64 " %s", capture->rank, unit->bytes);
-    return text_format("capture %" PRId64 " %s", trace->capture_count, unit->bytes);
-}
-
-static void announce_process(struct trace *trace, const struct trace_process *process)
-{
-    begin_metadata(trace, "process_name", process->pid, 0);
-    trace_text(trace, "name", text_of(process->layer->name));
-    if (!trace->epoch)
-        trace_text(trace, "origin_ns", text_format("%" PRId64, trace->origin_ns));
-    trace_end(trace);
-    begin_metadata(trace, "process_labels", process->pid, 0);
-    trace_text(trace, "labels", label_of(trace, process->layer, process->device));
-    trace_end(trace);
-    begin_metadata(trace, "process_sort_index", process->pid, 0);
-    trace_int(trace, "sort_index",
-              process->layer->order + (trace->epoch ? 0 : 100 * (trace->capture_count - 1)));
-    trace_end(trace);
-}
-
-static uint64_t process_key(const struct layer *layer, int64_t device)
-{
-    return map_pair(layer->order, or_else(device, -1));
-}
-
-struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device,
-                             int64_t id)
-{
-    const struct trace_process *const process =
-        map_get(&trace->processes, process_key(layer, device));
-    return process ? map_get(&process->lanes, (uint64_t)id) : NULL;
-}
-
-static struct lane *new_lane(struct trace *trace, struct trace_process *process, int64_t id,
-                             const struct text *name, uint32_t rank)
-{
-    struct lane *const lane = xcalloc(1, sizeof *lane);
-    *lane = (struct lane){
-        .process = process, .name = name, .id = id, .rank = rank, .latest_start_ns = ABSENT};
-    /* Perfetto takes a tid for a thread of the whole machine, so none is used twice. */
-    const int64_t tid = !name ? 0 : trace->epoch ? or_else(id, 0) : ++trace->lane_count;
-    lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
-                                      "\"pid\":%" PRId64 ",\"tid\":%" PRId64, process->pid, tid);
-    if (name) {
-        begin_metadata(trace, "thread_name", process->pid, tid);
-        trace_text(trace, "name",
-                   rank ? text_format("%s (%" PRIu32 ")", name->bytes, rank + 1) : name);
-        trace_end(trace);
-        begin_metadata(trace, "thread_sort_index", process->pid, tid);
-        trace_int(trace, "sort_index", or_else(id, 0));
-        trace_end(trace);
-    }
-    return lane;
-}
-
-struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int64_t device,
-                            int64_t id, const struct text *name)
-{
-    struct trace_process *const process =
-        map_obtain(&trace->processes, process_key(layer, device), sizeof *process);
-    if (!process->layer) {
-        *process = (struct trace_process){layer, device, choose_pid(trace, layer, device), {0}};
-        announce_process(trace, process);
-    }
-    struct lane *const lane = new_lane(trace, process, id, name, 0);
-    free_lanes(map_put(&process->lanes, (uint64_t)id, lane));
-    return lane;
-}
-
-struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer, int64_t device,
-                                 int64_t id, const char *word)
-{
-    struct lane *const lane = trace_find_lane(trace, layer, device, id);
-    return lane ? lane
-                : trace_add_lane(trace, layer, device, id,
-                                 id == ABSENT ? text_of(word)
-                                              : text_format("%s %" PRId64, word, id));
-}
-
-/* Puts the slice on the lane if it follows or lies within what is there. */
-static bool fits(struct lane *lane, int64_t start_ns, int64_t end_ns)
-{
-    enum { DEPTH_MAX = 128 };
-    if (start_ns < lane->latest_start_ns)
-        return false;
-    while (lane->depth && lane->open_ends[lane->depth - 1] <= start_ns)
-        lane->depth--;
-    if (lane->depth && (end_ns > lane->open_ends[lane->depth - 1] || lane->depth == DEPTH_MAX))
-        return false;
-    if (!lane->open_ends)
-        lane->open_ends = xmalloc(DEPTH_MAX * sizeof *lane->open_ends);
-    lane->open_ends[lane->depth++] = end_ns;
-    lane->latest_start_ns = start_ns;
-    return true;
-}
-
-static struct lane *lane_with_room(struct trace *trace, struct lane *lane, int64_t start_ns,
-                                   int64_t end_ns)
-{
-    for (; !fits(lane, start_ns, end_ns) && lane->rank < LANES_BESIDE_MAX; lane = lane->beside) {
-        if (!lane->beside)
-            lane->beside = new_lane(trace, lane->process, lane->id, lane->name, lane->rank + 1);
-    }
-    return lane;
 }
 
 void trace_put_time(struct trace *trace, int64_t time_ns)
@@ -219,28 +153,41 @@ void trace_put_time(struct trace *trace, int64_t time_ns)
         buffer_add_char(out, '"');
 }
 
-static void put_place(struct trace *trace, const struct lane *lane, int64_t time_ns)
+void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us)
 {
     struct buffer *const out = &trace->output->buffer;
     buffer_add(out, lane->ids, lane->ids_size);
+    if (time_ns == ABSENT)
+        return;
     buffer_add_string(out, ",\"ts\":");
-    trace_put_time(trace, time_ns);
+    if (isnan(late_us))
+        trace_put_time(trace, time_ns);
+    else
+        put_real(out, late_us);
 }
 
 struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *prefix,
                          const struct text *name, int64_t start_ns, int64_t duration_ns)
 {
     duration_ns = MAX(duration_ns, 0);
-    if (!trace->epoch)
-        lane = lane_with_room(trace, lane, start_ns, add_clamped(start_ns, duration_ns));
-    struct buffer *const out = begin_event(trace);
+    struct span span = {start_ns, add_clamped(start_ns, duration_ns), NAN, NAN};
+    if (trace_shows(trace, lane)) {
+        lane = trace->epoch ? lane : lane_with_room(trace, lane, &span);
+        lane->latest = span;
+        if (lane->process->has_loose_flows && flows_wait(trace))
+            flows_note_slice(trace, lane, &span);
+    }
+    struct buffer *const out = begin_if_shown(trace, lane, start_ns);
     buffer_add_string(out, prefix);
     if (name)
         json_put_inside(out, name);
     buffer_add_string(out, "\",\"ph\":\"X\",");
-    put_place(trace, lane, start_ns);
+    trace_put_place(trace, lane, start_ns, span.late_us);
     buffer_add_string(out, ",\"dur\":");
-    put_thousandths(out, duration_ns);
+    if (isnan(span.short_us))
+        put_thousandths(out, duration_ns);
+    else
+        put_real(out, span.short_us);
     return lane;
 }
 
@@ -248,38 +195,39 @@ void trace_counter(struct trace *trace, const struct layer *layer, int64_t devic
                    const struct text *name, int64_t time_ns)
 {
     enum { COUNTER_LANE = -1 };
-    const struct lane *lane = trace_find_lane(trace, layer, device, COUNTER_LANE);
+    struct lane *lane = trace_find_lane(trace, layer, device, COUNTER_LANE);
     lane = lane ? lane : trace_add_lane(trace, layer, device, COUNTER_LANE, NULL);
-    struct buffer *const out = begin_event(trace);
+    struct buffer *const out = begin_if_shown(trace, lane, time_ns);
     json_put_inside(out, name);
     buffer_add_string(out, "\",\"ph\":\"C\",");
-    put_place(trace, lane, time_ns);
+    trace_put_place(trace, lane, time_ns, NAN);
 }
 
-static void put_flow_end(struct trace *trace, const char *category, uint64_t id, const char *phase,
-                         struct flow_end end)
+void trace_point(struct trace *trace, struct lane *lane, const char *name, const char *phase,
+                 int64_t time_ns)
 {
-    struct buffer *const out = begin_event(trace);
-    buffer_add_string(out, category);
-    if (trace->epoch)
-        put_uint(out, id);
-    buffer_add_string(out, "\",\"cat\":\"");
-    buffer_add_string(out, category);
-    buffer_add_string(out, trace->epoch ? "\",\"id\":\"" : "\",\"id\":");
-    put_uint(out, id);
-    buffer_add_string(out, trace->epoch ? "\"," : ",");
+    struct buffer *const out = begin_if_shown(trace, lane, time_ns);
+    buffer_add_string(out, name);
+    buffer_add_string(out, "\",\"ph\":\"");
     buffer_add_string(out, phase);
-    put_place(trace, end.lane, end.time_ns);
-    trace_end(trace);
+    buffer_add_string(out, "\",");
+    trace_put_place(trace, lane, time_ns, NAN);
 }
 
-void trace_flow(struct trace *trace, const char *category, int64_t group, struct flow_end from,
-                struct flow_end to)
+void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
+                     int64_t time_ns, uint64_t key)
 {
-    /* One call may start many tasks, and viewers want each arrow to have an id of its own. */
-    trace->flow_count++;
-    const uint64_t id =
-        trace->epoch ? map_pair(group, trace->flow_count) : (uint64_t)trace->flow_count;
-    put_flow_end(trace, category, id, "\"ph\":\"s\",", from);
-    put_flow_end(trace, category, id, "\"ph\":\"f\",\"bp\":\"e\",", to);
+    if (!flows_wait(trace)) {
+        trace_point(trace, lane, name, (char[]){phase, '\0'}, time_ns);
+        return;
+    }
+    struct buffer *const out =
+        open_event(trace, (struct event_at_hand){.lane = lane,
+                                                 .time_ns = time_ns,
+                                                 .is_shown = trace_shows(trace, lane),
+                                                 .flow_phase = phase,
+                                                 .flow_key = key});
+    buffer_add_string(out, name);
+    buffer_add_string(out, "\",\"ph\":\"");
+    buffer_add(out, (char[]){phase, '"'}, 2);
 }

@@ -5,7 +5,7 @@
  * a slice that would cross another on its lane moves to a lane beside it. With `epoch` it is what
  * msprof writes: wall-clock strings, its packed pids, and lanes as they come.
  *
- * An event is begun by trace_slice() or trace_counter(), given arguments, and trace_end()ed.
+ * An event is begun by trace_slice(), trace_counter() or the like, given arguments, and ended.
  * Slices of one lane should come in the order of their starts; others cost extra lanes.
  */
 #ifndef FORMAT_TRACE_H
@@ -13,11 +13,12 @@
 
 #include "base/json.h"
 #include "base/output.h"
+#include "base/sorter.h"
 #include "stream/scene.h"
 
 #define ON_THE_HOST ABSENT /* in place of a device */
 
-/* A sort of process in the viewer; `order` is msprof's number for it. */
+/* A sort of process in the viewer. `order` is msprof's number for it, and decides its switch. */
 struct layer {
     const char *name;
     int64_t order;
@@ -25,39 +26,46 @@ struct layer {
 
 enum { DPU_LAYER_ORDER = 8 }; /* the one layer whose devices are DPUs */
 
-struct lane {
-    char ids[56]; /* "pid":1,"tid":2 */
-    size_t ids_size;
-
-    /* private */
-    struct trace_process *process;
-    const struct text *name;
-    int64_t id;
-    struct lane *beside;
-    uint32_t rank; /* among the lanes beside one another */
-    int64_t latest_start_ns;
-    int64_t *open_ends;
-    size_t depth;
-};
+struct lane;
 
 struct trace {
+    /* Set these, and zero the rest. The output and the pieces stay the caller's. */
     struct output *output;
+    struct pieces *pieces; /* if set, they get the events, and the output is only scratch */
     bool epoch;
+    int64_t origin_ns; /* or ABSENT for that of the first capture */
+
     const struct scene *scene; /* of the capture at hand */
+    int64_t capture_count;
+    const char *part; /* the switch of what is now drawn in Ascend Hardware, if not "ascend" */
 
     /* private */
-    bool has_events, has_arguments, has_origin;
-    int64_t origin_ns, shift_ns;
-    int64_t process_count, lane_count, flow_count, capture_count;
+    const struct text *tracks;
+    bool is_cut, has_events, has_arguments;
+    int64_t shift_ns, capture_origin_ns;
+    int64_t process_count, lane_count, flow_count;
     struct map processes, vendor_pids;
+    struct heading *headings, *capture_headings;
+    struct sorter slices, flow_ends;
+    struct event_at_hand {
+        size_t offset; /* in the output's buffer */
+        struct lane *lane;
+        int64_t time_ns;
+        bool is_shown;
+        char flow_phase; /* of trace_flow_part() */
+        uint64_t flow_key;
+    } event;
 };
 
-/* The output stays the caller's. */
-void trace_open(struct trace *trace, struct output *output, bool epoch);
+/* Ends the array, or writes the pieces. */
 void trace_close(struct trace *trace);
 
-/* Lanes last from one of these to the other. */
-void trace_begin_capture(struct trace *trace, const struct scene *scene);
+/*
+ * Lanes last from one of these to the other. `tracks` are the switches that are on (reports.h).
+ * `is_cut` says that records were taken out, so that flows may have lost an end.
+ */
+void trace_begin_capture(struct trace *trace, const struct scene *scene, const struct text *tracks,
+                         bool is_cut);
 void trace_end_capture(struct trace *trace);
 
 /* Null until it has been added. */
@@ -79,12 +87,25 @@ static inline struct lane *trace_named_lane(struct trace *trace, const struct la
 struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer, int64_t device,
                                  int64_t id, const char *word);
 
+const struct text *trace_lane_name(const struct lane *lane);
+
+/* Finds or adds the lane that the event names. */
+struct lane *trace_event_lane(struct trace *trace, const struct event *event);
+
 /* The name is `prefix`, which needs no escapes, and `name`. Returns the lane that it went on. */
 struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *prefix,
                          const struct text *name, int64_t start_ns, int64_t duration_ns);
 
 void trace_counter(struct trace *trace, const struct layer *layer, int64_t device,
                    const struct text *name, int64_t time_ns);
+
+/* An event of any other phase. Name and phase need no escapes; the time may be ABSENT. */
+void trace_point(struct trace *trace, struct lane *lane, const char *name, const char *phase,
+                 int64_t time_ns);
+
+/* One end of the flow that `key` stands for. It gets an id here, unless under `epoch`. */
+void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
+                     int64_t time_ns, uint64_t key);
 
 /* Starts an argument, whose key needs no escapes; the caller appends its value. */
 static inline struct buffer *trace_argument(struct trace *trace, const char *key)
@@ -125,7 +146,10 @@ void trace_put_time(struct trace *trace, int64_t time_ns);
 
 void trace_end(struct trace *trace);
 
-/* An arrow between the slices that start at those times. `group` goes into msprof's id. */
+/*
+ * An arrow between the slices at those times, left out if one of them is. A slice on the host may
+ * be drawn later. `category` must last; `group` goes into msprof's id.
+ */
 struct flow_end {
     const struct lane *lane;
     int64_t time_ns;

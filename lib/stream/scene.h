@@ -24,6 +24,19 @@ const char *scene_add(struct scene *scene, const struct record *record);
 /* The device of that number; a blank one if it was not announced. */
 const struct device *scene_device(const struct scene *scene, int64_t number);
 
+/* The capture's time 0, on the clock that all captures share. */
+static inline int64_t scene_zero_ns(const struct scene *scene)
+{
+    return add_clamped(scene->origin_ns, or_else(scene->capture->offset_ns, 0));
+}
+
+/* The same, or earlier if some of its records are. */
+static inline int64_t scene_first_ns(const struct scene *scene)
+{
+    const int64_t first_ns = or_else(scene->capture->first_ns, 0);
+    return add_clamped(scene_zero_ns(scene), first_ns < 0 ? first_ns : 0);
+}
+
 /* Whether that program has worked on the capture. */
 bool scene_has_stage(const struct scene *scene, const char *program);
 

@@ -23,7 +23,7 @@ static int64_t group_base(struct trace *trace, int64_t device, const struct text
     int64_t base = 0;
     const struct lane *lane;
     while ((lane = trace_find_lane(trace, &communication_layer, device, base)) &&
-           !text_equal(lane->name, name) && base < (int64_t)GROUPS_MAX * GROUP_LANES)
+           !text_equal(trace_lane_name(lane), name) && base < (int64_t)GROUPS_MAX * GROUP_LANES)
         base += GROUP_LANES;
     if (!lane)
         trace_add_lane(trace, &communication_layer, device, base, name);
