@@ -10,7 +10,6 @@
 #include "collective.h"
 #include "parts.h"
 
-#define US(microseconds) (INT64_C(1000) * (microseconds))
 #define LOADER_NS US(3000)
 #define TASK_SLACK_NS US(2) /* more than a stream leaves between two tasks */
 
@@ -18,7 +17,7 @@ enum fault { HEALTHY, LATE_RANK, SLOW_COMPUTE, SLOW_LINK, SMALL_PACKETS, FAULTS 
 static const char *const fault_names[] = {"healthy", "late-rank", "slow-compute", "slow-link",
                                           "small-packets"};
 
-enum { FIRST_PLANE_STREAM = 1100, SMALL_CHUNKS = 8, JITTER_PERCENT = 1 };
+enum { SMALL_CHUNKS = 8, JITTER_PERCENT = 1 };
 
 #define OP(name, core, us, busy)                                                                   \
     {                                                                                              \
@@ -30,13 +29,14 @@ static const struct op backward_op = OP("MatMulV3", CORE_CUBE, 3600, 84);
 static const struct op update_op = OP("ApplyAdamW", CORE_VECTOR, 700, 38);
 
 static int64_t ranks, host_size = 8, skew_us, culprit = ABSENT;
-static const char *fault_name = "healthy";
+static const char *fault_name = "healthy", *expansion_name = "host";
 
 /* What the seed has chosen. */
 static struct {
     enum fault fault;
     int64_t seed, delay_ns, compute_percent, link_percent, chunks;
     enum link slow_link;
+    enum expansion expansion;
 } job;
 
 /* How the data of one op crosses one type of link. */
@@ -145,17 +145,17 @@ static int64_t reduction_ns(void)
 }
 
 /* `meet_ns` is when the last rank has arrived. */
-static void reduce(struct stream planes[PLANES], int64_t index, int64_t meet_ns, bool is_ffts)
+static void reduce(struct communicator *group, int64_t index, int64_t meet_ns, bool is_ffts)
 {
-    const int64_t rank = planes->device->capture->settings.rank;
+    const int64_t rank = group->planes->device->capture->settings.rank;
     struct collective op = {
-        .type = "hcom_allReduce_",
+        .type = job.expansion == EXPAND_AS_MC2 ? "MatmulAllReduce" : "hcom_allReduce_",
         .group = "hccl_world_group",
         .index = index,
         .rank = rank,
         .ranks = ranks,
         .size_bytes = job.chunks * leg_of(LINK_HCCS).chunk_bytes,
-        .expansion = is_ffts ? EXPAND_AS_FFTS : EXPAND_ON_HOST,
+        .expansion = is_ffts && job.expansion == EXPAND_ON_HOST ? EXPAND_AS_FFTS : job.expansion,
     };
     add_meeting(&op, meet_ns);
     add_step(&op, (struct comm_step){MOVE_WAIT, 1, LINK_ON_CHIP, rank, 0, 20, meet_ns});
@@ -167,7 +167,7 @@ static void reduce(struct stream planes[PLANES], int64_t index, int64_t meet_ns,
         add_leg(&op, LINK_ROCE);
     }
     add_meeting(&op, meet_ns + reduction_ns());
-    launch_collective(planes, &op);
+    launch_collective(group, &op);
     free(op.steps);
 }
 
@@ -195,8 +195,9 @@ static void compute(struct stream *stream, const struct op *op, int64_t step, in
     task_run(&task, op_ns(op, stream->device->capture->settings.rank, step, item));
 }
 
-static void run_step(struct stream planes[PLANES], int64_t step, const int64_t *meet_ns)
+static void run_step(struct communicator *group, int64_t step, const int64_t *meet_ns)
 {
+    struct stream *const planes = group->planes;
     struct device *const device = planes->device;
     const struct settings *const settings = &device->capture->settings;
     const int64_t layers = settings->layers;
@@ -208,7 +209,7 @@ static void run_step(struct stream planes[PLANES], int64_t step, const int64_t *
     for (int64_t i = 0; i < layers; i++) {
         compute(device->streams, &backward_op, step, layers + i);
         launch_event(device->streams, planes);
-        reduce(planes, (step - 1) * layers + i, meet_ns[i],
+        reduce(group, (step - 1) * layers + i, meet_ns[i],
                i % 2 && settings->chip->has_split_cores);
     }
     CALL_PARTS(phase, device, step, BACKWARD_ENDS);
@@ -232,13 +233,11 @@ static void write_rank(struct settings settings, int64_t rank, const int64_t *me
     settings.first_device = rank % host_size;
     settings.origin_us += host_skew_us(rank / host_size);
     struct capture *const capture = capture_open(&settings);
-    struct stream planes[PLANES];
-    for (size_t i = 0; i < PLANES; i++)
-        planes[i] = stream_make(capture->devices, (uint16_t)(FIRST_PLANE_STREAM + i));
+    struct communicator group;
+    communicator_open(&group, capture->devices);
     for (int64_t step = 1; step <= settings.steps; step++)
-        run_step(planes, step, meet_ns + (step - 1) * settings.layers);
-    for (size_t i = 0; i < PLANES; i++)
-        stream_settle(&planes[i]);
+        run_step(&group, step, meet_ns + (step - 1) * settings.layers);
+    communicator_close(&group);
     capture_close(capture);
 }
 
@@ -311,6 +310,12 @@ static void configure(struct settings *settings)
     require_range("steps", settings->steps, 1, 100000);
     if (settings->tasks || settings->devices > 1)
         usage_error("--ranks goes with neither --tasks nor --devices");
+    if (strcmp(expansion_name, "aicpu") == 0)
+        job.expansion = EXPAND_ON_AICPU;
+    else if (strcmp(expansion_name, "mc2") == 0)
+        job.expansion = EXPAND_AS_MC2;
+    else if (strcmp(expansion_name, "host") != 0)
+        usage_error("--expand must be host, aicpu or mc2");
     choose_fault(settings->seed);
 }
 
@@ -321,6 +326,8 @@ static const struct flag flags[] = {
     {0, "fault", "NAME", "healthy, late-rank, slow-compute, slow-link, small-packets; any: by seed",
      .text = &fault_name},
     {0, "culprit", "RANK", "the rank at fault (by seed)", .integer = &culprit},
+    {0, "expand", "WHERE", "ops become tasks on the host (some as FFTS+), on the aicpu, or as mc2",
+     .text = &expansion_name},
     {0, "skew", "US", "the hosts' wall clocks are off by up to so many microseconds",
      .integer = &skew_us},
     {0},

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-enum { NONE = -1, OP_COMMUNICATION = 9, DATA_FP16 = 3, STEP_GAP_NS = 700 };
+enum { NONE = -1, OP_COMMUNICATION = 9, DATA_FP16 = 3, STEP_GAP_NS = 700, FIRST_STREAM = 1100 };
 enum transport { TRANSPORT_SDMA = 0, TRANSPORT_RDMA = 1, TRANSPORT_LOCAL = 2 };
-enum { SQE_NOTIFY_RECORD = 6, SQE_NOTIFY_WAIT = 7, SQE_WRITE_VALUE = 8 };
+enum { SQE_NOTIFY_RECORD = 6, SQE_NOTIFY_WAIT = 7, SQE_WRITE_VALUE = 8, SQE_CONDITION = 20 };
 
 static const struct task_type TASK_FFTS = {{LEVEL_RUNTIME, 52, "FFTS_PLUS"}, SQE_AI_CORE};
 
@@ -35,29 +35,32 @@ static const struct {
 /* The op under way. */
 struct run {
     const struct collective *collective;
+    struct communicator *streams;
     struct stream *planes;
     struct capture *capture;
     int64_t start_ns, end_ns; /* of its master tasks */
 };
+
+static void store_op(struct capture *capture, char *record, const struct collective *collective)
+{
+    store_u8(record + 25, DATA_FP16);
+    store_u64(record + 26, name_key(capture, "MESH-RING"));
+    store_i64(record + 34, collective->size_bytes / 2);
+    store_u64(record + 42, name_key(capture, collective->group));
+}
 
 static void describe_op(struct capture *capture, const struct collective *collective)
 {
     static const struct type basic_info = {LEVEL_NODE, 0, "node_basic_info"};
     static const struct type op_info = {LEVEL_NODE, 10, "hccl_op_info"};
     const uint64_t type = name_key(capture, collective->type);
-    const uint64_t algorithm = name_key(capture, "MESH-RING");
-    const uint64_t group = name_key(capture, collective->group);
     if (capture->settings.level > 0) {
         char *const record = host_record(capture, "compact.node_basic_info", 64, &basic_info);
         store_u64(record + 24, type);
         store_u32(record + 32, OP_COMMUNICATION);
         store_u64(record + 36, type);
     }
-    char *const record = host_record(capture, "compact.hccl_op_info", 64, &op_info);
-    store_u8(record + 25, DATA_FP16);
-    store_u64(record + 26, algorithm);
-    store_i64(record + 34, collective->size_bytes / 2);
-    store_u64(record + 42, group);
+    store_op(capture, host_record(capture, "compact.hccl_op_info", 64, &op_info), collective);
 }
 
 static void describe_step(const struct run *run, const struct comm_step *step, int64_t context)
@@ -104,10 +107,9 @@ static void cover(struct run *run, int64_t start_ns, int64_t end_ns)
     run->end_ns = MAX(run->end_ns, end_ns);
 }
 
-static void expand_on_host(struct run *run)
+static void launch_steps(struct run *run, const struct comm_step *steps, size_t count)
 {
-    for (size_t i = 0; i < run->collective->step_count; i++) {
-        const struct comm_step *const step = &run->collective->steps[i];
+    for (const struct comm_step *step = steps; step < steps + count; step++) {
         struct task task = task_make(&run->planes[step->plane], &moves[step->move].task);
         const struct call call =
             begin_step_call(run->capture, moves[step->move].name, step->plane == 0);
@@ -186,6 +188,147 @@ static void expand_as_ffts(struct run *run)
     call_end(run->capture, &call);
 }
 
+static char *aicpu_record(struct device *device, uint32_t type, int64_t ns)
+{
+    enum { HOST_MAGIC = 0x5A5A, LEVEL_AICPU = 6000 };
+    char *const record = device_record(device, "aicpu.data", 256, ns);
+    store_u16(record, HOST_MAGIC);
+    store_u16(record + 2, LEVEL_AICPU);
+    store_u32(record + 4, type);
+    store_u64(record + 16, counter_ticks(&device->counter, ns));
+    return record;
+}
+
+static void store_ids(char *pair, const struct task *task)
+{
+    store_u16(pair, task->stream->id);
+    store_u16(pair + 2, (uint16_t)task->id);
+}
+
+static void announce_streams(const struct run *run)
+{
+    static const struct type comm_info = {LEVEL_NODE, 12, "mc2_comm_info"};
+    const uint64_t group = name_key(run->capture, run->collective->group);
+    char *const record = host_record(run->capture, "additional.mc2_comm_info", 256, &comm_info);
+    store_u64(record + 24, group);
+    store_u32(record + 32, (uint32_t)run->collective->ranks);
+    store_u32(record + 36, (uint32_t)run->collective->rank);
+    store_u32(record + 44, run->streams->kernels.id);
+    store_u32(record + 48, PLANES);
+    for (size_t i = 0; i < PLANES; i++)
+        store_u32(record + 52 + 4 * i, run->streams->aicpu_planes[i].id);
+}
+
+static void describe_issued(const struct run *run, const struct comm_step *step,
+                            const struct task *task, int64_t ns)
+{
+    struct device *const device = task->stream->device;
+    const uint64_t name = name_key(run->capture, moves[step->move].name);
+    char *const half = aicpu_record(device, 13, ns) + 24;
+    store_u64(half, name);
+    store_u64(half + 16, name_hash(run->collective->group));
+    store_u32(half + 24, (uint32_t)run->collective->rank);
+    store_u32(half + 28, (uint32_t)step->peer);
+    store_u32(half + 32, (uint32_t)run->collective->ranks);
+    store_u64(half + 48, counter_ticks(&device->counter, ns));
+    store_i64(half + 80, step->size_bytes);
+    store_u32(half + 88, (uint32_t)task->id);
+    store_u16(half + 96, task->stream->id);
+    store_u16(half + 98, (uint16_t)step->plane);
+    store_u8(half + 101, DATA_FP16);
+    store_u8(half + 102, (uint8_t)step->link);
+    store_u8(half + 103, (uint8_t)moves[step->move].transport);
+    store_u8(half + 104, (uint8_t)moves[step->move].rdma_type);
+}
+
+static void name_main_task(const struct task *kernel, const struct task *task, bool is_last)
+{
+    char *const record =
+        aicpu_record(kernel->stream->device, 12, kernel->start_ns + US(2) + is_last * US(1));
+    store_ids(record + 24, kernel);
+    store_ids(record + 28, task);
+    store_u16(record + 32, is_last);
+}
+
+/* Returns when the last of them ends. */
+static int64_t issue_steps(struct run *run, const struct task *kernel)
+{
+    static const struct task_type condition = {{LEVEL_RUNTIME, 0, ""}, (enum sqe)SQE_CONDITION};
+    const struct collective *const collective = run->collective;
+    const bool is_mc2 = collective->expansion == EXPAND_AS_MC2;
+    for (size_t i = 0; i < collective->step_count; i++) {
+        const struct comm_step *const step = &collective->steps[i];
+        struct stream *const stream = &run->streams->aicpu_planes[step->plane];
+        stream->idle_ns = MAX(stream->idle_ns, kernel->start_ns + US(4));
+        struct task task = task_make(stream, is_mc2 && !i ? &condition : &moves[step->move].task);
+        if (run->capture->settings.level > 0)
+            describe_issued(run, step, &task, kernel->start_ns + US(2));
+        if (!is_mc2 && (i == 0 || i + 1 == collective->step_count))
+            name_main_task(kernel, &task, i > 0);
+        task_start(&task);
+        task_end(&task, end_of_step(step, task.start_ns));
+        run->capture->tasks_without_launch--; /* the AI CPU accounts for it */
+    }
+    return run->streams->aicpu_planes->idle_ns;
+}
+
+static struct task start_kernel(struct run *run, const struct op *op)
+{
+    struct stream *const stream = &run->streams->kernels;
+    stream->idle_ns = MAX(stream->idle_ns, run->planes->idle_ns);
+    struct task kernel = report_op(stream, op);
+    task_start(&kernel);
+    return kernel;
+}
+
+static void expand_on_aicpu(struct run *run)
+{
+    static const struct op op = {.name = "allreduceAicpuKernel",
+                                 .type = "allreduceAicpuKernel",
+                                 .core = CORE_CPU,
+                                 .inputs = "",
+                                 .outputs = ""};
+    const struct collective *const collective = run->collective;
+    struct comm_step control = {MOVE_RECORD, 0, LINK_ON_CHIP, collective->rank, 0, 400, 0};
+    launch_steps(run, &control, 1);
+    struct task kernel = start_kernel(run, &op);
+    char *const record = aicpu_record(kernel.stream->device, 10, kernel.start_ns + US(1));
+    store_op(run->capture, record, collective);
+    store_u32(record + 50, (uint32_t)collective->ranks);
+    store_ids(record + 54, &kernel);
+    control.move = MOVE_WAIT;
+    control.until_ns = issue_steps(run, &kernel) + STEP_GAP_NS;
+    task_end(&kernel, kernel.start_ns + US(8));
+    launch_steps(run, &control, 1);
+}
+
+/* One round, whose phases share the kernel's time equally. */
+static void report_round(const struct task *kernel, uint32_t type, int64_t phases)
+{
+    struct device *const device = kernel->stream->device;
+    char *field = aicpu_record(device, type, kernel->end_ns) + 24;
+    for (int64_t i = 0; i <= phases; i++, field += 8) {
+        const int64_t ns = kernel->start_ns + (kernel->end_ns - kernel->start_ns) * i / phases;
+        store_u64(field, counter_ticks(&device->counter, ns));
+    }
+    store_u32(field + 8, device->id);
+    store_ids(field + 12, kernel);
+    store_u8(field + 17, 1);
+}
+
+static void expand_as_mc2(struct run *run)
+{
+    const char *const type = run->collective->type;
+    const struct op op = {
+        .name = type, .type = type, .core = CORE_CPU, .inputs = "", .outputs = ""};
+    struct task kernel = start_kernel(run, &op);
+    task_end(&kernel, issue_steps(run, &kernel) + STEP_GAP_NS);
+    report_round(&kernel, 4, 6);
+    report_round(&kernel, 5, 2);
+    cover(run, kernel.start_ns, kernel.end_ns);
+    run->planes->idle_ns = kernel.end_ns;
+}
+
 static void tell_collective(const struct run *run)
 {
     const struct collective *const collective = run->collective;
@@ -196,25 +339,59 @@ static void tell_collective(const struct run *run)
     truth_span(&run->planes->device->counter, run->start_ns, run->end_ns);
     truth_string("name", name);
     truth_string("group", collective->group);
-    truth_int("count", collective->size_bytes / 2);
-    truth_int("tasks", (int64_t)collective->step_count);
+    if (collective->expansion != EXPAND_AS_MC2)
+        truth_int("count", collective->size_bytes / 2);
+    truth_int("tasks",
+              (int64_t)collective->step_count + (collective->expansion == EXPAND_ON_AICPU ? 2 : 0));
     truth_end();
     free(name);
 }
 
-void launch_collective(struct stream planes[PLANES], const struct collective *collective)
+static void launch_in_node(struct run *run)
 {
     static const struct type launch = {LEVEL_NODE, 5, "launch"};
-    struct capture *const capture = planes->device->capture;
-    struct run run = {collective, planes, capture, INT64_MAX, 0};
-    struct call node = call_begin(capture, &launch);
+    const struct collective *const collective = run->collective;
+    struct call node = call_begin(run->capture, &launch);
     node.item = collective->type;
-    node.item_key = name_key(capture, collective->type);
-    describe_op(capture, collective);
+    node.item_key = name_key(run->capture, collective->type);
+    describe_op(run->capture, collective);
     if (collective->expansion == EXPAND_AS_FFTS)
-        expand_as_ffts(&run);
+        expand_as_ffts(run);
+    else if (collective->expansion == EXPAND_ON_AICPU)
+        expand_on_aicpu(run);
     else
-        expand_on_host(&run);
-    call_end(capture, &node);
+        launch_steps(run, collective->steps, collective->step_count);
+    call_end(run->capture, &node);
+}
+
+void launch_collective(struct communicator *communicator, const struct collective *collective)
+{
+    struct stream *const planes = communicator->planes;
+    struct run run = {collective, communicator, planes, planes->device->capture, INT64_MAX, 0};
+    if (collective->expansion >= EXPAND_ON_AICPU && !collective->index)
+        announce_streams(&run);
+    if (collective->expansion == EXPAND_AS_MC2)
+        expand_as_mc2(&run);
+    else
+        launch_in_node(&run);
     tell_collective(&run);
+}
+
+void communicator_open(struct communicator *communicator, struct device *device)
+{
+    uint16_t id = FIRST_STREAM;
+    communicator->kernels = stream_make(device, id++);
+    for (size_t i = 0; i < PLANES; i++) {
+        communicator->planes[i] = stream_make(device, id++);
+        communicator->aicpu_planes[i] = stream_make(device, id++);
+    }
+}
+
+void communicator_close(struct communicator *communicator)
+{
+    stream_settle(&communicator->kernels);
+    for (size_t i = 0; i < PLANES; i++) {
+        stream_settle(&communicator->planes[i]);
+        stream_settle(&communicator->aicpu_planes[i]);
+    }
 }

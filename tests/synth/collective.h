@@ -4,6 +4,8 @@
 
 #include "task.h"
 
+#define US(microseconds) (INT64_C(1000) * (microseconds))
+
 enum { PLANES = 2 }; /* plane 0 is the master's */
 
 enum move { MOVE_COPY, MOVE_REDUCE, MOVE_PAYLOAD, MOVE_RDMA_NOTIFY, MOVE_RECORD, MOVE_WAIT };
@@ -21,8 +23,10 @@ struct comm_step {
 };
 
 enum expansion {
-    EXPAND_ON_HOST, /* a task for each step, and a stream for each plane */
-    EXPAND_AS_FFTS, /* one FFTS+ task, with a context for each step */
+    EXPAND_ON_HOST,  /* a task for each step, and a stream for each plane */
+    EXPAND_AS_FFTS,  /* one FFTS+ task, with a context for each step */
+    EXPAND_ON_AICPU, /* a kernel issues the tasks and ends; the host's stream waits for them */
+    EXPAND_AS_MC2,   /* a kernel issues them, reports its rounds, and lasts as long as they do */
 };
 
 struct collective {
@@ -34,7 +38,16 @@ struct collective {
     size_t step_count;
 };
 
-/* It starts once the first of the streams is idle. */
-void launch_collective(struct stream planes[PLANES], const struct collective *collective);
+/* The streams of a group on one rank. */
+struct communicator {
+    struct stream planes[PLANES];
+    struct stream kernels, aicpu_planes[PLANES];
+};
+
+void communicator_open(struct communicator *communicator, struct device *device);
+void communicator_close(struct communicator *communicator);
+
+/* It starts once the stream of plane 0 is idle, and leaves that stream busy until it is over. */
+void launch_collective(struct communicator *communicator, const struct collective *collective);
 
 #endif

@@ -90,13 +90,13 @@ static uint32_t widen(uint8_t code)
     return code == UINT8_MAX ? UINT32_MAX : code;
 }
 
-static void decode_task(struct source *source, const uint8_t *task)
+static void decode_task(struct source *source, const uint8_t *task, uint64_t ticks)
 {
     if (!load_u64(task + 16)) /* without a group, the half is unused */
         return;
     const struct ids ids = ids_of(source, load_u16(task + 96), load_u16(task + 88));
     struct comm_info info = comm_info_blank;
-    info.start_ns = source_time(source, load_u64(task + 48));
+    info.start_ns = source_time(source, load_u64(task + 48) ? load_u64(task + 48) : ticks);
     info.device = source_device(source);
     info.stream = ids.stream;
     info.task = ids.task;
@@ -113,6 +113,22 @@ static void decode_task(struct source *source, const uint8_t *task)
                      (struct hccl_codes){load_u64(task + 40), widen(task[101]), widen(task[102]),
                                          widen(task[103]), widen(task[104])});
     source_put(source, &info.head);
+}
+
+static uint64_t earlier(uint64_t ticks, const uint8_t *other)
+{
+    return load_u64(other) ? MIN(ticks, load_u64(other)) : ticks;
+}
+
+uint64_t hccl_aicpu_stamp(const uint8_t *record, uint64_t ticks)
+{
+    const uint32_t type = host_type(record);
+    if (type == TWO_TASKS)
+        return earlier(earlier(ticks, record + 24 + 48), record + 24 + TASK_SIZE + 48);
+    const size_t moments = type == COMM_TURN ? 7 : type == COMPUTE_TURN ? 3 : 0;
+    for (size_t i = 0; i < moments; i++)
+        ticks = earlier(ticks, record + 24 + 8 * i);
+    return ticks;
 }
 
 bool hccl_decode_aicpu(struct source *source, const uint8_t *record)
@@ -134,8 +150,8 @@ bool hccl_decode_aicpu(struct source *source, const uint8_t *record)
         decode_main_task(source, record);
         return true;
     case TWO_TASKS:
-        decode_task(source, record + 24);
-        decode_task(source, record + 24 + TASK_SIZE);
+        decode_task(source, record + 24, load_u64(record + 16));
+        decode_task(source, record + 24 + TASK_SIZE, load_u64(record + 16));
         return true;
     case FLIP: /* a description is used before its task id comes round again */
         return true;

@@ -189,12 +189,12 @@ static void place_task(struct comm_task *step, const struct expansion *expansion
     step->plane = expansion->is_described + (is_main ? 0 : stream->side_plane);
 }
 
-void aicpu_task_ends(struct joining *joining, const struct running *running,
+bool aicpu_task_ends(struct joining *joining, const struct running *running,
                      const struct task *task)
 {
     struct aicpu_stream *const stream = map_get(&joining->comm.streams, (uint64_t)task->stream);
     if (!stream || !stream->group || stream->is_for_kernels)
-        return;
+        return false;
     struct comm_info *const info = map_remove(&stream->infos, (uint64_t)task->task);
     struct expansion *expansion = stream->group->oldest;
     while (expansion && expansion->has_ended)
@@ -209,6 +209,7 @@ void aicpu_task_ends(struct joining *joining, const struct running *running,
         drop_if_over(joining, expansion);
     }
     free(info);
+    return true;
 }
 
 void aicpu_give_up(struct joining *joining, int64_t quiet_since_ns)

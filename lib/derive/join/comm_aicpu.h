@@ -19,8 +19,8 @@ void aicpu_kernel_starts(struct joining *joining, const struct running *kernel);
 void aicpu_kernel_ends(struct joining *joining, const struct running *kernel, struct task *task);
 void aicpu_kernel_leaves(struct joining *joining, const struct running *kernel);
 
-/* For a task that the host did not launch. */
-void aicpu_task_ends(struct joining *joining, const struct running *running,
+/* For a task that the host did not launch. True if it ran on a stream of a group. */
+bool aicpu_task_ends(struct joining *joining, const struct running *running,
                      const struct task *task);
 
 /* Stops waiting for the last task of ops that have been quiet since that time. */

@@ -163,13 +163,10 @@ static void retype_kernel(struct task *task, const struct comm_call *call)
         task->task_type = TEXT("HCCL_AI_CPU");
 }
 
-void comm_task_ends(struct joining *joining, const struct running *running, struct task *task)
+bool comm_task_ends(struct joining *joining, const struct running *running, struct task *task)
 {
-    if (!running->comm_run) {
-        if (!running->launch && joining->comm.streams.count)
-            aicpu_task_ends(joining, running, task);
-        return;
-    }
+    if (!running->comm_run)
+        return !running->launch && aicpu_task_ends(joining, running, task);
     const struct comm_call *const call = running->launch->comm_call;
     if (call && task->is_op == true)
         retype_kernel(task, call);
@@ -178,6 +175,7 @@ void comm_task_ends(struct joining *joining, const struct running *running, stru
     else if (call && comm_call_covers(call, running->context))
         comm_run_add(joining, running->comm_run, task, comm_call_info(call, running->context))
             ->is_master = call->is_master;
+    return false;
 }
 
 /* From the first master task to the last; of all its tasks, if it has neither those nor a time. */

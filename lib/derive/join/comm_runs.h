@@ -41,9 +41,12 @@ void comm_runs_open(struct comm_runs *runs);
 void comm_launch(struct joining *joining, struct launched *launch,
                  const struct thread_calls *thread);
 
-/* The life of a running task. `task` may be changed; without it, there is no task record. */
+/*
+ * The life of a running task. It ends only if it makes a task record, which may be changed;
+ * the result is true if the AI CPU has issued it, so that it lacks no launch.
+ */
 void comm_task_starts(struct joining *joining, struct running *running);
-void comm_task_ends(struct joining *joining, const struct running *running, struct task *task);
+bool comm_task_ends(struct joining *joining, const struct running *running, struct task *task);
 void comm_task_leaves(struct joining *joining, const struct running *running);
 
 /* Adds a task to a run. Returns its record, valid until the next, to amend. */

@@ -188,7 +188,7 @@ static void put_task(struct joining *joining, struct running *running,
     struct task_tables *const tables = &running->stream->device->tables;
     const bool is_listed =
         !launch && tables->has_rows && task_tables_describe(tables, task, &joining->output);
-    comm_task_ends(joining, running, task);
+    const bool is_issued = comm_task_ends(joining, running, task);
     if (!task->name)
         task->name = task_kind_of_work(task);
     if (running->has_counters) {
@@ -206,7 +206,7 @@ static void put_task(struct joining *joining, struct running *running,
     joining->counts.tasks++;
     /* The runtime never reports its own placeholders. */
     joining->counts.tasks_without_launch +=
-        !launch && !is_listed && !text_is(running->type, "PLACE_HOLDER_SQE");
+        !launch && !is_listed && !is_issued && !text_is(running->type, "PLACE_HOLDER_SQE");
 }
 
 void tasks_end(struct joining *joining, const struct log *log)
