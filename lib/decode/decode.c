@@ -6,8 +6,10 @@
 #include "base/memory.h"
 #include "decode/archive.h"
 #include "decode/folder_info.h"
+#include "decode/gunzip.h"
 #include "decode/job_names.h"
 #include "decode/layout.h"
+#include "decode/timeline/timeline.h"
 #include "stream/stage.h"
 #include "stream/unzstd.h"
 
@@ -79,7 +81,7 @@ static void drop_exports_of_finds(struct job *job)
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
-    if (job->find_count == 1 && !job->has_several_paths && !job->options->keep_going) {
+    if (job->find_count <= 1 && !job->has_several_paths && !job->options->keep_going) {
         fail("%s", decoder->refusal->bytes);
         return;
     }
@@ -132,12 +134,30 @@ static void pass_batch(void *writer, struct batch *batch)
     writer_pass(writer, batch);
 }
 
-static void decode_bytes(struct job *job, struct input *input)
+/* Unlike other files it is read once, from start to end, so a pipe needs no copy. */
+static void decode_timeline(struct job *job, struct input *input)
+{
+    struct decoder *const decoder = decoder_new(job->options, job->writer);
+    const char *const slash = strrchr(input->name, '/');
+    decoder->capture.name = text_of(slash ? slash + 1 : input->name);
+    struct timeline_import *const import = timeline_import_new(decoder);
+    timeline_import_read(import, input);
+    timeline_import_finish(import, input->name);
+    if (decoder->refusal)
+        report_refusal(job, decoder);
+    else
+        job->decoded++;
+    decoder_free(decoder);
+}
+
+static void decode_plain(struct job *job, struct input *input)
 {
     if (job->options->raw.family) {
         decode_tree(job, file_spool(input));
     } else if (looks_like_archive(input)) {
         decode_tree(job, archive_spool(input));
+    } else if (looks_like_timeline(input)) {
+        decode_timeline(job, input);
     } else if (looks_like_stream(input)) {
         const struct stage copy = {
             .state = job->writer, .writer = job->writer, .batch = pass_batch};
@@ -151,6 +171,19 @@ static void decode_bytes(struct job *job, struct input *input)
             "%s: is no capture, export, archive or stream; for a raw file, say which with --family",
             input->name);
     }
+}
+
+static void decode_bytes(struct job *job, struct input *input)
+{
+    if (job->options->raw.family || !gunzip_comes_next(input)) {
+        decode_plain(job, input);
+        return;
+    }
+    struct input inner;
+    gunzip_open(&inner, input);
+    decode_plain(job, &inner);
+    if (!gunzip_close(&inner))
+        writer_count_damage(job->writer);
 }
 
 static void decode_file(struct job *job, const char *path)

@@ -1,0 +1,120 @@
+#include "decode/timeline/readings.h"
+
+#include "base/memory.h"
+
+void put_echo(struct event_reader *reader, const struct record *record)
+{
+    static struct wide_record wide;
+    record_copy(&wide, record);
+    record_at(&wide, kind_slot(kind_get(record->kind), TEXT(ECHO_FIELD), TYPE_BOOL))->integer =
+        true;
+    decoder_put(reader->decoder, &wide.head);
+}
+
+/* msprof writes -1, signed or not, for what it does not have. */
+static int64_t id_in(struct value value)
+{
+    const int64_t id = integer_in(value);
+    return id < 0 || id == UINT32_MAX ? ABSENT : id;
+}
+
+/* The core that a type of task computes on, or null. At level 0 the type is the runtime's. */
+static const struct text *core_of(const struct text *type)
+{
+    if (text_is(type, "AI_CORE") || text_is(type, "KERNEL_AICORE"))
+        return TEXT("AI_CORE");
+    if (text_is(type, "AI_VECTOR_CORE") || text_is(type, "KERNEL_AIVEC") ||
+        text_is(type, "KERNEL_SIMT"))
+        return TEXT("AI_VECTOR_CORE");
+    if (text_is(type, "AI_CPU") || text_is(type, "KERNEL_AICPU"))
+        return TEXT("AI_CPU");
+    if (text_ends_with(type, "MIX_AIC"))
+        return TEXT("MIX_AIC");
+    if (text_ends_with(type, "MIX_AIV"))
+        return TEXT("MIX_AIV");
+    return text_is(type, "DSA") || text_is(type, "DSA_SQE") || text_is(type, "DVPP") ? type : NULL;
+}
+
+static void read_task(struct event_reader *reader, const struct event *slice)
+{
+    struct task task = task_blank;
+    task.task = integer_in(EVENT_ARGUMENT(slice, "Task Id"));
+    if (task.task == ABSENT) /* the step trace is in this process too */
+        return;
+    const struct text *const type = string_in(EVENT_ARGUMENT(slice, "Task Type"));
+    task.start_ns = slice->start_ns;
+    task.duration_ns = slice->duration_ns;
+    task.name = slice->name;
+    task.device = or_else(slice->device, 0);
+    task.stream = or_else(slice->stream, slice->tid);
+    task.batch = id_in(EVENT_ARGUMENT(slice, "Batch Id"));
+    task.context = id_in(EVENT_ARGUMENT(slice, "Subtask Id"));
+    task.model = id_in(EVENT_ARGUMENT(slice, "Model Id"));
+    task.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
+    task.task_type = core_of(type);
+    task.is_op = task.task_type != NULL;
+    task.device_type = type;
+    /* A task that the runtime knows by some other type goes by that name. */
+    const bool is_named_type =
+        text_starts_with(slice->name, "PROFILING_") || text_starts_with(slice->name, "MEMCPY_");
+    task.runtime_type = is_named_type                      ? slice->name
+                        : text_equal(type, task.task_type) ? NULL
+                                                           : type;
+    task.op_type = string_in(EVENT_ARGUMENT(slice, "OP Type"));
+    task.input_shapes = string_in(EVENT_ARGUMENT(slice, "Input Shapes"));
+    task.size_bytes = integer_in(EVENT_ARGUMENT(slice, "size(B)"));
+    task.direction = string_in(EVENT_ARGUMENT(slice, "operation"));
+    put_echo(reader, &task.head);
+}
+
+static void read_call(struct event_reader *reader, const struct event *slice)
+{
+    const char *const at = slice->name ? strchr(slice->name->bytes, '@') : NULL;
+    if (!at) /* a DPU's task */
+        return;
+    const struct text *const item = string_in(EVENT_ARGUMENT(slice, "item_id"));
+    struct call call = call_blank;
+    call.start_ns = slice->start_ns;
+    call.duration_ns = slice->duration_ns;
+    call.name = text_of(at + 1);
+    call.level = string_in(EVENT_ARGUMENT(slice, "level"));
+    call.category = string_in(EVENT_ARGUMENT(slice, "Mode"));
+    call.item = text_is(item, "0") ? NULL : item;
+    call.thread = or_else(integer_in(EVENT_ARGUMENT(slice, "Thread Id")), slice->tid);
+    call.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
+    put_echo(reader, &call.head);
+}
+
+/* PyTorch's steps are on the host, and hold for every device. */
+static void read_step(struct event_reader *reader, const struct event *slice)
+{
+    static const char prefix[] = "ProfilerStep#";
+    struct mark mark = mark_blank;
+    if (!text_starts_with(slice->name, prefix) ||
+        !parse_int(slice->name->bytes + strlen(prefix), &mark.index))
+        return;
+    for (size_t i = 0; i < MAX(reader->device_count, 1); i++) {
+        mark.device = reader->device_count ? reader->devices[i] : 0;
+        mark.start_ns = slice->start_ns;
+        mark.point = TEXT("step_start");
+        put_echo(reader, &mark.head);
+        mark.start_ns = record_end(kind_get(KIND_EVENT), &slice->head);
+        mark.point = TEXT("step_end");
+        put_echo(reader, &mark.head);
+    }
+}
+
+static const struct reading readings[] = {
+    {"Ascend Hardware", read_task},
+    {"CANN", read_call},
+};
+
+const struct reading *reading_for(const struct text *process)
+{
+    static const struct reading any_other = {NULL, read_step};
+    for (size_t i = 0; process && i < COUNT_OF(readings); i++) {
+        if (list_contains(readings[i].processes, process->bytes))
+            return &readings[i];
+    }
+    return &any_other;
+}

@@ -1,0 +1,43 @@
+/* What a timeline's slices are in the terms of other kinds. readings.c has a row for each process.
+ */
+#ifndef DECODE_TIMELINE_READINGS_H
+#define DECODE_TIMELINE_READINGS_H
+
+#include "decode/decoder.h"
+#include "stream/event.h"
+
+/* Zeroed for each capture. */
+struct event_reader {
+    struct decoder *decoder;
+    int64_t *devices; /* all that the timeline has */
+    size_t device_count;
+};
+
+struct reading {
+    const char *processes; /* their names, between commas */
+    /* Gets the slices in the order of their starts, and of those that start together, by length. */
+    void (*read)(struct event_reader *reader, const struct event *slice);
+};
+
+/* Never null. */
+const struct reading *reading_for(const struct text *process);
+
+/* Writes a record that repeats the slice, so is not drawn. It starts no earlier than the slice. */
+void put_echo(struct event_reader *reader, const struct record *record);
+
+/* Null unless it is a string. */
+static inline const struct text *string_in(struct value value)
+{
+    return value.type == TYPE_STRING ? value.as.text : NULL;
+}
+
+/* ABSENT unless it is a whole number, or a string of one. */
+static inline int64_t integer_in(struct value value)
+{
+    int64_t number = ABSENT;
+    if (value.type == TYPE_STRING && !parse_int(value.as.text->bytes, &number))
+        return ABSENT;
+    return value.type == TYPE_INT ? value.as.integer : number;
+}
+
+#endif
