@@ -7,6 +7,7 @@
 #include "decode/exports/files.h"
 #include "decode/exports/import.h"
 #include "decode/layout.h"
+#include "decode/timeline/timeline.h"
 #include "decode/torch_info.h"
 
 /* For a file that may have been renamed. */
@@ -57,11 +58,8 @@ static bool claims(struct node *node, bool is_given, const struct decode_options
     if ((is_given && options->raw.family) || (node->is_folder && prof_has_raw_data(node)))
         return false;
     const struct export_files files = find_files(node);
-    bool is_readable = false;
-    for (size_t i = 0; i < files.count; i++)
-        is_readable |= files.items[i].sort < TORCH_TIMELINE;
     free(files.items);
-    return is_readable;
+    return files.count > 0;
 }
 
 static void check_slice(struct decoder *decoder, const struct export_files *files,
@@ -113,13 +111,39 @@ static bool has_sort_after(const struct export_files *files, enum export_sort so
     return false;
 }
 
+/* The last resort, since a timeline has neither op types nor shapes. */
+static void decode_timelines(struct decoder *decoder, const struct export_files *files,
+                             enum export_sort sort, const char *path)
+{
+    struct timeline_import *const import = timeline_import_new(decoder);
+    for (const struct export_file *file = files->items; file != files->items + files->count;
+         file++) {
+        struct node_reader reader;
+        struct input input;
+        if (file->sort != sort || !node_open(&reader, file->node))
+            continue;
+        check_slice(decoder, files, file);
+        decoder->capture.source = text_of(file->node->name);
+        node_as_input(&reader, &input);
+        timeline_import_read(import, &input);
+        input_close(&input);
+        node_close(&reader);
+    }
+    timeline_import_finish(import, path);
+}
+
 static void decode(struct decoder *decoder, struct node *node)
 {
     const struct export_files files = find_files(node);
     yajl_val info = torch_info_read(decoder, node);
     torch_describe(&decoder->capture, info);
     yajl_tree_free(info);
-    for (enum export_sort sort = 0; sort < TORCH_TIMELINE && !failed(); sort++) {
+    enum export_sort best = NO_EXPORT;
+    for (size_t i = 0; i < files.count; i++)
+        best = MIN(best, files.items[i].sort);
+    if (best >= TORCH_TIMELINE)
+        decode_timelines(decoder, &files, best, node->path);
+    for (enum export_sort sort = best; sort < TORCH_TIMELINE && !failed(); sort++) {
         struct import import;
         import_open(&import, decoder);
         const bool is_there = read_sort(&import, &files, sort);
