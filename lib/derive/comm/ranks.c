@@ -96,7 +96,7 @@ static const struct text **put_in_order(struct ranks *ranks, size_t *host_count)
 {
     const struct text **hosts = NULL;
     struct map firsts = {0};
-    qsort((void *)ranks->captures, ranks->count, sizeof *ranks->captures, by_rank);
+    qsort((void *)ranks->captures, ranks->count, sizeof(void *), by_rank);
     for (size_t i = 0; i < ranks->count; i++) {
         struct held_capture *const capture = ranks->captures[i];
         const struct text *const host = capture->record->host;

@@ -22,7 +22,8 @@ struct comm_node {
     struct comm_call *latest;
     int64_t launches; /* those that a run has to see end */
     int64_t index;    /* among the ops of its group; ABSENT until it runs */
-    struct comm_run *runs;
+    int64_t runs_begun;
+    struct comm_run *runs; /* the open ones, newest first */
 };
 
 /* Takes any host record, after call_tree_add(). */

@@ -32,7 +32,7 @@ void comm_launch(struct joining *joining, struct launched *launch,
     const bool is_nested = launch->drives_comm && thread->node->outer;
     launch->comm_node = is_nested ? thread->node->outer : node;
     launch->comm_node->references++;
-    comm_node_of(launch->comm_node)->launches++;
+    launch->comm_place = ++comm_node_of(launch->comm_node)->launches;
 }
 
 static struct comm_op describe_op(const struct launched *launch, int64_t level)
@@ -57,20 +57,33 @@ static struct comm_op describe_op(const struct launched *launch, int64_t level)
     return op;
 }
 
-static struct comm_run *find_run(struct joining *joining, const struct running *running)
+/*
+ * A graph's launches run again and again. Each joins the oldest run that it has not been part of
+ * and, since a log may begin or break off in the middle of a run, that has not passed it.
+ */
+static struct comm_run *find_run(const struct running *running)
+{
+    const struct launched *const launch = running->launch;
+    const bool is_master = launch->comm_call && launch->comm_call->is_master;
+    struct comm_run *found = NULL;
+    for (struct comm_run *run = launch->comm_node->comm->runs; run; run = run->sibling) {
+        if (running->context != ABSENT && run->number == launch->comm_run)
+            return run;
+        if (run->number > launch->comm_run &&
+            !(is_master && run->master_place > launch->comm_place))
+            found = run;
+    }
+    return found;
+}
+
+static struct comm_run *begin_run(struct joining *joining, const struct running *running)
 {
     const struct launched *const launch = running->launch;
     struct op_node *const node = launch->comm_node;
-    const int64_t number = MAX(launch->comm_runs, 1);
-    struct comm_run *run = node->comm->runs;
-    while (run && run->number != number)
-        run = run->sibling;
-    if (run)
-        return run;
-    run = xmalloc(sizeof *run);
+    struct comm_run *const run = xmalloc(sizeof *run);
     *run = (struct comm_run){.sibling = node->comm->runs,
                              .node = node,
-                             .number = number,
+                             .number = ++node->comm->runs_begun,
                              .earliest_ns = running->start_ns,
                              .latest_ns = running->start_ns,
                              .op = describe_op(launch, joining->scene->capture->level)};
@@ -108,24 +121,88 @@ void comm_task_starts(struct joining *joining, struct running *running)
     running->comm_run = NULL;
     if (!launch || !launch->comm_node)
         return;
-    launch->comm_runs += running->context == ABSENT;
-    struct comm_run *const run = running->comm_run = find_run(joining, running);
+    struct comm_run *run = find_run(running);
+    running->comm_run = run = run ? run : begin_run(joining, running);
+    launch->comm_run = run->number;
     run->holds++;
     const struct comm_call *const call = launch->comm_call;
     if (call && call->info_count)
         learn_group(&run->op, call->infos);
     if (launch->drives_comm && running->context == ABSENT)
         aicpu_kernel_starts(joining, running);
-    if (call && call->is_master)
+    if (call && call->is_master) {
+        run->master_place = launch->comm_place;
         give_index(joining, run, running->start_ns);
+    }
+}
+
+/* From the first master task to the last; of all its tasks, if it has neither those nor a time. */
+static void time_op(struct comm_op *op, const struct comm_run *run)
+{
+    int64_t start_ns = INT64_MAX, end_ns = -INT64_MAX;
+    for (const struct comm_task *task = run->tasks; task < run->tasks + run->task_count; task++) {
+        if (task->is_master == true) {
+            start_ns = MIN(start_ns, task->start_ns);
+            end_ns = MAX(end_ns, comm_task_end(task));
+        }
+    }
+    if (op->start_ns == ABSENT) {
+        const bool has_master = start_ns <= end_ns;
+        op->start_ns = has_master ? start_ns : run->earliest_ns;
+        op->duration_ns = subtract_clamped(has_master ? end_ns : run->latest_ns, op->start_ns);
+    }
+}
+
+static void rate_tasks(struct comm_task *tasks, size_t count)
+{
+    for (size_t at = 0; at < count;) {
+        const struct transfer transfer = transfer_at(tasks + at, count - at);
+        for (const size_t end = at + MAX(transfer.payloads, 1); at < end; at++) {
+            const int64_t bytes = transfer.tasks ? transfer.size_bytes : tasks[at].size_bytes;
+            const int64_t ns = transfer.tasks ? transfer.transit_ns : tasks[at].duration_ns;
+            if (bytes != ABSENT)
+                tasks[at].bandwidth_gbps = ns > 0 ? (double)bytes / (double)ns : 0;
+        }
+    }
+}
+
+static void write_run(struct joining *joining, struct comm_run *run)
+{
+    struct comm_op whole = run->op, *const op = &whole;
+    time_op(op, run);
+    give_index(joining, run, op->start_ns);
+    const char *const group = text_or(op->group_id, "N/A");
+    op->name = text_format("%s_%s_%" PRId64 "_%" PRId64, text_or(op->name, "N/A"),
+                           group + strlen(group) - MIN(strlen(group), 3), run->node->comm->index,
+                           run->number);
+    op->op = ++joining->comm.ops;
+    op->tasks = (int64_t)run->task_count;
+    reorder_put(&joining->output, &op->head);
+
+    for (size_t i = 0; i < run->task_count; i++) {
+        run->tasks[i].op = op->op;
+        run->tasks[i].op_name = op->name;
+        run->tasks[i].group = op->group;
+        run->tasks[i].model = op->model;
+    }
+    comm_tasks_sort(run->tasks, run->task_count);
+    rate_tasks(run->tasks, run->task_count);
+    for (size_t i = 0; i < run->task_count; i++)
+        reorder_put(&joining->output, &run->tasks[i].head);
+    joining->comm.held_tasks -= run->task_count;
+    free(run->tasks);
+    run->tasks = NULL;
+    run->task_count = 0;
 }
 
 struct comm_task *comm_run_add(struct joining *joining, struct comm_run *run,
                                const struct task *task, const struct comm_info *info)
 {
-    if (run->task_count == OP_TASKS_MAX)
-        fatal("%s: a communication op is over the limit of %d tasks", text_or(run->op.name, "N/A"),
-              OP_TASKS_MAX);
+    if (run->task_count == OP_TASKS_MAX) {
+        diag_note("%s: has more than %d tasks, and is written in parts",
+                  text_or(run->op.name, "a communication op"), OP_TASKS_MAX);
+        write_run(joining, run);
+    }
     joining->comm.held_tasks++;
     struct comm_task *const step = APPEND(run->tasks, run->task_count);
     *step = comm_task_blank;
@@ -178,62 +255,6 @@ bool comm_task_ends(struct joining *joining, const struct running *running, stru
     return false;
 }
 
-/* From the first master task to the last; of all its tasks, if it has neither those nor a time. */
-static void time_op(struct comm_run *run)
-{
-    int64_t start_ns = INT64_MAX, end_ns = -INT64_MAX;
-    for (const struct comm_task *task = run->tasks; task < run->tasks + run->task_count; task++) {
-        if (task->is_master == true) {
-            start_ns = MIN(start_ns, task->start_ns);
-            end_ns = MAX(end_ns, comm_task_end(task));
-        }
-    }
-    if (run->op.start_ns == ABSENT) {
-        const bool has_master = start_ns <= end_ns;
-        run->op.start_ns = has_master ? start_ns : run->earliest_ns;
-        run->op.duration_ns =
-            subtract_clamped(has_master ? end_ns : run->latest_ns, run->op.start_ns);
-    }
-}
-
-static void rate_tasks(struct comm_task *tasks, size_t count)
-{
-    for (size_t at = 0; at < count;) {
-        const struct transfer transfer = transfer_at(tasks + at, count - at);
-        for (const size_t end = at + MAX(transfer.payloads, 1); at < end; at++) {
-            const int64_t bytes = transfer.tasks ? transfer.size_bytes : tasks[at].size_bytes;
-            const int64_t ns = transfer.tasks ? transfer.transit_ns : tasks[at].duration_ns;
-            if (bytes != ABSENT)
-                tasks[at].bandwidth_gbps = ns > 0 ? (double)bytes / (double)ns : 0;
-        }
-    }
-}
-
-static void write_run(struct joining *joining, struct comm_run *run)
-{
-    struct comm_op *const op = &run->op;
-    time_op(run);
-    give_index(joining, run, op->start_ns);
-    const char *const group = text_or(op->group_id, "N/A");
-    op->name = text_format("%s_%s_%" PRId64 "_%" PRId64, text_or(op->name, "N/A"),
-                           group + strlen(group) - MIN(strlen(group), 3), run->node->comm->index,
-                           run->number);
-    op->op = ++joining->comm.ops;
-    op->tasks = (int64_t)run->task_count;
-    reorder_put(&joining->output, &op->head);
-
-    for (size_t i = 0; i < run->task_count; i++) {
-        run->tasks[i].op = op->op;
-        run->tasks[i].op_name = op->name;
-        run->tasks[i].group = op->group;
-        run->tasks[i].model = op->model;
-    }
-    comm_tasks_sort(run->tasks, run->task_count);
-    rate_tasks(run->tasks, run->task_count);
-    for (size_t i = 0; i < run->task_count; i++)
-        reorder_put(&joining->output, &run->tasks[i].head);
-}
-
 static void finish(struct joining *joining, struct comm_run *run)
 {
     if (run->task_count || run->op.start_ns != ABSENT)
@@ -244,9 +265,7 @@ static void finish(struct joining *joining, struct comm_run *run)
     *link = run->sibling;
     TAILQ_REMOVE(&joining->comm.open, run, by_start);
     joining->comm.open_count--;
-    joining->comm.held_tasks -= run->task_count;
     call_tree_release(&joining->calls, run->node);
-    free(run->tasks);
     free(run);
 }
 

@@ -17,9 +17,10 @@ struct comm_run {
     TAILQ_ENTRY(comm_run) by_start;
     struct comm_run *sibling; /* another open run of the node */
     struct op_node *node;
-    int64_t number;   /* counts the node's runs from 1 */
-    int64_t launches; /* how many of the node's have ended */
-    size_t holds;     /* running tasks, and the AI CPU's queue */
+    int64_t number;       /* counts the node's runs from 1 */
+    int64_t launches;     /* how many of the node's have ended */
+    int64_t master_place; /* of the last master launch that has started */
+    size_t holds;         /* running tasks, and the AI CPU's queue */
     int64_t earliest_ns, latest_ns;
     struct comm_op op;
     struct comm_task *tasks;

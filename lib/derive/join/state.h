@@ -43,7 +43,8 @@ struct launched {
     bool drives_comm;                  /* a kernel that expands an op on the AI CPU */
     const struct comm_call *comm_call; /* the communication call around it, or null */
     struct op_node *comm_node;         /* the communication op that it is part of, or null */
-    int64_t comm_runs;                 /* how often it has started as such */
+    int64_t comm_place;                /* counts that op's launches from 1 */
+    int64_t comm_run;                  /* the number of the last run that it was part of */
     int64_t size_bytes;
     const struct text *direction;
 };
