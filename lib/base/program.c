@@ -74,6 +74,8 @@ void usage_error(const char *format, ...)
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     diag_note("%s; see %s --help", what, current->name);
+    if (current->on_usage_error)
+        current->on_usage_error(what);
     drafts_remove_all();
     _exit(EXIT_USAGE);
 }

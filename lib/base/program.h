@@ -28,10 +28,11 @@ struct flag {
 
 struct program {
     const char *name;
-    const char *operands;     /* as the usage line shows them */
-    const char *summary;      /* a sentence or two */
-    const char *examples;     /* indented lines */
-    const struct flag *flags; /* ends with a zeroed one */
+    const char *operands;                     /* as the usage line shows them */
+    const char *summary;                      /* a sentence or two */
+    const char *examples;                     /* indented lines */
+    const struct flag *flags;                 /* ends with a zeroed one */
+    void (*on_usage_error)(const char *what); /* optional; called before the exit */
 };
 
 /* Returns the operands. Exits by itself after --help, --version or a usage error. */

@@ -120,6 +120,13 @@ void decoder_add_file(struct decoder *decoder, struct side *side, const struct f
     source->slices[at] = (struct slice){file, number};
 }
 
+void source_hand_over(struct source *source, const struct family *family)
+{
+    free(source->state);
+    source->family = family;
+    source->state = xcalloc(1, family->state_size);
+}
+
 static void note_unknown(struct decoder *decoder, const struct node *first, int64_t files,
                          int64_t bytes)
 {

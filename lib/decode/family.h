@@ -76,6 +76,9 @@ static inline int64_t source_time(const struct source *source, uint64_t ticks)
     return clock_ns(&source->side->clock, ticks);
 }
 
+/* From `start`, before it returns false: a later family of the list is to read the source. */
+void source_hand_over(struct source *source, const struct family *family);
+
 /* The path of its first slice, for messages. */
 const char *source_path(const struct source *source);
 

@@ -157,6 +157,7 @@ static void describe_device(const struct chip *chip, struct side *side)
         clock_set_rate(&side->clock, chip->counter_mhz);
     side->device.core_mhz = mhz ? strtod(mhz, NULL) : ABSENT_REAL;
     side->device.aic_cores = metadata_int(info, "ai_core_num");
+    side->device.aic_group = TEXT("aicore"); /* unless sample.json names a later group */
     side->device.has_subtasks = side->device.has_flips = false;
     side->device.has_marks = false; /* until a family finds one */
 }

@@ -112,6 +112,8 @@ static void plan_core(struct metric_plan *plan, enum core which, struct core_set
     struct core_plan *const core = &plan->of[which];
     const char *const name = which == CUBE ? "aicore" : "aiv";
     const struct text *const cycles = text_format("%stotal_cycles", setup.prefix);
+    if (strncmp(setup.group, METRIC_GROUP_OF_2020, strlen(METRIC_GROUP_OF_2020)) == 0)
+        setup.group = METRIC_GROUP_OF_2020;
     parse_events(&setup, text_or(events, ""));
     core->time_slot = add_field(plan, TYPE_INT, text_format("%s_time_ns", name),
                                 text_format("%s_time(us)", name));

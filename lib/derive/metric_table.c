@@ -7,6 +7,8 @@
 #define EXECUTION "PipelineExecuteUtilization"
 #define ARITHMETIC "ArithmeticUtilization"
 
+#define EARLY METRIC_GROUP_OF_2020
+
 // clang-format off
 const struct metric_row metric_table[] = {
     {PIPES, "vec",              FORMULA_PIPE,     ON_VECTOR, {{0x8, 1}}, NULL},
@@ -132,6 +134,50 @@ const struct metric_row metric_table[] = {
     {"L2Cache", "write_local_l2_hit", FORMULA_COUNT, ON_BOTH, {{0x42a, 1}}, "950"},
     {"L2Cache", "write_local_l2_miss", FORMULA_COUNT, ON_BOTH, {{0x42b, 1}}, "950"},
     {"L2Cache", "write_local_l2_victim", FORMULA_COUNT, ON_BOTH, {{0x42c, 1}}, "950"},
+
+    {EARLY, "mac_fp16_ratio",           FORMULA_RATIO,     ON_BOTH, {{0x49, 1}}, NULL},
+    {EARLY, "mac_int8_ratio",           FORMULA_RATIO,     ON_BOTH, {{0x4a, 1}}, NULL},
+    {EARLY, "vec_fp32_ratio",           FORMULA_RATIO,     ON_BOTH, {{0x4b, 1}}, NULL},
+    {EARLY, "vec_fp16_ratio",           FORMULA_RATIO,     ON_BOTH, {{0x4c, 1}, {0x4d, 1}}, NULL},
+    {EARLY, "vec_int32_ratio",          FORMULA_RATIO,     ON_BOTH, {{0x4e, 1}}, NULL},
+    {EARLY, "vec_misc_ratio",           FORMULA_RATIO,     ON_BOTH, {{0x4f, 1}}, NULL},
+    {EARLY, "vec_ratio",                FORMULA_RATIO,     ON_BOTH, {{0x8, 1}}, NULL},
+    {EARLY, "mac_ratio",                FORMULA_RATIO,     ON_BOTH, {{0xa, 1}}, NULL},
+    {EARLY, "scalar_ratio",             FORMULA_RATIO,     ON_BOTH, {{0x9, 1}}, NULL},
+    {EARLY, "mte1_ratio",               FORMULA_RATIO,     ON_BOTH, {{0xb, 1}}, NULL},
+    {EARLY, "mte2_ratio",               FORMULA_RATIO,     ON_BOTH, {{0xc, 1}}, NULL},
+    {EARLY, "mte3_ratio",               FORMULA_RATIO,     ON_BOTH, {{0xd, 1}}, NULL},
+    {EARLY, "scalar_waitflag_ratio",    FORMULA_RATIO,     ON_BOTH, {{0x57, 1}}, NULL},
+    {EARLY, "cube_waitflag_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x58, 1}}, NULL},
+    {EARLY, "vector_waitflag_ratio",    FORMULA_RATIO,     ON_BOTH, {{0x59, 1}}, NULL},
+    {EARLY, "mte1_waitflag_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x5a, 1}}, NULL},
+    {EARLY, "mte2_waitflag_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x5b, 1}}, NULL},
+    {EARLY, "mte3_waitflag_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x5c, 1}}, NULL},
+    {EARLY, "scalar_ld_ratio",          FORMULA_RATIO,     ON_BOTH, {{0x3a, 1}}, NULL},
+    {EARLY, "scalar_st_ratio",          FORMULA_RATIO,     ON_BOTH, {{0x3b, 1}}, NULL},
+    {EARLY, "vec_bankgroup_cflt_ratio", FORMULA_RATIO,     ON_BOTH, {{0x64, 1}}, NULL},
+    {EARLY, "vec_bank_cflt_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x65, 1}}, NULL},
+    {EARLY, "vec_resc_cflt_ratio",      FORMULA_RATIO,     ON_BOTH, {{0x66, 1}}, NULL},
+    {EARLY, "mte1_iq_full_ratio",       FORMULA_RATIO,     ON_BOTH, {{0x6b, 1}}, NULL},
+    {EARLY, "mte2_iq_full_ratio",       FORMULA_RATIO,     ON_BOTH, {{0x6c, 1}}, NULL},
+    {EARLY, "mte3_iq_full_ratio",       FORMULA_RATIO,     ON_BOTH, {{0x6d, 1}}, NULL},
+    {EARLY, "cube_iq_full_ratio",       FORMULA_RATIO,     ON_BOTH, {{0x6e, 1}}, NULL},
+    {EARLY, "vec_iq_full_ratio",        FORMULA_RATIO,     ON_BOTH, {{0x6f, 1}}, NULL},
+    {EARLY, "icache_miss_rate",         FORMULA_QUOTIENT,  ON_BOTH, {{0x55, 1}, {0x54, 1}}, NULL},
+    {EARLY, "ub_read_bw",               FORMULA_BANDWIDTH, ON_BOTH, {{0x15, 1024}}, NULL},
+    {EARLY, "ub_write_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x16, 1024}}, NULL},
+    {EARLY, "l1_read_bw",               FORMULA_BANDWIDTH, ON_BOTH, {{0x31, 4096}}, NULL},
+    {EARLY, "l1_write_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x32, 1024}}, NULL},
+    {EARLY, "l2_read_bw",               FORMULA_BANDWIDTH, ON_BOTH, {{0xf, 2048}}, NULL},
+    {EARLY, "l2_write_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x10, 2048}}, NULL},
+    {EARLY, "main_mem_read_bw",         FORMULA_BANDWIDTH, ON_BOTH, {{0x12, 2048}}, NULL},
+    {EARLY, "main_mem_write_bw",        FORMULA_BANDWIDTH, ON_BOTH, {{0x13, 2048}}, NULL},
+    {EARLY, "l0a_read_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x1b, 4096}}, NULL},
+    {EARLY, "l0a_write_bw",             FORMULA_BANDWIDTH, ON_BOTH, {{0x1c, 4096}}, NULL},
+    {EARLY, "l0b_read_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x21, 4096}}, NULL},
+    {EARLY, "l0b_write_bw",             FORMULA_BANDWIDTH, ON_BOTH, {{0x22, 2048}}, NULL},
+    {EARLY, "l0c_read_bw",              FORMULA_BANDWIDTH, ON_BOTH, {{0x27, 2048}}, NULL},
+    {EARLY, "l0c_read_bw_cube",         FORMULA_BANDWIDTH, ON_BOTH, {{0x28, 8192}}, NULL},
 
     {0},
 };

@@ -39,4 +39,7 @@ struct metric_row {
 /* Ends with a zeroed row. */
 extern const struct metric_row metric_table[];
 
+/* The groups of 2020 all begin so. They are one here: whatever their events allow is worked out. */
+#define METRIC_GROUP_OF_2020 "aicore"
+
 #endif

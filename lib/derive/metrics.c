@@ -126,15 +126,45 @@ static void add_metrics(struct metrics *metrics, const struct metric_plan *plan,
     add_overall_figures(metrics, plan, counters, record);
 }
 
+static const struct metric_plan *plan_of(const struct metrics *metrics, int64_t device)
+{
+    for (size_t i = 0; i < metrics->plan_count; i++) {
+        if (metrics->plans[i].device->device == device)
+            return &metrics->plans[i];
+    }
+    return NULL;
+}
+
+/* A core's sums are worked out like a task of one block that was busy throughout. */
+static void put_core_total(struct metrics *metrics, const struct record *original)
+{
+    static struct wide_record result;
+    const struct core_total *const total = record_copy(&result, original);
+    const struct metric_plan *const plan = plan_of(metrics, total->device);
+    struct raw_counters counters = {.of[CUBE].cycles = or_else(total->cycles, 0),
+                                    .mhz = ABSENT_REAL};
+    memcpy(counters.of[CUBE].counts, (const char *)total + offsetof(struct core_total, c0),
+           sizeof *total - offsetof(struct core_total, c0));
+    ((struct task *)record_copy(&metrics->record, &task_blank.head))->blocks = 1;
+    if (plan)
+        add_metrics(metrics, plan, &counters);
+    const struct kind *const of_task = kind_get(KIND_TASK);
+    for (size_t i = 0; plan && i < plan->field_count; i++) {
+        const uint32_t slot = kind_find_slot(of_task, plan->fields[i].field);
+        if (slot != plan->cube_utilization)
+            *record_at(&result, kind_slot(kind_get(KIND_CORE_TOTAL), plan->fields[i].field,
+                                          of_task->fields[slot].type)) =
+                metrics->record.slots[slot];
+    }
+    writer_put(metrics->writer, &result.head);
+}
+
 static void put_task(struct metrics *metrics, const struct record *original)
 {
     const struct task *const task = record_copy(&metrics->record, original);
-    const struct metric_plan *plan = metrics->plans;
-    while (plan < metrics->plans + metrics->plan_count && plan->device->device != task->device)
-        plan++;
+    const struct metric_plan *const plan = plan_of(metrics, task->device);
     struct raw_counters counters;
-    if (plan < metrics->plans + metrics->plan_count &&
-        raw_counters_detach(&metrics->record, &counters))
+    if (plan && raw_counters_detach(&metrics->record, &counters))
         add_metrics(metrics, plan, &counters);
     writer_put(metrics->writer, &task->head);
 }
@@ -158,15 +188,21 @@ static void put_l2_cache(struct metrics *metrics, const struct record *original)
 static void on_batch(void *state, struct batch *batch)
 {
     struct metrics *const metrics = state;
-    const bool is_task = batch->kind->id == KIND_TASK && metrics->plan_count;
-    if (!is_task && batch->kind->id != KIND_L2_CACHE) {
+    void (*put)(struct metrics *, const struct record *) = NULL;
+    if (batch->kind->id == KIND_TASK && metrics->plan_count)
+        put = put_task;
+    else if (batch->kind->id == KIND_CORE_TOTAL)
+        put = put_core_total;
+    else if (batch->kind->id == KIND_L2_CACHE)
+        put = put_l2_cache;
+    if (!put) {
         if (require_joined(batch))
             writer_pass(metrics->writer, batch);
         return;
     }
     const struct rows *const rows = batch_rows(batch);
     for (uint32_t i = 0; i < rows->count; i++)
-        (is_task ? put_task : put_l2_cache)(metrics, rows_at(rows, i));
+        put(metrics, rows_at(rows, i));
 }
 
 static void on_close(void *state)

@@ -19,6 +19,7 @@ struct table {
     const char *name;
     enum kind_id kinds[TABLE_KINDS_MAX]; /* those that it reads */
     const char *needs;                   /* the stage that makes them, if not prof-decode */
+    bool only_by_name;                   /* msprof does not write it, so it is not one of "all" */
     bool needs_order;
     bool interleaves; /* it needs order, and gets its kinds as one sequence in time */
     size_t state_size;

@@ -160,7 +160,7 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
     export->options = options;
     export->folders.root = options->folder;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        if (words_contain(&options->tables, "all") ||
+        if ((words_contain(&options->tables, "all") && !tables[i]->only_by_name) ||
             words_contain(&options->tables, tables[i]->name))
             export->runs[export->count++].table = tables[i];
     }

@@ -54,7 +54,7 @@ static inline void stars_ids(const struct source *source, const uint8_t *record,
 /* What the tag of a step mark means. */
 const struct text *mark_point(uint32_t tag);
 
-/* Announces the side's task-based counters in its device record. False if they are sampled. */
+/* Announces the side's counters in its device record. False if they are sampled. */
 bool announce_counters(struct source *source);
 
 /* Fills c0 and the following from `count` words. */

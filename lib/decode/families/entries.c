@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "decode/slices.h"
+
 enum { ENTRY_MAX = TEXT_MAX / 8 };
 
 /* Returns false at the end of the input. What is over the limit is passed over, but counted. */
@@ -64,4 +66,27 @@ int64_t number_after(const char *entry, const char *key)
     digits += strspn(digits, " ");
     int64_t number = 0;
     return parse_decimal(digits, strspn(digits, "0123456789"), 0, &number, NULL) ? number : ABSENT;
+}
+
+/* The magic number reads "ZZ", but text has no NUL right after its third character. */
+bool starts_with_record(struct input *input)
+{
+    return input_fill(input, 4) >= 4 && load_u16(input_bytes(input)) == HOST_MAGIC &&
+           !input_bytes(input)[3];
+}
+
+void each_host_record(const struct source *source, size_t size, bool reports_damage,
+                      void (*visit)(void *context, const uint8_t *record), void *context)
+{
+    const struct family family = {.name = source->family->name, .size = size, .magic = HOST_MAGIC};
+    struct source as_records = *source;
+    as_records.family = &family;
+    struct slice_reader reader;
+    slice_reader_open(&reader, &as_records, reports_damage);
+    const uint8_t *records = NULL;
+    for (size_t count; (count = slice_reader_next(&reader, &records));) {
+        for (size_t i = 0; i < count; i++)
+            visit(context, records + i * size);
+    }
+    slice_reader_close(&reader);
 }

@@ -1,4 +1,7 @@
-/* Text files of training jobs: entries that end with a newline, a NUL, or both. */
+/*
+ * The files of training jobs that kept their names when they turned from text to records.
+ * As text they hold entries, which end with a newline, a NUL, or both.
+ */
 #ifndef DECODE_FAMILIES_ENTRIES_H
 #define DECODE_FAMILIES_ENTRIES_H
 
@@ -24,5 +27,12 @@ void entries_close(struct entries *entries);
 
 /* The digits after the first `key`, which may be padded with spaces; ABSENT if there are none. */
 int64_t number_after(const char *entry, const char *key);
+
+/* Whether the file is of the later form. Nothing is consumed. */
+bool starts_with_record(struct input *input);
+
+/* Reads the source from its start as records with the host's magic number. */
+void each_host_record(const struct source *source, size_t size, bool reports_damage,
+                      void (*visit)(void *context, const uint8_t *record), void *context);
 
 #endif

@@ -16,18 +16,20 @@ bool announce_counters(struct source *source)
     const struct chip *const chip = source->decoder->chip;
     struct device *const device = &source->side->device;
     const char *const mode = metadata_string(settings, "ai_core_profiling_mode");
-    if (mode && strcmp(mode, "sample-based") == 0)
+    const bool is_sampled = mode && strcmp(mode, "sample-based") == 0;
+    const char *const group = metadata_string(settings, "ai_core_metrics");
+    if (is_sampled && !(chip->traits & CHIP_HWTS))
         return false;
     const char *const blocks = metadata_string(settings, "taskBlock");
     device->shows_blocks = chip->traits & CHIP_LONG_IDS || (blocks && strcmp(blocks, "on") == 0);
     device->pmu_model = text_of(chip->pmu_model);
-    device->aic_group = text_of(metadata_string(settings, "ai_core_metrics"));
+    device->aic_group = group ? text_of(group) : device->aic_group;
     device->aic_events = text_of(metadata_string(settings, "ai_core_profiling_events"));
     if (chip->traits & CHIP_SPLIT_CORES) {
         device->aiv_group = text_of(metadata_string(settings, "aiv_metrics"));
         device->aiv_events = text_of(metadata_string(settings, "aiv_profiling_events"));
     }
-    return true;
+    return !is_sampled;
 }
 
 static bool start(struct source *source)

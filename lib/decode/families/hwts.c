@@ -41,8 +41,7 @@ static bool start_counters(struct source *source)
 {
     if (announce_counters(source))
         return true;
-    decoder_note(source->decoder, "unknown_family", IN_FILE(source_path(source)),
-                 "holds sample-based counters, which were not read");
+    source_hand_over(source, &core_samples_family);
     return false;
 }
 

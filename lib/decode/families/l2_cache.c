@@ -32,7 +32,7 @@ static bool start(struct source *source)
     return true;
 }
 
-static void put_l2_cache(struct source *source, int64_t stream, int64_t task,
+static void put_l2_cache(struct source *source, int64_t task_type, int64_t stream, int64_t task,
                          const uint8_t *counters)
 {
     const struct state *const state = source->state;
@@ -40,6 +40,7 @@ static void put_l2_cache(struct source *source, int64_t stream, int64_t task,
     cache.device = source_device(source);
     cache.stream = stream;
     cache.task = task;
+    cache.task_type = task_type;
     cache.requests = event_sum_total(&state->requests, counters);
     cache.hits = event_sum_total(&state->hits, counters);
     cache.victims = event_sum_total(&state->victims, counters);
@@ -61,8 +62,8 @@ static void put_tlb(struct source *source, int64_t stream, int64_t task, const u
 
 static void decode_l2_cache(struct source *source, const uint8_t *record)
 {
-    put_l2_cache(source, plain_stream(source, load_u16(record + 2)), load_u16(record + 4),
-                 record + 8);
+    put_l2_cache(source, load_u16(record), plain_stream(source, load_u16(record + 2)),
+                 load_u16(record + 4), record + 8);
 }
 
 static void decode_soc_pmu(struct source *source, const uint8_t *record)
@@ -72,7 +73,7 @@ static void decode_soc_pmu(struct source *source, const uint8_t *record)
                    stream = load_u16(record + 10);
     const uint32_t task = has_long_ids ? load_u32(record + 12) : load_u16(record + 12);
     if (unit == OF_L2_CACHE)
-        put_l2_cache(source, stream, task, record + 16);
+        put_l2_cache(source, ABSENT, stream, task, record + 16);
     else if (unit == OF_SMMU)
         put_tlb(source, stream, task, record + 16);
     else

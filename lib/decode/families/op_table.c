@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "decode/families/device.h"
+#include "decode/families/entries.h"
 #include "decode/slices.h"
 
 enum { TENSOR_LISTS = 2 * TENSOR_PROPERTIES };
@@ -128,11 +129,9 @@ static void read_tasks(struct source *source, struct input *input)
     for (struct source *other; (other = next_partner(source, &graph_desc_info_family, &cursor));)
         read_details(&table, other);
     table.source = source;
-    const size_t size = input_fill(input, 2);
-    if (size >= 2 && load_u16(input_bytes(input)) == HOST_MAGIC && input_fill(input, 4) >= 4 &&
-        !input_bytes(input)[3])
+    if (starts_with_record(input))
         op_table_read_task_records(&table);
-    else if (size && *input_bytes(input) == '{')
+    else if (input_available(input) && *input_bytes(input) == '{')
         op_table_read_task_json(&table, input);
     else
         op_table_read_task_text(&table, input);

@@ -1,29 +1,10 @@
 /* The Framework tables from late 2021 on: records of 256 bytes. */
 #include "base/memory.h"
+#include "decode/families/entries.h"
 #include "decode/families/host.h"
 #include "decode/families/op_table.h"
-#include "decode/slices.h"
 
 enum { RECORD_SIZE = 256, TENSORS_MAX = 5, AT_COUNT = 24, AT_TENSORS = 28 };
-
-static const struct family records_family = {
-    .name = "Framework", .size = RECORD_SIZE, .magic = HOST_MAGIC};
-
-/* Reads the source once more, as records. */
-static void each_record(const struct op_table *table, bool reports, void *context,
-                        void (*visit)(void *context, const uint8_t *record))
-{
-    struct source source = *table->source;
-    source.family = &records_family;
-    struct slice_reader reader;
-    slice_reader_open(&reader, &source, reports);
-    const uint8_t *records = NULL;
-    for (size_t count; (count = slice_reader_next(&reader, &records));) {
-        for (size_t i = 0; i < count; i++)
-            visit(context, records + i * RECORD_SIZE);
-    }
-    slice_reader_close(&reader);
-}
 
 static uint64_t key_of(const struct op_desc *desc, uint64_t iteration)
 {
@@ -64,7 +45,7 @@ static void add_task(void *context, const uint8_t *record)
 
 void op_table_read_task_records(struct op_table *table)
 {
-    each_record(table, true, table, add_task);
+    each_host_record(table->source, RECORD_SIZE, true, add_task, table);
 }
 
 /* MindSpore numbers types and formats in its own way; later it added this, to tell them apart. */
@@ -116,6 +97,6 @@ static void add_tensors(void *context, const uint8_t *record)
 void op_table_read_tensors(struct op_table *table)
 {
     struct tensor_reader reader = {.table = table};
-    each_record(table, false, &reader, look_at_types);
-    each_record(table, true, &reader, add_tensors);
+    each_host_record(table->source, RECORD_SIZE, false, look_at_types, &reader);
+    each_host_record(table->source, RECORD_SIZE, true, add_tensors, &reader);
 }

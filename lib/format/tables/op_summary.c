@@ -1,21 +1,13 @@
 /* op_summary: a row for each execution of an op. */
 #include "base/memory.h"
 #include "format/table.h"
+#include "format/tables/task_cells.h"
 #include "stream/task.h"
-
-struct metric_column {
-    const struct text *field;
-    uint32_t slot;
-    bool is_time, keeps_zeros;
-};
 
 struct state {
     bool has_subtasks;
     struct map last_ends; /* by device */
-    struct metric_column *metrics;
-    size_t metric_count;
-    uint32_t fields_seen; /* the width of a task when the slots were looked up */
-    struct buffer quoted;
+    struct metric_columns metrics;
 };
 
 static void open_table(struct table_run *run)
@@ -29,13 +21,7 @@ static void open_table(struct table_run *run)
                            "Output Shapes,Output Data Types,Output Formats");
     if (state->has_subtasks)
         sheet_word(run->sheet, "Context ID");
-    for (size_t i = 0; i < scene->metric_count; i++) {
-        const struct metric *const metric = scene->metrics[i];
-        sheet_text(run->sheet, metric->column, "");
-        *APPEND(state->metrics, state->metric_count) =
-            (struct metric_column){metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"),
-                                   text_ends_with(metric->field, "_pct")};
-    }
+    metric_columns_open(&state->metrics, run, true);
     if (scene->device_count && scene->devices[0]->pmu_model && !scene->metric_count)
         diag_note("%s: has counters but no metrics; add prof-pmu for those columns of op_summary",
                   text_or(scene->capture->name, "input"));
@@ -63,46 +49,9 @@ static void put_wait_time(struct table_run *run, const struct task *task)
     *last_end_ns = task_end(task);
 }
 
-/* The quotes are part of the cell's value. */
-static void put_shapes(struct table_run *run, const struct text *shapes)
-{
-    struct buffer *const quoted = &((struct state *)run->state)->quoted;
-    if (!shapes) {
-        cell_text(run, NULL);
-        return;
-    }
-    quoted->size = 0;
-    buffer_add_char(quoted, '"');
-    buffer_add_text(quoted, shapes);
-    buffer_add_char(quoted, '"');
-    sheet_bytes(run->sheet, quoted->bytes, quoted->size);
-}
-
-static void put_metrics(struct table_run *run, const struct record *record)
-{
-    struct state *const state = run->state;
-    const struct kind *const kind = kind_get(KIND_TASK);
-    for (struct metric_column *column = state->metrics;
-         column < state->metrics + state->metric_count; column++) {
-        if (state->fields_seen != kind->field_count)
-            column->slot = kind_find_slot(kind, column->field);
-        const struct value value = record_value(kind, record, column->slot);
-        if (value.type == TYPE_REAL)
-            put_fixed(sheet_cell(run->sheet), value.as.real, 3);
-        else if (value.type == TYPE_INT && column->is_time)
-            cell_us(run, value.as.integer);
-        else
-            sheet_value(run->sheet, value, NOT_AVAILABLE);
-        if (value.type == TYPE_REAL ? !column->keeps_zeros
-                                    : value.type == TYPE_INT && column->is_time)
-            trim_fraction(run->sheet->cells, 1);
-    }
-    state->fields_seen = kind->field_count;
-}
-
 static void put_row(struct table_run *run, const struct task *task)
 {
-    const struct state *const state = run->state;
+    struct state *const state = run->state;
     const bool is_collective = task->task == ABSENT && text_is(task->task_type, "COMMUNICATION");
     if (!vendor_shows_task(run->scene, task))
         return;
@@ -121,15 +70,15 @@ static void put_row(struct table_run *run, const struct task *task)
     if (state->has_subtasks)
         cell_int(run, is_collective ? ABSENT : or_else(task->mix_blocks, 0));
     cell_text(run, task->hf32 == ABSENT ? NULL : task->hf32 ? TEXT("YES") : TEXT("NO"));
-    put_shapes(run, task->input_shapes);
+    cell_shapes(run, task->input_shapes);
     cell_text(run, task->input_dtypes);
     cell_text(run, task->input_formats);
-    put_shapes(run, task->output_shapes);
+    cell_shapes(run, task->output_shapes);
     cell_text(run, task->output_dtypes);
     cell_text(run, task->output_formats);
     if (state->has_subtasks)
         cell_int(run, task->context);
-    put_metrics(run, &task->head);
+    metric_columns_put(&state->metrics, run, &task->head);
     sheet_end_row(run->sheet);
 }
 
@@ -156,8 +105,7 @@ static void close_table(struct table_run *run)
 {
     struct state *const state = run->state;
     map_free(&state->last_ends, free);
-    buffer_free(&state->quoted);
-    free(state->metrics);
+    metric_columns_free(&state->metrics);
 }
 
 const struct table op_summary_table = {
