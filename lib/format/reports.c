@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/settings.h"
+#include "stream/event.h"
 
 const char reports_of_hardware[] = "ascend";
 
@@ -20,9 +21,9 @@ static const struct report {
     {"disk_usage", 12, "Disk Usage", NULL},
     {"os_runtime_api", 13, "OS Runtime API", NULL},
     {reports_of_hardware, 14, "Ascend Hardware,Task Scheduler,AI CPU", NULL},
-    {"step_trace", -1, "Step Trace", "iteration"},
-    {"device_tx", -1, NULL, "device_tx"},
-    {"freq", 15, "AI Core Freq", NULL},
+    {"step_trace", -1, "Step Trace", "iteration,reduce,get_next"},
+    {"device_tx", -1, NULL, "user_range"},
+    {"freq", 15, "AI Core Freq,Voltage Info", NULL},
     {"communication", 16, "Communication,HCCL", NULL},
     {"npu_mem", 17, "NPU MEM", NULL},
     {"ddr", 18, "DDR", NULL},
@@ -42,7 +43,7 @@ static const struct report {
     {"biu_perf", 32, "Biu Perf", NULL},
     {"ub", 33, "Ub", NULL},
     {"block_detail", 34, "Block Detail", NULL},
-    {"fusion_task", 35, "Fusion Task", NULL},
+    {"fusion_task", 35, "Fusion Task", "fusion_subtask"},
 };
 
 static const struct report *const reports_end = reports + COUNT_OF(reports);
@@ -84,6 +85,13 @@ const char *reports_of_kind(const struct text *kind)
             return report->name;
     }
     return NULL;
+}
+
+const char *reports_of_event(const struct event *event)
+{
+    const bool is_user_range =
+        EVENT_ARGUMENT(event, "Task Id").type && !EVENT_ARGUMENT(event, "Task Type").type;
+    return is_user_range || text_is(event->category, "MsTx") ? "device_tx" : NULL;
 }
 
 static void add_name(struct buffer *list, const char *name)

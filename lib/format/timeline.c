@@ -22,8 +22,8 @@ struct timeline {
     /* of the capture at hand */
     struct order order;
     void *states[COUNT_OF(tracks)];
-    bool has_events;
-    struct spool echoes; /* until an event shows that they are not needed */
+    bool has_events, has_overlap; /* the second: the events show what intervals would */
+    struct spool echoes;          /* until an event shows that they are not needed */
 };
 
 static void open_files(struct timeline *timeline)
@@ -69,7 +69,7 @@ static void on_open(void *state, const struct scene *scene)
     if (timeline->trace.pieces)
         pieces_count_devices(timeline->trace.pieces, scene->device_count);
     order_reset(&timeline->order);
-    timeline->has_events = false;
+    timeline->has_events = timeline->has_overlap = false;
     trace_begin_capture(&timeline->trace, scene,
                         reports_intersect(options->tracks, scene->capture->tracks),
                         options->filter || scene_has_stage(scene, "prof-slice"));
@@ -96,6 +96,14 @@ static void draw(struct timeline *timeline, const size_t *chosen, size_t count,
         tracks[chosen[i]]->draw(&timeline->trace, timeline->states[chosen[i]], record);
 }
 
+static void meet_event(struct timeline *timeline, const struct event *event)
+{
+    timeline->has_events |= event->start_ns != ABSENT;
+    timeline->has_overlap |= text_is(event->process, "Overlap Analysis");
+    if (timeline->trace.tracks)
+        timeline->trace.part = reports_of_event(event);
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct timeline *const timeline = state;
@@ -105,6 +113,8 @@ static void on_batch(void *state, struct batch *batch)
     const size_t count = choose_tracks(timeline, kind, chosen);
     if (!require_joined(batch) || (filter && !filter->admits(filter->state, batch)) || !count)
         return;
+    if (kind->id == KIND_INTERVAL && timeline->has_overlap)
+        return;
     /* Only the viewers' form keeps track of what is open on each lane. */
     const struct rows *const rows =
         timeline->options->epoch ? batch_rows(batch) : rows_in_order(&timeline->order, batch);
@@ -113,10 +123,9 @@ static void on_batch(void *state, struct batch *batch)
         const struct record *const record = rows_at(rows, i);
         if (filter && !filter->keeps(filter->state, record))
             continue;
-        const bool is_timed = record_start(kind, record) != ABSENT;
-        const bool is_event = kind->id == KIND_EVENT;
-        timeline->has_events |= is_event && is_timed;
-        if (!is_timed && !is_event)
+        if (kind->id == KIND_EVENT)
+            meet_event(timeline, as_event(record));
+        if (kind->id != KIND_EVENT && record_start(kind, record) == ABSENT)
             fail("%s: a %s has no start_ns, so it has no place on a timeline", batch->source,
                  kind->name->bytes);
         else if (!record_value(kind, record, echo_slot).type)

@@ -36,11 +36,11 @@ struct trace {
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
     const struct scene *scene; /* of the capture at hand */
+    const struct text *tracks;
     int64_t capture_count;
     const char *part; /* the switch of what is now drawn in Ascend Hardware, if not "ascend" */
 
     /* private */
-    const struct text *tracks;
     bool is_cut, has_events, has_arguments;
     int64_t shift_ns, capture_origin_ns;
     int64_t process_count, lane_count, flow_count;

@@ -39,9 +39,9 @@ static void read_task(struct event_reader *reader, const struct event *slice)
 {
     struct task task = task_blank;
     task.task = integer_in(EVENT_ARGUMENT(slice, "Task Id"));
-    if (task.task == ABSENT) /* the step trace is in this process too */
-        return;
     const struct text *const type = string_in(EVENT_ARGUMENT(slice, "Task Type"));
+    if (task.task == ABSENT || !type) /* the step trace and user ranges are in this process too */
+        return;
     task.start_ns = slice->start_ns;
     task.duration_ns = slice->duration_ns;
     task.name = slice->name;
