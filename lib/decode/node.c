@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/memory.h"
 
 static struct node *new_node(struct node *parent, const char *name)
@@ -208,13 +209,10 @@ bool node_read_all(const struct node *node, size_t limit, struct buffer *content
         return fail("%s: is over the limit of %zu bytes for such a file", node->path, limit);
     if (!node_open(&reader, node))
         return false;
-    char *const bytes = buffer_reserve(contents, size);
-    size_t have = 0;
-    while (have < size && !failed())
-        have += node_read(&reader, bytes + have, size - have);
+    struct input input;
+    node_as_input(&reader, &input);
+    peek_text(&input, size, contents);
+    input_close(&input);
     node_close(&reader);
-    const size_t mark = have >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    memmove(bytes, bytes + mark, have - mark);
-    contents->size += have - mark;
     return !failed();
 }

@@ -56,7 +56,7 @@ void node_close(struct node_reader *reader);
 /* The same as an input, which lasts until both are closed. */
 void node_as_input(struct node_reader *reader, struct input *input);
 
-/* The whole file, without a byte order mark. One over `limit` bytes is a failure. */
+/* A whole text, as UTF-8 without a byte order mark. One over `limit` bytes is a failure. */
 bool node_read_all(const struct node *node, size_t limit, struct buffer *contents);
 
 #endif

@@ -15,6 +15,7 @@ struct overlap {
     struct order order;
     struct merge work;
     struct map devices;
+    struct map host_steps; /* when each ProfilerStep began, by its number */
     struct reorder output;
 };
 
@@ -100,11 +101,31 @@ static void add_other(struct overlap *overlap, const struct task *task)
     gaps_add_other(&device->gaps, task);
 }
 
+static void note_host_steps(struct overlap *overlap, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct torch_op *const op = as_torch_op(rows_at(rows, i));
+        if (op->step != ABSENT)
+            store_i64(map_obtain(&overlap->host_steps, (uint64_t)op->step, sizeof op->start_ns),
+                      op->start_ns);
+    }
+}
+
+/* A ProfilerStep opens on the host, some time before its first work reaches the device. */
+static void add_step(struct overlap *overlap, struct iteration step)
+{
+    const int64_t *const host_ns = map_get(&overlap->host_steps, (uint64_t)step.iteration);
+    if (host_ns && *host_ns != ABSENT && *host_ns < step.start_ns && text_is(step.source, "step")) {
+        step.duration_ns = subtract_clamped(stretch_of(&step.head).end_ns, *host_ns);
+        step.start_ns = *host_ns;
+    }
+    ledger_add_step(&device_of(overlap, step.device)->ledger, &step);
+}
+
 static void sweep_over(struct overlap *overlap, const struct record *record)
 {
     if (record->kind == KIND_ITERATION) {
-        const struct iteration *const step = as_iteration(record);
-        ledger_add_step(&device_of(overlap, step->device)->ledger, step);
+        add_step(overlap, *as_iteration(record));
     } else if (record->kind == KIND_COMM_OP) {
         add_communication(overlap, as_comm_op(record));
     } else if (record->kind == KIND_OUTER_TASK) {
@@ -137,6 +158,8 @@ static void on_batch(void *state, struct batch *batch)
     const uint32_t kind = batch->kind->id;
     if (merge_has_kind(&overlap->work, kind))
         merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
+    if (kind == KIND_TORCH_OP)
+        note_host_steps(overlap, batch_rows(batch));
     /* Results of an earlier run, which lost its capture record, are made anew. */
     if (require_joined(batch) && kind != KIND_INTERVAL && kind != KIND_GAP &&
         kind != KIND_BREAKDOWN)
@@ -174,6 +197,7 @@ static void on_close(void *state)
     reorder_release(&overlap->output, overlap->writer, INT64_MAX);
     reorder_free(&overlap->output);
     map_free(&overlap->devices, free);
+    map_free(&overlap->host_steps, free);
     merge_free(&overlap->work);
 }
 

@@ -2,7 +2,7 @@
 
 #include <yajl/yajl_parse.h>
 
-#include "base/input.h"
+#include "base/encoding.h"
 
 enum { SIZE_MAX_BYTES = 1 << 20, DEPTH_MAX = 32 };
 
@@ -17,7 +17,7 @@ static int leave(void *depth)
 }
 
 /* yajl's tree parser does not tell where it stopped. */
-static bool check_syntax(const char *path, const uint8_t *bytes, size_t size, size_t skipped)
+static bool check_syntax(const char *path, const uint8_t *bytes, size_t size)
 {
     static const yajl_callbacks callbacks = {.yajl_start_map = enter,
                                              .yajl_end_map = leave,
@@ -32,29 +32,20 @@ static bool check_syntax(const char *path, const uint8_t *bytes, size_t size, si
     if (status != yajl_status_ok) {
         unsigned char *const why = yajl_get_error(parser, 0, bytes, size);
         const char *const text = depth > DEPTH_MAX ? "nested too deep" : (const char *)why;
-        fail("%s: offset %zu: is not JSON (%.*s)", path, skipped + offset, (int)strcspn(text, "\n"),
-             text);
+        fail("%s: offset %zu: is not JSON (%.*s)", path, offset, (int)strcspn(text, "\n"), text);
         yajl_free_error(parser, why);
     }
     yajl_free(parser);
     return status == yajl_status_ok;
 }
 
-static yajl_val parse(const char *path, const uint8_t *bytes, size_t size)
+static yajl_val parse(const char *path, struct buffer *text)
 {
-    const size_t mark = size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    if (size > SIZE_MAX_BYTES)
-        fail("%s: is too large; the limit is %d bytes", path, SIZE_MAX_BYTES);
-    else if (size == mark)
+    if (!text->size)
         fail("%s: is empty", path);
-    else if (size >= 2 && (bytes[0] >= 0xFE || !bytes[0] || !bytes[1]))
-        fail("%s: is UTF-16; save it as UTF-8", path);
-    if (failed() || !check_syntax(path, bytes + mark, size - mark, mark))
+    if (failed() || !check_syntax(path, (const uint8_t *)text->bytes, text->size))
         return NULL;
-    struct buffer text = {0};
-    buffer_add(&text, bytes + mark, size - mark);
-    yajl_val root = yajl_tree_parse(buffer_string(&text), NULL, 0);
-    buffer_free(&text);
+    yajl_val root = yajl_tree_parse(buffer_string(text), NULL, 0);
     if (YAJL_IS_OBJECT(root))
         return root;
     yajl_tree_free(root);
@@ -67,8 +58,12 @@ yajl_val settings_read(const char *path)
     struct input input;
     if (!input_open(&input, path))
         return NULL;
-    const size_t size = input_fill(&input, SIZE_MAX_BYTES + 1);
-    yajl_val root = failed() ? NULL : parse(path, input_bytes(&input), size);
+    struct buffer text = {0};
+    peek_text(&input, SIZE_MAX_BYTES + 1, &text);
+    if (input_available(&input) > SIZE_MAX_BYTES)
+        fail("%s: is too large; the limit is %d bytes", path, SIZE_MAX_BYTES);
+    yajl_val root = parse(path, &text);
+    buffer_free(&text);
     input_close(&input);
     return root;
 }

@@ -13,6 +13,7 @@ struct table_run {
     const struct scene *scene;
     struct sheet *sheet;
     void *state; /* `state_size` zeroed bytes */
+    bool is_off; /* for this capture: it is only closed */
 };
 
 struct table {
@@ -22,6 +23,7 @@ struct table {
     bool only_by_name;                   /* msprof does not write it, so it is not one of "all" */
     bool needs_order;
     bool interleaves; /* it needs order, and gets its kinds as one sequence in time */
+    bool is_torch;    /* the PyTorch profiler's; "all" has it only for captures of that */
     size_t state_size;
 
     const char *headings; /* separated by commas; null if the table gives them itself */

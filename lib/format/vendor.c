@@ -46,6 +46,12 @@ char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
                    extension);
 }
 
+char *torch_output_path(const struct vendor_folders *folders, const char *stem,
+                        const char *extension)
+{
+    return xformat("%s/ASCEND_PROFILER_OUTPUT/%s.%s", folders->folder, stem, extension);
+}
+
 bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,
                        const struct call *call)
 {

@@ -25,6 +25,15 @@ void vendor_folders_free(struct vendor_folders *folders);
 char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
                          const char *extension);
 
+/* <folder>/ASCEND_PROFILER_OUTPUT/<stem>.<extension>, to free(). */
+char *torch_output_path(const struct vendor_folders *folders, const char *stem,
+                        const char *extension);
+
+static inline bool vendor_is_torch(const struct scene *scene)
+{
+    return text_is(scene->capture->framework, "torch");
+}
+
 static inline bool vendor_is_python(const struct scene *scene)
 {
     return text_is(scene->capture->exporter, "python");

@@ -44,12 +44,16 @@ static void open_sheets(struct export *export)
     for (size_t i = 0; i < export->count; i++) {
         const char *const name = export->runs[i].table->name;
         char *path = NULL;
-        if (options->vendor_layout)
+        const bool is_torch = export->runs[i].table->is_torch;
+        if (options->vendor_layout && is_torch)
+            path = torch_output_path(&export->folders, name, extension);
+        else if (options->vendor_layout)
             path = vendor_output_path(&export->folders, name, extension);
         else if (options->folder)
             path = xformat("%s/%s.%s", options->folder, name, extension);
         sheet_open(&export->sheets[i], path, options->style);
-        export->sheets[i].rows_per_file = options->vendor_layout ? VENDOR_ROWS_PER_FILE : 0;
+        export->sheets[i].rows_per_file =
+            options->vendor_layout && !is_torch ? VENDOR_ROWS_PER_FILE : 0;
         free(path);
     }
 }
@@ -71,7 +75,14 @@ static void on_open(void *state, const struct scene *scene)
     for (size_t i = 0; i < export->count; i++) {
         struct table_run *const run = &export->runs[i];
         const struct table *const table = run->table;
-        *run = (struct table_run){table, scene, &export->sheets[i], xcalloc(1, table->state_size)};
+        *run = (struct table_run){.table = table,
+                                  .scene = scene,
+                                  .sheet = &export->sheets[i],
+                                  .state = xcalloc(1, table->state_size)};
+        run->is_off = table->is_torch && !vendor_is_torch(scene) &&
+                      !words_contain(&export->options->tables, table->name);
+        if (run->is_off)
+            continue;
         if (table->headings) {
             sheet_begin_headings(run->sheet);
             sheet_list(run->sheet, table->headings);
@@ -107,7 +118,7 @@ static void on_batch(void *state, struct batch *batch)
     }
     const struct rows *rows = needs_order ? rows_in_order(&export->order, batch) : NULL;
     for (struct table_run *run = export->runs; run < export->runs + export->count; run++) {
-        if (!reads(run->table, batch->kind->id))
+        if (run->is_off || !reads(run->table, batch->kind->id))
             continue;
         rows = rows ? rows : batch_rows(batch);
         if (run->table->interleaves) {

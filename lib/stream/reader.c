@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <zstd.h>
 
+#include "base/encoding.h"
 #include "base/memory.h"
 #include "stream/frame.h"
 #include "stream/ndjson.h"
@@ -17,6 +18,7 @@ static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 struct reader {
     struct input *input; /* the innermost layer */
     struct input *outermost, layers[LAYERS_MAX];
+    bool is_utf16[LAYERS_MAX]; /* else the layer is zstd */
     size_t layer_count;
 
     struct batch batch;
@@ -44,7 +46,8 @@ struct reader *reader_new(struct input *input)
 
 static void pop_layer(struct reader *reader)
 {
-    unzstd_close(&reader->layers[--reader->layer_count]);
+    const size_t top = --reader->layer_count;
+    (reader->is_utf16[top] ? utf16_close : unzstd_close)(&reader->layers[top]);
     reader->input =
         reader->layer_count ? &reader->layers[reader->layer_count - 1] : reader->outermost;
 }
@@ -88,12 +91,12 @@ bool looks_like_stream(struct input *input)
     if (magic == FRAME_MAGIC || magic == PACKED_MAGIC)
         return true;
     /* A JSON document of some other sort has no "kind" among its first bytes. */
-    const size_t size = MIN(input_fill(input, 4096), 4096);
-    const uint8_t *const bytes = input_bytes(input);
-    size_t at = size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    while (at < size && isspace(bytes[at]))
-        at++;
-    return at < size && bytes[at] == '{' && memmem(bytes, size, "\"kind\"", 6);
+    struct buffer start = {0};
+    peek_text(input, 4096, &start);
+    const char *const text = buffer_string(&start);
+    const bool is_ndjson = text[strspn(text, " \t\r\n")] == '{' && strstr(text, "\"kind\"");
+    buffer_free(&start);
+    return is_ndjson;
 }
 
 static bool open_frame(struct reader *reader, bool packed)
@@ -165,8 +168,6 @@ const struct rows *batch_rows(struct batch *batch)
 
 static const char *why_no_stream(uint8_t first_byte)
 {
-    if (first_byte >= 0xFE)
-        return "this looks like UTF-16; save it as UTF-8";
     if (first_byte == '[')
         return "this is a JSON array and no profpipe stream; jq -c '.[]' gives a record a line";
     return "this is no profpipe stream; prof-decode makes one from a capture";
@@ -227,11 +228,12 @@ static struct batch *gather_parsed(struct reader *reader)
     return failed() ? NULL : &reader->batch;
 }
 
-static bool push_layer(struct reader *reader)
+static bool push_layer(struct reader *reader, bool is_utf16)
 {
     if (reader->layer_count == LAYERS_MAX)
         return accept(reader, "zstd within zstd is over the limit of 3 layers");
-    unzstd_open(&reader->layers[reader->layer_count], reader->input);
+    reader->is_utf16[reader->layer_count] = is_utf16;
+    (is_utf16 ? utf16_open : unzstd_open)(&reader->layers[reader->layer_count], reader->input);
     reader->input = &reader->layers[reader->layer_count++];
     return true;
 }
@@ -259,7 +261,9 @@ struct batch *reader_next(struct reader *reader)
         } else if (magic == FRAME_MAGIC || magic == PACKED_MAGIC) {
             return open_frame(reader, magic == PACKED_MAGIC) ? &reader->batch : NULL;
         } else if (unzstd_comes_next(reader->input)) {
-            push_layer(reader);
+            push_layer(reader, false);
+        } else if (!reader->input->offset && utf16_comes_next(reader->input)) {
+            push_layer(reader, true); /* as Windows shells redirect text */
         } else if (reader->header.kind && !reader->line && *input_bytes(reader->input) != '{') {
             accept(reader, magic ? "no frame starts here; the stream is corrupt" : TORN);
         } else {

@@ -41,7 +41,6 @@ TEST(bad_input_is_refused_with_its_place_and_cause)
         {"\n\n", "no records"},
         {"name,start\n", "no profpipe stream"},
         {"[{'kind':'a'}]\n", "a JSON array"},
-        {"\xFF\xFE{", "UTF-16"},
         {"{'kind':'a'}\n{'task':1}\n", "line 2: a record has no \"kind\""},
         {"{'kind':3}\n", "\"kind\" must be a string"},
         {"{'kind':'a'}\n[1]\n", "must be a JSON object"},

@@ -8,7 +8,7 @@
 #include "stream/task.h"
 #include "stream/torch.h"
 
-enum { DEVICES_MAX = 1024 };
+enum { DEVICES_MAX = 1024, METRICS_MAX = 256 };
 
 /* What turns staged records into final ones. */
 struct finishing {
@@ -84,6 +84,11 @@ void import_metric(struct import *import, const struct text *field, const struct
     for (size_t i = 0; i < import->metric_count; i++) {
         if (text_equal(import->metrics[i].field, field))
             return;
+    }
+    if (import->metric_count == METRICS_MAX) {
+        decoder_refuse(import->decoder, "%s: is over the limit of %d metrics",
+                       text_or(import->decoder->capture.name, "input"), METRICS_MAX);
+        return;
     }
     (void)APPEND(import->metrics, import->metric_count);
     struct metric *at = &import->metrics[import->metric_count - 1];

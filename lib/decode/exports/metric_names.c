@@ -41,7 +41,7 @@ static void restore_capitals(char *stem)
 static bool find_stem(const char *name, char stem[STEM_MAX])
 {
     size_t size = 0;
-    for (; *name && *name != '('; name++) {
+    for (; *name && !strchr("([\xEF", *name); name++) { /* the last starts a full-width bracket */
         const unsigned char c = (unsigned char)*name;
         if (size == STEM_MAX - 1 || !(isalnum(c) || c == '_' || c == ' '))
             return false;

@@ -67,7 +67,7 @@ bool looks_like_op_csv(struct input *input)
 }
 
 /* Returns false if it is none that is known. */
-static bool identify(struct op_csv *table, struct cell heading, struct column *column)
+static bool identify(struct cell heading, struct column *column)
 {
     struct kind *const kind = kind_get(KIND_TASK);
     struct buffer key = {0};
@@ -87,7 +87,6 @@ static bool identify(struct op_csv *table, struct cell heading, struct column *c
     const struct metric_name metric = metric_name_parse(heading.bytes);
     if (!metric.field)
         return false;
-    import_metric(table->import, metric.field, metric.column);
     column->slot = kind_slot(kind, metric.field, metric.type);
     column->reading = metric.is_time ? AS_US : metric.type == TYPE_INT ? AS_COUNT : AS_REAL;
     return true;
@@ -113,13 +112,28 @@ static void require_column(const struct op_csv *table, const struct saved_csv *c
                        csv->path, csv->line, headings);
 }
 
+/* The fields of metrics come in msprof's order, whatever that of the columns. */
+static void declare_metrics(struct import *import, const struct cell *headings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct metric_name metric = metric_name_parse(headings[i].bytes);
+        if (metric.field)
+            import_metric(import, metric.field, metric.column);
+    }
+    for (size_t i = 0; i < import->metric_count; i++) {
+        const struct metric_name metric = metric_name_parse(import->metrics[i].column->bytes);
+        kind_slot(kind_get(KIND_TASK), metric.field, metric.type);
+    }
+}
+
 static void read_header(void *state, struct saved_csv *csv, const struct cell *cells, size_t count)
 {
     struct op_csv *const table = state;
     struct buffer unread = {0};
+    declare_metrics(table->import, cells, count);
     for (size_t i = 0; i < count; i++) {
         struct column column;
-        const bool is_known = identify(table, cells[i], &column);
+        const bool is_known = identify(cells[i], &column);
         if (!is_known)
             buffer_format(&unread, "%s'%.64s'", unread.size ? ", " : "", cells[i].bytes);
         if (column.slot != NO_SLOT && column_for(table, column.slot) < i)

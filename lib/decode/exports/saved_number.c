@@ -29,11 +29,11 @@ static size_t find_decimal_mark(struct saved_csv *csv, const char *digits, size_
             csv->decimal_mark = digits[last];
         return last;
     }
+    const bool uses_commas = csv->decimal_mark ? csv->decimal_mark == ',' : csv->separator != ',';
     if (is_whole)
-        return csv->decimal_mark == digits[last] || (points && !csv->decimal_mark) ? last : size;
-    if (csv->decimal_mark)
-        return csv->decimal_mark == digits[last] || (points && csv->separator == ',') ? last : size;
-    return points || csv->separator != ',' ? last : size;
+        return strcmp(digits + last + 1, "000") == 0 && uses_commas == (commas > 0) ? last : size;
+    /* The vendor's 5.227 stays as it is in a spreadsheet that takes it for thousands. */
+    return points || uses_commas ? last : size;
 }
 
 /* Whether every mark before `end` is followed by three digits. */

@@ -54,6 +54,7 @@ static struct comm_op describe_op(const struct launched *launch, int64_t level)
     op.thread = launch->record.thread;
     op.call_ns = node->call.start_ns;
     op.connection = node->call.connection;
+    op.step = launch->shelf == SHELF_GRAPH ? ABSENT : launch->origin.step;
     return op;
 }
 

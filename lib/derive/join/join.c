@@ -36,6 +36,8 @@ static void on_open(void *state, const struct scene *scene)
     struct join_stage *const stage = state;
     *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
     order_reset(&stage->order);
+    merge_add_kind(&stage->host, KIND_TORCH_OP);
+    merge_add_kind(&stage->host, KIND_TORCH_QUEUE);
     for (size_t i = 0; i < COUNT_OF(host_kinds); i++)
         merge_add_kind(&stage->host, host_kinds[i]);
     for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
@@ -67,12 +69,23 @@ static void learn_tables(struct joining *joining, const struct rows *rows)
     }
 }
 
+/* The marks of ProfilerSteps will join these, so they have to wait their turn. */
+static void queue_marks(struct joining *joining, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++)
+        reorder_put(&joining->output, rows_at(rows, i));
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct join_stage *const stage = state;
     const uint32_t kind = batch->kind->id;
     if (kind == KIND_L2_CACHE || kind == KIND_TLB) {
         queue_cache_records(&stage->joining, batch_rows(batch));
+        return;
+    }
+    if (kind == KIND_MARK && stage->joining.scene->capture->framework) {
+        queue_marks(&stage->joining, batch_rows(batch));
         return;
     }
     if (kind == KIND_OP_DESC)
@@ -93,7 +106,9 @@ static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ah
     const struct record *const record = merge_peek(&stage->host, limit);
     if (!record)
         return false;
-    if (record->kind != KIND_LAUNCH) {
+    if (record->kind == KIND_TORCH_OP || record->kind == KIND_TORCH_QUEUE) {
+        torch_sweep_add(&stage->joining.torch, record);
+    } else if (record->kind != KIND_LAUNCH) {
         call_tree_add(&stage->joining.calls, record);
         comm_calls_add(&stage->joining.calls, record);
         aicpu_add(&stage->joining, record);
@@ -177,7 +192,9 @@ static void release(struct join_stage *stage)
     const int64_t first_comm = comm_earliest_open(&stage->joining, now);
     const int64_t first_unit = units_earliest_open(&stage->joining, now);
     const int64_t earliest = MIN(MIN(first_task, first_comm), first_unit);
-    reorder_release(&stage->joining.output, stage->writer, MIN(now, earliest));
+    const int64_t settled =
+        steps_release(&stage->joining.steps, MIN(now, earliest), &stage->joining.output);
+    reorder_release(&stage->joining.output, stage->writer, settled);
 }
 
 static void on_watermark(void *state, int64_t time_ns)
@@ -234,6 +251,8 @@ static void on_close(void *state)
     comm_runs_close(joining);
     units_free(joining);
     launches_free(joining);
+    steps_release(&joining->steps, INT64_MAX, &joining->output);
+    torch_sweep_free(&joining->torch);
     struct join_device *device;
     MAP_EACH (device, &joining->devices) {
         task_tables_free(&device->tables);

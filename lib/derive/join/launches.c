@@ -121,6 +121,7 @@ void launches_add(struct joining *joining, const struct launch *record)
                                 .batch = batch_of_task(&stream->host_batches, record->task),
                                 .size_bytes = ABSENT};
     place_in_calls(joining, launch);
+    launch->origin = torch_sweep_origin(&joining->torch, record->thread, record->start_ns);
     index_launch(joining, launch);
     shelve(joining, launch, record->unaging == true ? SHELF_GRAPH : SHELF_PENDING);
 }

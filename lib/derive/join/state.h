@@ -15,6 +15,8 @@
 #include "derive/raw_counters.h"
 #include "stream/reorder.h"
 #include "stream/scene.h"
+#include "stream/steps.h"
+#include "stream/torch.h"
 
 enum { UNKNOWN_STREAM = 65535 }; /* of a task whose log has none, and that has no launch */
 
@@ -45,6 +47,7 @@ struct launched {
     struct op_node *comm_node;         /* the communication op that it is part of, or null */
     int64_t comm_place;                /* counts that op's launches from 1 */
     int64_t comm_run;                  /* the number of the last run that it was part of */
+    struct torch_origin origin;
     int64_t size_bytes;
     const struct text *direction;
 };
@@ -93,6 +96,8 @@ struct joining {
     struct task_stream *last_stream;
 
     struct call_tree calls;
+    struct torch_sweep torch;
+    struct steps steps;
     struct shelf pending, spent;
     struct recycler launch_blocks;
 

@@ -169,6 +169,17 @@ static void put_outer(struct joining *joining, const struct running *running, in
     reorder_put(&joining->output, &outer.head);
 }
 
+static void add_origin(struct joining *joining, const struct launched *launch, struct task *task)
+{
+    task_set_origin(task, &launch->origin);
+    /* A graph is replayed in other steps than the one that recorded it. */
+    if (launch->shelf == SHELF_GRAPH)
+        task->step = ABSENT;
+    if (task->step != ABSENT)
+        steps_add(&joining->steps, (struct step_work){task->device, task->step, task->start_ns,
+                                                      task_end(task), launch->origin.step_end_ns});
+}
+
 static void put_task(struct joining *joining, struct running *running,
                      const struct launched *launch, int64_t duration_ns)
 {
@@ -183,8 +194,10 @@ static void put_task(struct joining *joining, struct running *running,
     task->context = running->context;
     task->device_type = running->type;
     task->is_op = false;
-    if (launch)
+    if (launch) {
         describe_task(task, launch, joining->scene->capture->level);
+        add_origin(joining, launch, task);
+    }
     struct task_tables *const tables = &running->stream->device->tables;
     const bool is_listed =
         !launch && tables->has_rows && task_tables_describe(tables, task, &joining->output);

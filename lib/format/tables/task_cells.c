@@ -62,7 +62,9 @@ void metric_columns_put(struct metric_columns *metrics, struct table_run *run,
     const struct kind *const kind = find_slots(metrics, record);
     for (size_t i = 0; i < metrics->count; i++) {
         const struct metric_column *const column = &metrics->columns[i];
-        const struct value value = record_value(kind, record, column->slot);
+        struct value value = record_value(kind, record, column->slot);
+        if (column->is_time && value.type == TYPE_REAL) /* as after a trip through pandas */
+            value = (struct value){TYPE_INT, {.integer = round_to_int(value.as.real)}};
         if (value.type == TYPE_REAL)
             put_fixed(sheet_cell(run->sheet), value.as.real, 3);
         else if (value.type == TYPE_INT && column->is_time)
