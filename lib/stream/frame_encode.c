@@ -1,10 +1,12 @@
 #include "base/memory.h"
+#include "stream/extremes.h"
 #include "stream/frame_layout.h"
 
 /* One column as integers: a real as its bits, a text as its place in the frame's strings. */
 struct column {
-    int64_t cells[ROWS_MAX];
-    uint32_t count;
+    const int64_t *cells;
+    size_t step, count;
+    struct extremes range;
 };
 
 struct strings {
@@ -51,109 +53,104 @@ static uint32_t index_of(struct strings *strings, const struct text *text)
     return index;
 }
 
-static void gather(const struct rows *rows, uint32_t slot, uint32_t count, struct strings *strings,
-                   int64_t *restrict cells)
+/* Returns the cells of a text column, which are worked out only where the text changes. */
+static struct column index_texts(const struct column *slots, struct strings *strings,
+                                 int64_t *cells)
 {
-    const size_t step = rows->width + 1;
-    const union slot *const slots = record_slots(rows_at(rows, 0)) + slot;
+    struct extremes range = {INT64_MAX, ABSENT, slots->range.least == 0};
+    const struct text *last = NULL;
+    int64_t cell = ABSENT;
+    const union slot *slot = (const union slot *)slots->cells;
+    for (size_t i = 0, count = slots->count, step = slots->step; i < count; i++, slot += step) {
+        if (slot->text != last) {
+            last = slot->text;
+            cell = last ? (int64_t)index_of(strings, last) : ABSENT;
+            range.least = last ? MIN(range.least, cell) : range.least;
+            range.greatest = MAX(range.greatest, cell);
+        }
+        cells[i] = cell;
+    }
+    return (struct column){cells, 1, slots->count, range};
+}
+
+static struct column bits_of_reals(const struct column *slots, int64_t *cells)
+{
+    struct extremes range = {INT64_MAX, ABSENT, false};
+    for (size_t i = 0; i < slots->count; i++) {
+        /* Adding 0 turns -0, whose bits are ABSENT, into 0. */
+        const union slot number = {.real = load_f64(slots->cells + i * slots->step) + 0.0};
+        const bool is_absent = !isfinite(number.real);
+        cells[i] = is_absent ? ABSENT : number.integer;
+        range.least = is_absent ? range.least : MIN(range.least, cells[i]);
+        range.greatest = MAX(range.greatest, cells[i]);
+        range.any_absent |= is_absent;
+    }
+    return (struct column){cells, 1, slots->count, range};
+}
+
+static struct column column_of(const struct rows *rows, uint32_t slot, struct extremes range,
+                               struct strings *strings)
+{
+    static int64_t cells[ROWS_MAX];
+    /* Most columns are empty or constant, and then one cell tells all. */
+    const bool is_uniform =
+        range.greatest == ABSENT || (range.least == range.greatest && !range.any_absent);
+    const struct column slots = {&record_slots(rows_at(rows, 0))[slot].integer, rows->width + 1,
+                                 is_uniform ? 1 : rows->count, range};
     const enum type type = rows->kind->fields[slot].type;
-    if (type_is_text(type)) {
-        const struct text *last = NULL;
-        int64_t cell = ABSENT;
-        for (size_t i = 0; i < count; i++) {
-            const struct text *const text = slots[i * step].text;
-            if (text != last)
-                cell = text ? (int64_t)index_of(strings, text) : ABSENT;
-            last = text;
-            cells[i] = cell;
-        }
-    } else if (type == TYPE_REAL) {
-        for (size_t i = 0; i < count; i++) {
-            /* Adding 0 turns -0, whose bits are ABSENT, into 0. */
-            const union slot number = {.real = slots[i * step].real + 0.0};
-            cells[i] = isfinite(number.real) ? number.integer : ABSENT;
-        }
-    } else if (type == TYPE_BOOL) {
-        for (size_t i = 0; i < count; i++)
-            cells[i] = slots[i * step].integer == ABSENT ? ABSENT : slots[i * step].integer != 0;
+    if (type_is_text(type))
+        return index_texts(&slots, strings, cells);
+    return type == TYPE_REAL ? bits_of_reals(&slots, cells) : slots;
+}
+
+static size_t choose_code_size(struct extremes range)
+{
+    const uint64_t top_code = (uint64_t)range.greatest - (uint64_t)range.least + 1;
+    size_t size = top_code > 1 || range.any_absent;
+    while (size && size < 8 && top_code >> 8 * size)
+        size *= 2;
+    return size;
+}
+
+static inline void pack(struct column column, size_t code_size, char *restrict codes)
+{
+    const uint64_t below_base = (uint64_t)column.range.least - 1;
+    const int64_t *cell = column.cells;
+    const char *const end = codes + column.count * code_size;
+    if (column.range.any_absent) {
+        for (; codes < end; codes += code_size, cell += column.step)
+            memcpy(codes, &(uint64_t){*cell == ABSENT ? 0 : (uint64_t)*cell - below_base},
+                   code_size);
     } else {
-        for (size_t i = 0; i < count; i++)
-            cells[i] = slots[i * step].integer;
+        for (; codes < end; codes += code_size, cell += column.step)
+            memcpy(codes, &(uint64_t){(uint64_t)*cell - below_base}, code_size);
     }
 }
 
-/* Most columns are empty or constant, and this finds that out without storing anything. */
-static bool is_uniform(const struct rows *rows, uint32_t slot)
+static bool put_column(const struct rows *rows, uint32_t slot, struct extremes range,
+                       struct strings *strings, struct buffer *out)
 {
-    const size_t step = rows->width + 1;
-    const union slot *const slots = record_slots(rows_at(rows, 0)) + slot;
-    for (size_t i = 1; i < rows->count; i++) {
-        if (slots[i * step].integer != slots->integer)
-            return false;
-    }
-    return true;
-}
-
-/* Returns false if every cell is absent. */
-static bool choose_coding(const struct column *column, int64_t *base, size_t *code_size)
-{
-    /* Less one, ABSENT wraps to the top and so stays out of the minimum. */
-    int64_t below_least = INT64_MAX, greatest = ABSENT;
-    bool any_absent = false;
-    for (size_t i = 0; i < column->count; i++) {
-        const int64_t cell = column->cells[i];
-        below_least = MIN(below_least, (int64_t)((uint64_t)cell - 1));
-        greatest = MAX(greatest, cell);
-        any_absent |= cell == ABSENT;
-    }
-    if (greatest == ABSENT)
+    const struct column column = column_of(rows, slot, range, strings);
+    if (column.range.greatest == ABSENT)
         return false;
-    *base = below_least + 1;
-    const uint64_t top_code = (uint64_t)greatest - (uint64_t)below_least;
-    *code_size = top_code > 1 || any_absent;
-    while (*code_size && *code_size < 8 && top_code >> 8 * *code_size)
-        *code_size *= 2;
-    return true;
-}
-
-static inline void pack(const struct column *column, int64_t base, size_t code_size,
-                        char *restrict codes)
-{
-    for (size_t i = 0, count = column->count; i < count; i++) {
-        const int64_t cell = column->cells[i];
-        const uint64_t code = cell == ABSENT ? 0 : (uint64_t)cell - (uint64_t)base + 1;
-        memcpy(codes + i * code_size, &code, code_size);
-    }
-}
-
-static bool put_column(const struct rows *rows, uint32_t slot, struct strings *strings,
-                       struct buffer *out)
-{
-    static struct column column;
-    int64_t base = 0;
-    size_t code_size = 0;
-    column.count = is_uniform(rows, slot) ? 1 : rows->count;
-    gather(rows, slot, column.count, strings, column.cells);
-    if (!choose_coding(&column, &base, &code_size))
-        return false;
-
+    const size_t code_size = choose_code_size(column.range);
     const struct field *const field = &rows->kind->fields[slot];
     buffer_add_char(out, (char)field->name->size);
     buffer_add_text(out, field->name);
     char *const fixed = buffer_extend(out, COLUMN_FIXED_SIZE + code_size * rows->count);
     fixed[AT_TYPE] = (char)field->type;
     fixed[AT_CODE_SIZE] = (char)code_size;
-    store_i64(fixed + AT_BASE, base);
+    store_i64(fixed + AT_BASE, column.range.least);
     char *const codes = fixed + COLUMN_FIXED_SIZE;
     /* A constant size in each branch lets the compiler make a tight loop of it. */
     if (code_size == 1)
-        pack(&column, base, 1, codes);
+        pack(column, 1, codes);
     else if (code_size == 2)
-        pack(&column, base, 2, codes);
+        pack(column, 2, codes);
     else if (code_size == 4)
-        pack(&column, base, 4, codes);
+        pack(column, 4, codes);
     else if (code_size == 8)
-        pack(&column, base, 8, codes);
+        pack(column, 8, codes);
     return true;
 }
 
@@ -166,9 +163,11 @@ static bool put_payload(const struct rows *rows, struct buffer *out)
     if (!strings.capacity || ++strings.generation == 0)
         grow_strings(&strings);
 
+    static struct extremes ranges[FIELDS_MAX];
+    rows_extremes(rows, ranges);
     uint32_t column_count = 0;
     for (uint32_t slot = 0; slot < rows->width; slot++)
-        column_count += put_column(rows, slot, &strings, &columns);
+        column_count += put_column(rows, slot, ranges[slot], &strings, &columns);
     size_t size = 8 + columns.size;
     for (size_t i = 0; i < strings.count; i++)
         size += 4 + strings.texts[i]->size;
