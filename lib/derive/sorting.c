@@ -149,7 +149,7 @@ static bool check_names(const struct sorting *self)
     const struct sorting_options *const options = self->options;
     for (size_t i = 0; i < options->kinds.count; i++) {
         const struct kind *const kind = kind_find(options->kinds.items[i]);
-        if (!kind || (!self->kinds[kind->id] && !self->reorder.sorters[kind->id]))
+        if (!kind || (!self->kinds[kind->id] && !self->reorder.queues[kind->id]))
             return fail("the input has no '%s' records to sort", options->kinds.items[i]);
     }
     for (size_t i = 0; i < options->keys.count && !failed(); i++)

@@ -11,15 +11,18 @@
 #include "stream/rows.h"
 
 struct merge_queue {
+    int64_t head_ns;        /* of the oldest record; INT64_MAX if there is none */
+    const char *head, *end; /* that record, and the end of the run that it is in */
     const struct kind *kind;
-    int64_t head_ns; /* of the oldest record; INT64_MAX if there is none */
-    struct spool records;
+    struct spool runs;
 };
 
 struct merge {
-    struct merge_queue *queues;
+    struct merge_queue *queues; /* of the kinds that have had records, in the order of `kinds` */
     size_t queue_count;
-    struct merge_queue *least; /* found by merge_peek() */
+    uint32_t *kinds;
+    size_t kind_count;
+    struct merge_queue *least; /* found by merge_next_time() */
 };
 
 /* Fixes the kind's place among equal times. Kinds that were not added take the next place. */
@@ -37,8 +40,8 @@ static inline int64_t merge_next_time(struct merge *merge)
         if (!merge->queue_count)
             return INT64_MAX;
         struct merge_queue *least = merge->queues;
-        for (struct merge_queue *queue = least; queue < merge->queues + merge->queue_count; queue++)
-            least = queue->head_ns < least->head_ns ? queue : least;
+        for (size_t i = 1; i < merge->queue_count; i++)
+            least = merge->queues[i].head_ns < least->head_ns ? &merge->queues[i] : least;
         merge->least = least;
     }
     return merge->least->head_ns;
@@ -47,22 +50,27 @@ static inline int64_t merge_next_time(struct merge *merge)
 /* The next record if it starts before `limit`, else null. Valid until it is popped. */
 static inline const struct record *merge_peek(struct merge *merge, int64_t limit)
 {
-    return merge_next_time(merge) < limit ? spool_peek(&merge->least->records) : NULL;
+    return merge_next_time(merge) < limit ? (const struct record *)merge->least->head : NULL;
 }
 
-static inline void merge_queue_refresh(struct merge_queue *queue)
+static inline void merge_queue_read_head(struct merge_queue *queue)
 {
-    const struct record *const head = spool_peek(&queue->records);
-    const int64_t start = head ? record_start(queue->kind, head) : INT64_MAX;
-    queue->head_ns = head && start == INT64_MAX ? start - 1 : start;
+    const int64_t start = record_start(queue->kind, (const struct record *)queue->head);
+    queue->head_ns = start - (start == INT64_MAX);
 }
+
+void merge_queue_end_run(struct merge_queue *queue);
 
 /* Removes the record that was just peeked at. */
 static inline void merge_pop(struct merge *merge)
 {
-    spool_pop(&merge->least->records);
-    merge_queue_refresh(merge->least);
+    struct merge_queue *const queue = merge->least;
     merge->least = NULL;
+    queue->head += record_size((const struct record *)queue->head);
+    if (queue->head == queue->end)
+        merge_queue_end_run(queue);
+    else
+        merge_queue_read_head(queue);
 }
 
 #endif

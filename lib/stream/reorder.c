@@ -1,39 +1,155 @@
+/*
+ * Most records come nearly in order and leave soon. Those are kept sorted side by side, so that
+ * a frame is made of them where they lie. When that takes too much moving or too much room, all
+ * of them go to a sorter. So whatever is in the sorter came earlier, and wins a tie.
+ */
 #include "stream/reorder.h"
 
 #include "base/memory.h"
+#include "base/sorter.h"
 
-enum { STEP_RECORDS = 4 * ROWS_MAX };
+enum {
+    STEP_RECORDS = 4 * ROWS_MAX,
+    FRESH_BYTES_MAX = 4 << 20,
+    /* Each record may move this many others on average, and a few may move many more. */
+    MOVES_PER_RECORD = 4,
+    MOVES_IN_HAND = 256,
+};
 
-void reorder_add_kind(struct reorder *reorder, uint32_t kind)
+struct reorder_queue {
+    const struct kind *kind;
+    struct rows fresh;
+    int64_t latest_ns; /* of the fresh ones */
+    size_t moves_owed;
+    bool is_unruly; /* since the last release; then records go straight to the sorter */
+    struct sorter backlog;
+};
+
+static inline int64_t start_at(const struct reorder_queue *queue, size_t index)
 {
-    reorder->sorters[kind] = xcalloc(1, sizeof(struct sorter));
-    reorder->kinds[kind] = kind_get(kind);
+    return record_start(queue->kind, rows_at(&queue->fresh, index));
+}
+
+static void give_up_on_fresh(struct reorder *reorder, struct reorder_queue *queue)
+{
+    struct rows *const fresh = &queue->fresh;
+    for (uint32_t i = 0; i < fresh->count; i++)
+        sorter_push(&queue->backlog, start_at(queue, i), rows_at(fresh, i),
+                    record_size_for(fresh->width));
+    reorder->fresh_bytes -= fresh->buffer.size;
+    buffer_free(&fresh->buffer);
+    rows_clear(fresh);
+    queue->moves_owed = 0;
+    queue->is_unruly = true;
+}
+
+/* Moves the last row back to its place. Returns false if that is too far. */
+static bool settle_last(struct reorder_queue *queue, int64_t start_ns)
+{
+    const struct rows *const fresh = &queue->fresh;
+    const size_t last = fresh->count - 1, size = record_size_for(fresh->width);
+    size_t at = last;
+    for (; at && start_at(queue, at - 1) > start_ns; at--) {
+        if (++queue->moves_owed > MOVES_IN_HAND)
+            return false;
+    }
+    static struct wide_record moved;
+    char *const place = fresh->buffer.bytes + at * size;
+    memcpy(&moved, rows_at(fresh, last), size);
+    memmove(place + size, place, (last - at) * size);
+    memcpy(place, &moved, size);
+    return true;
+}
+
+void reorder_put(struct reorder *reorder, const struct record *record)
+{
+    struct reorder_queue *queue = reorder->queues[record->kind];
+    if (!queue) {
+        queue = reorder->queues[record->kind] = xcalloc(1, sizeof *queue);
+        queue->kind = kind_get(record->kind);
+    }
+    const int64_t start_ns = record_start(queue->kind, record);
+    if (queue->is_unruly) {
+        sorter_push(&queue->backlog, start_ns, record, record_size(record));
+        return;
+    }
+    const size_t size_before = queue->fresh.buffer.size;
+    rows_add(&queue->fresh, record);
+    reorder->fresh_bytes += queue->fresh.buffer.size - size_before;
+    queue->moves_owed -= MIN(queue->moves_owed, MOVES_PER_RECORD);
+    const bool is_in_order = !size_before || start_ns >= queue->latest_ns;
+    if (is_in_order)
+        queue->latest_ns = start_ns;
+    if ((!is_in_order && !settle_last(queue, start_ns)) || reorder->fresh_bytes > FRESH_BYTES_MAX)
+        give_up_on_fresh(reorder, queue);
 }
 
 int64_t reorder_earliest(struct reorder *reorder)
 {
     int64_t earliest = INT64_MAX, key = 0;
-    for (uint32_t kind = 0; kind < kind_count(); kind++) {
-        if (reorder->sorters[kind] && sorter_peek(reorder->sorters[kind], &key) && key != ABSENT)
+    for (uint32_t kind = 0, kinds = kind_count(); kind < kinds; kind++) {
+        struct reorder_queue *const queue = reorder->queues[kind];
+        if (queue && sorter_peek(&queue->backlog, &key) && key != ABSENT)
             earliest = MIN(earliest, key);
+        if (queue && queue->fresh.count && start_at(queue, 0) != ABSENT)
+            earliest = MIN(earliest, start_at(queue, 0));
     }
     return earliest;
 }
 
-/* Writes at most one step's worth, and returns the time up to which the sorter is now empty. */
-static int64_t release_step(struct sorter *sorter, struct writer *writer, int64_t limit, bool *more)
+/* A record without a time is always due. */
+static bool is_due(int64_t start_ns, int64_t limit)
 {
-    int64_t key = 0;
-    size_t written = 0;
-    for (const struct record *record; (record = sorter_peek(sorter, &key)); sorter_pop(sorter)) {
-        if (key >= limit && limit != INT64_MAX && key != ABSENT)
-            break;
-        if (written++ == STEP_RECORDS) {
-            *more = true;
-            return key;
-        }
-        writer_put(writer, record);
+    return start_ns < limit || limit == INT64_MAX || start_ns == ABSENT;
+}
+
+static uint32_t count_due(const struct reorder_queue *queue, int64_t limit)
+{
+    uint32_t low = 0, high = queue->fresh.count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (is_due(start_at(queue, middle), limit))
+            low = middle + 1;
+        else
+            high = middle;
     }
+    return low;
+}
+
+static void drop_fresh(struct reorder *reorder, struct rows *fresh, uint32_t count)
+{
+    const size_t size = count * record_size_for(fresh->width);
+    if (!size)
+        return;
+    fresh->count -= count;
+    fresh->buffer.size -= size;
+    reorder->fresh_bytes -= size;
+    memmove(fresh->buffer.bytes, fresh->buffer.bytes + size, fresh->buffer.size);
+}
+
+/* Writes at most one step's worth, and returns the time before which nothing is left. */
+static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue,
+                            struct writer *writer, int64_t limit, bool *more)
+{
+    uint32_t done = 0;
+    int64_t key = 0;
+    const struct record *old;
+    for (size_t count = 0; (old = sorter_peek(&queue->backlog, &key)) && is_due(key, limit);
+         count++) {
+        if (count == STEP_RECORDS) {
+            *more = true;
+            limit = MIN(key, INT64_MAX - 1);
+            break;
+        }
+        while (done < queue->fresh.count && start_at(queue, done) < key)
+            writer_put(writer, rows_at(&queue->fresh, done++));
+        writer_put(writer, old);
+        sorter_pop(&queue->backlog);
+    }
+    const uint32_t due = limit == ABSENT ? done : MAX(count_due(queue, limit), done);
+    writer_put_rows(writer, &queue->fresh, done, due - done);
+    drop_fresh(reorder, &queue->fresh, due);
+    queue->is_unruly = false;
     return limit;
 }
 
@@ -42,9 +158,9 @@ void reorder_release(struct reorder *reorder, struct writer *writer, int64_t tim
     for (bool more = true; more && !failed();) {
         more = false;
         int64_t reached = time_ns;
-        for (uint32_t kind = 0; kind < kind_count(); kind++) {
-            if (reorder->sorters[kind])
-                reached = release_step(reorder->sorters[kind], writer, reached, &more);
+        for (uint32_t kind = 0, kinds = kind_count(); kind < kinds; kind++) {
+            if (reorder->queues[kind])
+                reached = release_step(reorder, reorder->queues[kind], writer, reached, &more);
         }
         writer_watermark(writer, reached);
     }
@@ -53,9 +169,13 @@ void reorder_release(struct reorder *reorder, struct writer *writer, int64_t tim
 void reorder_free(struct reorder *reorder)
 {
     for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
-        if (reorder->sorters[kind])
-            sorter_free(reorder->sorters[kind]);
-        free(reorder->sorters[kind]);
-        reorder->sorters[kind] = NULL;
+        struct reorder_queue *const queue = reorder->queues[kind];
+        if (queue) {
+            sorter_free(&queue->backlog);
+            buffer_free(&queue->fresh.buffer);
+        }
+        free(queue);
+        reorder->queues[kind] = NULL;
     }
+    reorder->fresh_bytes = 0;
 }

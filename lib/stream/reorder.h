@@ -1,7 +1,7 @@
 /*
  * The way out for a stage that makes records in some other order than their kind's: it puts
  * them here, and releases them with the watermark that it can promise. What waits may spill.
- * A zeroed one is empty and ready.
+ * Records that start together keep their order. A zeroed one is empty and ready.
  */
 #ifndef STREAM_REORDER_H
 #define STREAM_REORDER_H
@@ -10,19 +10,11 @@
 #include "stream/writer.h"
 
 struct reorder {
-    struct sorter *sorters[KINDS_MAX];
-    const struct kind *kinds[KINDS_MAX];
+    struct reorder_queue *queues[KINDS_MAX];
+    size_t fresh_bytes;
 };
 
-void reorder_add_kind(struct reorder *reorder, uint32_t kind);
-
-static inline void reorder_put(struct reorder *reorder, const struct record *record)
-{
-    if (!reorder->sorters[record->kind])
-        reorder_add_kind(reorder, record->kind);
-    sorter_push(reorder->sorters[record->kind], record_start(reorder->kinds[record->kind], record),
-                record, record_size(record));
-}
+void reorder_put(struct reorder *reorder, const struct record *record);
 
 /* The earliest time that waits, or INT64_MAX. Kinds without a time do not count. */
 int64_t reorder_earliest(struct reorder *reorder);

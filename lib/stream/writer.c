@@ -188,6 +188,23 @@ void writer_put(struct writer *writer, const struct record *record)
         flush_kind(writer, record->kind);
 }
 
+void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t first, uint32_t count)
+{
+    enum { WORTH_A_FRAME = 64 };
+    const size_t size = record_size_for(rows->width);
+    while (count >= WORTH_A_FRAME && !(rows->kind->traits & KIND_IS_CONTEXT)) {
+        struct rows part = *rows;
+        part.buffer.bytes += first * size;
+        part.count = (uint32_t)MIN(MIN(count, ROWS_MAX), ROWS_MAX_BYTES / size + 1);
+        flush_kind(writer, rows->kind->id);
+        put_rows(writer, &part);
+        first += part.count;
+        count -= part.count;
+    }
+    while (count--)
+        writer_put(writer, rows_at(rows, first++));
+}
+
 void writer_pass(struct writer *writer, struct batch *batch)
 {
     if (batch->kind->traits & KIND_IS_CONTEXT) {

@@ -33,6 +33,10 @@ void writer_put(struct writer *writer, const struct record *record);
 /* Before records that came without a capture: keeps them out of the one written last, if any. */
 void writer_separate(struct writer *writer);
 
+/* So many of the rows, from `first` on, without the copy that putting them singly makes. */
+void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t first,
+                     uint32_t count);
+
 /* A whole batch as it is; a frame is not decoded for that. */
 void writer_pass(struct writer *writer, struct batch *batch);
 
