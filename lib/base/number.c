@@ -48,6 +48,10 @@ static inline char *write_eight(char *at, uint64_t value)
 
 static inline char *write_uint(char *at, uint64_t value)
 {
+    if (value < 10) {
+        *at = (char)('0' + value);
+        return at + 1;
+    }
     if (value < EIGHT_DIGITS)
         return write_leading(at, value);
     const uint64_t high = value / EIGHT_DIGITS;
@@ -94,7 +98,28 @@ static inline void put_scaled(struct buffer *out, int64_t value, uint64_t unit, 
 
 void put_thousandths(struct buffer *out, int64_t value)
 {
-    put_scaled(out, value, 1000, 3);
+    /* Times come in runs that share all but their last digits. */
+    static uint64_t known_high;
+    static char known_digits[NUMBER_ROOM];
+    static size_t known_size;
+
+    char *at = buffer_reserve(out, 2 * NUMBER_ROOM);
+    const uint64_t magnitude = write_sign(&at, value), high = magnitude / EIGHT_DIGITS;
+    const uint64_t low = spread_digits(magnitude % EIGHT_DIGITS);
+    int zeros = 0;
+    if (high) {
+        if (high != known_high)
+            known_size = (size_t)(write_uint(known_digits, high) - known_digits);
+        known_high = high;
+        memcpy(at, known_digits, 16);
+        at += known_size;
+    } else {
+        zeros = __builtin_ctzll(low | UINT64_C(1) << 32) / 8;
+    }
+    store_u64(at, (low | ASCII_ZEROS) >> 8 * zeros);
+    at += 5 - zeros;
+    store_u32(at, (uint32_t)((low | ASCII_ZEROS) >> 40 << 8) | '.');
+    buffer_commit(out, at + 4);
 }
 
 void put_fixed(struct buffer *out, double value, int decimals)

@@ -187,12 +187,31 @@ static bool resumes_at(const struct slice_reader *reader, size_t at)
            (reader->position + (int64_t)at) % (int64_t)family->size == 0;
 }
 
+/* Nearly always nothing is wrong, and this quicker loop gets through all the bytes at hand. */
+static size_t count_sound_bytes(struct slice_reader *reader, size_t needed)
+{
+    const struct family family = *reader->source->family;
+    const int32_t mask = reader->reports ? family.loss_mask : 0, step = mask & -mask;
+    if (reader->taken || reader->is_astray || reader->junk_size || reader->size < needed ||
+        (mask && reader->last_count < 0))
+        return 0;
+    int32_t count = reader->last_count;
+    const uint8_t *at = reader->bytes;
+    for (const uint8_t *const last = at + reader->size - needed; at <= last; at += family.size) {
+        if (!has_magic(&family, at) || (load_u16(at) ^ (count + step)) & mask)
+            break;
+        count = (count + step) & mask;
+    }
+    reader->last_count = count;
+    return (size_t)(at - reader->bytes);
+}
+
 /* Moves the good records of the bytes at hand to the front, and returns how many there are. */
 static size_t sift(struct slice_reader *reader)
 {
     const struct family *const family = reader->source->family;
     const size_t size = family->size, needed = reader->at_break ? size : 2 * size;
-    size_t at = reader->taken, kept = 0;
+    size_t kept = count_sound_bytes(reader, needed), at = reader->taken + kept;
     while (at + needed <= reader->size) {
         if (reader->is_astray ? !resumes_at(reader, at) : !has_magic(family, reader->bytes + at)) {
             reader->is_astray = true;

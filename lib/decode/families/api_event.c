@@ -28,29 +28,54 @@ static const struct number_name acl_categories[] = {
     {10, "ACL_GRAPH"}, {11, "ACL_ATB"},    {0, NULL},
 };
 
+/* What follows from a call's level and type. */
+struct call_type {
+    uint64_t key;
+    const struct text *level, *name, *category;
+    bool has_numbered_item;
+};
+
 struct state {
-    struct map open_events; /* begin ticks, by a hash of all that the two events share */
+    struct call_type types[256]; /* a cache */
+    struct map open_events;      /* begin ticks, by a hash of all that the two events share */
     int64_t unpaired, calls;
 };
+
+static const struct call_type *type_of(struct source *source, const uint8_t *record)
+{
+    struct state *const state = source->state;
+    const uint32_t level = host_level(record), number = host_type(record);
+    const uint64_t key = map_pair(level, number);
+    struct call_type *const type = &state->types[hash_word(key) % COUNT_OF(state->types)];
+    if (type->key == key && type->name)
+        return type;
+    const struct text *const name = decoder_type_name(source->decoder, level, number);
+    *type = (struct call_type){
+        .key = key,
+        .level = name_of(host_levels, level),
+        .name = name,
+        .category = level == LEVEL_ACL ? name_of(acl_categories, number >> 16) : name,
+        .has_numbered_item =
+            level == LEVEL_MODEL || (level == LEVEL_NODE && text_is(name, "step_info")),
+    };
+    return type;
+}
 
 static void put_call(struct source *source, const uint8_t *record, uint64_t begin, uint64_t end)
 {
     struct state *const state = source->state;
-    const uint32_t level = host_level(record);
+    const struct call_type *const type = type_of(source, record);
     const uint64_t item = load_u64(record + AT_ITEM);
     struct call call = call_blank;
     call.start_ns = source_time(source, begin);
     call.duration_ns = end > begin ? source_time(source, end) - call.start_ns : 0;
-    call.level = name_of(host_levels, level);
-    call.name = call.category = decoder_type_name(source->decoder, level, host_type(record));
-    if (level == LEVEL_MODEL || (level == LEVEL_NODE && text_is(call.name, "step_info")))
+    if (type->has_numbered_item)
         call.item = text_format("%" PRIu64, item);
-    else
+    else if (item)
         call.item = decoder_string(source->decoder, item);
-    if (level == LEVEL_ACL)
-        call.category = name_of(acl_categories, host_type(record) >> 16);
-    if (level == LEVEL_COMMUNICATION && call.item)
-        call.name = call.item;
+    call.name = host_level(record) == LEVEL_COMMUNICATION && call.item ? call.item : type->name;
+    call.level = type->level;
+    call.category = type->category;
     call.thread = host_thread(record);
     call.request = load_u32(record + AT_REQUEST);
     call.connection = 2 * state->calls++ + source->unaging + 1;
