@@ -1,0 +1,93 @@
+# prof-html, as text and in a browser.
+load helpers
+
+report() {
+    prof-decode "$(dirname "$(sample "$@")" | head -n 1)" | prof-hwts | prof-iter | prof-overlap |
+        prof-comm | prof-html
+}
+
+# section ID FILE
+section() {
+    sed -n "/<section id='$1'>/,/<\/section>/p" "$2"
+}
+
+# browse FILE EXPRESSION: prints what the JavaScript expression gives in the loaded page.
+browse() {
+    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
+    [[ $EUID != 0 ]] || flags+=(--no-sandbox)
+    { cat "$1" && echo "<script>document.body.textContent = '\\nanswer ' + ($2) + '\\n'</script>"; } >probe.html
+    timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/probe.html" 2>/dev/null |
+        sed -n 's/^answer //p'
+}
+
+@test "the sections come in order, and the page refers to nothing outside" {
+    report >page
+    assert_equal "$(grep -o "<section id='[a-z]*" page | cut -d"'" -f2 | xargs)" \
+        "advice steps breakdown ops bandwidth timeline"
+    assert_contains "$(section ops page)" FlashAttentionScoreGrad
+    run -1 grep -E "src=|url\(|https?:|@import|href='[^#]" page
+}
+
+@test "figures are those of the records, and advice is ranked" {
+    {
+        echo '{"kind":"advice","rule":"small","text":"Second.","stake_ns":5}'
+        echo '{"kind":"advice","rule":"slow_link","text":"First.","stake_ns":2500000,"src":1,"dst":2}'
+        echo '{"kind":"breakdown","compute_ns":600,"exposed_comm_ns":300,"idle_ns":100}'
+        echo '{"kind":"note","text":"a slice is missing","damage":true}'
+    } | prof-html >page
+    [[ $(section advice page) == *"2.50 ms"*First.*"link 1 → 2"*Second.* ]]
+    assert_contains "$(<page)" "<b>30.0%</b>Exposed communication"
+    assert_contains "$(section losses page)" "a slice is missing"
+    assert_contains "$(section steps page)" prof-iter
+}
+
+@test "the heat map counts ranks as the job does, not as a group does" {
+    printf '{"kind":"comm_matrix","scope":"%s","group":"g","rank":%d,"src":%d,"dst":%d,"size_bytes":%d,"transit_ns":10}\n' \
+        run 4 0 1 200 run 6 1 0 30 op 6 1 0 999 run 6 1 2 50 | prof-html >page
+    assert_equal "$(grep -o '<title>[^<]*GB/s' page | cut -c8-)" $'4 → 6: 20.0 GB/s\n6 → 4: 3.0 GB/s'
+    assert_contains "$(<page)" "capture is missing: 1"
+}
+
+@test "the page stays small, and keeps the one slow step and the one slow link" {
+    awk 'BEGIN {
+        for (i = 0; i < 50000; i++) {
+            printf "{\"kind\":\"iteration\",\"iteration\":%d,\"time_ns\":%d}\n", i, i == 777 ? 9000 : 1000
+            printf "{\"kind\":\"breakdown\",\"iteration\":%d,\"rank\":%d,\"compute_ns\":9}\n", i, i % 1024
+            printf "{\"kind\":\"task\",\"name\":\"op%d\",\"op_type\":\"t%d\",\"duration_ns\":%d}\n", i, i, i
+            printf "{\"kind\":\"interval\",\"device\":%d,\"start_ns\":%d,\"duration_ns\":9,\"state\":\"compute\"}\n", i % 99, i
+            printf "{\"kind\":\"comm_matrix\",\"src\":%d,\"dst\":%d,\"size_bytes\":%d,\"transit_ns\":10}\n",
+                i % 1024, int(i / 49), i == 4321 ? 10 : 200
+        }
+    }' | prof-html >page
+    [[ $(wc -c <page) -lt 1000000 ]]
+    assert_contains "$(section steps page)" "Step 768 to 1023: mean 1.03 µs, from 1.00 µs to 9.00 µs"
+    assert_contains "$(section bandwidth page)" "225 → 88: 1.0 GB/s"
+    assert_contains "$(section ops page)" ">op49999<"
+}
+
+@test "raw records are refused, and no file is left" {
+    prof-decode "$(sample)" >raw
+    refuses 1 "add prof-hwts" prof-html -o page raw
+    [[ ! -e page ]]
+}
+
+@test "in a browser, names stay text and a click sorts by value" {
+    need_command chromium
+    local name="</td></table><img src=x onerror='document.title=1'><script>document.title=2</script>&lt;"
+    {
+        jq -nc --arg name "$name" '{kind: "capture", $name}, {kind: "advice", text: $name},
+            {kind: "gap", duration_ns: 1, next: $name}, {kind: "task", $name, duration_ns: 2000000}'
+        printf '{"kind":"task","name":"%s","duration_ns":%d}\n' few 30000 many 900 many 900
+    } | prof-html >page
+    browse page "(() => {
+        const table = document.querySelector('#ops table');
+        const order = heading => {
+            [...table.tHead.rows[0].cells].find(th => th.textContent == heading).firstChild.click();
+            return [...table.tBodies[0].rows].map(row => row.cells[0].textContent.length);
+        };
+        return [document.title.length, document.images.length, document.scripts.length,
+            order('Calls')[0], order('Total'), order('Total')].join(' ');
+    })()" >answer
+    assert_equal "$(<answer)" "${#name} 0 2 4 ${#name},3,4 4,3,${#name}"
+}
