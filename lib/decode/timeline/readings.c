@@ -11,13 +11,6 @@ void put_echo(struct event_reader *reader, const struct record *record)
     decoder_put(reader->decoder, &wide.head);
 }
 
-/* msprof writes -1, signed or not, for what it does not have. */
-static int64_t id_in(struct value value)
-{
-    const int64_t id = integer_in(value);
-    return id < 0 || id == UINT32_MAX ? ABSENT : id;
-}
-
 /* The core that a type of task computes on, or null. At level 0 the type is the runtime's. */
 static const struct text *core_of(const struct text *type)
 {
@@ -107,6 +100,7 @@ static void read_step(struct event_reader *reader, const struct event *slice)
 static const struct reading readings[] = {
     {"Ascend Hardware", read_task},
     {"CANN", read_call},
+    {"Communication,HCCL", read_communication},
 };
 
 const struct reading *reading_for(const struct text *process)

@@ -11,6 +11,8 @@ struct event_reader {
     struct decoder *decoder;
     int64_t *devices; /* all that the timeline has */
     size_t device_count;
+    struct map comm_groups; /* its values are to free() */
+    int64_t comm_ops;
 };
 
 struct reading {
@@ -18,6 +20,8 @@ struct reading {
     /* Gets the slices in the order of their starts, and of those that start together, by length. */
     void (*read)(struct event_reader *reader, const struct event *slice);
 };
+
+void read_communication(struct event_reader *reader, const struct event *slice);
 
 /* Never null. */
 const struct reading *reading_for(const struct text *process);
@@ -38,6 +42,13 @@ static inline int64_t integer_in(struct value value)
     if (value.type == TYPE_STRING && !parse_int(value.as.text->bytes, &number))
         return ABSENT;
     return value.type == TYPE_INT ? value.as.integer : number;
+}
+
+/* msprof writes -1, signed or not, for what it does not have. */
+static inline int64_t id_in(struct value value)
+{
+    const int64_t id = integer_in(value);
+    return id < 0 || id == UINT32_MAX ? ABSENT : id;
 }
 
 #endif

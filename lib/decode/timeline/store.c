@@ -258,6 +258,7 @@ void timeline_import_finish(struct timeline_import *import, const char *path)
     else if (!failed())
         write_events(import, &reader);
     free(reader.devices);
+    map_free(&reader.comm_groups, free);
     sorter_free(&import->events);
     map_free(&import->processes, free);
     map_free(&import->threads, free);

@@ -195,8 +195,8 @@ static void tell_gaps(const struct comm *comm)
     const struct comm_ops *const ops = &comm->ops;
     if (ops->undescribed)
         outlet_note(&comm->outlet, "no_comm_detail", ops->undescribed,
-                    "%" PRId64 " communication op(s) have only a start and an end; profile at "
-                    "level 1 for wait, transit and links",
+                    "%" PRId64 " communication op(s) have only a start and an end; wait, "
+                    "transit and links need level 1, and of an export its timeline or database",
                     ops->undescribed);
     if (ops->stray_tasks)
         outlet_note(&comm->outlet, "stray_comm_tasks", ops->stray_tasks,

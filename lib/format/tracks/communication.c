@@ -56,6 +56,8 @@ static void draw_op(struct trace *trace, void *state, const struct record *recor
     trace_int(trace, "count", op->count);
     trace_text(trace, "relay", op->relay == true ? TEXT("yes") : TEXT("no"));
     trace_text(trace, "retry", op->retry == true ? TEXT("yes") : TEXT("no"));
+    if (!trace->epoch)
+        trace_int(trace, "op id", op->op);
     trace_end(trace);
     if (op->call_ns != ABSENT && op->thread != ABSENT) {
         const struct flow_end from = {
@@ -98,8 +100,10 @@ static void draw_task(struct trace *trace, void *state, const struct record *rec
     trace_text(trace, "link type", task->link);
     trace_real(trace, "bandwidth(GB/s)", task->bandwidth_gbps);
     trace_int(trace, "model id", or_else(task->model, VENDOR_NONE));
-    if (!trace->epoch)
+    if (!trace->epoch) {
         trace_text(trace, "op", task->op_name);
+        trace_int(trace, "op id", task->op);
+    }
     trace_end(trace);
 }
 
