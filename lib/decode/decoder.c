@@ -220,6 +220,10 @@ static int64_t survey_all(struct decoder *decoder)
             }
         }
     }
+    for (const struct family *const *family = families; *family; family++) {
+        if ((*family)->conclude)
+            (*family)->conclude(decoder);
+    }
     return total;
 }
 

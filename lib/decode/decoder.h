@@ -37,6 +37,7 @@ struct decoder {
     struct map strings; /* hash_dic: texts by hash */
     struct map types;   /* type_info_dic: texts by level and type */
     bool expanded_ids;
+    struct sorter mstx_parts; /* see families/msproftx.h */
 
     /* private */
     const struct text *refusal;

@@ -54,9 +54,11 @@ struct family {
     /* Or anything else, such as text: all slices as one input. It is read first, too. */
     void (*read)(struct source *source, struct input *input);
 
-    /* Optional. `start` comes before the capture is announced; returning false skips the source. */
+    /* Optional. `start` comes before the capture is announced; returning false skips the source.
+     * It may also point `source->family` to a variant with other records. */
     bool (*start)(struct source *source);
-    void (*finish)(struct source *source); /* after the last record that is decoded first */
+    void (*finish)(struct source *source);     /* after the last record that is decoded first */
+    void (*conclude)(struct decoder *decoder); /* once, when that is done for all families */
 };
 
 #define FAMILY(name) extern const struct family name##_family;

@@ -148,6 +148,10 @@ static bool describe_capture(struct decoder *decoder, const struct node *folder)
     }
     const char *const platform = any_info(decoder, "platform_version");
     decoder->chip = chip_find(any_number(decoder, "platform_version"));
+    /* A host that is sampled by itself need not know of any chip. */
+    static const struct chip no_chip = {.platform = ABSENT};
+    if (decoder->sides[0]->type == ON_HOST && !platform)
+        decoder->chip = &no_chip;
     return decoder->chip ||
            decoder_refuse(decoder, "%s: unknown chip: platform_version is %s; known are %s",
                           folder->path, platform ? platform : "missing", chip_list());

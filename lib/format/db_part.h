@@ -8,7 +8,7 @@
 #include "format/database.h"
 #include "format/vendor.h"
 
-enum { DB_PART_KINDS_MAX = 8 };
+enum { DB_PART_KINDS_MAX = 24 };
 
 /* The numbers that run on through all captures of one file. */
 struct db_counts {

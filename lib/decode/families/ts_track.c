@@ -1,5 +1,6 @@
 /* The task scheduler's own events: step marks and flips. */
 #include "decode/families/device.h"
+#include "decode/families/msproftx.h"
 #include "decode/slices.h"
 
 enum { RECORD_SIZE = 40, STEP_MARK = 10, OLD_FLIP = 13, FLIP = 14, DESTROYED = 65535 };
@@ -27,12 +28,7 @@ const struct text *mark_point(uint32_t tag)
     return name_of(points, tag);
 }
 
-static uint32_t tag_of(const struct source *source, const uint8_t *mark)
-{
-    return load_u16(mark + (source->decoder->chip->traits & CHIP_LONG_IDS ? 32 : 36));
-}
-
-static void decode_mark(struct source *source, const uint8_t *record)
+static struct mark read_mark(const struct source *source, const uint8_t *record)
 {
     const uint64_t model = load_u64(record + 24);
     struct mark mark = mark_blank;
@@ -47,8 +43,14 @@ static void decode_mark(struct source *source, const uint8_t *record)
         mark.stream = plain_stream(source, load_u16(record + 32));
         mark.task = load_u16(record + 34);
     }
-    mark.tag = tag_of(source, record);
+    mark.tag = load_u16(record + (source->decoder->chip->traits & CHIP_LONG_IDS ? 32 : 36));
     mark.point = mark_point((uint32_t)mark.tag);
+    return mark;
+}
+
+static void decode_mark(struct source *source, const uint8_t *record)
+{
+    const struct mark mark = read_mark(source, record);
     source_put(source, &mark.head);
 }
 
@@ -73,17 +75,25 @@ static void decode(struct source *source, const uint8_t *record)
         source_skip(source, record[1]);
 }
 
-/* Looks ahead for marks, so that prof-iter need not hold a whole capture that has none. */
+static void look_at_mark(struct source *source, const uint8_t *record)
+{
+    const struct mark mark = read_mark(source, record);
+    if (!text_is(mark.point, "user"))
+        source->side->device.has_marks = true;
+    else if (has_mstx_events(source->decoder))
+        mstx_add_mark(source->decoder, &mark);
+}
+
+/* Looks ahead for marks: for mstx, and so that prof-iter need not hold a capture that has none. */
 static bool start(struct source *source)
 {
-    struct device *const device = &source->side->device;
     struct slice_reader reader;
     slice_reader_open(&reader, source, false);
     const uint8_t *at = NULL;
-    for (size_t count; device->has_marks != true && (count = slice_reader_next(&reader, &at));) {
+    for (size_t count; (count = slice_reader_next(&reader, &at));) {
         for (; count--; at += RECORD_SIZE) {
-            if (at[1] == STEP_MARK && !text_is(mark_point(tag_of(source, at)), "user"))
-                device->has_marks = true;
+            if (at[1] == STEP_MARK)
+                look_at_mark(source, at);
         }
     }
     slice_reader_close(&reader);

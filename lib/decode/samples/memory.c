@@ -14,7 +14,7 @@ static bool add_up(struct source *source, const uint8_t *raw, void *record)
     struct npu_memory *const memory = record;
     memory->used_bytes = add_clamped(memory->hbm_bytes, memory->ddr_bytes);
     if (has_second_format(source))
-        memory->start_ns = sample_time(source, WALL_NS, load_u64(raw + 8));
+        memory->start_ns = sample_time(source, SAMPLE_US, load_u64(raw + 8));
     return true;
 }
 

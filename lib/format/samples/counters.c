@@ -21,9 +21,7 @@ struct compiled_counter {
 
 static void compile(struct counter_state *state, enum kind_id kind, bool epoch)
 {
-    state->device_slot = kind_find_slot(kind_get(kind), TEXT("device"));
-    if (state->device_slot >= kind_get(kind)->declared_count)
-        state->device_slot = NO_SLOT;
+    state->device_slot = optional_slot(kind, "device");
     for (const struct counter *counter = state->track->counters; counter->name; counter++) {
         if (counter->flags & (epoch ? FOR_VIEWERS : FOR_VENDOR))
             continue;

@@ -5,10 +5,16 @@
 
 #include "base/memory.h"
 
-uint32_t declared_slot(enum kind_id kind, const char *field)
+uint32_t optional_slot(enum kind_id kind, const char *field)
 {
     const uint32_t slot = kind_find_slot(kind_get(kind), text_of(field));
-    if (slot >= kind_get(kind)->declared_count)
+    return slot < kind_get(kind)->declared_count ? slot : NO_SLOT;
+}
+
+uint32_t declared_slot(enum kind_id kind, const char *field)
+{
+    const uint32_t slot = optional_slot(kind, field);
+    if (slot == NO_SLOT)
         fatal("internal error: %s has no field %s", kind_get(kind)->name->bytes, field);
     return slot;
 }
@@ -41,6 +47,8 @@ static void put_field(struct buffer *out, const char *braces, struct value value
         buffer_format(out, "%0*" PRId64, form[1] - '0', value.as.integer);
     else
         put_int(out, value.as.integer);
+    for (size_t i = from; strncmp(form, ":lower", 6) == 0 && i < out->size; i++)
+        out->bytes[i] = (char)tolower((unsigned char)out->bytes[i]);
     if (isupper((unsigned char)braces[1]) && out->size > from)
         out->bytes[from] = (char)toupper((unsigned char)out->bytes[from]);
 }

@@ -17,6 +17,7 @@
 #define AS_PERCENT 100.0
 
 uint32_t declared_slot(enum kind_id kind, const char *field);
+uint32_t optional_slot(enum kind_id kind, const char *field); /* or NO_SLOT */
 
 /* The field's number times `scale`, where 0 means 1; NaN if it is absent. */
 static inline double scaled_number(const struct kind *kind, const struct record *record,
@@ -29,7 +30,7 @@ enum { PATTERN_FIELDS_MAX = 3 };
 
 /*
  * A text with fields in braces: "HBM {stack}/Read". {Mode} is the field `mode` with a capital,
- * and {port:3} has three digits at least.
+ * {scope:lower} is without any, and {port:3} has three digits at least.
  */
 struct pattern {
     const struct kind *kind;

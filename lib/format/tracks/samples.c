@@ -3,17 +3,17 @@
 
 // clang-format off
 COUNTER_TRACK(host_cpu, KIND_HOST_CPU, "CPU Usage", 9,
-    {"CPU {cpu}", {{"Usage(%)", "usage_percent"}}},
-    {"CPU Avg", {{"Usage(%)", "overall_percent"}}});
+    {"CPU {cpu}", {{"Usage(%)", "usage_pct"}}},
+    {"CPU Avg", {{"Usage(%)", "overall_pct"}}});
 
 COUNTER_TRACK(host_memory, KIND_HOST_MEMORY, "Memory Usage", 10,
-    {"Memory Usage", {{"Usage(%)", "usage_percent"}}});
+    {"Memory Usage", {{"Usage(%)", "usage_pct"}}});
 
 COUNTER_TRACK(host_network, KIND_HOST_NETWORK, "Network Usage", 11,
-    {"Network Usage", {{"Usage(%)", "usage_percent"}}});
+    {"Network Usage", {{"Usage(%)", "usage_pct"}}});
 
 COUNTER_TRACK(host_disk, KIND_HOST_DISK, "Disk Usage", 12,
-    {"Disk Usage", {{"Usage(%)", "usage_percent"}}});
+    {"Disk Usage", {{"Usage(%)", "usage_pct"}}});
 
 COUNTER_TRACK(npu_memory, KIND_NPU_MEMORY, "NPU MEM", 17,
     {"{scope}/DDR", {{"KB", "ddr_bytes", AS_KIB}}},

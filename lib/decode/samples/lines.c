@@ -1,0 +1,108 @@
+#include "decode/samples/lines.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum { LINE_MAX_SIZE = 32 << 10 };
+
+struct misses {
+    int64_t count, first_offset;
+};
+
+/* `room` gets the line twice: whole, and cut into words. */
+static struct line split(const uint8_t *bytes, size_t size, char *room)
+{
+    for (; size && *bytes <= ' '; size--)
+        bytes++;
+    while (size && bytes[size - 1] <= ' ')
+        size--;
+    struct line line = {.text = room};
+    char *const words = room + size + 1;
+    for (size_t i = 0; i < size; i++) {
+        const bool is_space = bytes[i] <= ' ';
+        room[i] = (char)(is_space ? ' ' : bytes[i]);
+        words[i] = (char)(is_space ? 0 : bytes[i]);
+        if (!is_space && (i == 0 || !words[i - 1]) && line.count < LINE_WORDS_MAX)
+            line.words[line.count++] = words + i;
+    }
+    room[size] = words[size] = '\0';
+    return line;
+}
+
+/* The size of the next line with its newline; of a piece of it, if it is too long; 0 at the end. */
+static size_t next_size(struct input *input)
+{
+    const size_t available = MIN(input_fill(input, LINE_MAX_SIZE), LINE_MAX_SIZE);
+    const uint8_t *const newline = available ? memchr(input_bytes(input), '\n', available) : NULL;
+    return newline ? (size_t)(newline - input_bytes(input)) + 1 : available;
+}
+
+static struct place place_of(const struct source *source, const struct misses *misses)
+{
+    /* Offsets run on through all slices, so only those in a lone file mean anything. */
+    return (struct place){source_path(source),
+                          source->slice_count == 1 ? misses->first_offset : ABSENT, misses->count};
+}
+
+void lines_read(struct source *source, struct input *input)
+{
+    const struct line_format *const format = source->family->format;
+    char *const room = xmalloc(2 * ((size_t)LINE_MAX_SIZE + 1));
+    struct misses misses[LINE_BROKEN + 1] = {{0}};
+    for (size_t size; (size = next_size(input)); input_consume(input, size)) {
+        const struct line line = split(input_bytes(input), size, room);
+        if (!line.count)
+            continue;
+        const bool is_whole = input_bytes(input)[size - 1] == '\n' || format->knows_torn_lines;
+        struct misses *const tally = &misses[is_whole ? format->take(source, &line) : LINE_BROKEN];
+        if (!tally->count++)
+            tally->first_offset = input->offset;
+    }
+    free(room);
+    if (misses[LINE_FOREIGN].count)
+        decoder_note(source->decoder, "unknown_line", place_of(source, &misses[LINE_FOREIGN]),
+                     "%" PRId64 " line(s) of other sorts were not read",
+                     misses[LINE_FOREIGN].count);
+    if (misses[LINE_BROKEN].count)
+        decoder_damage(source->decoder, "corrupt_line", place_of(source, &misses[LINE_BROKEN]),
+                       "%" PRId64 " line(s) are no whole %s samples and were left out",
+                       misses[LINE_BROKEN].count, source->family->name);
+}
+
+static int64_t number_in(const char *text, size_t size, int scale)
+{
+    int64_t value = 0;
+    return parse_decimal(text, size, scale, &value, NULL) && value >= 0 ? value : ABSENT;
+}
+
+int64_t line_scaled(const struct line *line, size_t index, int scale)
+{
+    return index < line->count ? number_in(line->words[index], strlen(line->words[index]), scale)
+                               : ABSENT;
+}
+
+int64_t monotonic_time(const struct source *source, const char *word)
+{
+    const char *const colon = strchr(word, ':');
+    const char *const rest = colon ? colon + 1 : word;
+    const int64_t seconds_ns = colon ? number_in(word, (size_t)(colon - word), 9) : 0;
+    const int64_t ns = number_in(rest, strlen(rest), 0);
+    if (seconds_ns == ABSENT || ns == ABSENT)
+        return ABSENT;
+    return sample_time(source, MONOTONIC_NS, (uint64_t)add_clamped(seconds_ns, ns));
+}
+
+bool process_stat_parse(const struct line *line, struct process_stat *stat)
+{
+    enum { USER = 12, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, CPU = 37 }; /* after the name */
+    size_t name = line->count - 1; /* it may hold spaces and brackets */
+    while (name && !strchr(line->words[name], ')'))
+        name--;
+    const int64_t user = line_int(line, name + USER), system = line_int(line, name + SYSTEM);
+    *stat = (struct process_stat){line_int(line, 0), add_clamped(user, system),
+                                  add_clamped(or_else(line_int(line, name + CHILDREN_USER), 0),
+                                              or_else(line_int(line, name + CHILDREN_SYSTEM), 0)),
+                                  line_int(line, name + CPU)};
+    return name && stat->id != ABSENT && user != ABSENT && system != ABSENT;
+}

@@ -1,0 +1,59 @@
+/*
+ * Samples written as text. A family gives a function that takes one line, split into words; the
+ * lines that it cannot use are counted, and reported once for each file.
+ */
+#ifndef DECODE_SAMPLES_LINES_H
+#define DECODE_SAMPLES_LINES_H
+
+#include "decode/samples/sample.h"
+
+enum { LINE_WORDS_MAX = 96 };
+
+struct line {
+    const char *text; /* without the white space around it; never empty */
+    const char *words[LINE_WORDS_MAX];
+    size_t count;
+};
+
+enum line_outcome {
+    LINE_READ,
+    LINE_FOREIGN, /* something else that the tool which wrote the file prints; a note */
+    LINE_BROKEN,  /* damage */
+};
+
+struct line_format {
+    enum line_outcome (*take)(struct source *source, const struct line *line);
+    bool knows_torn_lines; /* else a last line without its newline is damage, and left out */
+};
+
+void lines_read(struct source *source, struct input *input);
+
+#define LINES(...) .read = lines_read, .format = (&(const struct line_format){__VA_ARGS__})
+
+/* Word `index` as a number of at least 0, times 10^scale; ABSENT if it is none, or missing. */
+int64_t line_scaled(const struct line *line, size_t index, int scale);
+
+static inline int64_t line_int(const struct line *line, size_t index)
+{
+    return line_scaled(line, index, 0);
+}
+
+/* What follows `prefix` at the start of the line, or null. */
+static inline const char *line_after(const struct line *line, const char *prefix)
+{
+    return strncmp(line->text, prefix, strlen(prefix)) == 0 ? line->text + strlen(prefix) : NULL;
+}
+
+/* A reading of the side's monotonic clock, as NS or as SECONDS:NS. ABSENT if it is neither. */
+int64_t monotonic_time(const struct source *source, const char *word);
+
+/* The fields of a /proc/PID/stat line. False if it is none. */
+struct process_stat {
+    int64_t id;
+    int64_t ticks, children_ticks; /* user and system time together */
+    int64_t cpu;                   /* or ABSENT */
+};
+
+bool process_stat_parse(const struct line *line, struct process_stat *stat);
+
+#endif
