@@ -216,7 +216,9 @@ void aicpu_give_up(struct joining *joining, int64_t quiet_since_ns)
 {
     struct aicpu_group *group;
     MAP_EACH (group, &joining->comm.groups) {
-        for (struct expansion *oldest; (oldest = group->oldest) && !oldest->kernel_is_running;) {
+        for (struct expansion *oldest = group->oldest, *later; oldest && !oldest->kernel_is_running;
+             oldest = later) {
+            later = oldest->later;
             const struct task_stream *const main_stream =
                 joining_stream(joining, oldest->run->op.device, oldest->main_stream);
             if (oldest->run->latest_ns >= quiet_since_ns || main_stream->running.count)
