@@ -9,6 +9,9 @@ static struct writer_options encoding;
 static struct iter_options options = {.model = ABSENT};
 
 static const struct flag flags[] = {
+    {0, "anchor", "NAME", "open an iteration at each op of this name or type",
+     .text = &options.anchor},
+    {0, "auto", NULL, "find the period with which the ops repeat", .on = &options.finds_period},
     {0, "model", "ID", "use only this model's marks; 4294967295 for steps",
      .integer = &options.model},
     {'q', "quiet", NULL, "say nothing about a capture without marks", .on = &options.quiet},
@@ -20,14 +23,18 @@ static const struct program program = {
     .name = "prof-iter",
     .operands = "[STREAM]...",
     .summary = "Finds iterations, and gives every timed record the number of its own.",
-    .examples = "  prof-decode PROF_x | prof-iter | prof-csv -k iteration\n"
-                "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n",
+    .examples =
+        "  prof-decode PROF_x | prof-iter | prof-csv -k iteration\n"
+        "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
+        "  prof-decode PROF_x | prof-hwts | prof-iter --auto | prof-stat -k task --by iteration\n",
     .flags = flags,
 };
 
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    if ((options.anchor != NULL) + options.finds_period + (options.model != ABSENT) > 1)
+        usage_error("--anchor, --auto and --model exclude one another");
     const struct stage stage =
         iter_stage(writer_new(program.name, STDOUT_FILENO, encoding), &options);
     stage_run(&stage, paths);

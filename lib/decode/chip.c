@@ -34,6 +34,8 @@ enum { A950 = CHIP_STARS | CHIP_LONG_IDS | CHIP_SPLIT_CORES | CHIP_NATIVE_EXPORT
 enum { ATLAS = CHIP_STARS | CHIP_SHORT_IDS, HWTS = CHIP_HWTS | CHIP_SHORT_IDS };
 
 static const struct chip chips[] = {
+    {0, "310", CHIP_ALL_IN_TS | CHIP_SHORT_IDS | CHIP_NEVER_FLIPS, "19.2", "plain", hwts_types,
+     NULL, NULL, NULL},
     {1, "910", HWTS | CHIP_CPU_IN_TS, "100", "plain", hwts_types, "59", "5b", "5c"},
     {2, "610", HWTS | CHIP_NEVER_FLIPS, "38.4", "narrow", hwts_types, "78+79", "6a", "71"},
     {3, "LHISI", HWTS, "38.4", "narrow", hwts_types, "78+79", "6a", "71"},

@@ -5,8 +5,10 @@
 #include "stream/stage.h"
 
 struct iter_options {
-    int64_t model; /* the only one whose marks count, STEP_MODEL, or ABSENT for all */
-    bool quiet;    /* no note about a capture without marks */
+    int64_t model;      /* the only one whose marks count, STEP_MODEL, or ABSENT for all */
+    const char *anchor; /* in place of marks: an op, or op type, that opens each iteration */
+    bool finds_period;  /* in place of marks: whatever repeats */
+    bool quiet;         /* no note about a capture without marks */
 };
 
 /* The stage's state is the caller's to free(). */

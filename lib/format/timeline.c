@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "format/origin.h"
 #include "format/reports.h"
+#include "format/step_file.h"
 #include "format/track.h"
 #include "stream/event.h"
 
@@ -18,6 +19,7 @@ struct timeline {
     struct output output;
     struct trace trace;
     bool is_open;
+    struct step_file steps;
 
     /* of the capture at hand */
     struct order order;
@@ -52,6 +54,7 @@ static void close_files(struct timeline *timeline)
         output_close(&timeline->output);
     buffer_free(&timeline->output.buffer);
     timeline->trace.output = NULL;
+    step_file_close(&timeline->steps);
 }
 
 static void on_open(void *state, const struct scene *scene)
@@ -92,8 +95,12 @@ static size_t choose_tracks(struct timeline *timeline, const struct kind *kind, 
 static void draw(struct timeline *timeline, const size_t *chosen, size_t count,
                  const struct record *record)
 {
-    for (size_t i = 0; i < count; i++)
-        tracks[chosen[i]]->draw(&timeline->trace, timeline->states[chosen[i]], record);
+    for (size_t i = 0; i < count; i++) {
+        const struct track *const track = tracks[chosen[i]];
+        track->draw(&timeline->trace, timeline->states[chosen[i]], record);
+        if (timeline->options->vendor_layout)
+            step_file_draw(&timeline->steps, &timeline->folders, &timeline->trace, track, record);
+    }
 }
 
 static void meet_event(struct timeline *timeline, const struct event *event)
@@ -156,6 +163,7 @@ static void on_close(void *state)
         free(timeline->states[i]);
     }
     trace_end_capture(&timeline->trace);
+    step_file_end_capture(&timeline->steps);
     if (timeline->options->filter)
         timeline->options->filter->close(timeline->options->filter->state);
 }

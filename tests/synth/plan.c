@@ -51,12 +51,14 @@ static struct planned take_first(struct capture *capture)
 
 void device_records_write(struct capture *capture, int64_t until_ns)
 {
+    enum { FIRST_STARS_CHIP = 5 };
+    const int loss_shift = capture->settings.chip->platform < FIRST_STARS_CHIP ? 4 : 6;
     while (capture->plan_count && capture->plan[0].ns < until_ns) {
         const struct planned record = take_first(capture);
         const uint16_t loss_counter = (uint16_t)(record.family->records % 16);
         char *const bytes = family_write(record.family, record.bytes, record.size);
         if (record.size >= 4 && load_u16(bytes + 2) == LOG_MAGIC)
-            store_u16(bytes, (uint16_t)(load_u16(bytes) | loss_counter << 6));
+            store_u16(bytes, (uint16_t)(load_u16(bytes) | loss_counter << loss_shift));
         free(record.bytes);
     }
 }

@@ -34,7 +34,7 @@ static char *track(const struct stream *stream, const struct type *type, int64_t
     return record;
 }
 
-static char *ts_track(struct device *device, uint8_t tag, int64_t ns)
+char *ts_track(struct device *device, uint8_t tag, int64_t ns)
 {
     char *const record = device_record(device, "ts_track.data", TS_TRACK_SIZE, ns);
     store_u8(record, 1);

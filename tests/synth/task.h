@@ -100,4 +100,12 @@ void stars_log_start(const struct task *task);
 void stars_log_end(const struct task *task);
 void stars_log_counters(const struct task *task);
 
+/* The HWTS logs of chips 1 and 4. */
+void hwts_log_start(const struct task *task);
+void hwts_log_end(const struct task *task);
+void hwts_log_counters(const struct task *task);
+
+/* A record of the task scheduler's, with its tag and time. */
+char *ts_track(struct device *device, uint8_t tag, int64_t ns);
+
 #endif

@@ -54,6 +54,16 @@ static inline void stars_ids(const struct source *source, const uint8_t *record,
 /* What the tag of a step mark means. */
 const struct text *mark_point(uint32_t tag);
 
+/* For a family's `start`: shows it all of its records, as when it has to announce marks. */
+void look_ahead(struct source *source, void (*look)(struct source *source, const uint8_t *record));
+
+/* A text in a field of `room` bytes, which NULs pad; null if it is empty. */
+static inline const struct text *text_within(const uint8_t *bytes, size_t room)
+{
+    const size_t length = strnlen((const char *)bytes, room);
+    return length ? text_intern(bytes, length) : NULL;
+}
+
 /* Announces the side's counters in its device record. False if they are sampled. */
 bool announce_counters(struct source *source);
 

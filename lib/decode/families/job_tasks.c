@@ -6,12 +6,6 @@
 
 enum { RUNTIME_SIZE = 96, HCCL_SIZE = 104, STREAMS_MAX = 2048 };
 
-static const struct text *text_within(const uint8_t *bytes, size_t room)
-{
-    const size_t length = strnlen((const char *)bytes, room);
-    return length ? text_intern(bytes, length) : NULL;
-}
-
 static void decode_runtime_task(struct source *source, const uint8_t *record)
 {
     struct op_desc desc = op_desc_blank;

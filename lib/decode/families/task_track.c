@@ -24,27 +24,39 @@ static void put_launch(struct source *source, const struct launch *launch)
     source_put(source, &dpu.head);
 }
 
-static void decode_launch(struct source *source, const uint8_t *record)
+/* `ids` is the task id and the flip number, or one long task id. */
+static void read_launch(struct source *source, const uint8_t *record, int64_t stream,
+                        const uint8_t *ids, uint32_t type)
 {
     struct launch launch = launch_blank;
     launch.start_ns = host_time(source, record);
     launch.thread = host_thread(record);
     launch.device = load_u16(record + 24);
-    launch.stream = load_u16(record + 26);
-    launch.task = load_u16(record + 28);
-    launch.flip = load_u16(record + 30);
-    launch.type = decoder_type_name(source->decoder, LEVEL_RUNTIME, load_u32(record + 32));
+    launch.stream = stream;
+    launch.task = load_u16(ids);
+    launch.flip = load_u16(ids + 2);
+    launch.type = decoder_type_name(source->decoder, LEVEL_RUNTIME, type);
     launch.kernel = host_string(source, record + 40);
     if (load_u32(record + 12) == LENGTH_WITH_BLOCKS && !text_is(launch.type, "KERNEL_SIMT")) {
         launch.blocks = load_u16(record + 48);
         launch.mix_blocks = launch.blocks * (record[52] & 7);
     }
     if (source->decoder->chip->traits & CHIP_LONG_IDS) {
-        launch.task = load_u32(record + 28);
+        launch.task = load_u32(ids);
         launch.flip = ABSENT;
     }
     launch.unaging = source->unaging;
     put_launch(source, &launch);
+}
+
+static void decode_launch(struct source *source, const uint8_t *record)
+{
+    read_launch(source, record, load_u16(record + 26), record + 28, load_u32(record + 32));
+}
+
+static void decode_launch_v2(struct source *source, const uint8_t *record)
+{
+    read_launch(source, record, load_u32(record + 28), record + 32, load_u32(record + 36));
 }
 
 static void decode_copy(struct source *source, const uint8_t *record)
@@ -63,6 +75,13 @@ const struct family task_track_family = {
     .files = "compact.task_track",
     HOST_RECORDS(64),
     .decode = decode_launch,
+};
+
+const struct family task_track_v2_family = {
+    .name = "task_track_v2",
+    .files = "compact.task_track_v2",
+    HOST_RECORDS(64),
+    .decode = decode_launch_v2,
 };
 
 const struct family memcpy_info_family = {

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "derive/iter/anchors.h"
 #include "derive/iter/marks.h"
 #include "stream/iteration.h"
 #include "stream/merge.h"
@@ -31,6 +32,7 @@ struct iter {
     struct order order;
     struct merge bounds, waiting;
     struct marks marks;
+    struct anchors anchors;
     struct windows windows;
     struct reorder output;
 };
@@ -50,22 +52,32 @@ static bool is_stamped(const struct scene *scene)
            !strstr(strstr(scene->capture->stages->bytes, "prof-iter"), "prof-hwts");
 }
 
+static bool goes_by_tasks(const struct iter *self)
+{
+    return self->options.anchor || self->options.finds_period;
+}
+
 static bool has_own_rule(const struct iter *self)
 {
-    return self->options.model != ABSENT;
+    return goes_by_tasks(self) || self->options.model != ABSENT;
 }
 
 static void on_open(void *state, const struct scene *scene)
 {
     struct iter *const self = state;
     self->scene = scene;
-    self->passes_on = !may_have_marks(scene) || (is_stamped(scene) && !has_own_rule(self));
+    self->passes_on = (!may_have_marks(scene) && !goes_by_tasks(self)) ||
+                      (is_stamped(scene) && !has_own_rule(self));
     self->is_given = false;
     self->marks = (struct marks){
         .output = &self->output, .windows = &self->windows, .only_model = self->options.model};
+    self->anchors = (struct anchors){.output = &self->output,
+                                     .windows = &self->windows,
+                                     .name = text_of(self->options.anchor),
+                                     .capture = scene->capture->name};
     order_reset(&self->order);
     merge_add_kind(&self->bounds, KIND_ITERATION);
-    merge_add_kind(&self->bounds, KIND_MARK);
+    merge_add_kind(&self->bounds, goes_by_tasks(self) ? KIND_TASK : KIND_MARK);
 }
 
 static uint32_t int_slot(const struct kind *kind, const struct text *name)
@@ -94,6 +106,8 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct iter *const self = state;
     struct kind *const kind = batch->kind;
+    if (goes_by_tasks(self) && !require_joined(batch))
+        return;
     if (self->passes_on || (batch_rows(batch) && kind->start_slot == NO_SLOT)) {
         writer_pass(self->writer, batch);
         return;
@@ -124,6 +138,8 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
          merge_pop(&self->bounds)) {
         if (record->kind == KIND_ITERATION)
             take_given(self, as_iteration(record));
+        else if (record->kind == KIND_TASK)
+            anchors_add(&self->anchors, as_task(record));
         else if (!self->is_given)
             marks_add(&self->marks, as_mark(record));
     }
@@ -159,7 +175,7 @@ static bool try_to_stamp(struct iter *self, const struct record *record, bool is
         slots->model < slots->kind->declared_count ? record_int(record, slots->model) : ABSENT;
     const struct window *const window = windows_next(&self->windows, device, model, start_ns);
     if (!window && !is_last_chance &&
-        (device == ABSENT || scene_device(self->scene, device)->has_marks != false))
+        (goes_by_tasks(self) || scene_device(self->scene, device)->has_marks != false))
         return false;
     put_stamped(self, record, window && window->from_ns <= start_ns ? window : NULL);
     return true;
@@ -167,7 +183,8 @@ static bool try_to_stamp(struct iter *self, const struct record *record, bool is
 
 static void release(struct iter *self, int64_t limit_ns, bool is_last_chance)
 {
-    const int64_t open_ns = marks_earliest_open(&self->marks);
+    const int64_t open_ns = goes_by_tasks(self) ? anchors_earliest_open(&self->anchors)
+                                                : marks_earliest_open(&self->marks);
     size_t count = 0;
     for (const struct record *record; !failed() && (record = merge_peek(&self->waiting, limit_ns));
          merge_pop(&self->waiting)) {
@@ -217,9 +234,13 @@ static void sum_up(struct iter *self)
             text_format("%" PRId64 " mark(s) were ignored: there are too many models, or too many "
                         "reduces in one iteration",
                         marks->ignored));
-    if (marks->iterations || self->is_given)
+    if (marks->iterations || self->anchors.iterations || self->is_given ||
+        self->options.finds_period)
         return;
-    if (self->options.model != ABSENT)
+    if (self->options.anchor)
+        fail("%s: no task has the name or op type '%s'; prof-stat -k task --by name lists them",
+             text_or(self->scene->capture->name, "input"), self->options.anchor);
+    else if (self->options.model != ABSENT)
         diag_note("%s: has no iterations of model %" PRId64,
                   text_or(self->scene->capture->name, "input"), self->options.model);
     else if (!self->options.quiet && !scene_has_stage(self->scene, "prof-iter"))
@@ -232,6 +253,7 @@ static void on_close(void *state)
     struct iter *const self = state;
     find_iterations(self, INT64_MAX);
     marks_finish(&self->marks);
+    anchors_finish(&self->anchors);
     release(self, INT64_MAX, true);
     if (!failed())
         sum_up(self);

@@ -73,6 +73,24 @@ static void describe_from_node(struct task *task, const struct op_node *node, in
     task->output_formats = node->tensors.output_formats;
 }
 
+static void describe_from_graph(struct task *task, const struct graph_op *op)
+{
+    task->name = op->name;
+    task->op_type = op->op_type;
+    task->task_type = op->task_type;
+    task->op_state = op->op_state;
+    task->blocks = op->blocks;
+    task->mix_blocks = op->mix_blocks;
+    task->hf32 = op->hf32;
+    task->attributes = op->attributes;
+    task->input_shapes = op->input_shapes;
+    task->input_dtypes = op->input_dtypes;
+    task->input_formats = op->input_formats;
+    task->output_shapes = op->output_shapes;
+    task->output_dtypes = op->output_dtypes;
+    task->output_formats = op->output_formats;
+}
+
 void describe_task(struct task *task, const struct launched *launch, int64_t level)
 {
     const struct launch *const record = &launch->record;
@@ -90,6 +108,9 @@ void describe_task(struct task *task, const struct launched *launch, int64_t lev
     if (launch->node && is_op_of_node(launch, level)) {
         task->is_op = true;
         describe_from_node(task, launch->node, level);
+    } else if (!launch->node && launch->graph_op && core_of_kernel(record->type)) {
+        task->is_op = true;
+        describe_from_graph(task, launch->graph_op);
     } else if (!launch->node && record->kernel && core_of_kernel(record->type)) {
         task->is_op = true;
         task->name = record->kernel;
@@ -106,5 +127,7 @@ int64_t launch_mix_blocks(const struct launched *launch, int64_t level)
 {
     if (launch->record.blocks != ABSENT)
         return launch->record.mix_blocks;
+    if (!launch->node && launch->graph_op)
+        return launch->graph_op->mix_blocks;
     return launch->node && level != 0 ? launch->node->info.mix_blocks : ABSENT;
 }

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "derive/join/comm_aicpu.h"
+#include "derive/join/graphs.h"
 #include "derive/join/launches.h"
 #include "derive/join/tasks.h"
 #include "derive/join/units.h"
@@ -29,10 +30,12 @@ static void on_open(void *state, const struct scene *scene)
 {
     /* On equal times a call opens before what it holds, and counters come before their end. */
     static const uint32_t host_kinds[] = {KIND_CALL,      KIND_OP_INFO,     KIND_TENSORS,
-                                          KIND_CONTEXTS,  KIND_COPY_INFO,   KIND_COMM_OP_INFO,
+                                          KIND_CONTEXTS,  KIND_COPY_INFO,   KIND_GRAPH_STREAM,
+                                          KIND_GRAPH_OP,  KIND_FUSION_OP,   KIND_COMM_OP_INFO,
                                           KIND_COMM_INFO, KIND_COMM_STREAM, KIND_LAUNCH};
-    static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_COUNTERS, KIND_LOG,
-                                            KIND_COMM_EXPANSION, KIND_FLIP};
+    static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_BLOCK_COUNT, KIND_COUNTERS,
+                                            KIND_LOG,       KIND_AICPU,       KIND_COMM_EXPANSION,
+                                            KIND_FLIP};
     struct join_stage *const stage = state;
     *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
     order_reset(&stage->order);
@@ -76,6 +79,12 @@ static void queue_marks(struct joining *joining, const struct rows *rows)
         reorder_put(&joining->output, rows_at(rows, i));
 }
 
+static void learn_graphs(struct joining *joining, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++)
+        graphs_learn(joining, rows_at(rows, i));
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct join_stage *const stage = state;
@@ -90,13 +99,15 @@ static void on_batch(void *state, struct batch *batch)
     }
     if (kind == KIND_OP_DESC)
         learn_tables(&stage->joining, batch_rows(batch));
+    if (kind == KIND_GRAPH_ID || kind == KIND_STREAM_PART)
+        learn_graphs(&stage->joining, batch_rows(batch));
     if (merge_has_kind(&stage->host, kind))
         merge_push(&stage->host, rows_in_order(&stage->order, batch));
     else if (merge_has_kind(&stage->device, kind))
         merge_push(&stage->device, rows_in_order(&stage->order, batch));
     if (batch->kind->traits & KIND_IS_RAW)
         stage->has_raw_records = true;
-    else if (!units_rewrite(kind))
+    else if (!units_rewrite(kind) && kind != KIND_FUSION_OP && kind != KIND_AICPU)
         writer_pass(stage->writer, batch);
 }
 
@@ -108,6 +119,9 @@ static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ah
         return false;
     if (record->kind == KIND_TORCH_OP || record->kind == KIND_TORCH_QUEUE) {
         torch_sweep_add(&stage->joining.torch, record);
+    } else if (record->kind == KIND_GRAPH_STREAM || record->kind == KIND_GRAPH_OP ||
+               record->kind == KIND_FUSION_OP) {
+        graphs_add(&stage->joining, record);
     } else if (record->kind != KIND_LAUNCH) {
         call_tree_add(&stage->joining.calls, record);
         comm_calls_add(&stage->joining.calls, record);
@@ -178,6 +192,10 @@ static bool step_device(struct join_stage *stage, const struct record *record)
         tasks_count(joining, as_counters(record));
     else if (record->kind == KIND_COMM_EXPANSION)
         aicpu_expand(joining, as_comm_expansion(record));
+    else if (record->kind == KIND_BLOCK_COUNT)
+        tasks_set_blocks(joining, as_block_count(record));
+    else if (record->kind == KIND_AICPU)
+        tasks_name_aicpu(joining, record);
     else if (record->kind == KIND_FLIP)
         flip_stream(joining, as_flip(record));
     else if (!units_take(joining, record))
@@ -253,6 +271,7 @@ static void on_close(void *state)
     launches_free(joining);
     steps_release(&joining->steps, INT64_MAX, &joining->output);
     torch_sweep_free(&joining->torch);
+    graphs_free(joining);
     struct join_device *device;
     MAP_EACH (device, &joining->devices) {
         task_tables_free(&device->tables);

@@ -1,5 +1,7 @@
 #include "derive/join/launches.h"
 
+#include "derive/join/graphs.h"
+
 /* Devices queue a few thousand tasks at most; the rest of the pending are those that never run. */
 enum { PENDING_MAX = 48 << 10, SPENT_MAX = 4 << 10, DESTROYED = 65535 };
 
@@ -24,6 +26,7 @@ static void free_if_unused(struct joining *joining, struct launched *launch)
         return;
     call_tree_release(&joining->calls, launch->node);
     call_tree_release(&joining->calls, launch->comm_node);
+    free(launch->graph_op);
     recycler_give(&joining->launch_blocks, launch);
 }
 
@@ -109,6 +112,8 @@ void launches_add(struct joining *joining, const struct launch *record)
 {
     struct task_stream *const stream = joining_stream(joining, record->device, record->stream);
     if (text_is(record->type, "FLIP_TASK")) {
+        if (record->flip == DESTROYED)
+            graphs_destroy_stream(joining, record);
         if (stream->device->record->has_flips != false)
             batch_flip(&stream->host_batches, record->flip == DESTROYED);
         return;
@@ -122,8 +127,9 @@ void launches_add(struct joining *joining, const struct launch *record)
                                 .size_bytes = ABSENT};
     place_in_calls(joining, launch);
     launch->origin = torch_sweep_origin(&joining->torch, record->thread, record->start_ns);
+    const bool is_replayed = graphs_adopt(joining, launch) || record->unaging == true;
     index_launch(joining, launch);
-    shelve(joining, launch, record->unaging == true ? SHELF_GRAPH : SHELF_PENDING);
+    shelve(joining, launch, is_replayed ? SHELF_GRAPH : SHELF_PENDING);
 }
 
 struct launched *launches_find(struct joining *joining, struct task_stream *stream, int64_t batch,

@@ -39,8 +39,9 @@ struct launched {
 
     struct launch record;
     int64_t batch, model;
-    struct op_node *node;  /* the node call around it, or null */
-    struct open_call call; /* the innermost call around it */
+    struct op_node *node;      /* the node call around it, or null */
+    struct open_call call;     /* the innermost call around it */
+    struct graph_op *graph_op; /* its own, or null */
     bool is_communication;
     bool drives_comm;                  /* a kernel that expands an op on the AI CPU */
     const struct comm_call *comm_call; /* the communication call around it, or null */
@@ -86,6 +87,7 @@ struct task_stream {
     struct batch_counter host_batches, device_batches;
     struct map launches; /* by batch and task: the oldest of that key */
     struct shelf graph;
+    struct map early_ops;     /* graph ops whose launch is yet to come, by task */
     struct map running;       /* by task and context */
     int64_t last_finished_ns; /* the start of the last whole task that ended */
 };
@@ -98,6 +100,8 @@ struct joining {
     struct call_tree calls;
     struct torch_sweep torch;
     struct steps steps;
+    struct map model_names, logical_streams;
+    struct map recording; /* the graph_stream of each stream that records an ACL graph */
     struct shelf pending, spent;
     struct recycler launch_blocks;
 

@@ -1,6 +1,7 @@
 #include "derive/join/tasks.h"
 
 #include "derive/join/describe.h"
+#include "derive/join/graphs.h"
 #include "derive/join/launches.h"
 #include "stream/task.h"
 
@@ -99,7 +100,8 @@ static void take_untimed_counters(struct joining *joining, struct running *runni
 {
     static struct wide_record found;
     struct untimed *const queue = &running->stream->device->counters;
-    if (!queue->count && !queue->waiting.count)
+    if ((!queue->count && !queue->waiting.count) ||
+        !(text_is(running->type, "AI_CORE") || text_is(running->type, "AIV_SQE")))
         return;
     if (untimed_take(queue, running->stream->id, running->task, &found))
         count_task(running, as_counters(&found.head));
@@ -127,6 +129,41 @@ void tasks_count(struct joining *joining, const struct counters *counters)
         count_second_core(joining, running, counters);
     if (counters->block != ABSENT && stream->device->record->shows_blocks == true)
         blocks_add(&running->blocks, counters, running->start_ns);
+}
+
+/* For a record that the device wrote about a task, before or while it ran. */
+static struct launched *launch_at(struct joining *joining, struct task_stream *stream, int64_t task,
+                                  int64_t time_ns)
+{
+    const struct running *const running = map_get(&stream->running, key_of(task, ABSENT));
+    return running ? running->launch
+                   : launches_find(joining, stream, stream->device_batches.batch, task, time_ns);
+}
+
+void tasks_set_blocks(struct joining *joining, const struct block_count *count)
+{
+    struct launched *const launch =
+        launch_at(joining, joining_stream(joining, count->device, count->stream), count->task,
+                  count->start_ns);
+    if (launch) {
+        launch->record.blocks = count->blocks;
+        launch->record.mix_blocks = count->mix_blocks;
+    }
+}
+
+void tasks_name_aicpu(struct joining *joining, const struct record *record)
+{
+    static struct wide_record copy;
+    struct aicpu *const op = record_copy(&copy, record);
+    if (!op->name && op->task != ABSENT) {
+        struct task_stream *const stream = joining_stream(joining, op->device, op->stream);
+        const struct launched *const launch = launch_at(joining, stream, op->task, op->start_ns);
+        struct task task = task_blank;
+        if (launch)
+            describe_task(&task, launch, joining->scene->capture->level);
+        op->name = task.name;
+    }
+    reorder_put(&joining->output, &op->head);
 }
 
 static bool runs_on_ai_core(const struct task *task)
@@ -202,6 +239,7 @@ static void put_task(struct joining *joining, struct running *running,
     const bool is_listed =
         !launch && tables->has_rows && task_tables_describe(tables, task, &joining->output);
     const bool is_issued = comm_task_ends(joining, running, task);
+    graphs_describe(joining, task);
     if (!task->name)
         task->name = task_kind_of_work(task);
     if (running->has_counters) {

@@ -7,6 +7,8 @@
 /* `launch` may be null. */
 void tasks_start(struct joining *joining, struct task_stream *stream, const struct log *log,
                  int64_t batch, struct launched *launch);
+void tasks_set_blocks(struct joining *joining, const struct block_count *count);
+void tasks_name_aicpu(struct joining *joining, const struct record *record);
 void tasks_end(struct joining *joining, const struct log *log);
 void tasks_count(struct joining *joining, const struct counters *counters);
 

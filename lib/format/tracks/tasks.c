@@ -15,14 +15,14 @@ static bool has_arrow(const struct trace *trace, const struct task *task)
         return false;
     const bool from_node = task->is_op == true && text_is(task->call, "launch");
     if (from_node || (trace->epoch && vendor_is_python(trace->scene)))
-        return from_node;
+        return from_node || is_copy(task);
     return is_copy(task) || text_is(task->call, "aclrtRecordEvent") ||
            text_is(task->call, "aclrtStreamWaitEvent") || (task->is_op == true && !trace->epoch);
 }
 
 static void draw_arrow(struct trace *trace, const struct task *task, const struct lane *lane)
 {
-    const bool from_launch = trace->epoch && vendor_is_python(trace->scene);
+    const bool from_launch = trace->epoch && vendor_is_python(trace->scene) && !is_copy(task);
     const struct flow_end from = {
         trace_numbered_lane(trace, &cann_layer, ON_THE_HOST, task->thread, "Thread"),
         from_launch ? or_else(task->launch_ns, task->call_ns) : task->call_ns};
@@ -37,10 +37,11 @@ static void draw(struct trace *trace, void *state, const struct record *record)
     if (trace->epoch && !vendor_shows_task(trace->scene, task))
         return;
     struct lane *lane = trace_numbered_lane(trace, &hardware_layer, or_else(task->device, 0),
-                                            task->stream, "Stream");
+                                            or_else(task->logical_stream, task->stream), "Stream");
     lane = trace_slice(trace, lane, "", task->name, task->start_ns, task->duration_ns);
     trace_int(trace, "Model Id", or_else(task->model, VENDOR_NONE));
-    trace_text(trace, "Task Type", is_copy(task) ? task->device_type : task_best_type(task));
+    const bool by_scheduler = is_copy(task) && !vendor_is_python(trace->scene);
+    trace_text(trace, "Task Type", by_scheduler ? task->device_type : task_best_type(task));
     trace_int(trace, "Physic Stream Id", task->stream);
     trace_int(trace, "Task Id", task->task);
     trace_int(trace, "Batch Id", task->batch);

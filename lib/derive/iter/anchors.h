@@ -1,0 +1,29 @@
+/* Iterations without marks: each device's tasks, in the order of time, are cut at an anchor. */
+#ifndef DERIVE_ITER_ANCHORS_H
+#define DERIVE_ITER_ANCHORS_H
+
+#include "derive/iter/windows.h"
+#include "stream/reorder.h"
+
+/* Zeroed, with the first four set. */
+struct anchors {
+    struct reorder *output;
+    struct windows *windows;
+    const struct text *name; /* of the anchor's op or op type; null to look for a period */
+    const struct text *capture;
+
+    int64_t iterations;
+
+    /* private */
+    struct map devices, recent_names;
+};
+
+void anchors_add(struct anchors *anchors, const struct task *task);
+
+/* The earliest time at which an iteration that is yet to close may open, or INT64_MAX. */
+int64_t anchors_earliest_open(const struct anchors *anchors);
+
+/* Closes the last iterations, says which periods were found, and frees the private part. */
+void anchors_finish(struct anchors *anchors);
+
+#endif

@@ -1,0 +1,144 @@
+#include "derive/iter/period.h"
+
+#include "base/memory.h"
+
+enum { RUNS_MAX = 12 << 10, CANDIDATES_MAX = 24 << 10 };
+
+/* Overlapping streams move a few ops across the anchor. That is believed after several repeats. */
+enum { NEARLY_ONE_IN = 50, NEARLY_REPEATS = 5 };
+
+/* The ops from one place to another. */
+struct stretch {
+    int64_t ops;
+    uint64_t sum;
+};
+
+/* The stretches that were like the one before or after them. */
+struct agreement {
+    int64_t stretches, ops;
+    bool has_last;
+};
+
+struct candidate {
+    uint64_t key;
+    const struct text *name;
+    bool is_run;
+    struct stretch before_first, before_last, last_gap;
+    struct agreement exact, near;
+};
+
+struct op_keys period_keys(uint64_t *recent, const struct text *name)
+{
+    const uint64_t key = hash_word(name ? name->hash : 0);
+    *recent = *recent << 8 ^ key; /* a name has left it after eight more */
+    return (struct op_keys){key, hash_word(*recent)};
+}
+
+static void tally(struct agreement *agreement, bool agrees, int64_t previous_ops, int64_t ops)
+{
+    if (agrees) {
+        agreement->stretches += agreement->has_last ? 1 : 2;
+        agreement->ops += agreement->has_last ? ops : previous_ops + ops;
+    }
+    agreement->has_last = agrees;
+}
+
+static void add_gap(struct candidate *candidate, struct stretch gap)
+{
+    const struct stretch last = candidate->last_gap;
+    tally(&candidate->exact, gap.ops == last.ops && gap.sum == last.sum, last.ops, gap.ops);
+    tally(&candidate->near,
+          gap.ops >= NEARLY_ONE_IN && llabs(gap.ops - last.ops) <= gap.ops / NEARLY_ONE_IN,
+          last.ops, gap.ops);
+    candidate->last_gap = gap;
+}
+
+static struct stretch since(const struct period_search *search, struct stretch before)
+{
+    return (struct stretch){search->ops - before.ops, search->sum - before.sum};
+}
+
+static void add_occurrence(struct period_search *search, uint64_t key, const struct text *name,
+                           bool is_run)
+{
+    const struct stretch so_far = {search->ops, search->sum};
+    struct candidate *candidate = map_get(&search->candidates, key);
+    if (candidate) {
+        add_gap(candidate, since(search, candidate->before_last));
+        candidate->before_last = so_far;
+    } else if (search->candidates.count < (is_run ? RUNS_MAX : CANDIDATES_MAX)) {
+        candidate = map_obtain(&search->candidates, key, sizeof *candidate);
+        *candidate = (struct candidate){.key = key,
+                                        .name = name,
+                                        .is_run = is_run,
+                                        .before_first = so_far,
+                                        .before_last = so_far};
+    }
+}
+
+void period_add(struct period_search *search, struct op_keys keys, const struct text *name)
+{
+    add_occurrence(search, keys.name, name, false);
+    add_occurrence(search, keys.run, name, true);
+    search->ops++;
+    search->sum += keys.name;
+}
+
+/* A capture more often ends with a step than begins with one, since warming up comes first. */
+static int64_t lead_of(int64_t period, int64_t head, int64_t tail)
+{
+    if (tail <= period && period - tail <= head)
+        return period - tail;
+    return head < period ? head : 0;
+}
+
+static bool judge(const struct period_search *search, struct candidate candidate, bool is_whole,
+                  struct period *period)
+{
+    const struct stretch head = candidate.before_first, tail = since(search, candidate.before_last);
+    if (is_whole) /* the two ends together may make one more period */
+        add_gap(&candidate, (struct stretch){head.ops + tail.ops, head.sum + tail.sum});
+    const struct agreement best =
+        candidate.near.stretches >= NEARLY_REPEATS && candidate.exact.ops * 2 <= search->ops
+            ? candidate.near
+            : candidate.exact;
+    if (!best.stretches || best.ops * 2 <= search->ops)
+        return false;
+    const int64_t ops = (best.ops + best.stretches / 2) / best.stretches;
+    *period =
+        (struct period){candidate.key, candidate.name, ops,
+                        lead_of(ops, head.ops, is_whole ? tail.ops : INT64_MAX), best.stretches};
+    return true;
+}
+
+/* Steps are longer than the layers in them. Of equals, a plain name is easier to tell the user. */
+static bool is_better(const struct period *a, const struct candidate *of_a, const struct period *b,
+                      const struct candidate *of_b)
+{
+    if (llabs(a->ops - b->ops) > MAX(a->ops, b->ops) / NEARLY_ONE_IN)
+        return a->ops > b->ops;
+    if (a->repeats != b->repeats)
+        return a->repeats > b->repeats;
+    if (of_a->is_run != of_b->is_run)
+        return of_b->is_run;
+    return of_a->before_first.ops < of_b->before_first.ops;
+}
+
+bool period_find(const struct period_search *search, bool is_whole, struct period *period)
+{
+    const struct candidate *candidate, *best = NULL;
+    MAP_EACH (candidate, &search->candidates) {
+        struct period found;
+        if (judge(search, *candidate, is_whole, &found) &&
+            (!best || is_better(&found, candidate, period, best))) {
+            best = candidate;
+            *period = found;
+        }
+    }
+    return best != NULL;
+}
+
+void period_free(struct period_search *search)
+{
+    map_free(&search->candidates, free);
+}
