@@ -28,15 +28,22 @@ struct timeline {
     struct spool echoes;          /* until an event shows that they are not needed */
 };
 
-static void open_files(struct timeline *timeline)
+/* The PyTorch profiler's timeline is msprof's with more in it, under another name. */
+static char *vendor_path(const struct timeline *timeline, bool is_torch)
+{
+    if (timeline->options->split)
+        return xformat("%s/" VENDOR_OUTPUT_FOLDER, timeline->folders.folder);
+    return is_torch ? torch_output_path(&timeline->folders, "trace_view", "json")
+                    : vendor_output_path(&timeline->folders, "msprof", "json");
+}
+
+static void open_files(struct timeline *timeline, bool is_torch)
 {
     const struct timeline_options *const options = timeline->options;
     const struct vendor_folders *const folders = &timeline->folders;
     timeline->trace =
         (struct trace){.output = &timeline->output, .epoch = options->epoch, .origin_ns = ABSENT};
-    char *const path = !options->vendor_layout ? NULL
-                       : options->split ? xformat("%s/" VENDOR_OUTPUT_FOLDER, folders->folder)
-                                        : vendor_output_path(folders, "msprof", "json");
+    char *const path = options->vendor_layout ? vendor_path(timeline, is_torch) : NULL;
     if (options->split)
         timeline->trace.pieces =
             pieces_new(*options->split, path ? path : options->path, path ? folders->stamp : NULL);
@@ -65,7 +72,7 @@ static void on_open(void *state, const struct scene *scene)
         if (timeline->trace.output)
             close_files(timeline);
         vendor_folders_enter(&timeline->folders, scene);
-        open_files(timeline);
+        open_files(timeline, vendor_is_torch(scene));
     }
     if (options->filter)
         options->filter->open(options->filter->state, scene);
@@ -174,7 +181,7 @@ bool timeline_run(const struct timeline_options *options, struct words paths)
     const struct stage stage = {
         .state = &timeline, .open = on_open, .batch = on_batch, .close = on_close};
     if (!options->vendor_layout)
-        open_files(&timeline);
+        open_files(&timeline, false);
     if (options->epoch)
         stage_run(&stage, paths);
     else

@@ -18,6 +18,11 @@ struct track {
 #undef TRACK
 
 /* The layers that several tracks draw on. */
-extern const struct layer cann_layer, hardware_layer;
+extern const struct layer cann_layer, hardware_layer, torch_layer;
+
+static inline struct lane *torch_lane(struct trace *trace, int64_t thread)
+{
+    return trace_numbered_lane(trace, &torch_layer, ON_THE_HOST, thread, "Thread");
+}
 
 #endif

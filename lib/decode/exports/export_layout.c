@@ -1,5 +1,4 @@
-/* The vendor's results in place of raw data: an output folder, or files that were taken from one.
- */
+/* The vendor's results in place of raw data: an output folder, or files taken from one. */
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -74,17 +73,14 @@ static void check_slice(struct decoder *decoder, const struct export_files *file
                        "slice %" PRId64 ", which comes before it, is missing", file->slice - 1);
 }
 
-/* Returns false if the folder has none of that sort. */
-static bool read_sort(struct import *import, const struct export_files *files,
+static void read_sort(struct import *import, const struct export_files *files,
                       enum export_sort sort)
 {
     struct decoder *const decoder = import->decoder;
-    const struct export_file *first = NULL;
     for (const struct export_file *file = files->items;
          file != files->items + files->count && !decoder->refusal && !failed(); file++) {
         if (file->sort != sort)
             continue;
-        first = first ? first : file;
         check_slice(decoder, files, file);
         import->device = file->device;
         if (sort == TORCH_DATABASE || sort == MSPROF_DATABASE)
@@ -92,28 +88,21 @@ static bool read_sort(struct import *import, const struct export_files *files,
         else
             import_op_csv(import, file->node);
     }
-    if (!first)
-        return false;
-    decoder->capture.source = text_of(first->node->name);
-    if (sort == TORCH_DATABASE || sort == KERNEL_DETAILS)
-        decoder->capture.framework = TEXT("torch");
-    if (!import->work_count)
-        decoder_refuse(decoder, "%s: lists no op that ran on a device", first->node->path);
-    return true;
 }
 
-static bool has_sort_after(const struct export_files *files, enum export_sort sort)
+/* The most complete sort from that one on that there is. */
+static enum export_sort best_from(const struct export_files *files, enum export_sort sort)
 {
+    enum export_sort best = NO_EXPORT;
     for (size_t i = 0; i < files->count; i++) {
-        if (files->items[i].sort > sort && files->items[i].sort < TORCH_TIMELINE)
-            return true;
+        if (files->items[i].sort >= sort)
+            best = MIN(best, files->items[i].sort);
     }
-    return false;
+    return best;
 }
 
-/* The last resort, since a timeline has neither op types nor shapes. */
-static void decode_timelines(struct decoder *decoder, const struct export_files *files,
-                             enum export_sort sort, const char *path)
+static struct timeline_import *
+read_timelines(struct decoder *decoder, const struct export_files *files, enum export_sort sort)
 {
     struct timeline_import *const import = timeline_import_new(decoder);
     for (const struct export_file *file = files->items; file != files->items + files->count;
@@ -123,13 +112,54 @@ static void decode_timelines(struct decoder *decoder, const struct export_files 
         if (file->sort != sort || !node_open(&reader, file->node))
             continue;
         check_slice(decoder, files, file);
-        decoder->capture.source = text_of(file->node->name);
         node_as_input(&reader, &input);
         timeline_import_read(import, &input);
         input_close(&input);
         node_close(&reader);
     }
-    timeline_import_finish(import, path);
+    return import;
+}
+
+/* A table has the ops' types, shapes and metrics; the timeline beside it has all the rest. */
+static void write_table(struct import *import, const struct export_files *files, const char *path)
+{
+    struct decoder *const decoder = import->decoder;
+    const enum export_sort sort = best_from(files, TORCH_TIMELINE);
+    if (sort != NO_EXPORT && !decoder->refusal) {
+        struct timeline_import *const timeline = read_timelines(decoder, files, sort);
+        if (timeline_import_join(timeline, import)) {
+            timeline_import_finish(timeline, path);
+            return;
+        }
+        decoder_note(decoder, "other_timeline", IN_FILE(path),
+                     "the timeline beside the table is empty or of another run, and was left out");
+    }
+    import_run(import);
+}
+
+static void decode_sort(struct decoder *decoder, const struct export_files *files,
+                        enum export_sort sort, const char *path)
+{
+    const struct export_file *first = files->items;
+    while (first->sort != sort)
+        first++;
+    decoder->capture.source = text_of(first->node->name);
+    if (sort == TORCH_DATABASE || sort == KERNEL_DETAILS || sort == TORCH_TIMELINE)
+        decoder->capture.framework = TEXT("torch");
+    if (sort >= TORCH_TIMELINE) {
+        timeline_import_finish(read_timelines(decoder, files, sort), path);
+        return;
+    }
+    struct import import;
+    import_open(&import, decoder);
+    read_sort(&import, files, sort);
+    if (!import.work_count)
+        decoder_refuse(decoder, "%s: lists no op that ran on a device", first->node->path);
+    if (sort == KERNEL_DETAILS || sort == OP_SUMMARY)
+        write_table(&import, files, path);
+    else
+        import_run(&import);
+    import_close(&import);
 }
 
 static void decode(struct decoder *decoder, struct node *node)
@@ -138,24 +168,15 @@ static void decode(struct decoder *decoder, struct node *node)
     yajl_val info = torch_info_read(decoder, node);
     torch_describe(&decoder->capture, info);
     yajl_tree_free(info);
-    enum export_sort best = NO_EXPORT;
-    for (size_t i = 0; i < files.count; i++)
-        best = MIN(best, files.items[i].sort);
-    if (best >= TORCH_TIMELINE)
-        decode_timelines(decoder, &files, best, node->path);
-    for (enum export_sort sort = best; sort < TORCH_TIMELINE && !failed(); sort++) {
-        struct import import;
-        import_open(&import, decoder);
-        const bool is_there = read_sort(&import, &files, sort);
-        if (is_there)
-            import_run(&import);
-        import_close(&import);
-        if (is_there && (!decoder->refusal || !has_sort_after(&files, sort)))
-            break;
-        if (is_there)
+    for (enum export_sort sort = best_from(&files, TORCH_DATABASE);
+         sort != NO_EXPORT && !failed();) {
+        decode_sort(decoder, &files, sort, node->path);
+        sort = decoder->refusal ? best_from(&files, sort + 1) : NO_EXPORT;
+        if (sort != NO_EXPORT) {
             decoder_note(decoder, "other_export", IN_FILE(node->path), "%s; trying another export",
                          decoder->refusal->bytes);
-        decoder->refusal = NULL;
+            decoder->refusal = NULL;
+        }
     }
     free(files.items);
 }

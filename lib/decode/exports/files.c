@@ -132,6 +132,7 @@ void export_files_beside(struct export_files *files, struct node *file)
     size_t count = 0;
     struct node **const siblings = node_children(file->parent, &count);
     const size_t before = files->count;
+    bool is_alone = own.sort == KERNEL_DETAILS || own.sort == OP_SUMMARY;
     *APPEND(files->items, files->count) = own;
     for (size_t i = 0; i < count; i++) {
         const struct export_file other = export_file_of(siblings[i]);
@@ -143,6 +144,12 @@ void export_files_beside(struct export_files *files, struct node *file)
             return;
         }
         if (is_part)
+            add_newest(files, other);
+        is_alone &= is_part || other.sort != own.sort || other.node == file;
+    }
+    for (size_t i = 0; i < count && is_alone; i++) {
+        const struct export_file other = export_file_of(siblings[i]);
+        if (other.sort == (own.sort == OP_SUMMARY ? MSPROF_TIMELINE : TORCH_TIMELINE))
             add_newest(files, other);
     }
 }

@@ -38,8 +38,9 @@ bool is_export_folder(struct node *folder);
 void export_files_gather(struct export_files *files, struct node *folder);
 
 /*
- * For a file that lies in any other folder: adds it and its further slices. Adds nothing if it is
- * no export, is such a further slice, or has a more complete export beside it.
+ * For a file that lies in any other folder: adds it, its further slices and, if it is the only
+ * table there, the timeline. Adds nothing if it is no export, is such a further slice, or has a
+ * more complete export beside it.
  */
 void export_files_beside(struct export_files *files, struct node *file);
 

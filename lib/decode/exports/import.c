@@ -68,6 +68,7 @@ void import_put(struct import *import, const struct record *record)
     int64_t time_ns = start_ns;
     if (record->kind == KIND_TASK) {
         meet_device(import, as_task(record)->device);
+        import->has_steps |= as_task(record)->step != ABSENT;
         time_ns = or_else(as_task(record)->call_ns, time_ns);
     } else if (record->kind == KIND_COMM_OP) {
         meet_device(import, as_comm_op(record)->device);

@@ -15,6 +15,7 @@ struct import {
     struct decoder *decoder;
     int64_t device;           /* of records that name none, or ABSENT */
     int64_t work_count;       /* tasks and communication ops so far */
+    bool has_steps;           /* a task so far has one */
     int64_t begin_ns, end_ns; /* of the collection, if the export says */
 
     /* private */

@@ -57,7 +57,7 @@ static void read_task(struct event_reader *reader, const struct event *slice)
     task.input_shapes = string_in(EVENT_ARGUMENT(slice, "Input Shapes"));
     task.size_bytes = integer_in(EVENT_ARGUMENT(slice, "size(B)"));
     task.direction = string_in(EVENT_ARGUMENT(slice, "operation"));
-    put_echo(reader, &task.head);
+    put_echo(reader, &links_complete_task(&reader->links, &task)->head);
 }
 
 static void read_call(struct event_reader *reader, const struct event *slice)
@@ -75,26 +75,62 @@ static void read_call(struct event_reader *reader, const struct event *slice)
     call.item = text_is(item, "0") ? NULL : item;
     call.thread = or_else(integer_in(EVENT_ARGUMENT(slice, "Thread Id")), slice->tid);
     call.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
+    links_add_call(&reader->links, &call);
     put_echo(reader, &call.head);
 }
 
-/* PyTorch's steps are on the host, and hold for every device. */
-static void read_step(struct event_reader *reader, const struct event *slice)
+/* PyTorch puts a line break after each semicolon, for the viewer's sake. */
+static const struct text *list_in(struct value value)
 {
-    static const char prefix[] = "ProfilerStep#";
-    struct mark mark = mark_blank;
-    if (!text_starts_with(slice->name, prefix) ||
-        !parse_int(slice->name->bytes + strlen(prefix), &mark.index))
-        return;
-    for (size_t i = 0; i < MAX(reader->device_count, 1); i++) {
-        mark.device = reader->device_count ? reader->devices[i] : 0;
-        mark.start_ns = slice->start_ns;
-        mark.point = TEXT("step_start");
-        put_echo(reader, &mark.head);
-        mark.start_ns = record_end(kind_get(KIND_EVENT), &slice->head);
-        mark.point = TEXT("step_end");
-        put_echo(reader, &mark.head);
+    const struct text *const broken = string_in(value);
+    if (!broken || !broken->size)
+        return NULL;
+    struct buffer list = {0};
+    for (const char *at = broken->bytes; *at; at += strspn(at, "\r\n")) {
+        const size_t size = strcspn(at, "\r\n");
+        buffer_add(&list, at, size);
+        at += size;
     }
+    const struct text *const text = text_of(buffer_string(&list));
+    buffer_free(&list);
+    return text;
+}
+
+static void read_torch_op(struct event_reader *reader, const struct event *slice)
+{
+    struct torch_op op = torch_op_blank;
+    op.start_ns = slice->start_ns;
+    op.duration_ns = slice->duration_ns;
+    op.name = slice->name;
+    op.thread = slice->tid;
+    op.step = torch_step_number(slice->name);
+    op.sequence = id_in(EVENT_ARGUMENT(slice, "Sequence number"));
+    op.forward_thread = id_in(EVENT_ARGUMENT(slice, "Fwd thread id"));
+    op.input_shapes = list_in(EVENT_ARGUMENT(slice, "Input Dims"));
+    op.input_dtypes = list_in(EVENT_ARGUMENT(slice, "Input type"));
+    torch_sweep_add(&reader->links.torch, &op.head);
+    put_echo(reader, &op.head);
+}
+
+static void read_torch_queue(struct event_reader *reader, const struct event *slice)
+{
+    struct torch_queue queue = torch_queue_blank;
+    queue.start_ns = slice->start_ns;
+    queue.duration_ns = slice->duration_ns;
+    queue.thread = slice->tid;
+    queue.correlation = integer_in(EVENT_ARGUMENT(slice, "correlation_id"));
+    torch_queue_take_name(&queue, slice->name);
+    torch_sweep_add(&reader->links.torch, &queue.head);
+    put_echo(reader, &queue.head);
+}
+
+/* PyTorch's process has had many names, but its slices have categories. */
+static void read_other(struct event_reader *reader, const struct event *slice)
+{
+    if (text_is(slice->category, "enqueue") || text_is(slice->category, "dequeue"))
+        read_torch_queue(reader, slice);
+    else if (text_is(slice->category, "cpu_op") || torch_step_number(slice->name) != ABSENT)
+        read_torch_op(reader, slice);
 }
 
 static const struct reading readings[] = {
@@ -105,7 +141,7 @@ static const struct reading readings[] = {
 
 const struct reading *reading_for(const struct text *process)
 {
-    static const struct reading any_other = {NULL, read_step};
+    static const struct reading any_other = {NULL, read_other};
     for (size_t i = 0; process && i < COUNT_OF(readings); i++) {
         if (list_contains(readings[i].processes, process->bytes))
             return &readings[i];

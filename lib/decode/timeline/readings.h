@@ -3,7 +3,7 @@
 #ifndef DECODE_TIMELINE_READINGS_H
 #define DECODE_TIMELINE_READINGS_H
 
-#include "decode/decoder.h"
+#include "decode/timeline/links.h"
 #include "stream/event.h"
 
 /* Zeroed for each capture. */
@@ -11,6 +11,7 @@ struct event_reader {
     struct decoder *decoder;
     int64_t *devices; /* all that the timeline has */
     size_t device_count;
+    struct links links;
     struct map comm_groups; /* its values are to free() */
     int64_t comm_ops;
 };

@@ -45,6 +45,7 @@ struct timeline_import *timeline_import_new(struct decoder *decoder)
         .decoder = decoder,
         .events = {.compare = longer_first, .budget = SORT_BUDGET},
         .first_ns = ABSENT,
+        .last_ns = ABSENT,
         .stated_origin_ns = ABSENT};
     return xmemdup(&import, sizeof import);
 }
@@ -114,6 +115,8 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
     }
     if (time_ns != ABSENT)
         import->first_ns = MIN(or_else(import->first_ns, time_ns), time_ns);
+    import->last_ns = MAX(import->last_ns, time_ns);
+    import->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);
     union {
         struct packed_event event;
         char bytes[sizeof(struct packed_event) + sizeof event->values + sizeof event->slots];
@@ -190,8 +193,11 @@ static int64_t announce(const struct timeline_import *import, const struct event
     for (size_t i = 0; i < reader->device_count; i++) {
         struct device device = device_blank;
         device.device = reader->devices[i];
+        device.has_marks = import->has_steps ? true : ABSENT;
         writer_put(import->decoder->writer, &device.head);
     }
+    for (size_t i = 0; import->table && i < import->table->metric_count; i++)
+        writer_put(import->decoder->writer, &import->table->metrics[i].head);
     return zero_ns;
 }
 
@@ -231,13 +237,17 @@ static void write_events(struct timeline_import *import, struct event_reader *re
     struct decoder *const decoder = import->decoder;
     const int64_t zero_ns = announce(import, reader), total = (int64_t)import->events.count;
     int64_t time_ns = 0, done = 0;
+    reader->links = (struct links){.decoder = decoder, .table = import->table, .zero_ns = zero_ns};
+    if (import->table)
+        import->table->device = reader->device_count == 1 ? reader->devices[0] : ABSENT;
     for (const struct packed_event *packed;
          !failed() && (packed = sorter_peek(&import->events, &time_ns));
          sorter_pop(&import->events)) {
         struct event *const event = unpack(&wide, packed);
         event->start_ns = time_ns == ABSENT ? ABSENT : subtract_clamped(time_ns, zero_ns);
         if (++done % RELEASE_EVENTS == 0 && time_ns != ABSENT) {
-            reorder_release(decoder->reorder, decoder->writer, event->start_ns);
+            reorder_release(decoder->reorder, decoder->writer,
+                            links_advance(&reader->links, MIN(event->start_ns, INT64_MAX - 1)));
             if (decoder->options->progress)
                 decoder->options->progress(text_or(decoder->capture.name, ""), done, total);
         }
@@ -245,8 +255,31 @@ static void write_events(struct timeline_import *import, struct event_reader *re
         if (time_ns != ABSENT && event_phase(event) == 'X')
             packed->thread->process->reading->read(reader, event);
     }
+    links_advance(&reader->links, INT64_MAX);
     decoder_sum_up_notes(decoder);
     reorder_release(decoder->reorder, decoder->writer, INT64_MAX);
+}
+
+static void free_import(struct timeline_import *import)
+{
+    sorter_free(&import->events);
+    map_free(&import->processes, free);
+    map_free(&import->threads, free);
+    free(import);
+}
+
+bool timeline_import_join(struct timeline_import *import, struct import *table)
+{
+    const int64_t first_ns = table->earliest_ns;
+    if (import->stated_origin_ns != ABSENT || first_ns > add_clamped(import->last_ns, NS_PER_US) ||
+        first_ns < subtract_clamped(import->first_ns, NS_PER_US)) {
+        free_import(import);
+        return false;
+    }
+    import->table = table;
+    import->first_ns = MIN(import->first_ns, first_ns);
+    import->has_steps |= table->has_steps;
+    return true;
 }
 
 void timeline_import_finish(struct timeline_import *import, const char *path)
@@ -259,8 +292,5 @@ void timeline_import_finish(struct timeline_import *import, const char *path)
         write_events(import, &reader);
     free(reader.devices);
     map_free(&reader.comm_groups, free);
-    sorter_free(&import->events);
-    map_free(&import->processes, free);
-    map_free(&import->threads, free);
-    free(import);
+    free_import(import);
 }

@@ -31,7 +31,9 @@ struct timeline_import {
     /* private */
     struct sorter events;
     struct map processes, threads;
-    int64_t first_ns, stated_origin_ns;
+    int64_t first_ns, last_ns, stated_origin_ns;
+    bool has_steps;
+    struct import *table;
 };
 
 #endif

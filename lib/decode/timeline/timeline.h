@@ -6,7 +6,7 @@
 #ifndef DECODE_TIMELINE_TIMELINE_H
 #define DECODE_TIMELINE_TIMELINE_H
 
-#include "decode/decoder.h"
+#include "decode/exports/import.h"
 
 bool looks_like_timeline(struct input *input);
 
@@ -14,6 +14,12 @@ struct timeline_import *timeline_import_new(struct decoder *decoder);
 
 /* Once for each file of the capture. What is broken is damage, and reading goes on after it. */
 void timeline_import_read(struct timeline_import *import, struct input *input);
+
+/*
+ * After the files: lends it a table of ops, whose rows will complete its tasks. Returns false,
+ * and frees the import, if the table is of another time.
+ */
+bool timeline_import_join(struct timeline_import *import, struct import *table);
 
 /* Writes the capture in place of decoder_run(), or refuses it; and frees the import. */
 void timeline_import_finish(struct timeline_import *import, const char *path);

@@ -83,12 +83,21 @@ static void tie_to(struct tie *tie, const struct trace *trace, const struct plac
     tie->needs_ns = MIN(tie->needs_ns, add_clamped(from_ns, trace->shift_ns));
 }
 
+/* msprof names a flow after its category and id, but PyTorch does not. */
+static const char *fixed_name(const char *category)
+{
+    if (strcmp(category, "async_npu") == 0)
+        return "torch_to_npu";
+    return strcmp(category, "async_task_queue") == 0 ? "enqueue_to_dequeue" : NULL;
+}
+
 static void put_arrow_end(struct trace *trace, const char *category, uint64_t id, const char *phase,
                           const struct place *place)
 {
     struct buffer *const out = trace_begin(trace, place->lane, place->time_ns);
-    buffer_add_string(out, category);
-    if (trace->epoch)
+    const char *const name = fixed_name(category);
+    buffer_add_string(out, name ? name : category);
+    if (trace->epoch && !name)
         put_uint(out, id);
     buffer_add_string(out, "\",\"cat\":\"");
     buffer_add_string(out, category);

@@ -61,6 +61,10 @@ static void draw(struct trace *trace, void *state, const struct record *record)
     trace_end(trace);
     if (has_arrow(trace, task))
         draw_arrow(trace, task, lane);
+    if (task->torch_op_ns != ABSENT && (task->is_op == true || has_arrow(trace, task)))
+        trace_flow(trace, "async_npu", task->connection,
+                   (struct flow_end){torch_lane(trace, task->torch_thread), task->torch_op_ns},
+                   (struct flow_end){lane, task->start_ns});
 }
 
 const struct track tasks_track = {.kind = KIND_TASK, .draw = draw};

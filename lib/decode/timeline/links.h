@@ -1,0 +1,40 @@
+/*
+ * Ties the work on a timeline's devices to what its slices do not say: the call and the PyTorch
+ * op that launched it, its step, and its row in a table of ops that was exported with it.
+ * Everything must come in the order of time. Zeroed but for the first three, it is ready.
+ */
+#ifndef DECODE_TIMELINE_LINKS_H
+#define DECODE_TIMELINE_LINKS_H
+
+#include "decode/exports/import.h"
+#include "stream/steps.h"
+#include "stream/torch.h"
+
+enum { NEAR_ROWS_MAX = 256 };
+
+struct links {
+    struct decoder *decoder;
+    struct import *table; /* or null */
+    int64_t zero_ns;      /* the table's time that becomes 0 */
+    struct torch_sweep torch;
+
+    /* private */
+    struct known_call *calls;
+    struct steps steps;
+    struct record *near_rows[NEAR_ROWS_MAX]; /* those about the present, not yet matched */
+    size_t near_count;
+};
+
+void links_add_call(struct links *links, const struct call *call);
+
+/* Both return the record to write, which is valid until the next call. */
+const struct task *links_complete_task(struct links *links, const struct task *task);
+const struct comm_op *links_complete_comm_op(struct links *links, const struct comm_op *op);
+
+/*
+ * All slices before `time_ns` have been given. Puts the marks of steps, and the rows that no slice
+ * matched, and returns the watermark that may be promised. INT64_MAX ends and frees.
+ */
+int64_t links_advance(struct links *links, int64_t time_ns);
+
+#endif
