@@ -19,6 +19,8 @@ static const struct flag flags[] = {
     {'o', "output", "PATH", "with -t a folder for the tables, else a file", .text = &output},
     {0, "vendor-layout", NULL, "a folder for each capture there, with msprof's names",
      .on = &vendor.vendor_layout},
+    {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
+     .on = &vendor.by_iteration},
     {'c', "csv", NULL, "write CSV, even to a terminal", .on = &wants_csv},
     {'a', "aligned", NULL, "line the columns up, as at a terminal", .on = &wants_aligned},
     {0},
@@ -35,26 +37,12 @@ static const struct program program = {
     .flags = flags,
 };
 
-static bool is_table(const char *name)
-{
-    size_t i = 0;
-    while (vendor_table_name(i) && strcmp(vendor_table_name(i), name) != 0)
-        i++;
-    return vendor_table_name(i) || strcmp(name, "all") == 0;
-}
-
 static void check_flags(void)
 {
-    for (size_t i = 0; i < vendor.tables.count; i++) {
-        if (!is_table(vendor.tables.items[i]))
-            usage_error("no table is called '%s'; --tables lists them", vendor.tables.items[i]);
-    }
     if (vendor.tables.count && (plain.kind || plain.fields.count))
         usage_error("-t goes with neither -k nor -f");
-    if (!output && (vendor.tables.count > 1 || words_contain(&vendor.tables, "all")))
-        usage_error("several tables need a folder: add -o DIR");
-    if (vendor.vendor_layout && !(output && vendor.tables.count))
-        usage_error("--vendor-layout needs -t and -o");
+    if (vendor_csv_misuse(&vendor))
+        usage_error("%s", vendor_csv_misuse(&vendor)->bytes);
 }
 
 int main(int argc, char **argv)
@@ -66,10 +54,10 @@ int main(int argc, char **argv)
         return program_finish();
     }
     output = output && strcmp(output, "-") == 0 ? NULL : output;
+    plain.path = vendor.folder = output;
     check_flags();
     const bool is_aligned = wants_aligned || (!wants_csv && !output && isatty(STDOUT_FILENO));
     plain.style = vendor.style = is_aligned ? SHEET_ALIGNED : SHEET_CSV;
-    plain.path = vendor.folder = output;
     if (vendor.tables.count)
         vendor_csv_run(&vendor, paths);
     else

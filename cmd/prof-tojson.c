@@ -1,9 +1,13 @@
-/* prof-tojson: a timeline in the Chrome trace format. */
+/* prof-tojson: a timeline in the Chrome trace format, or a table in JSON. */
 #include "base/program.h"
+#include "format/plain_csv.h"
 #include "format/timeline.h"
+#include "format/vendor_csv.h"
 #include "format/view.h"
 
 static struct timeline_options options;
+static struct plain_csv_options plain = {.style = SHEET_JSON};
+static struct vendor_csv_options vendor = {.style = SHEET_JSON};
 static const char *view;
 
 static const struct flag flags[] = {
@@ -11,6 +15,11 @@ static const struct flag flags[] = {
     {'o', "output", "PATH", "write to this file", .text = &options.path},
     {0, "vendor-layout", NULL, "PATH is a folder: a timeline for each capture, with msprof's name",
      .on = &options.vendor_layout},
+    {'k', "kind", "KIND", "instead, an array of the records of this kind", .text = &plain.kind},
+    {'t', "table", "NAME,...", "instead, msprof's tables of these names, or all",
+     .list = &vendor.tables},
+    {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
+     .on = &vendor.by_iteration},
     {0, "view", "NAME", "instead, one of the documents in prof-hiprof(1)", .text = &view},
     {0},
 };
@@ -18,22 +27,38 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-tojson",
     .operands = "[STREAM]...",
-    .summary = "Writes a timeline that Perfetto and chrome://tracing open.",
+    .summary = "Writes a timeline that Perfetto and chrome://tracing open, or tables in JSON.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-overlap | prof-tojson > run.json\n"
-                "  prof-iter run.pp | prof-slice --iteration 3 | prof-tojson > step3.json\n",
+                "  prof-iter run.pp | prof-slice --iteration 3 | prof-tojson > step3.json\n"
+                "  prof-tojson -t op_statistic run.pp | jq '.[0]'\n",
     .flags = flags,
 };
+
+static void write_tables(struct words paths)
+{
+    vendor.folder = options.path && strcmp(options.path, "-") == 0 ? NULL : options.path;
+    vendor.vendor_layout = options.vendor_layout;
+    if (vendor_csv_misuse(&vendor))
+        usage_error("%s", vendor_csv_misuse(&vendor)->bytes);
+    vendor_csv_run(&vendor, paths);
+}
 
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if (view) {
-        view_write(view, options.path, paths);
-        return program_finish();
-    }
+    if ((view != NULL) + (plain.kind != NULL) + (vendor.tables.count > 0) > 1)
+        usage_error("give only one of -k, -t and --view");
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     options.epoch |= options.vendor_layout;
-    timeline_run(&options, paths);
+    plain.path = options.path;
+    if (view)
+        view_write(view, options.path, paths);
+    else if (plain.kind)
+        plain_csv_run(&plain, paths);
+    else if (vendor.tables.count)
+        write_tables(paths);
+    else
+        timeline_run(&options, paths);
     return program_finish();
 }

@@ -3,16 +3,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MESSAGE_MAX = 4096 };
 
 static struct diag_handlers installed;
 static bool has_failed, has_damage;
+static char failure[MESSAGE_MAX];
 
 void diag_install(struct diag_handlers handlers)
 {
     installed = handlers;
     has_failed = has_damage = false;
+    failure[0] = '\0';
 }
 
 __attribute__((format(printf, 1, 0))) static void report(const char *format, va_list arguments)
@@ -27,6 +30,8 @@ __attribute__((format(printf, 1, 0))) static void report(const char *format, va_
         else if (byte < ' ' || byte == 0x7F)
             *c = '?';
     }
+    if (has_failed && !failure[0])
+        memcpy(failure, message, strlen(message) + 1);
     if (installed.message)
         installed.message(message);
 }
@@ -54,6 +59,11 @@ bool fail(const char *format, ...)
 bool failed(void)
 {
     return has_failed;
+}
+
+const char *diag_failure(void)
+{
+    return failure[0] ? failure : "a stage failed; its message is on stderr";
 }
 
 void fatal(const char *format, ...)

@@ -33,6 +33,7 @@ void diag_note(const char *format, ...) PRINTF_LIKE(1);
 /* Always returns false, so that callers can `return fail(...)`. */
 bool fail(const char *format, ...) PRINTF_LIKE(1);
 bool failed(void);
+const char *diag_failure(void); /* its message */
 
 /* For what no caller can mend: no memory, or no room to spill. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/input.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -134,7 +135,8 @@ static int start_all(const struct pipeline *pipeline)
     for (size_t i = 0; i < count; i++) {
         struct command *const command = pipeline->commands[i];
         /* The first keeps the terminal, for its progress bar. */
-        children[i] = (struct child){command->words[0], 0, -1, i ? spill_open() : -1, 0, false};
+        const int log_fd = i || pipeline->hides_notes ? spill_open() : -1;
+        children[i] = (struct child){.name = command->words[0], .feed_fd = -1, .log_fd = log_fd};
         int ends[2] = {-1, -1};
         if (fans_out && command->is_sink) {
             open_pipe(ends);
@@ -233,32 +235,35 @@ static void relay_messages(const struct child *child, struct map *said)
     input_close(&log);
 }
 
-/* Returns whether the pipeline ended because nobody reads its output any more. */
-static bool report(void)
+enum outcome { SUCCEEDED, REFUSED, LOST_READER };
+
+static enum outcome report(const struct pipeline *pipeline)
 {
     struct map said = {0};
-    bool lost_reader = false;
-    for (struct child *child = children; child < children + child_count && !failed(); child++) {
+    enum outcome outcome = SUCCEEDED;
+    for (size_t i = 0; i < child_count && outcome != REFUSED && !failed(); i++) {
+        const struct child *const child = &children[i];
         const int code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : -1;
         if (child->was_stopped)
             continue;
-        relay_messages(child, &said);
+        if (!pipeline->hides_notes || (code != EXIT_DONE && code != EXIT_DAMAGED))
+            relay_messages(child, &said);
         if (code == EXIT_DAMAGED)
             diag_mark_damaged();
         else if (code == EXIT_FAILED || code == EXIT_USAGE)
-            diag_mark_failed();
+            outcome = REFUSED;
         else if (code > 0)
             fail("%s died with status %d", child->name, code);
         else if (code < 0 && WTERMSIG(child->status) == SIGPIPE)
-            lost_reader = true;
+            outcome = LOST_READER;
         else if (code < 0)
             fail("%s died: %s", child->name, strsignal(WTERMSIG(child->status)));
     }
     map_free(&said, NULL);
-    return lost_reader && !failed();
+    return failed() ? REFUSED : outcome;
 }
 
-static void run_children(const struct pipeline *pipeline)
+static bool run_children(const struct pipeline *pipeline)
 {
     void (*before[COUNT_OF(endings)])(int);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
@@ -277,17 +282,23 @@ static void run_children(const struct pipeline *pipeline)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         signal(endings[i], before[i]);
 
-    if (ending || report())
+    const enum outcome outcome = ending ? REFUSED : report(pipeline);
+    if (ending && pipeline->scratch_folder)
+        folder_remove(pipeline->scratch_folder);
+    if (ending || outcome == LOST_READER)
         raise(ending ? ending : SIGPIPE);
-    if (quitter)
-        fail("%s stopped before the end of its input", quitter->name);
+    if (outcome == SUCCEEDED && quitter)
+        return fail("%s stopped before the end of its input", quitter->name);
+    return outcome == SUCCEEDED;
 }
 
 bool pipeline_run(struct pipeline *pipeline)
 {
     children = xcalloc(pipeline->count, sizeof *children);
     child_count = pipeline->count;
-    run_children(pipeline);
+    const bool succeeded = run_children(pipeline);
+    if (!succeeded && !pipeline->may_fail)
+        diag_mark_failed();
     for (size_t i = 0; i < pipeline->count; i++) {
         struct command *const command = pipeline->commands[i];
         close_fd(&children[i].log_fd);
@@ -300,5 +311,5 @@ bool pipeline_run(struct pipeline *pipeline)
     free(children);
     free(pipeline->commands);
     *pipeline = (struct pipeline){0};
-    return !failed();
+    return succeeded;
 }

@@ -29,6 +29,10 @@ struct command {
 struct pipeline {
     struct command **commands;
     size_t count;
+
+    bool may_fail;              /* a program's failure is heard, but does not become ours */
+    bool hides_notes;           /* programs are heard only if they fail */
+    const char *scratch_folder; /* removed if a signal ends the run */
 };
 
 /*
@@ -41,7 +45,8 @@ struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ..
 /* One more argument. */
 void command_add(struct command *command, const char *format, ...) PRINTF_LIKE(2);
 
-/* Leaves the pipeline empty. Its failure or damage becomes this process's (diag.h). */
+/* Returns whether it succeeded, and leaves it empty. Its failure or damage becomes this process's
+ * (diag.h). */
 bool pipeline_run(struct pipeline *pipeline);
 
 #endif

@@ -12,8 +12,9 @@ struct table_run {
     const struct table *table;
     const struct scene *scene;
     struct sheet *sheet;
-    void *state; /* `state_size` zeroed bytes */
-    bool is_off; /* for this capture: it is only closed */
+    void *state;       /* `state_size` zeroed bytes */
+    bool by_iteration; /* with the columns that msprof adds when it exports some iterations */
+    bool is_off;       /* for this capture: it is only closed */
 };
 
 struct table {

@@ -29,12 +29,27 @@ const char *vendor_table_name(size_t index)
     return index < COUNT_OF(tables) ? tables[index]->name : NULL;
 }
 
-bool vendor_table_exists(const char *name)
+static bool is_table(const char *name)
 {
     size_t i = 0;
     while (i < COUNT_OF(tables) && strcmp(tables[i]->name, name) != 0)
         i++;
     return i < COUNT_OF(tables) || strcmp(name, "all") == 0;
+}
+
+const struct text *vendor_csv_misuse(const struct vendor_csv_options *options)
+{
+    const struct words *const names = &options->tables;
+    for (size_t i = 0; i < names->count; i++) {
+        if (!is_table(names->items[i]))
+            return text_format("no table is called '%s'; prof-csv --tables lists them",
+                               names->items[i]);
+    }
+    if (!options->folder && (names->count > 1 || words_contain(names, "all")))
+        return TEXT("several tables need a folder: add -o DIR");
+    if (options->vendor_layout && !(options->folder && names->count))
+        return TEXT("--vendor-layout needs -t and -o");
+    return NULL;
 }
 
 static void open_sheets(struct export *export)
@@ -78,6 +93,7 @@ static void on_open(void *state, const struct scene *scene)
         *run = (struct table_run){.table = table,
                                   .scene = scene,
                                   .sheet = &export->sheets[i],
+                                  .by_iteration = export->options->by_iteration,
                                   .state = xcalloc(1, table->state_size)};
         run->is_off = table->is_torch && !vendor_is_torch(scene) &&
                       !words_contain(&export->options->tables, table->name);

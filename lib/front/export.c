@@ -38,6 +38,12 @@ struct command *export_tables(struct pipeline *pipeline, const char *folder)
     return pipeline_sink(pipeline, "prof-csv", "-t", "all", "--vendor-layout", "-o", folder, NULL);
 }
 
+struct command *export_json_tables(struct pipeline *pipeline, const char *folder)
+{
+    return pipeline_sink(pipeline, "prof-tojson", "-t", "all", "--vendor-layout", "-o", folder,
+                         NULL);
+}
+
 struct command *export_timeline(struct pipeline *pipeline, const char *folder)
 {
     return pipeline_sink(pipeline, "prof-tojson", "--vendor-layout", "-o", folder, NULL);

@@ -13,6 +13,7 @@ void export_join(struct pipeline *pipeline, struct words captures);
 
 /* Each adds a sink that writes under `folder`/<capture>/, with msprof's names. */
 struct command *export_tables(struct pipeline *pipeline, const char *folder);
+struct command *export_json_tables(struct pipeline *pipeline, const char *folder);
 struct command *export_timeline(struct pipeline *pipeline, const char *folder);
 struct command *export_database(struct pipeline *pipeline, const char *folder);
 struct command *export_communication(struct pipeline *pipeline, const char *folder);

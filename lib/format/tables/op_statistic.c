@@ -8,7 +8,17 @@
 struct state {
     struct groups groups;
     struct map totals; /* by device */
+    const struct text *model_name;
+    bool has_several_models;
 };
+
+static void open_table(struct table_run *run)
+{
+    if (run->by_iteration)
+        sheet_word(run->sheet, "Model Name");
+    sheet_list(run->sheet, "OP Type,Core Type,Count,Total Time(us),Min Time(us),Avg Time(us),"
+                           "Max Time(us),Ratio(%)");
+}
 
 static void count_task(struct table_run *run, const struct record *record)
 {
@@ -19,6 +29,9 @@ static void count_task(struct table_run *run, const struct record *record)
         task->start_ns < scene_device(run->scene, task->device)->begin_ns ||
         text_is(core, "COMMUNICATION") || text_is(core, "HCCL_AI_CPU"))
         return;
+    state->has_several_models |=
+        state->totals.count && !text_equal(state->model_name, task->model_name);
+    state->model_name = task->model_name;
     tally_add(map_obtain(&state->totals, (uint64_t)task->device, sizeof(struct tally)),
               task->duration_ns);
     if (task->op_type && !text_is(core, "WRITE_BACK") && !text_is(core, "INVALID"))
@@ -28,9 +41,11 @@ static void count_task(struct table_run *run, const struct record *record)
 static void put_row(void *context, const struct group *group)
 {
     struct table_run *const run = context;
-    const struct tally *const all =
-        map_get(&((struct state *)run->state)->totals, (uint64_t)group->number);
+    const struct state *const state = run->state;
+    const struct tally *const all = map_get(&state->totals, (uint64_t)group->number);
     cell_int(run, group->number);
+    if (run->by_iteration)
+        cell_text(run, state->has_several_models ? NULL : state->model_name);
     cell_text(run, group->name);
     cell_text(run, group->class);
     cell_int(run, group->durations.count);
@@ -54,8 +69,8 @@ const struct table op_statistic_table = {
     .kinds = {KIND_TASK},
     .needs = "prof-hwts",
     .state_size = sizeof(struct state),
-    .headings = "Device_id,OP Type,Core Type,Count,Total Time(us),Min Time(us),Avg Time(us),"
-                "Max Time(us),Ratio(%)",
+    .headings = "Device_id",
+    .open = open_table,
     .record = count_task,
     .close = put_rows,
 };

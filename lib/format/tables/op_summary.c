@@ -6,7 +6,7 @@
 #include "stream/task.h"
 
 struct state {
-    bool has_subtasks, has_steps, is_brief;
+    bool has_subtasks, has_steps, has_iterations, is_brief;
     struct map steps;     /* by device: the one that its marks have opened */
     struct map last_ends; /* by device */
     struct metric_columns metrics;
@@ -27,6 +27,20 @@ static void open_table(struct table_run *run)
     if (scene->device_count && scene->devices[0]->pmu_model && !scene->metric_count)
         diag_note("%s: has counters but no metrics; add prof-pmu for those columns of op_summary",
                   text_or(scene->capture->name, "input"));
+}
+
+static void open_op_summary(struct table_run *run)
+{
+    struct state *const state = run->state;
+    state->has_iterations = run->by_iteration;
+    sheet_begin_headings(run->sheet);
+    sheet_list(run->sheet, run->by_iteration
+                               ? "Device_id,Model Name,Model ID,Task ID,Stream ID,Infer ID"
+                               : "Device_id,Model ID,Task ID,Stream ID");
+    sheet_list(run->sheet, "Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
+                           "Task Duration(us),Task Wait Time(us),Block Num");
+    open_table(run);
+    sheet_end_headings(run->sheet);
 }
 
 /* At level 0 the PyTorch profiler keeps only the columns that have values. */
@@ -104,7 +118,8 @@ static void put_details(struct table_run *run, const struct task *task)
     metric_columns_put(&state->metrics, run, &task->head);
 }
 
-static void put_row(struct table_run *run, const struct task *task)
+/* `record` is the task, or the op that it stands for. */
+static void put_row(struct table_run *run, const struct task *task, const struct record *record)
 {
     const struct state *const state = run->state;
     if (!vendor_shows_task(run->scene, task))
@@ -112,10 +127,17 @@ static void put_row(struct table_run *run, const struct task *task)
     if (state->has_steps)
         sheet_int(run->sheet, step_of(state, task), "");
     cell_int(run, task->device);
+    if (state->has_iterations)
+        cell_text(run, task->model_name);
     if (!state->is_brief) {
         cell_int(run, or_else(task->model, VENDOR_NONE));
         cell_int(run, task->task);
         cell_int(run, task->stream);
+    }
+    if (state->has_iterations) {
+        const struct kind *const kind = kind_get(record->kind);
+        sheet_value(run->sheet, record_value(kind, record, kind_find_slot(kind, TEXT("iteration"))),
+                    NOT_AVAILABLE);
     }
     cell_text(run, task->name);
     cell_text(run, task->op_type);
@@ -139,7 +161,7 @@ static void put_op(struct table_run *run, const struct record *record)
     }
     if (record->kind == KIND_TASK) {
         if (is_listed(as_task(record)))
-            put_row(run, as_task(record));
+            put_row(run, as_task(record), record);
         return;
     }
     const struct comm_op *const op = as_comm_op(record);
@@ -152,7 +174,7 @@ static void put_op(struct table_run *run, const struct record *record)
     task.device = op->device;
     task.model = op->model;
     task.step = op->step;
-    put_row(run, &task);
+    put_row(run, &task, record);
 }
 
 static void close_table(struct table_run *run)
@@ -169,9 +191,7 @@ const struct table op_summary_table = {
     .needs = "prof-hwts",
     .interleaves = true,
     .state_size = sizeof(struct state),
-    .headings = "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,"
-                "Task Start Time(us),Task Duration(us),Task Wait Time(us),Block Num",
-    .open = open_table,
+    .open = open_op_summary,
     .record = put_op,
     .close = close_table,
 };

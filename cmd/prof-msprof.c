@@ -1,0 +1,150 @@
+/* prof-msprof: msprof's command lines, over the filters. */
+#include "base/memory.h"
+#include "base/program.h"
+#include "front/msprof/commands.h"
+#include "front/msprof/reply.h"
+
+static struct request request = {.model = ABSENT, .iteration = ABSENT, .iteration_count = ABSENT};
+
+static const struct flag flags[] = {
+    {0, "collection-dir", "DIR", "or -dir: a PROF_* folder, or the parent of some",
+     .text = &request.folder},
+    {0, "output-dir", "OUT", "write to OUT/<capture>/, not into the capture",
+     .text = &request.output_dir},
+    {0, "model-id", "ID", "export a part of this model's run; 4294967295 for steps",
+     .integer = &request.model},
+    {0, "iteration-id", "N", "from this iteration on", .integer = &request.iteration},
+    {0, "iteration-count", "N", "so many iterations (default 1)",
+     .integer = &request.iteration_count},
+    {0, "format", "csv|json", "of the summary's tables (default csv)", .text = &request.format},
+    {0, "reports", "FILE", "or -reports: the tracks that the timeline shows",
+     .text = &request.reports},
+    {0, "slice-config", "FILE", "a msprof_slice.json", .text = &request.slice_config},
+    {0, "no-db", NULL, "write no database beside tables or a timeline", .on = &request.no_db},
+    {0, "clear", NULL, "after the export, remove what import stored", .on = &request.clear},
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-msprof",
+    .operands = "import | query | info | export [summary | timeline | db]",
+    .summary = "Stands in for msprof.py, get_msprof_info.py and msprof --export=on: the same\n"
+               "commands, file names and replies.",
+    .examples = "  prof-msprof export summary -dir PROF_x\n"
+                "  prof-msprof query -dir PROF_x\n"
+                "  prof-msprof export timeline -dir PROF_x --model-id 1 --iteration-id 3\n"
+                "  prof-msprof --export=on --output=PROF_x --reports=reports.json\n",
+    .flags = flags,
+};
+
+#define PART "model-id,iteration-id,iteration-count,no-db,clear"
+
+static const struct action {
+    const char *name;
+    msprof_command *run;
+    const char *flags; /* those that it takes beside the two folders */
+    bool replies;      /* in JSON, even to say that it failed */
+} actions[] = {
+    {"import", msprof_import, "", false},
+    {"query", msprof_query, "", false},
+    {"info", msprof_info, "", true},
+    {"export", msprof_export_all, PART ",format,reports,slice-config", false},
+    {"export summary", msprof_export_summary, PART ",format,slice-config", false},
+    {"export timeline", msprof_export_timeline, PART ",reports,slice-config", false},
+    {"export db", msprof_export_db, "clear", false},
+};
+
+/* The spellings of msprof.py and of the msprof program, and ours. Null stands for nothing. */
+static const char *const spellings[][2] = {
+    {"-dir", "--collection-dir"}, {"--output", "--collection-dir"},
+    {"-reports", "--reports"},    {"--summary-format", "--format"},
+    {"--export=on", "export"},    {"--parse=on", "import"},
+    {"--query=on", "query"},      {"--type=db", "db"},
+    {"--clear=on", "--clear"},    {"--type=text", NULL},
+    {"--clear=off", NULL},        {"--export=off", NULL},
+    {"--parse=off", NULL},        {"--query=off", NULL},
+};
+
+static const char *respell(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *const theirs = spellings[i][0], *const ours = spellings[i][1];
+        const size_t length = strlen(theirs);
+        if (strcmp(word, theirs) == 0)
+            return ours;
+        if (ours && strncmp(word, theirs, length) == 0 && word[length] == '=')
+            return text_format("%s%s", ours, word + length)->bytes;
+    }
+    return word;
+}
+
+/* Returns the new count. */
+static int respell_all(int argc, char **argv)
+{
+    int count = 1;
+    for (int i = 1; i < argc; i++) {
+        if ((argv[count] = (char *)respell(argv[i])))
+            count++;
+    }
+    argv[count] = NULL;
+    return count;
+}
+
+static const struct action *find_action(struct words words)
+{
+    if (!words.count)
+        usage_error("name a command: %s", program.operands);
+    /* --type=db may come before --export=on. */
+    const bool is_swapped = words.count == 2 && strcmp(words.items[1], "export") == 0;
+    const struct text *name = text_of(words.items[is_swapped]);
+    for (size_t i = 1; i < words.count; i++)
+        name = text_format("%s %s", name->bytes, words.items[is_swapped ? 0 : i]);
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (text_is(name, actions[i].name))
+            return &actions[i];
+    }
+    usage_error("'%s' is no command; there are %s", name->bytes, program.operands);
+}
+
+static bool is_given(const struct flag *flag)
+{
+    if (flag->integer)
+        return *flag->integer != ABSENT;
+    return flag->on ? *flag->on : *flag->text != NULL;
+}
+
+static void check_flags(const struct action *action)
+{
+    if (!request.folder)
+        usage_error("name the capture with -dir");
+    if (request.output_dir && !*request.output_dir)
+        usage_error("--output-dir needs a value");
+    for (const struct flag *flag = flags + 2; flag->name; flag++) {
+        if (is_given(flag) && !list_contains(action->flags, flag->name))
+            usage_error("%s takes no --%s", action->name, flag->name);
+    }
+    if (request.format && !list_contains("csv,json", request.format))
+        usage_error("--format takes csv or json, not '%s'", request.format);
+    if (strncmp(action->name, "export", strlen("export")) != 0)
+        return;
+    if ((request.model == ABSENT) != (request.iteration == ABSENT))
+        usage_error("--model-id and --iteration-id go together; query lists their values");
+    if (request.iteration_count != ABSENT && request.iteration_count < 1)
+        usage_error("--iteration-count must be at least 1");
+    if (request.iteration_count > 1 && request.model == ABSENT)
+        diag_note("--iteration-count does nothing without --iteration-id; exporting the whole run");
+}
+
+int main(int argc, char **argv)
+{
+    const struct action *const action =
+        find_action(program_start(&program, respell_all(argc, argv), argv));
+    check_flags(action);
+    struct sites sites;
+    if (sites_find(&sites, request.folder, request.output_dir))
+        action->run(&request, &sites);
+    else if (action->replies)
+        reply_print(NULL);
+    sites_free(&sites);
+    return program_finish();
+}

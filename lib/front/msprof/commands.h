@@ -1,0 +1,20 @@
+/* The commands of prof-msprof. Each has a file of its own, and reports through diag.h. */
+#ifndef FRONT_MSPROF_COMMANDS_H
+#define FRONT_MSPROF_COMMANDS_H
+
+#include "front/msprof/site.h"
+
+/* The command line. What was not given is null or ABSENT. */
+struct request {
+    const char *folder, *output_dir;
+    const char *reports, *slice_config, *format;
+    int64_t model, iteration, iteration_count;
+    bool clear, no_db;
+};
+
+typedef bool msprof_command(const struct request *request, const struct sites *sites);
+
+msprof_command msprof_import, msprof_query, msprof_info;
+msprof_command msprof_export_summary, msprof_export_timeline, msprof_export_db, msprof_export_all;
+
+#endif

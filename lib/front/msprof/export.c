@@ -1,0 +1,137 @@
+#include "front/export.h"
+
+#include <unistd.h>
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "front/msprof/publish.h"
+#include "front/msprof/store.h"
+#include "front/msprof/window.h"
+
+enum product { TABLES = 1, TIMELINE = 2, DATABASE = 4 };
+
+struct job {
+    const struct request *request;
+    uint32_t products;
+    char *slice_config;
+};
+
+static bool wants_json(const struct request *request)
+{
+    return request->format && strcmp(request->format, "json") == 0;
+}
+
+static void add_tables(struct pipeline *pipeline, const struct request *request, const char *folder)
+{
+    struct command *const sink = wants_json(request) ? export_json_tables(pipeline, folder)
+                                                     : export_tables(pipeline, folder);
+    if (request->model != ABSENT)
+        command_add(sink, "--by-iteration");
+}
+
+static void add_timeline(struct pipeline *pipeline, const struct job *job, const char *folder)
+{
+    if (!job->request->reports && !job->slice_config) {
+        export_timeline(pipeline, folder);
+        return;
+    }
+    struct command *const sink =
+        pipeline_sink(pipeline, "prof-slice", "--vendor-layout", "-o", folder, NULL);
+    if (job->request->reports)
+        command_add(sink, "--reports=%s", job->request->reports);
+    if (job->slice_config)
+        command_add(sink, "--slice-config=%s", job->slice_config);
+}
+
+static bool write_products(const struct site *site, const struct job *job, uint32_t products,
+                           struct window *window, const char *folder)
+{
+    struct pipeline pipeline = site_pipeline(site);
+    pipeline.scratch_folder = folder;
+    window_apply(window, &pipeline);
+    if (products & TABLES)
+        add_tables(&pipeline, job->request, folder);
+    if (products & TIMELINE)
+        add_timeline(&pipeline, job, folder);
+    if (products & DATABASE)
+        export_database(&pipeline, folder);
+    return pipeline_run(&pipeline);
+}
+
+/* The database is of the whole run, whatever part the other files show. */
+static bool write_all(const struct site *site, const struct job *job, struct window *window,
+                      const char *folder)
+{
+    const bool adds_database = !job->request->no_db && !has_fresh_database(site);
+    const uint32_t products = job->products | (adds_database ? DATABASE : 0);
+    if (!window->condition.size)
+        return write_products(site, job, products, window, folder);
+    return write_products(site, job, job->products, window, folder) &&
+           (!adds_database || write_products(site, job, DATABASE, &(struct window){0}, folder));
+}
+
+static bool export_site(const struct site *site, void *context)
+{
+    const struct job *const job = context;
+    const struct request *const request = job->request;
+    struct window window = {0};
+    const bool is_ready =
+        site_is_writable(site) && (request->model == ABSENT || window_find(&window, site, request));
+    char *const hidden = is_ready ? folder_make_hidden(site->home) : NULL;
+    const bool is_done = hidden && write_all(site, job, &window, hidden) && publish(hidden, site);
+    if (hidden)
+        folder_remove(hidden);
+    if (is_done && request->clear)
+        store_clear(site);
+    if (!is_done && request->output_dir)
+        rmdir(site->home); /* if it is empty */
+    free(hidden);
+    window_free(&window);
+    return is_done;
+}
+
+/* The one that was named, else the user's own, else null. */
+static char *find_slice_config(const struct request *request)
+{
+    if (request->slice_config)
+        return xstrdup(request->slice_config);
+    const char *const config = getenv("XDG_CONFIG_HOME"), *const home = getenv("HOME");
+    char *const path = config && *config
+                           ? xformat("%s/profpipe/msprof_slice.json", config)
+                           : xformat("%s/.config/profpipe/msprof_slice.json", home ? home : "");
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool export(const struct request *request, const struct sites *sites, uint32_t products)
+{
+    struct job job = {request, products, find_slice_config(request)};
+    sites_each(sites, export_site, &job);
+    free(job.slice_config);
+    return !failed();
+}
+
+bool msprof_export_summary(const struct request *request, const struct sites *sites)
+{
+    return export(request, sites, TABLES);
+}
+
+bool msprof_export_timeline(const struct request *request, const struct sites *sites)
+{
+    return export(request, sites, TIMELINE);
+}
+
+bool msprof_export_db(const struct request *request, const struct sites *sites)
+{
+    return export(request, sites, DATABASE);
+}
+
+bool msprof_export_all(const struct request *request, const struct sites *sites)
+{
+    /* step_trace is both a table and a timeline, so in JSON only their stamps tell them apart. */
+    if (wants_json(request))
+        return export(request, sites, TABLES) && export(request, sites, TIMELINE);
+    return export(request, sites, TABLES | TIMELINE);
+}
