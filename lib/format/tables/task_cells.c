@@ -27,7 +27,7 @@ void metric_columns_open(struct metric_columns *metrics, struct table_run *run, 
     for (size_t i = 0; i < run->scene->metric_count; i++) {
         const struct metric *const metric = run->scene->metrics[i];
         const char *const heading = text_or(metric->column, "");
-        sheet_bytes(run->sheet, heading, strcspn(heading, units ? "" : "("));
+        sheet_text(run->sheet, text_intern(heading, strcspn(heading, units ? "" : "(")), "");
         *APPEND(metrics->columns, metrics->count) =
             (struct metric_column){metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"),
                                    text_ends_with(metric->field, "_pct")};
