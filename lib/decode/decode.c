@@ -193,6 +193,8 @@ static void decode_file(struct job *job, const char *path)
         return;
     if (unzstd_comes_next(&input)) {
         unzstd_open(&inner, &input);
+        if (!job->options->raw.family && looks_like_timeline(&inner))
+            unzstd_allow_cut(&inner);
         decode_bytes(job, &inner);
         unzstd_close(&inner);
     }

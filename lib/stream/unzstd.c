@@ -10,7 +10,7 @@
 struct unzstd {
     struct input *outer;
     ZSTD_DCtx *context;
-    bool inside_frame;
+    bool inside_frame, allows_cut;
 };
 
 bool unzstd_comes_next(struct input *input)
@@ -38,8 +38,8 @@ static size_t pull(struct input *inner, void *into, size_t room)
                         ZSTD_getErrorName(result));
         layer->inside_frame = result != 0;
         if (!available && !out.pos && layer->inside_frame)
-            return fail("%s: offset %" PRId64 ": the zstd data is cut short", outer->name,
-                        outer->offset);
+            return !layer->allows_cut && fail("%s: offset %" PRId64 ": the zstd data is cut short",
+                                              outer->name, outer->offset);
     }
     return out.pos;
 }
@@ -52,6 +52,11 @@ void unzstd_open(struct input *inner, struct input *outer)
     ZSTD_DCtx_setParameter(layer.context, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG_MAX);
     *inner =
         (struct input){.name = outer->name, .pull = pull, .context = xmemdup(&layer, sizeof layer)};
+}
+
+void unzstd_allow_cut(struct input *inner)
+{
+    ((struct unzstd *)inner->context)->allows_cut = true;
 }
 
 void unzstd_close(struct input *inner)

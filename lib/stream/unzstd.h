@@ -16,4 +16,7 @@ bool unzstd_comes_next(struct input *input);
 void unzstd_open(struct input *inner, struct input *outer);
 void unzstd_close(struct input *inner);
 
+/* For contents that show by themselves when they are cut short: that is then only their end. */
+void unzstd_allow_cut(struct input *inner);
+
 #endif

@@ -110,10 +110,20 @@ slice() {
     salvaged "[$a,$b,${a:0:21}" 'ends inside an event'
     salvaged "[$a,{\"ph\":\"X\",\"args\":{\"x\":oops}}, $b]" 'this event is lost'
     salvaged "[$a,3,{\"name\":\"c\"},$b]" 'has no "ph"'
-    vendor_timeline | gzip >whole.gz
-    head -c -2000 whole.gz >cut.gz
-    run -3 bash -o pipefail -c 'prof-decode cut.gz | prof-tojson >out.json'
-    (($(jq length out.json) > 100))
+    salvaged "[$a,$(slice c '"soon"'),$b]" 'a time that is no number'
+    for packer in gzip zstd; do
+        vendor_timeline | "$packer" >whole
+        head -c -2000 whole >torn
+        run -3 bash -o pipefail -c 'prof-decode torn | prof-tojson >out.json'
+        (($(jq length out.json) > 100))
+    done
+}
+
+@test "Python's words for what is no number lose no event" {
+    echo '{"traceEvents": [{"ph": "C", "ts": 1, "x": Infinity, "args": {"a": NaN, "b": -Infinity,
+        "c": 1}}]}' | prof-decode | prof-tojson >out.json
+    assert_equal "$(jq -c '.[-1] | [.x, .args]' out.json)" \
+        '["Infinity",{"a":"NaN","b":"-Infinity","c":1}]'
 }
 
 @test "JSON that is no timeline is refused" {

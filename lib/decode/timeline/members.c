@@ -172,14 +172,14 @@ static bool keep(struct buffer *buffer, struct token token)
     return true;
 }
 
-/* Returns false if the value is not what the format has there; it is then kept as it is. */
+/* Returns false if the value is not what the format has there. */
 static bool take_known(struct members *members, struct token token)
 {
     struct parsed_event *const event = &members->event;
     const enum role role = members->key->role;
     const bool is_string = token.type == TOKEN_STRING;
     if (!is_string && token.type != TOKEN_NUMBER)
-        return false;
+        return token.type == TOKEN_JSON && token.bytes[0] == 'n'; /* null is as good as absent */
     switch (role) {
     case NAME:
         return members->has_name = keep(&members->name, token);
@@ -209,8 +209,13 @@ static bool take_known(struct members *members, struct token token)
 
 void members_value(struct members *members, struct token token)
 {
-    if (members->key->role == OTHER || !take_known(members, token))
+    const enum role role = members->key->role;
+    if (role == OTHER || role == ARGUMENTS)
         add_field(members, token);
+    else if (!take_known(members, token))
+        members->problem = role == TIME || role == DURATION
+                               ? "has a time that is no number in range"
+                               : "has a name or an id of the wrong type";
 }
 
 bool members_enter_arguments(struct members *members)

@@ -212,6 +212,43 @@ static void start_yajl(struct parser *parser)
     parser->quiet_since = parser->input->offset;
 }
 
+/* Brings a new parser to where the old one was: in the list, or just after a value in an event. */
+static void restart_yajl(struct parser *parser, enum level level)
+{
+    static const char *const openings[] = {[IN_DOCUMENT] = "{\"\":",
+                                           [IN_LIST] = "[",
+                                           [IN_EVENT] = "{\"\":",
+                                           [IN_ARGUMENTS] = "{\"\":"};
+    yajl_free(parser->yajl);
+    start_yajl(parser);
+    parser->nesting = 1; /* so that all this is passed over */
+    for (enum level at = parser->is_wrapped ? IN_DOCUMENT : IN_LIST; at <= level; at++)
+        yajl_parse(parser->yajl, (const uint8_t *)openings[at], strlen(openings[at]));
+    if (level >= IN_EVENT)
+        yajl_parse(parser->yajl, (const uint8_t *)"null", 4);
+    parser->nesting = 0;
+    parser->level = level;
+}
+
+/* Python writes these for numbers, though JSON has no such words. They are kept as strings. */
+static bool take_non_number(struct parser *parser)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    if (parser->level < IN_EVENT || parser->nesting || !parser->has_members)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const size_t size = strlen(words[i]);
+        if (input_fill(parser->input, size) < size ||
+            memcmp(input_bytes(parser->input), words[i], size) != 0)
+            continue;
+        input_consume(parser->input, size);
+        members_value(&parser->members, (struct token){TOKEN_STRING, words[i], size});
+        restart_yajl(parser, parser->level);
+        return true;
+    }
+    return false;
+}
+
 /* Finds a brace that follows a comma, or if `is_between`, any. */
 static bool skip_to_event(struct input *input, bool is_between)
 {
@@ -236,10 +273,7 @@ static bool recover(struct parser *parser, const char *why)
                                       : "; the rest is not read");
     if (level < IN_LIST || !skip_to_event(parser->input, level == IN_LIST))
         return false;
-    yajl_free(parser->yajl);
-    start_yajl(parser);
-    const char *const opening = parser->is_wrapped ? "{\"" EVENTS_KEY "\":[" : "[";
-    yajl_parse(parser->yajl, (const uint8_t *)opening, strlen(opening));
+    restart_yajl(parser, IN_LIST);
     return true;
 }
 
@@ -257,7 +291,7 @@ static bool parse_some(struct parser *parser, size_t size)
     unsigned char *const error = yajl_get_error(parser->yajl, 0, NULL, 0);
     char *const why = xstrdup(status == yajl_status_error ? (char *)error : "nested too deep");
     yajl_free_error(parser->yajl, error);
-    const bool goes_on = recover(parser, why);
+    const bool goes_on = take_non_number(parser) || recover(parser, why);
     free(why);
     return goes_on;
 }

@@ -40,9 +40,9 @@ static inline const struct text *string_in(struct value value)
 static inline int64_t integer_in(struct value value)
 {
     int64_t number = ABSENT;
-    if (value.type == TYPE_STRING && !parse_int(value.as.text->bytes, &number))
-        return ABSENT;
-    return value.type == TYPE_INT ? value.as.integer : number;
+    if (value.type == TYPE_STRING)
+        return parse_int(value.as.text->bytes, &number) ? number : ABSENT;
+    return value.type && value_convert(&value, TYPE_INT) ? value.as.integer : ABSENT;
 }
 
 /* msprof writes -1, signed or not, for what it does not have. */
