@@ -1,0 +1,45 @@
+/* prof-range: the range that each task was launched in. */
+#include <unistd.h>
+
+#include "base/program.h"
+#include "derive/enclosure.h"
+
+static struct enclosure_options options = {.kind = "user_range"};
+static const char *pattern;
+static struct writer_options encoding;
+
+static const struct flag flags[] = {
+    {'k', "kind", "KIND", "the ranges: user_range (mstx, the default), torch_op or call",
+     .text = &options.kind},
+    {'m', "match", "REGEX", "only those whose name has a match", .text = &pattern},
+    {0, "outermost", NULL, "of nested ones the outermost, not the innermost",
+     .on = &options.wants_outermost},
+    WRITER_FLAGS(encoding),
+    {0},
+};
+
+static const struct program program = {
+    .name = "prof-range",
+    .operands = "[STREAM]...",
+    .summary =
+        "Adds the field `range` to tasks and communication ops: the name of the mstx range,\n"
+        "PyTorch op or call in which each was launched.",
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-range | prof-stat --by range | prof-csv\n"
+                "  prof-range -k torch_op -m '^Optimizer' run.pp | prof-stat --by range,op_type\n",
+    .flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+    const struct words paths = program_start(&program, argc, argv);
+    regex_t match;
+    if (pattern && regcomp(&match, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        usage_error("--match takes an extended regular expression, not '%s'", pattern);
+    options.match = pattern ? &match : NULL;
+    struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
+    enclosure_run(&options, paths, writer);
+    writer_finish(writer);
+    if (pattern)
+        regfree(&match);
+    return program_finish();
+}
