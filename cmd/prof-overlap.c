@@ -6,10 +6,13 @@
 #include "derive/overlap.h"
 
 static struct writer_options encoding;
+static struct overlap_options options;
 static const char *min_gap = "10us";
 
 static const struct flag flags[] = {
     {0, "min-gap", "TIME", "report gaps of this length or more (10us)", .text = &min_gap},
+    {0, "latency", NULL, "add latency_ns, from launch to start, to tasks",
+     .on = &options.adds_latency},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -28,11 +31,10 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    int64_t min_gap_ns = 0;
-    if (!parse_duration(min_gap, &min_gap_ns) || min_gap_ns < 0)
+    if (!parse_duration(min_gap, &options.shortest_gap_ns) || options.shortest_gap_ns < 0)
         usage_error("--min-gap takes a time such as 50us, not '%s'", min_gap);
     const struct stage stage =
-        overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding), min_gap_ns);
+        overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding), options);
     stage_run(&stage, paths);
     writer_finish(stage.writer);
     free(stage.state);

@@ -9,7 +9,7 @@
 
 struct overlap {
     struct writer *writer;
-    int64_t shortest_gap_ns;
+    struct overlap_options options;
     const struct scene *scene;
     uint32_t task_stamp, comm_op_stamp; /* the slots of `iteration` */
     struct order order;
@@ -76,7 +76,7 @@ static void add_compute(struct overlap *overlap, const struct task *op)
     sweep_add(&device->sweep, COMPUTE, work.stretch);
     ledger_add_work(&device->ledger, &work);
     struct gap gap;
-    if (gaps_add_compute(&device->gaps, op, overlap->shortest_gap_ns, &gap)) {
+    if (gaps_add_compute(&device->gaps, op, overlap->options.shortest_gap_ns, &gap)) {
         gap.iteration = work.iteration;
         reorder_put(&overlap->output, &gap.head);
     }
@@ -152,6 +152,19 @@ static void on_open(void *state, const struct scene *scene)
     merge_add_kind(&overlap->work, KIND_OUTER_TASK);
 }
 
+static void put_with_latency(struct writer *writer, const struct rows *rows)
+{
+    const uint32_t slot = kind_slot(kind_get(KIND_TASK), TEXT("latency_ns"), TYPE_INT);
+    struct wide_record copy;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct task *const task = record_copy(&copy, rows_at(rows, i));
+        const int64_t launch_ns = or_else(task->launch_ns, task->call_ns);
+        if (launch_ns != ABSENT && task->start_ns != ABSENT)
+            record_at(&copy, slot)->integer = subtract_clamped(task->start_ns, launch_ns);
+        writer_put(writer, &copy.head);
+    }
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct overlap *const overlap = state;
@@ -160,9 +173,13 @@ static void on_batch(void *state, struct batch *batch)
         merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
     if (kind == KIND_TORCH_OP)
         note_host_steps(overlap, batch_rows(batch));
-    /* Results of an earlier run, which lost its capture record, are made anew. */
-    if (require_joined(batch) && kind != KIND_INTERVAL && kind != KIND_GAP &&
-        kind != KIND_BREAKDOWN)
+    /* Results of an earlier run are made anew. */
+    if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
+        kind == KIND_BREAKDOWN)
+        return;
+    if (kind == KIND_TASK && overlap->options.adds_latency)
+        put_with_latency(overlap->writer, batch_rows(batch));
+    else
         writer_pass(overlap->writer, batch);
 }
 
@@ -201,14 +218,14 @@ static void on_close(void *state)
     merge_free(&overlap->work);
 }
 
-struct stage overlap_stage(struct writer *writer, int64_t shortest_gap_ns)
+struct stage overlap_stage(struct writer *writer, struct overlap_options options)
 {
     struct overlap *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
-    state->shortest_gap_ns = shortest_gap_ns;
+    state->options = options;
     return (struct stage){.state = state,
                           .writer = writer,
-                          .once = "prof-overlap",
+                          .once = options.adds_latency ? NULL : "prof-overlap",
                           .open = on_open,
                           .batch = on_batch,
                           .watermark = on_watermark,

@@ -4,7 +4,12 @@
 
 #include "stream/stage.h"
 
+struct overlap_options {
+    int64_t shortest_gap_ns;
+    bool adds_latency; /* to tasks; the stage then runs even where it has run before */
+};
+
 /* The stage's state is the caller's to free(). */
-struct stage overlap_stage(struct writer *writer, int64_t shortest_gap_ns);
+struct stage overlap_stage(struct writer *writer, struct overlap_options options);
 
 #endif

@@ -70,6 +70,25 @@ fields() {
     refuses 2 "takes a time" prof-overlap --min-gap soon in
 }
 
+@test "--latency times each task from its launch, also after an earlier run" {
+    { record task 100 1 '"launch_ns":70,"call_ns":60' && record task 200 1 '"call_ns":195' &&
+        record task 300 1; } | prof-overlap >once
+    assert_equal "$(fields task .latency_ns --latency <once)" "[[30],[5],[null]]"
+    assert_equal "$(fields breakdown .compute_ns --latency <once)" "[[3]]"
+}
+
+@test "PyTorch's exports give their own step_trace_time.csv, but for its rounding" {
+    need_corpus
+    local folder
+    for folder in "$SHARED"/corpus/exports/{torch-ranks,qwen}/*_ascend_pt; do
+        prof-decode "$folder" | prof-hwts | prof-iter -q |
+            fields breakdown '.compute_ns, .exposed_comm_ns, .overlapped_ns, .comm_ns, .idle_ns' >ours
+        tail -n 1 "$folder/ASCEND_PROFILER_OUTPUT/step_trace_time.csv" |
+            jq -Re --slurpfile ours ours '[(split(",")[-9:-4] | map(tonumber * 1000)), $ours[0][0]] |
+                transpose | map(.[0] - .[1] | fabs) | max < 50'
+    done
+}
+
 @test "the raw Qwen capture gives the figures of PyTorch's step_trace_time.csv" {
     need_corpus
     assert_equal "$(prof-decode "$SHARED/corpus/real/fast-qwen/capture" | prof-hwts |
