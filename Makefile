@@ -96,8 +96,13 @@ demo: all
 	$(BUILD)/bin/prof-synth -o $(BUILD)/demo/sample
 	$(BUILD)/bin/prof-export -o $(BUILD)/demo/out $(BUILD)/demo/sample
 	@find $(BUILD)/demo/out -type f | sort
-	@echo
-	@head -n 6 $(BUILD)/demo/out/*/mindstudio_profiler_output/op_statistic*.csv
+	$(MAKE) -s -f $(BUILD)/share/profpipe/report.mk CAPTURES=$(BUILD)/demo/sample \
+		OUT=$(BUILD)/demo/report >/dev/null
+	@printf '\nThe op types that take the most time:\n'
+	@$(BUILD)/bin/prof-slice -w is_op $(BUILD)/demo/report/*/run.pp | \
+		$(BUILD)/bin/prof-stat --by op_type | $(BUILD)/bin/prof-sort -r total_ns -n 5 | \
+		$(BUILD)/bin/prof-csv -a -f op_type,count,total_ns,share,p50_ns,p99_ns
+	@printf '\nThe report: %s\n' $(BUILD)/demo/report/*/report.html
 
 # Installing
 

@@ -1,11 +1,6 @@
 # prof-html, as text and in a browser.
 load helpers
 
-report() {
-    prof-decode "$(dirname "$(sample "$@")" | head -n 1)" | prof-hwts | prof-iter | prof-overlap |
-        prof-comm | prof-html
-}
-
 # section ID FILE
 section() {
     sed -n "/<section id='$1'>/,/<\/section>/p" "$2"
@@ -16,13 +11,14 @@ browse() {
     local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
         --disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
     [[ $EUID != 0 ]] || flags+=(--no-sandbox)
-    { cat "$1" && echo "<script>document.body.textContent = '\\nanswer ' + ($2) + '\\n'</script>"; } >probe.html
+    cp "$1" probe.html
+    printf '<script>document.body.textContent = "\\nanswer " + %s + "\\n"</script>' "$2" >>probe.html
     timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/probe.html" 2>/dev/null |
         sed -n 's/^answer //p'
 }
 
 @test "the sections come in order, and the page refers to nothing outside" {
-    report >page
+    prof-decode "$(sample)" | prof-hwts | prof-iter | prof-overlap | prof-comm | prof-html >page
     assert_equal "$(grep -o "<section id='[a-z]*" page | cut -d"'" -f2 | xargs)" \
         "advice steps breakdown ops bandwidth timeline"
     assert_contains "$(section ops page)" FlashAttentionScoreGrad

@@ -12,12 +12,16 @@ copy_sources() {
     local stage="$PWD/my stage" command
     make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install demo >demo.log
     assert_contains "$(<demo.log)" op_summary
+    assert_contains "$(tail -n 8 demo.log)" MatMul
+    [[ -s checkout/$(tail -n 1 demo.log | sed 's/^The report: //') ]]
     rm -r checkout
 
     local installed=$stage/opt/p
     "$installed/bin/prof-synth" -o sample
     PATH=/usr/bin:/bin "$installed/bin/prof-export" -o out sample
     [[ $(cat out/*/mindstudio_profiler_output/op_summary*.csv | wc -l) -gt 1 ]]
+    PATH=/usr/bin:/bin make -f "$installed/share/profpipe/report.mk" CAPTURES=sample
+    [[ -s prof-report/index.html ]]
     grep -q op_type "$installed/share/man/man5/profpipe-records.5"
     diff <(cd "$ROOT/man" && ls -- *.1) <(ls "$installed/share/man/man1")
     for command in "$installed"/bin/*; do

@@ -49,7 +49,8 @@ static void put_advice(struct buffer *out, const struct digest *digest)
 static void put_steps(struct buffer *out, const struct digest *digest)
 {
     if (!digest->model_count)
-        put_missing(out, "steps", "prof-iter");
+        html(out, "<p class='soft'>The input has no steps; <code>prof-iter</code> makes them from "
+                  "step marks, or with <code>--auto</code> from the ops that repeat.");
     for (size_t i = 0; i < digest->model_count; i++) {
         const struct model_steps *const model = &digest->models[i];
         html_fill(out, model->model == ABSENT ? "" : "<h3>Model {i}</h3>", model->model);
@@ -158,7 +159,7 @@ static void put_bandwidth(struct buffer *out, const struct digest *digest)
 
 static void put_gaps(struct buffer *out, const struct digest *digest)
 {
-    html(out, "<h3>The longest gaps between compute ops</h3><p class='soft'>All gaps by cause");
+    html(out, "<h3>The longest gaps between compute ops</h3><p class='soft'>By cause");
     for (size_t i = 0; i < DIGEST_CAUSES && digest->causes[i].name; i++)
         html_fill(out, "{s} {x} <b>{t}</b> in {n}", i ? "," : ":", digest->causes[i].name,
                   digest->causes[i].times.total, digest->causes[i].times.count);

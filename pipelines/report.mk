@@ -1,0 +1,36 @@
+# Tables, timeline pieces and a report for each capture under a folder, and an index of them:
+#
+#     make -f report.mk -j CAPTURES=dir [OUT=prof-report] [PIECE=200M]
+#
+# make cannot name a file whose path has a space, a colon or a percent sign. So the targets are
+# the captures' paths in hexadecimal, and report.sh says which of them are out of date.
+
+OUT = prof-report
+PIECE = 200M
+
+# Paths are taken as they were typed, and never expanded.
+override CAPTURES := $(value CAPTURES)
+override OUT := $(value OUT)
+MAKEOVERRIDES :=
+MAKEFLAGS += --no-builtin-rules
+quote = '$(subst ','\'',$1)'
+
+REPORT := bash "$$(dirname -- $(call quote,$(value MAKEFILE_LIST)))/report.sh" \
+	$(call quote,$(CAPTURES)) $(call quote,$(OUT)) $(call quote,$(PIECE))
+
+STALE := $(shell $(REPORT) stale)
+ifneq ($(.SHELLSTATUS),0)
+$(error no report was made)
+endif
+JOBS := $(filter-out index,$(STALE))
+
+all: $(STALE)
+
+# One bad capture must not cost the others their index, which then fails in its place.
+$(JOBS):
+	@$(REPORT) build $@ || true
+
+index: $(JOBS)
+	@$(REPORT) index
+
+.PHONY: all index $(JOBS)

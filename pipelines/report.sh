@@ -1,0 +1,151 @@
+# The steps of report.mk: report.sh CAPTURES OUT PIECE stale | build JOB | index
+# shellcheck shell=bash
+set -euo pipefail
+shopt -s nullglob
+unset CDPATH
+
+# Installed or built, the programs are two folders up; beside the sources they are in build/.
+here=$(cd -- "$(dirname -- "$0")" && pwd)
+if [[ -x $here/../../bin/prof-html ]]; then
+    PATH=$here/../../bin:$PATH
+elif [[ -x $here/../build/bin/prof-html ]]; then
+    PATH=$here/../build/bin:$PATH
+fi
+
+die() {
+    printf 'report.mk: %s\n' "$1" >&2
+    exit 1
+}
+
+is_capture() {
+    case ${1##*/} in
+    *.tar | *.tar.* | *.tgz | *.zip) [[ -f $1 ]] && return ;;
+    PROF_* | JOB* | *_ascend_pt) [[ -d $1 ]] && return ;;
+    esac
+    local tables=("$1"/op_summary*.csv) devices=("$1"/device_[0-9]*/info.json*)
+    [[ ${#tables[@]}${#devices[@]} != 00 || -d $1/ASCEND_PROFILER_OUTPUT ||
+        -d $1/mindstudio_profiler_output ]]
+}
+
+# Adds to `names` the captures in a folder, by their paths below `root`.
+find_captures() {
+    local path
+    for path in "$1"/*; do
+        if [[ $path -ef $out || -e $path/.built ]]; then
+            continue # reports, of this run or another
+        elif is_capture "$path"; then
+            names+=("${path#"$root"/}")
+        elif [[ -d $path && ! -L $path ]]; then
+            find_captures "$path"
+        fi
+    done
+}
+
+list_captures() {
+    names=()
+    if [[ $root == "$captures" ]]; then find_captures "$root"; else names=("${captures##*/}"); fi
+    ((${#names[@]})) || die "$captures: holds no capture"
+}
+
+# Changes when any file of the capture comes, goes or changes, even to an older time.
+fingerprint() {
+    {
+        echo "$piece $version"
+        find -L "$root/$1" -type f -printf '%P %s %T@\n' | LC_ALL=C sort
+    } | cksum
+}
+
+is_built() {
+    local folder=$out/$1
+    [[ -f $folder/report.html && -f $folder/summary.pp && -d $folder/tables && -d $folder/timeline &&
+        -f $folder/.built && $(<"$folder/.built") == "$(fingerprint "$1")" ]]
+}
+
+index_fingerprint() {
+    local name
+    for name in "${names[@]}"; do
+        echo "$name $(<"$out/$name/.built")"
+    done | cksum
+}
+
+stale() {
+    local name is_current=true
+    list_captures
+    for name in "${names[@]}"; do
+        is_built "$name" && continue
+        is_current=false
+        printf %s "$name" | od -An -v -tx1 | tr -d ' \n'
+        echo
+    done
+    $is_current && [[ -f $out/index.html && -f $out/.index &&
+        $(<"$out/.index") == "$(index_fingerprint)" ]] || echo index
+}
+
+# Status 3 means that bytes were lost, which the report says; the output is kept.
+keeping() {
+    "$@" || [[ $? == 3 ]]
+}
+
+derive() {
+    prof-decode -- "$1" | prof-hwts | prof-pmu | prof-iter --quiet | prof-overlap | prof-comm -z
+}
+
+# Everything is made in a hidden folder, which gets its name only when it is complete.
+build() {
+    local name='' i
+    for ((i = 0; i < ${#1}; i += 2)); do
+        printf -v name '%s%b' "$name" "\\x${1:i:2}"
+    done
+    local folder=$out/$name
+    [[ ! -e $folder || -e $folder/.built ]] || die "$folder: is not a report; move it away"
+    work=$out/.work-$(cksum <<<"$name" | tr ' ' -)
+    trap 'rm -rf -- "$work"' EXIT
+    rm -rf -- "$work"
+    mkdir -p -- "$work/new/tables" "$work/new/timeline"
+    cd -- "$work/new"
+    fingerprint "$name" >.built
+    keeping derive "$root/$name" >run.pp
+    keeping prof-csv -t all -o tables run.pp
+    keeping prof-slice --split "$piece" -o timeline run.pp
+    keeping prof-html --title "$name" -o report.html run.pp
+    keeping prof-comm --summary -z run.pp >summary.pp
+    mkdir -p -- "${folder%/*}"
+    [[ ! -e $folder ]] || mv -T -- "$folder" "$work/old"
+    mv -T -- "$work/new" "$folder"
+    printf '%s\n' "$folder/report.html"
+}
+
+index() {
+    local name summaries=() failed=()
+    list_captures
+    for name in "${names[@]}"; do
+        if is_built "$name"; then summaries+=("./$name/summary.pp"); else failed+=("$name"); fi
+    done
+    if ((${#summaries[@]})); then
+        cd -- "$out"
+        rm -f .index
+        keeping prof-html --index --title "${captures##*/}" -o index.html "${summaries[@]}"
+        printf '%s\n' "$out/index.html"
+    fi
+    ((!${#failed[@]})) || die "no report of: ${failed[*]}"
+    index_fingerprint >.index
+}
+
+[[ -n $1 && -n $2 ]] || die "usage: make -f report.mk -j CAPTURES=dir [OUT=dir] [PIECE=size]"
+[[ -d $1 ]] || die "$1: no such folder"
+captures=$(realpath -- "$1")
+out=$(realpath -m -- "$2")
+piece=$3
+version=$(prof-html --version)
+[[ $captures/ != "${out%/}"/* ]] || die "$2: holds the captures; give another OUT"
+root=$captures
+if is_capture "$captures"; then
+    [[ $out != "$captures"/* ]] || die "$2: is inside the capture; give another OUT"
+    root=${captures%/*}
+fi
+
+case $4 in
+stale) stale ;;
+build) build "$5" ;;
+index) index ;;
+esac
