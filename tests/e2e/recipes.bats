@@ -1,0 +1,88 @@
+# Runs the examples of the recipes, the overview and the README as they are printed.
+load helpers
+
+# Each prints the commands of a document, one to a line.
+page_examples() {
+    sed -n -e 's/^\.Dl //p' -e '/^\.Bd -literal/,/^\.Ed/{/^\./!p}' "$ROOT/man/$1" |
+        sed -e 's/\\e$/\\/' -e 's/\\&//g' | join_lines
+}
+
+readme_examples() {
+    sed -n '/^## Use/,/^## /s/^    //p' "$ROOT/README.md" | join_lines
+}
+
+join_lines() {
+    sed -e ':more' -e '/[|\\]$/{N;s/\\\?\n */ /;b more' -e '}'
+}
+
+# The other host is this one.
+ssh() {
+    "${@:2}"
+}
+
+# run_examples LEAST: runs the commands on stdin, keeping what each prints in answer.N.
+run_examples() {
+    local example count=0
+    while IFS= read -r example; do
+        echo "$example"
+        count=$((count + 1))
+        eval "${example//\/usr\/local/\"\$BIN/..\"}" </dev/null >"answer.$count"
+        [[ -s answer.$count || $example =~ \>|\ -o\ |^prof-(export|msprof) ]]
+    done
+    [[ $count -ge $1 ]]
+}
+
+# answer WORDS: what the first recipe with those words printed.
+answer() {
+    cat "answer.$(page_examples profpipe-recipes.7 | grep -nFm1 -e "$1" | cut -d: -f1)"
+}
+
+setup() {
+    common_setup
+    unset MAKEFLAGS MAKELEVEL
+    cp -r "$(sample)" PROF_x
+    ln -s PROF_x before
+    ln -s "$(sample --seed 2)" after
+    mkdir 'my captures' && ln -s ../PROF_x 'my captures'
+}
+
+@test "every recipe runs, and finds what was planted" {
+    rm 'my captures/PROF_x' before && mv PROF_x before && ln -s ../before 'my captures'
+    prof-synth -o torch --torch 2025 --throttle
+    {
+        prof-decode torch
+        prof-decode <<<'{"kind":"capture","name":"planted"}
+            {"kind":"user_range","name":"forward","thread":1,"start_ns":0,"duration_ns":9}
+            {"kind":"task","is_op":true,"thread":1,"launch_ns":1,"start_ns":20,"duration_ns":777}
+            {"kind":"npu_memory","start_ns":1,"device":0,"scope":"APP","used_bytes":4096}'
+    } >PROF_x
+    run_examples 17 < <(page_examples profpipe-recipes.7)
+    assert_contains "$(answer '--by op_type')" MatMul
+    assert_contains "$(answer '--by torch_op')" aten::
+    assert_contains "$(answer '--by range')" forward,1,777
+    assert_contains "$(answer '--by cause')" host,
+    assert_contains "$(answer npu_memory)" APP,4096
+    answer '-k frequency' | awk -F, 'NR == 2 { exit !($3 < $4) }'
+    [[ -s report.html && -s prof-report/index.html ]]
+}
+
+@test "a capture and its export give the same top ops" {
+    page_examples profpipe-recipes.7 | sed -n 1,2p >top
+    run_examples 2 <top
+    mv answer.2 raw
+    prof-csv -t op_summary run.pp >op_summary.csv
+    rm -r PROF_x && mkdir PROF_x && mv op_summary.csv PROF_x
+    run_examples 2 <top
+    diff raw answer.2
+}
+
+@test "the overview's examples run" {
+    prof-decode before | prof-hwts -z >rank0.zst
+    prof-decode after | prof-hwts -z >rank1.zst
+    run_examples 11 < <(page_examples profpipe.7)
+}
+
+@test "the README's examples run" {
+    prof-decode PROF_x | prof-hwts | prof-tojson >trace_view.json
+    run_examples 5 < <(readme_examples)
+}
