@@ -18,6 +18,7 @@ static const struct flag flags[] = {
      .on = &options.align},
     {'o', "output", "DIR", "instead of a stream, write msprof's DIR/<capture>/analyze/*.json",
      .text = &json.folders.root},
+    {'q', "quiet", NULL, "say nothing about a capture without communication", .on = &options.quiet},
     WRITER_FLAGS(encoding),
     {0},
 };

@@ -87,7 +87,8 @@ keeping() {
 }
 
 derive() {
-    prof-decode -- "$1" | prof-hwts | prof-pmu | prof-iter --quiet | prof-overlap | prof-comm -z
+    prof-decode -- "$1" | prof-hwts | prof-pmu | prof-iter --quiet | prof-overlap |
+        prof-comm --quiet -z
 }
 
 # Everything is made in a hidden folder, which gets its name only when it is complete.
@@ -108,7 +109,7 @@ build() {
     keeping prof-csv -t all -o tables run.pp
     keeping prof-slice --split "$piece" -o timeline run.pp
     keeping prof-html --title "$name" -o report.html run.pp
-    keeping prof-comm --summary -z run.pp >summary.pp
+    keeping prof-comm --quiet --summary -z run.pp >summary.pp
     mkdir -p -- "${folder%/*}"
     [[ ! -e $folder ]] || mv -T -- "$folder" "$work/old"
     mv -T -- "$work/new" "$folder"

@@ -18,7 +18,7 @@ struct comm_sink {
 
 struct comm_options {
     bool summary; /* keep only what is needed to compare ranks */
-    bool merge, align;
+    bool merge, align, quiet;
     struct writer *writer;
     const struct comm_sink *sink; /* if there is no writer; it gets no path, and only results */
 };

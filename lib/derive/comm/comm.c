@@ -202,7 +202,7 @@ static void tell_gaps(const struct comm *comm)
         outlet_note(&comm->outlet, "stray_comm_tasks", ops->stray_tasks,
                     "%" PRId64 " communication task(s) belong to no op, and are in no figure",
                     ops->stray_tasks);
-    if (!ops->measured && !ops->undescribed && !ops->stray_tasks)
+    if (!ops->measured && !ops->undescribed && !ops->stray_tasks && !comm->options->quiet)
         outlet_note(&comm->outlet, "no_communication", ABSENT, "has no communication");
 }
 
