@@ -63,6 +63,15 @@ ops() {
     assert_equal "$(prof-iter -j --model 2 in | fields iteration .model)" '[2]'
 }
 
+@test "a late task of a model that never runs again holds nothing back" {
+    {
+        marks 10:model_start:'"model":1' 20:model_end:'"model":1'
+        echo '{"kind":"task","device":0,"start_ns":25,"model":1}'
+        echo '{"kind":"watermark","time_ns":30}'
+    } | prof-iter -j >out
+    assert_equal "$(fields watermark .time_ns <out)" '[30]'
+}
+
 @test "steps keep their numbers, and win over the models within them" {
     {
         marks 10:step_start:'"index":7' 11:model_start:'"model":1' 19:model_end:'"model":1' \

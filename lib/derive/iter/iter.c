@@ -161,7 +161,8 @@ static void put_stamped(struct iter *self, const struct record *record, const st
 }
 
 /* False if it has to wait for an iteration that may yet close. */
-static bool try_to_stamp(struct iter *self, const struct record *record, bool is_last_chance)
+static bool try_to_stamp(struct iter *self, const struct record *record, int64_t open_ns,
+                         bool is_last_chance)
 {
     const struct slots *const slots = &self->slots[record->kind];
     const int64_t start_ns = record_start(slots->kind, record);
@@ -174,7 +175,9 @@ static bool try_to_stamp(struct iter *self, const struct record *record, bool is
     const int64_t model =
         slots->model < slots->kind->declared_count ? record_int(record, slots->model) : ABSENT;
     const struct window *const window = windows_next(&self->windows, device, model, start_ns);
-    if (!window && !is_last_chance &&
+    /* Between iterations, a model's record must not wait for that model to run again. */
+    const bool is_between = model != ABSENT && self->marks.iterations && start_ns < open_ns;
+    if (!window && !is_last_chance && !is_between &&
         (goes_by_tasks(self) || scene_device(self->scene, device)->has_marks != false))
         return false;
     put_stamped(self, record, window && window->from_ns <= start_ns ? window : NULL);
@@ -191,7 +194,7 @@ static void release(struct iter *self, int64_t limit_ns, bool is_last_chance)
         if (++count % RECORDS_PER_WATERMARK == 0)
             reorder_release(&self->output, self->writer,
                             MIN(merge_next_time(&self->waiting), open_ns));
-        if (!try_to_stamp(self, record, is_last_chance))
+        if (!try_to_stamp(self, record, open_ns, is_last_chance))
             break;
     }
     const int64_t reached_ns = MIN(merge_next_time(&self->waiting), limit_ns);

@@ -10,7 +10,7 @@ end_marks() {
 ln -s "$WORK/marks" "$ROUND/marks"
 prepare joined 'prof-decode "$CAPTURE" | prof-hwts'
 prepare rarest 'prof-slice --where "is_op == true" -k task "$ROUND/joined" | prof-stat --by name |
-    prof-sort -j count -n 1 | jq -r ".name // empty"'
+    prof-sort -j count -n 1 | jq -r "select(.count).name"'
 
 measure '10 million iterations' 'TMPDIR=/nonexistent prof-iter "$ROUND/marks"'
 measure 'find the period' 'prof-iter --auto "$ROUND/joined"'
