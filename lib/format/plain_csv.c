@@ -91,13 +91,21 @@ static void add_column(struct plain *plain, const struct text *name)
     sheet_text(&plain->sheet, name, "");
 }
 
+/* A metric is announced before its type is known, and keeps that place among the columns. */
+static bool has_any_value(const struct plain *plain, uint32_t slot)
+{
+    while (slot != NO_SLOT && !plain->has_value[slot])
+        slot = plain->kind->fields[slot].namesake;
+    return slot != NO_SLOT;
+}
+
 static void add_found_columns(struct plain *plain, bool has_all)
 {
     const struct kind *const kind = plain->kind;
     for (uint32_t slot = 0; slot < kind->field_count; slot++) {
         const struct text *const name = kind->fields[slot].name;
         const bool is_expected = slot < kind->declared_count || plain->is_announced[slot];
-        if ((plain->has_value[slot] || (is_expected && !has_all)) && name->bytes[0] != '_' &&
+        if ((has_any_value(plain, slot) || (is_expected && !has_all)) && name->bytes[0] != '_' &&
             !has_column(plain, name))
             add_column(plain, name);
     }

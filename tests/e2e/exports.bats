@@ -29,7 +29,7 @@ ops() {
 }
 
 source_of() {
-    prof-decode -j "$1" | jq -r 'select(.kind == "capture").source // "raw"'
+    prof-decode -j "$1" | jq -r 'select(.kind == "capture") | .source // "raw"'
 }
 
 @test "rows become tasks, metrics, communication ops and steps" {

@@ -8,7 +8,7 @@ torch_sample() {
 }
 
 origins() {
-    jq -c 'select(.kind == "torch_origin" or (.kind == "task" and .is_op)) |
+    jq -c 'select(.kind == "torch_origin" or (.kind == "task" and .torch_op and .is_op)) |
         [.start_ns, .torch_op, .step]' "$@" | sort
 }
 

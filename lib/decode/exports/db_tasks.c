@@ -1,12 +1,19 @@
 /* TASK and the tables that describe its rows are read side by side, in the order of task ids. */
 #include "decode/exports/db_tasks.h"
 
+#include <fnmatch.h>
+
 #include "base/memory.h"
 #include "decode/exports/metric_names.h"
 
 #define CALL_COLUMNS ", a.startNs AS callNs, a.globalTid AS callTid, a.name AS callName"
 #define CALL_JOIN " LEFT JOIN CANN_API a ON a.connectionId = t.connectionId"
 #define BY_TASK(table) table, "SELECT * FROM " table " ORDER BY globalTaskId"
+
+/* The runs of a graph's task share its id, and their values follow one another in time. */
+#define METRICS_BY_RUN                                                                             \
+    "SELECT *, row_number() OVER (PARTITION BY globalTaskId, name ORDER BY rowid) AS run "         \
+    "FROM TASK_PMU_INFO ORDER BY globalTaskId, run"
 
 enum { METRICS_MAX = 256 };
 
@@ -80,6 +87,7 @@ static const struct db_field comm_op_fields[] = {
     {"connectionId", "connection", DB_ID, NULL},
     {"callNs", "call_ns", DB_INT, NULL},
     {"callTid", "thread", DB_THREAD, NULL},
+    {"modelId", "model", DB_ID, NULL},
     {"taskCount", "tasks", DB_INT, NULL},
     {0},
 };
@@ -92,15 +100,17 @@ struct metric_slot {
 struct task_tables {
     struct import *import;
     struct db_rows tasks, ops, copies, comm_tasks, counters;
-    int outer_column, metric_column, value_column;
+    int outer_column, metric_column, value_column, run_column;
     struct map metrics; /* by the key of their name */
     struct wide_record record;
 };
 
-/* The table has zeroes even for units that a vector core lacks. */
+/* The table has zeroes even for the units that a sort of core lacks. */
 static bool is_missing_unit(const struct text *name)
 {
-    return text_starts_with(name, "aiv_mac_") || text_starts_with(name, "aiv_mte1_");
+    return fnmatch("@(aic_@(vec*|*_vector|@(ub|l0c)_*_bw)|"
+                   "aiv_@(mac_*|mte1_*|fixpipe_*|l1_*|l0[ab]_*|*cube*))",
+                   name->bytes, FNM_EXTMATCH) == 0;
 }
 
 static const struct metric_slot *find_metric(struct task_tables *tables, int64_t key)
@@ -126,7 +136,11 @@ static const struct metric_slot *find_metric(struct task_tables *tables, int64_t
 static void add_metrics(struct task_tables *tables, int64_t id)
 {
     struct db_rows *const rows = &tables->counters;
-    for (; tables->value_column >= 0 && db_rows_seek(rows, id); db_rows_next(rows)) {
+    if (tables->value_column < 0 || !db_rows_seek(rows, id))
+        return;
+    const int64_t run = db_int(rows->query, tables->run_column);
+    for (; db_rows_seek(rows, id) && db_int(rows->query, tables->run_column) == run;
+         db_rows_next(rows)) {
         const struct metric_slot *const metric =
             find_metric(tables, db_int(rows->query, tables->metric_column));
         if (!metric || metric->slot == NO_SLOT)
@@ -194,6 +208,16 @@ static void put_task(struct task_tables *tables)
         import_put(tables->import, &task->head);
 }
 
+static bool has_replays(const struct db_source *source)
+{
+    sqlite3_stmt *const query =
+        db_file_query(&source->file, "TASK_PMU_INFO",
+                      "SELECT 1 FROM TASK GROUP BY globalTaskId HAVING count(*) > 1");
+    const bool has_row = db_file_step(&source->file, query);
+    sqlite3_finalize(query);
+    return has_row;
+}
+
 void db_read_tasks(struct import *import, struct db_source *source)
 {
     const bool has_calls = db_file_has(&source->file, "CANN_API");
@@ -201,19 +225,23 @@ void db_read_tasks(struct import *import, struct db_source *source)
         "SELECT t.*, s.taskId AS hasSubtasks%s FROM TASK t%s LEFT JOIN (SELECT DISTINCT deviceId, "
         "streamId, taskId, connectionId FROM TASK WHERE contextId NOT IN (-1, 4294967295)) s "
         "ON (s.deviceId, s.streamId, s.taskId, s.connectionId) = "
-        "(t.deviceId, t.streamId, t.taskId, t.connectionId) ORDER BY t.globalTaskId",
+        "(t.deviceId, t.streamId, t.taskId, t.connectionId) ORDER BY t.globalTaskId, t.startNs",
         has_calls ? CALL_COLUMNS : "", has_calls ? CALL_JOIN : "");
     struct task_tables *const tables = xcalloc(1, sizeof *tables);
     tables->import = import;
     db_rows_open(&tables->tasks, source, "TASK", sql, KIND_TASK, task_fields);
     db_rows_open(&tables->ops, source, BY_TASK("COMPUTE_TASK_INFO"), KIND_TASK, op_fields);
     db_rows_open(&tables->copies, source, BY_TASK("MEMCPY_INFO"), KIND_TASK, copy_fields);
-    db_rows_open(&tables->counters, source, BY_TASK("TASK_PMU_INFO"), KIND_TASK, NULL);
+    if (has_replays(source))
+        db_rows_open(&tables->counters, source, "TASK_PMU_INFO", METRICS_BY_RUN, KIND_TASK, NULL);
+    else
+        db_rows_open(&tables->counters, source, BY_TASK("TASK_PMU_INFO"), KIND_TASK, NULL);
     db_rows_open(&tables->comm_tasks, source, BY_TASK("COMMUNICATION_TASK_INFO"), KIND_COMM_TASK,
                  comm_task_fields);
     tables->outer_column = db_column(tables->tasks.query, "hasSubtasks");
     tables->metric_column = db_column(tables->counters.query, "name");
     tables->value_column = db_column(tables->counters.query, "value");
+    tables->run_column = db_column(tables->counters.query, "run");
     for (; tables->tasks.has_row; db_rows_next(&tables->tasks))
         put_task(tables);
     db_rows_close(&tables->tasks);
@@ -232,9 +260,10 @@ void db_read_comm_ops(struct import *import, struct db_source *source)
     const bool has_tasks = db_file_has(&source->file, "COMMUNICATION_TASK_INFO");
     char *const sql =
         xformat("SELECT t.*%s%s FROM COMMUNICATION_OP t%s%s", has_calls ? CALL_COLUMNS : "",
-                has_tasks ? ", c.taskCount" : "", has_calls ? CALL_JOIN : "",
-                has_tasks ? " LEFT JOIN (SELECT opId, count(*) AS taskCount FROM "
-                            "COMMUNICATION_TASK_INFO GROUP BY opId) c ON c.opId = t.opId"
+                has_tasks ? ", c.taskCount, c.modelId" : "", has_calls ? CALL_JOIN : "",
+                has_tasks ? " LEFT JOIN (SELECT opId, count(*) AS taskCount, modelId FROM "
+                            "COMMUNICATION_TASK_INFO JOIN TASK USING (globalTaskId) "
+                            "GROUP BY opId) c ON c.opId = t.opId"
                           : "");
     struct db_rows rows;
     db_rows_open(&rows, source, "COMMUNICATION_OP", sql, KIND_COMM_OP, comm_op_fields);

@@ -1,13 +1,21 @@
 #include "decode/timeline/links.h"
 
 #include "base/memory.h"
-#include "stream/task.h"
+#include "decode/timeline/readings.h"
 
 /* Connections count up, and a device is never this many calls behind the host. */
 enum { CALLS_KEPT = 1 << 17 };
 
 /* The vendor's two writers round differently, and a table may have been saved again. */
 #define SAME_TIME_NS NS_PER_US
+
+/* The clocks disagree, so that a task may seem to start before its call. */
+#define SKEW_NS (10 * NS_PER_MS)
+
+/* The record follows. */
+struct waiting_work {
+    struct torch_origin host; /* the step that the host was in, for work whose call is not known */
+};
 
 struct known_call {
     const struct text *name; /* null in a free entry */
@@ -26,15 +34,14 @@ void links_add_call(struct links *links, const struct call *call)
                             torch_sweep_origin(&links->torch, call->thread, call->start_ns)};
 }
 
-/* Work whose call is not known gets the step that the host is in. */
-static struct known_call find_call(struct links *links, int64_t connection, int64_t time_ns)
+static struct known_call find_call(const struct links *links, int64_t connection,
+                                   const struct waiting_work *work)
 {
     const struct known_call *const call =
         links->calls && connection >= 0 ? &links->calls[connection % CALLS_KEPT] : NULL;
     if (call && call->name && call->connection == connection)
         return *call;
-    return (struct known_call){NULL, connection, ABSENT, ABSENT,
-                               torch_sweep_origin(&links->torch, ABSENT, time_ns)};
+    return (struct known_call){NULL, connection, ABSENT, ABSENT, work->host};
 }
 
 static int64_t start_of(const struct record *record)
@@ -67,7 +74,7 @@ static void put_oldest_row(struct links *links)
         row->kind == KIND_TASK ? &((struct task *)row)->device : &((struct comm_op *)row)->device;
     *device = or_else(*device, links->table->device);
     add_to_step(links, row, ABSENT);
-    decoder_put(links->decoder, row);
+    decoder_put(links->reader->decoder, row);
     free(row);
 }
 
@@ -133,39 +140,54 @@ static void *merge_with_row(struct links *links, const struct record *work)
     return &merged;
 }
 
-const struct task *links_complete_task(struct links *links, const struct task *task)
+void links_add_work(struct links *links, const struct record *work)
 {
-    struct task *const whole = merge_with_row(links, &task->head);
-    struct known_call call = find_call(links, task->connection, task->start_ns);
-    whole->call = call.name;
-    whole->call_ns = call.start_ns;
-    whole->thread = call.thread;
-    call.origin.step = or_else(whole->step, call.origin.step);
-    task_set_origin(whole, &call.origin);
-    add_to_step(links, &whole->head, call.origin.step_end_ns);
-    return whole;
+    struct waiting_work *const waiting =
+        spool_push(&links->waiting, sizeof *waiting + record_size(work));
+    waiting->host = torch_sweep_origin(&links->torch, ABSENT, start_of(work));
+    memcpy(waiting + 1, work, record_size(work));
 }
 
-const struct comm_op *links_complete_comm_op(struct links *links, const struct comm_op *op)
+static void put_work(struct links *links, const struct waiting_work *waiting)
 {
-    struct comm_op *const whole = merge_with_row(links, &op->head);
-    const struct known_call call = find_call(links, op->connection, op->start_ns);
-    whole->call_ns = call.start_ns;
-    whole->thread = call.thread;
-    whole->step = or_else(whole->step, call.origin.step);
-    add_to_step(links, &whole->head, call.origin.step_end_ns);
-    return whole;
+    struct record *const whole = merge_with_row(links, (const struct record *)(waiting + 1));
+    struct known_call call;
+    if (whole->kind == KIND_TASK) {
+        struct task *const task = (struct task *)whole;
+        call = find_call(links, task->connection, waiting);
+        call.origin.step = or_else(task->step, call.origin.step);
+        task_set_origin(task, &call.origin);
+        task->call = call.name;
+        task->call_ns = call.start_ns;
+        task->thread = call.thread;
+    } else {
+        struct comm_op *const op = (struct comm_op *)whole;
+        call = find_call(links, op->connection, waiting);
+        op->step = or_else(op->step, call.origin.step);
+        op->call_ns = call.start_ns;
+        op->thread = call.thread;
+    }
+    add_to_step(links, whole, call.origin.step_end_ns);
+    put_echo(links->reader, whole);
 }
 
 int64_t links_advance(struct links *links, int64_t time_ns)
 {
+    const bool is_final = time_ns == INT64_MAX;
+    time_ns = is_final ? time_ns : subtract_clamped(time_ns, SKEW_NS);
+    for (const struct waiting_work *work;
+         (work = spool_peek(&links->waiting)) &&
+         (is_final || start_of((const struct record *)(work + 1)) < time_ns);
+         spool_pop(&links->waiting))
+        put_work(links, work);
     if (links->table)
         move_to(links, time_ns);
-    if (time_ns == INT64_MAX) {
+    if (is_final) {
         free(links->calls);
+        spool_free(&links->waiting);
         torch_sweep_free(&links->torch);
-    } else {
-        time_ns = subtract_clamped(time_ns, SAME_TIME_NS);
     }
-    return steps_release(&links->steps, time_ns, links->decoder->reorder);
+    return steps_release(&links->steps,
+                         is_final ? time_ns : subtract_clamped(time_ns, SAME_TIME_NS),
+                         links->reader->decoder->reorder);
 }

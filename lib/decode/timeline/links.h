@@ -13,13 +13,14 @@
 enum { NEAR_ROWS_MAX = 256 };
 
 struct links {
-    struct decoder *decoder;
+    struct event_reader *reader;
     struct import *table; /* or null */
     int64_t zero_ns;      /* the table's time that becomes 0 */
     struct torch_sweep torch;
 
     /* private */
     struct known_call *calls;
+    struct spool waiting; /* work whose call may yet come */
     struct steps steps;
     struct record *near_rows[NEAR_ROWS_MAX]; /* those about the present, not yet matched */
     size_t near_count;
@@ -27,13 +28,12 @@ struct links {
 
 void links_add_call(struct links *links, const struct call *call);
 
-/* Both return the record to write, which is valid until the next call. */
-const struct task *links_complete_task(struct links *links, const struct task *task);
-const struct comm_op *links_complete_comm_op(struct links *links, const struct comm_op *op);
+/* Takes a task or a comm_op, which is put as an echo once it is complete. */
+void links_add_work(struct links *links, const struct record *work);
 
 /*
- * All slices before `time_ns` have been given. Puts the marks of steps, and the rows that no slice
- * matched, and returns the watermark that may be promised. INT64_MAX ends and frees.
+ * All slices before `time_ns` have been given. Puts work, the marks of steps and the rows that no
+ * slice matched, and returns the watermark that may be promised. INT64_MAX ends and frees.
  */
 int64_t links_advance(struct links *links, int64_t time_ns);
 

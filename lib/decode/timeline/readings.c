@@ -57,7 +57,7 @@ static void read_task(struct event_reader *reader, const struct event *slice)
     task.input_shapes = string_in(EVENT_ARGUMENT(slice, "Input Shapes"));
     task.size_bytes = integer_in(EVENT_ARGUMENT(slice, "size(B)"));
     task.direction = string_in(EVENT_ARGUMENT(slice, "operation"));
-    put_echo(reader, &links_complete_task(&reader->links, &task)->head);
+    links_add_work(&reader->links, &task.head);
 }
 
 static void read_call(struct event_reader *reader, const struct event *slice)

@@ -237,7 +237,7 @@ static void write_events(struct timeline_import *import, struct event_reader *re
     struct decoder *const decoder = import->decoder;
     const int64_t zero_ns = announce(import, reader), total = (int64_t)import->events.count;
     int64_t time_ns = 0, done = 0;
-    reader->links = (struct links){.decoder = decoder, .table = import->table, .zero_ns = zero_ns};
+    reader->links = (struct links){.reader = reader, .table = import->table, .zero_ns = zero_ns};
     if (import->table)
         import->table->device = reader->device_count == 1 ? reader->devices[0] : ABSENT;
     for (const struct packed_event *packed;
