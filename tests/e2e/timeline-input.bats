@@ -75,7 +75,9 @@ slice() {
     diff <(prof-decode "$(sample)" | prof-hwts -j | jq -r "$fields" | sort) \
         <(prof-decode -j run.pp | jq -r "$fields" | sort)
     assert_equal "$(prof-iter -j run.pp | jq -c 'select(.kind == "iteration")
-        | [.iteration, .duration_ns]')" '[7,900000]'
+        | [.iteration, .start_ns, .start_ns + .duration_ns]')" \
+        "$(prof-decode -j run.pp | jq -sc 'map(select(.kind == "task" and .step))
+            | [7, .[0].start_ns, (map(.start_ns + .duration_ns) | max)]')"
     local count='map(select(.args["Task Id"])) | length'
     assert_equal "$(prof-tojson run.pp | jq "$count")" "$(jq "$count" in.json)"
     assert_equal "$(prof-slice -k task run.pp | prof-tojson | jq "$count")" "$(jq "$count" in.json)"
