@@ -171,3 +171,32 @@ files() {
     prof-msprof info -dir "$GRAPH/capture" --output-dir ROOT | diff - "$answers/get_msprof_info-cluster.json"
     cmp ROOT/query/cluster_info.json "$answers/cluster_info.json"
 }
+
+@test "a graph's iterations come with the model's name" {
+    local capture model
+    capture=$(sample --graph static)
+    model=$(prof-msprof info -dir "$capture" | jq '.data.model_info.iterations[0]."Model Id"')
+    prof-msprof export summary -dir "$capture" --output-dir out --format json \
+        --model-id "$model" --iteration-id 2
+    assert_equal "$(jq -c 'map([."Model ID", ."Infer ID", ."Model Name" != "N/A"]) | unique' \
+        out/*/*/op_summary_*.json)" "[[$model,2,true]]"
+}
+
+# profpipe-differences(7) explains what is left out here.
+@test "two iterations of a model are those that msprof exports" {
+    need_compare
+    local name compare=("$SHARED/tools/compare" expected out)
+    name=$(ls "$GRAPH/capture")
+    # msprof's Python wrote these. Any chip but 5 makes the tool allow for its rounding.
+    mkdir -p expected "capture/$name/device_1"
+    echo '{"platform_version": "1"}' >"capture/$name/device_1/info.json.1"
+    cp -r --no-preserve=mode "$GRAPH/expected/answers/model1-iter2-count2" "expected/$name"
+    prof-msprof export -dir "$GRAPH/capture" --output-dir out \
+        --model-id 1 --iteration-id 2 --iteration-count 2
+    "${compare[@]}" --allow 'op_summary.csv:ai[cv][_o]*' --allow 'api_statistic.csv:Device_id' \
+        --allow 'fusion_op.csv:Device_id' \
+        --skip 'step_trace*' --skip dp.csv --skip aicpu_mi.csv --skip task_time.csv \
+        --skip 'msprof.json/[!C]*'
+    "${compare[@]}" --only task_time.csv --min 94
+    "${compare[@]}" --only msprof.json --min 94 --skip '*/flows' --skip '*/AI Core Freq'
+}
