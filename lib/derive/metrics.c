@@ -7,6 +7,7 @@
 
 struct metrics {
     struct writer *writer;
+    const struct scene *scene;
     struct metric_plan *plans; /* one for each device that has counters */
     size_t plan_count;
     bool always_by_log;
@@ -34,6 +35,7 @@ static void on_open(void *state, const struct scene *scene)
         if (scene->devices[i]->pmu_model)
             metric_plan_make(APPEND(metrics->plans, metrics->plan_count), scene->devices[i]);
     }
+    metrics->scene = scene;
     metrics->is_like_python = text_is(scene->capture->exporter, "python");
     announce_fields(metrics);
 }
@@ -135,6 +137,37 @@ static const struct metric_plan *plan_of(const struct metrics *metrics, int64_t 
     return NULL;
 }
 
+/* A sampled core has every metric of its group, whatever its kind; but it has no times. */
+static void put_core_metrics(struct metrics *metrics, const struct core_total *total,
+                             const struct raw_counters *counters)
+{
+    struct device core = device_blank;
+    core.core_mhz = scene_device(metrics->scene, total->device)->core_mhz;
+    core.pmu_model = total->pmu_model;
+    core.aic_group = total->group;
+    core.aic_events = total->events;
+    struct metric_plan plan;
+    metric_plan_make(&plan, &core);
+    record_copy(&metrics->record, &task_blank.head);
+    add_metrics(metrics, &plan, counters);
+    const struct kind *const of_task = kind_get(KIND_TASK);
+    for (const struct metric *field = plan.fields; field < plan.fields + plan.field_count;
+         field++) {
+        const uint32_t slot = kind_find_slot(of_task, field->field);
+        if (slot == plan.cube_utilization || slot == plan.of[CUBE].cycles_slot ||
+            text_ends_with(field->field, "_ns") || text_ends_with(field->field, "_fops"))
+            continue;
+        struct core_metric metric = core_metric_blank;
+        metric.device = total->device;
+        metric.core = total->core;
+        metric.on_vector = total->on_vector;
+        metric.name = field->column;
+        metric.value = value_number(record_value(of_task, &metrics->record.head, slot));
+        writer_put(metrics->writer, &metric.head);
+    }
+    metric_plan_free(&plan);
+}
+
 /* A core's sums are worked out like a task of one block that was busy throughout. */
 static void put_core_total(struct metrics *metrics, const struct record *original)
 {
@@ -157,6 +190,8 @@ static void put_core_total(struct metrics *metrics, const struct record *origina
                 metrics->record.slots[slot];
     }
     writer_put(metrics->writer, &result.head);
+    if (total->events)
+        put_core_metrics(metrics, total, &counters);
 }
 
 static void put_task(struct metrics *metrics, const struct record *original)

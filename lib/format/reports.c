@@ -23,7 +23,7 @@ static const struct report {
     {reports_of_hardware, 14, "Ascend Hardware,Task Scheduler,AI CPU", NULL},
     {"step_trace", -1, "Step Trace", "iteration,reduce,get_next"},
     {"device_tx", -1, NULL, "user_range"},
-    {"freq", 15, "AI Core Freq,Voltage Info", NULL},
+    {"freq", 15, "AI Core Freq,Voltage Info,AI Core Utilization", NULL},
     {"communication", 16, "Communication,HCCL", NULL},
     {"npu_mem", 17, "NPU MEM", NULL},
     {"ddr", 18, "DDR", NULL},

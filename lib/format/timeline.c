@@ -5,6 +5,7 @@
 #include "format/reports.h"
 #include "format/step_file.h"
 #include "format/track.h"
+#include "format/tx_timeline.h"
 #include "stream/event.h"
 
 static const struct track *const tracks[] = {
@@ -22,6 +23,7 @@ struct timeline {
     struct step_file steps;
 
     /* of the capture at hand */
+    struct tx_timeline tx;
     struct order order;
     void *states[COUNT_OF(tracks)];
     bool has_events, has_overlap; /* the second: the events show what intervals would */
@@ -105,6 +107,8 @@ static void draw(struct timeline *timeline, const size_t *chosen, size_t count,
     for (size_t i = 0; i < count; i++) {
         const struct track *const track = tracks[chosen[i]];
         track->draw(&timeline->trace, timeline->states[chosen[i]], record);
+        if (record->kind == KIND_USER_RANGE && timeline->options->vendor_layout)
+            tx_timeline_draw(&timeline->tx, &timeline->trace, &timeline->folders, record);
         if (timeline->options->vendor_layout)
             step_file_draw(&timeline->steps, &timeline->folders, &timeline->trace, track, record);
     }
@@ -169,6 +173,7 @@ static void on_close(void *state)
             tracks[i]->close(&timeline->trace, timeline->states[i]);
         free(timeline->states[i]);
     }
+    tx_timeline_close(&timeline->tx);
     trace_end_capture(&timeline->trace);
     step_file_end_capture(&timeline->steps);
     if (timeline->options->filter)

@@ -106,7 +106,8 @@ static void write_info(struct folder *folder)
     buffer_format(out,
                   "{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"OS\":\"Linux\",\"hwtype\":\"aarch64\","
                   "\"hostname\":\"%s\",\"cpuCores\":1,\"cpuNums\":8,\"memoryTotal\":263000000,"
-                  "\"sysClockFreq\":100,\"netCard\":[],\"netCardNums\":0,\"pid_name\":\"train\","
+                  "\"sysClockFreq\":100,\"netCard\":[{\"netCardName\":\"eth0\",\"speed\":1000}],"
+                  "\"netCardNums\":1,\"pid_name\":\"train\","
                   "\"pid\":\"%" PRIu32 "\",\"rank_id\":%" PRId64 ",\"drvVersion\":%d,"
                   "\"platform_version\":\"%" PRId64 "\",\"CPU\":[{\"Id\":0,\"Name\":\"HiSilicon\","
                   "\"Type\":\"TaishanV110\",\"Logical_CPU_Count\":\"8\",",

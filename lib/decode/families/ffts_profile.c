@@ -18,6 +18,8 @@ bool announce_counters(struct source *source)
     const char *const mode = metadata_string(settings, "ai_core_profiling_mode");
     const bool is_sampled = mode && strcmp(mode, "sample-based") == 0;
     const char *const group = metadata_string(settings, "ai_core_metrics");
+    if (is_sampled)
+        source_hand_over(source, &core_samples_family);
     if (is_sampled && !(chip->traits & CHIP_HWTS))
         return false;
     const char *const blocks = metadata_string(settings, "taskBlock");
@@ -30,15 +32,6 @@ bool announce_counters(struct source *source)
         device->aiv_events = text_of(metadata_string(settings, "aiv_profiling_events"));
     }
     return !is_sampled;
-}
-
-static bool start(struct source *source)
-{
-    if (announce_counters(source))
-        return true;
-    decoder_note(source->decoder, "unknown_family", IN_FILE(source_path(source)),
-                 "holds sample-based counters, which were not read");
-    return false;
 }
 
 static void decode(struct source *source, const uint8_t *record)
@@ -86,5 +79,5 @@ const struct family ffts_profile_family = {
     STARS_RECORDS(128),
     .decode = decode,
     .stamp = stamp,
-    .start = start,
+    .start = announce_counters,
 };

@@ -37,14 +37,6 @@ static void decode_counters(struct source *source, const uint8_t *record)
     source_put(source, &counters.head);
 }
 
-static bool start_counters(struct source *source)
-{
-    if (announce_counters(source))
-        return true;
-    source_hand_over(source, &core_samples_family);
-    return false;
-}
-
 const struct family hwts_family = {
     .name = "hwts",
     .files = "hwts.data|hwts.aiv_data|hwts.log.data",
@@ -59,5 +51,5 @@ const struct family aicore_family = {
     .files = "aicore.data",
     HWTS_RECORDS(128),
     .decode = decode_counters,
-    .start = start_counters,
+    .start = announce_counters,
 };

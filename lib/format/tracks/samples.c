@@ -96,4 +96,9 @@ COUNTER_TRACK(qos, KIND_QOS, "QoS", 29,
 
 COUNTER_TRACK(voltage, KIND_VOLTAGE, "Voltage Info", 37,
     {"{Rail} Voltage", {{"mV", "millivolts"}}});
+
+COUNTER_TRACK(core_sample, KIND_CORE_SAMPLE, "AI Core Utilization", 38,
+    {"Core {cube_core}", {{"Utilization(%)", "usage_pct"}}},
+    {"Vector Core {vector_core}", {{"Utilization(%)", "usage_pct"}}, FOR_VIEWERS},
+    {"Average", {{"Utilization(%)", "overall_pct"}}});
 // clang-format on
