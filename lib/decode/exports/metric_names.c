@@ -80,7 +80,8 @@ int metric_place(const struct text *field)
     if (text_is(field, "memory_bound") || text_is(field, "cube_utilization_pct"))
         return 2 * PER_CORE + text_is(field, "cube_utilization_pct");
     const bool is_vector = text_starts_with(field, "aiv_");
-    const char *const rest = field->bytes + (is_vector || text_starts_with(field, "aic_") ? 4 : 0);
+    const char *const rest =
+        text_or(field, "") + (is_vector || text_starts_with(field, "aic_") ? 4 : 0);
     const bool is_ratio = text_ends_with(field, "_ratio");
     int place = OTHERS;
     for (int i = 0; i < (int)COUNT_OF(units); i++) {

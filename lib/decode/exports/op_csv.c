@@ -256,16 +256,15 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
     record_widen(&table->task, kind_get(KIND_TASK)->field_count);
     /* The start goes first: it is too long to leave a doubt about the decimal mark. */
     const struct cell start = cells[table->start_column];
-    const struct column *bad = NULL;
+    const struct column *const columns = table->columns, *bad = NULL;
     for (size_t n = 0; n < table->column_count && !bad; n++) {
         const size_t i = (table->start_column + n) % table->column_count;
-        bad =
-            read_cell(csv, cells[i], &table->columns[i], &table->task) ? NULL : &table->columns[i];
+        bad = read_cell(csv, cells[i], &columns[i], &table->task) ? NULL : &columns[i];
     }
     if (bad)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
                        "line %" PRId64 ": '%.64s' under '%.64s' is no number; the row is left out",
-                       csv->line, cells[bad - table->columns].bytes, bad->heading->bytes);
+                       csv->line, cells[bad - columns].bytes, bad->heading->bytes);
     else if (task->start_ns < 0 || task->duration_ns < 0)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
                        "line %" PRId64 ": has no start time or no duration; the row is left out",

@@ -62,18 +62,20 @@ static void read_records(struct source *source, struct input *input,
                          bool (*decode)(struct source *, struct part))
 {
     const char *problem = NULL;
-    for (size_t have; !problem && (have = input_fill(input, HEAD_SIZE));) {
+    for (size_t have; (have = input_fill(input, HEAD_SIZE));) {
         const size_t size = have < HEAD_SIZE ? 0 : load_u32(input_bytes(input) + 2);
-        if (size > RECORD_MAX)
-            problem = "a record's length is absurd; the rest of the file is lost";
-        else if (input_fill(input, HEAD_SIZE + size) < HEAD_SIZE + size)
-            problem = "the file ends inside a record";
-        else if (!decode(source, (struct part){input_bytes(input) + HEAD_SIZE, size}))
+        if (size > RECORD_MAX || input_fill(input, HEAD_SIZE + size) < HEAD_SIZE + size) {
+            problem = size > RECORD_MAX
+                          ? "a record's length is absurd; the rest of the file is lost"
+                          : "the file ends inside a record";
+            break;
+        }
+        const uint8_t *const bytes = input_bytes(input);
+        if (bytes && !decode(source, (struct part){bytes + HEAD_SIZE, size}))
             decoder_damage(source->decoder, "bad_record",
                            (struct place){source_path(source), input->offset, (int64_t)size},
                            "a record is corrupt, or of an unknown release, and was passed over");
-        if (!problem)
-            input_consume(input, HEAD_SIZE + size);
+        input_consume(input, HEAD_SIZE + size);
     }
     if (problem)
         decoder_damage(source->decoder, "torn_record",
