@@ -29,7 +29,7 @@ const char *reports_of_layer(const char *name, int64_t order);
 const char *reports_of_process(const struct text *name, const struct text *label);
 const char *reports_of_lane(const char *of_process, const struct text *name);
 
-/* The switch for what a kind or an event draws inside Ascend Hardware; null if it has none of its own. */
+/* The switch for what these draw inside Ascend Hardware; null if it has none of its own. */
 const char *reports_of_kind(const struct text *kind);
 const char *reports_of_event(const struct event *event);
 

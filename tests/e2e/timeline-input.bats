@@ -1,4 +1,5 @@
 # Timelines as input to prof-decode.
+# shellcheck disable=SC2154 # bats sets stderr
 load helpers
 
 vendor_timeline() {

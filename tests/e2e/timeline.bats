@@ -1,4 +1,5 @@
 # What prof-tojson promises viewers, and prof-slice's pieces and --reports.
+# shellcheck disable=SC2154 # bats sets stderr
 load helpers
 
 joined() {
@@ -184,6 +185,9 @@ check_pieces() {
     (($(prof-slice --reports reports.json raw.pp | prof-tojson | whole_flows) > 0))
     assert_equal "$(prof-slice --reports reports.json part.pp | prof-tojson | processes)" \
         'Ascend Hardware'
+    switches step_trace
+    prof-slice --reports reports.json --split 1G -o pieces raw.pp
+    jq -e 'any(.name == "Iteration 1") and all(.args["Task Id"] == null)' pieces/*
 }
 
 @test "each switch shows its own process alone, from raw data and from msprof's timeline" {
