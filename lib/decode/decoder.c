@@ -236,8 +236,9 @@ static void announce(struct decoder *decoder)
     if (decoder->chip) {
         decoder->capture.chip = decoder->chip->platform;
         decoder->capture.product = text_of(decoder->chip->product);
-        decoder->capture.exporter =
-            decoder->chip->traits & CHIP_NATIVE_EXPORT ? TEXT("native") : TEXT("python");
+        const bool is_native = decoder->chip->traits & CHIP_NATIVE_EXPORT;
+        if (!decoder->capture.exporter)
+            decoder->capture.exporter = is_native ? TEXT("native") : TEXT("python");
     }
     writer_put(decoder->writer, &decoder->capture.head);
     for (size_t i = 0; i < decoder->side_count; i++) {

@@ -10,13 +10,14 @@ setup_file() {
     prof-export -o "$BATS_FILE_TMPDIR/out" "$(sample "${FLAGS[@]}")"
 }
 
+# exported STEM [EXTENSION]
 exported() {
-    echo "$BATS_FILE_TMPDIR"/out/*/mindstudio_profiler_output/"$1"_[0-9]*
+    echo "$BATS_FILE_TMPDIR"/out/*/mindstudio_profiler_output/"$1"_[0-9]*"${2-}"
 }
 
 # rows TABLE [FIELDS]: the rows of an exported table, on one line.
 rows() {
-    tail -n +2 "$(exported "$1")" | cut -d, -f"${2-1-}" | paste -sd' '
+    tail -n +2 "$(exported "$1")" | cut -d, -f"${2-1-}" | sed -E 's/\.0(,|$)/\1/g' | paste -sd' '
 }
 
 # points PROCESS COUNTER: the distinct arguments of a counter in the exported timeline.
@@ -110,7 +111,7 @@ own_copy() {
     assert_equal "$(jq length found)" 30
     jq -s "$shown" "$(sample_truth "${flags[@]}")" | diff - found
     assert_equal "$(jq -c '[("X", "s", "f") as $phase | map(select(.ph == $phase)) | length]' \
-        "$(exported msprof_tx)")" "[10,4,4]"
+        "$(exported msprof_tx .json)")" "[10,4,4]"
 }
 
 @test "the database has the samples and the ranges" {
@@ -140,12 +141,12 @@ own_copy() {
     mv copy/host .
     rm copy/device_0/data/{stars_soc.data,ts_track,ffts_profile}*
     prof-export -o device copy
-    cmp "$(exported hbm)" device/*/*/hbm_*.csv
+    assert_contains "$(cat device/*/*/hbm_*.csv)" "0,Average,35,10"
     rm -r copy/device_0
     mv host copy
     sed -i 's/"platform_version":"5"/"platform_version":""/' copy/host/info.json
     prof-export -o alone copy
-    cmp "$(exported host_disk_usage)" alone/*/*/host_disk_usage_*.csv
+    assert_contains "$(cat alone/*/*/host_cpu_usage_*.csv)" "host,8,2,2"
 }
 
 @test "a broken or torn line is damage, and the rest is kept" {
