@@ -87,3 +87,24 @@ browse() {
     })()" >answer
     assert_equal "$(<answer)" "${#name} 0 2 4 ${#name},3,4 4,3,${#name}"
 }
+
+@test "extreme and absent numbers make a page, a breakdown and a comparison" {
+    awk 'BEGIN {
+        srand(1)
+        n = split("0 1 -1 7 4611686018427387904 9223372036854775807 -9223372036854775807 null", v)
+        split("task comm_op iteration breakdown interval gap comm_matrix advice", kinds)
+        m = split("start_ns duration_ns iteration time_ns rank device compute_ns idle_ns src dst " \
+            "size_bytes transit_ns stake_ns launch_ns", fields)
+        for (i = 0; i < 800; i++) {
+            printf "{\"kind\":\"%s\",\"state\":\"compute\"", kinds[i % 8 + 1]
+            for (f = 1; f <= m; f++)
+                printf ",\"%s\":%s", fields[f], v[int(rand() * n) + 1]
+            print "}"
+        }
+    }' | prof-sort >wild
+    prof-html wild >page
+    run -1 grep -iE "[=' ]-?(nan|inf)\b" page
+    prof-overlap --latency wild | prof-html -o derived
+    run -0 prof-diff -t wild wild
+    assert_contains "$output" "ops: 0 changed"
+}

@@ -242,7 +242,7 @@ static void finish(struct digester *self)
 
 struct digest *digest_read(struct words paths)
 {
-    const struct groups groups = {.key_count = 2, .budget = 4 << 20};
+    const struct groups groups = {.key_count = 2, .budget = 2 << 20, .parts = {.budget = 2 << 20}};
     struct digester self = {.digest = xcalloc(1, sizeof *self.digest),
                             .op_types = groups,
                             .op_names = groups,
