@@ -32,7 +32,8 @@ static void start_output(struct sheet *sheet)
 {
     struct buffer first_row = *sheet->cells;
     *sheet->cells = (struct buffer){0};
-    char *const path = sheet->full_count ? slice_path(sheet, sheet->full_count) : NULL;
+    const bool is_slice = sheet->path && sheet->full_count;
+    char *const path = is_slice ? slice_path(sheet, sheet->full_count) : NULL;
     sheet->is_open = output_open(&sheet->output, path ? path : sheet->path);
     free(path);
     if (sheet->style != SHEET_JSON)
@@ -61,7 +62,7 @@ static void finish_slices(struct sheet *sheet)
             draft_finish(sheet->full_files[i]);
     }
     free(sheet->full_files);
-    bool was_there = sheet->rows_per_file && sheet->row_count && !failed();
+    bool was_there = sheet->path && sheet->rows_per_file && sheet->row_count && !failed();
     for (size_t slice = sheet->full_count + sheet->is_open; was_there; slice++) {
         char *const path = slice_path(sheet, slice);
         was_there = unlink(path) == 0;

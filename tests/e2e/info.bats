@@ -2,7 +2,7 @@
 load helpers
 
 copy_sample() {
-    cp -r "$(sample "$@")" capture
+    cp -r "$(sample)" capture
 }
 
 # verdict STATUS PATH...: prints the states and the codes of the flaws.

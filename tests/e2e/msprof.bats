@@ -120,7 +120,7 @@ files() {
     mkdir -p config/profpipe
     echo '{' >config/profpipe/msprof_slice.json
     refuses 1 config/profpipe/msprof_slice.json prof-msprof export -dir capture
-    assert_equal "$(ls -A capture | xargs)" "device_0 host"
+    assert_equal "$(ls -A capture)" $'device_0\nhost'
     echo '{"slice_switch": "off"}' >off.json
     prof-msprof export timeline -dir capture --slice-config off.json --no-db
     assert_equal "$(files capture -name 'msprof_*')" msprof_STAMP.json

@@ -53,7 +53,7 @@ static const struct text *pmu_name(const struct metric *metric, bool is_split)
         return is_split ? TEXT("aic_total_time") : TEXT("total_time");
     if (text_is(metric->field, "aiv_time_ns"))
         return TEXT("aiv_total_time");
-    const char *const column = (metric->column ? metric->column : metric->field)->bytes;
+    const char *const column = text_or(metric->column, text_or(metric->field, ""));
     return text_intern(column, strcspn(column, "("));
 }
 
