@@ -44,6 +44,23 @@ step() {
     holds --level 0
 }
 
+@test "ops expanded on the AI CPU have the figures of those expanded on the host" {
+    holds --expand aicpu
+    assert_equal "$(pick comm_task '.name == "Reduce_Inline"' '.plane, .is_master' <stream |
+        jq -c unique)" '[[1,true]]'
+    local sizes='.src, .dst, .link, .size_bytes, .transfers'
+    assert_equal "$(prof-comm -j stream | pick comm_matrix '.scope == "run"' "$sizes")" \
+        "$(joined | prof-comm -j | pick comm_matrix '.scope == "run"' "$sizes")"
+}
+
+@test "an MC2 kernel is an op with rounds, and no computing" {
+    holds --expand mc2
+    assert_equal "$(pick comm_turn true .name <stream | jq -c '[length, (unique | length)]')" '[128,8]'
+    assert_equal "$(prof-overlap -j stream | pick breakdown true '.exposed_comm_ns > 2e6' |
+        jq -c unique)" '[[true]]'
+    assert_contains "$(prof-tojson stream)" '"TaskOrchestration 0"'
+}
+
 @test "each replay of a graph is a run, even if the log begins in the middle of one" {
     jq -nc '{kind: "call", level: "node", name: "launch", item: "hcom_x", thread: 1, start_ns: 0, duration_ns: 90},
         (range(3) as $task | {thread: 1, start_ns: (10 + 20 * $task)}
@@ -192,5 +209,15 @@ END
         run -0 jq -rn --slurpfile ours out/*/analyze/communication.json --slurpfile records figures \
             --slurpfile theirs "$folder/communication.json" -f "$BATS_TEST_DIRNAME/communication.jq"
         assert_equal "$output" "5 operators, 0 differences"
+    done
+}
+
+@test "the constructed clusters equal msprof's export" {
+    need_compare
+    local case
+    for case in cluster-slow-link cluster-slow-rank; do
+        prof-export -o "$case" "$SHARED/corpus/constructed/$case/capture"
+        "$SHARED/tools/compare" "$SHARED/corpus/constructed/$case/expected" "$case" \
+            --allow 'step_trace.csv:Reduce Duration(us)' --allow '*/Ascend Hardware:Reduce End*'
     done
 }

@@ -267,6 +267,8 @@ static int64_t issue_steps(struct run *run, const struct task *kernel)
             name_main_task(kernel, &task, i > 0);
         task_start(&task);
         task_end(&task, end_of_step(step, task.start_ns));
+        if (is_mc2 && step->plane == 0)
+            cover(run, task.start_ns, task.end_ns);
         run->capture->tasks_without_launch--; /* the AI CPU accounts for it */
     }
     return run->streams->aicpu_planes->idle_ns;
@@ -325,7 +327,6 @@ static void expand_as_mc2(struct run *run)
     task_end(&kernel, issue_steps(run, &kernel) + STEP_GAP_NS);
     report_round(&kernel, 4, 6);
     report_round(&kernel, 5, 2);
-    cover(run, kernel.start_ns, kernel.end_ns);
     run->planes->idle_ns = kernel.end_ns;
 }
 

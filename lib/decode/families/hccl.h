@@ -33,9 +33,6 @@ static inline double hccl_real(const uint8_t *field)
     return value;
 }
 
-/* The earliest ticks in a record of aicpu.data, given those of its header. */
-uint64_t hccl_aicpu_stamp(const uint8_t *record, uint64_t ticks);
-
 /* Decodes a record of aicpu.data. False if its type is not one of communication. */
 bool hccl_decode_aicpu(struct source *source, const uint8_t *record);
 

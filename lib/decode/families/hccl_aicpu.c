@@ -115,22 +115,6 @@ static void decode_task(struct source *source, const uint8_t *task, uint64_t tic
     source_put(source, &info.head);
 }
 
-static uint64_t earlier(uint64_t ticks, const uint8_t *other)
-{
-    return load_u64(other) ? MIN(ticks, load_u64(other)) : ticks;
-}
-
-uint64_t hccl_aicpu_stamp(const uint8_t *record, uint64_t ticks)
-{
-    const uint32_t type = host_type(record);
-    if (type == TWO_TASKS)
-        return earlier(earlier(ticks, record + 24 + 48), record + 24 + TASK_SIZE + 48);
-    const size_t moments = type == COMM_TURN ? 7 : type == COMPUTE_TURN ? 3 : 0;
-    for (size_t i = 0; i < moments; i++)
-        ticks = earlier(ticks, record + 24 + 8 * i);
-    return ticks;
-}
-
 bool hccl_decode_aicpu(struct source *source, const uint8_t *record)
 {
     static const char *const comm_phases[] = {"StartServer", "TaskWaitRequest", "TaskOrchestration",

@@ -156,6 +156,7 @@ void aicpu_kernel_ends(struct joining *joining, const struct running *kernel, st
     if (task->is_op == true)
         task->drives_comm = true;
     if (expansion && expansion->last_task == ABSENT && !expansion->is_described) {
+        run->op.is_fused = true;
         run->op.start_ns = task->start_ns;
         run->op.duration_ns = task->duration_ns;
     }

@@ -137,7 +137,7 @@ void comm_task_starts(struct joining *joining, struct running *running)
     }
 }
 
-/* From the first master task to the last; of all its tasks, if it has neither those nor a time. */
+/* From the first master task to the last; without any, its kernel's time, or that of all tasks. */
 static void time_op(struct comm_op *op, const struct comm_run *run)
 {
     int64_t start_ns = INT64_MAX, end_ns = -INT64_MAX;
@@ -147,8 +147,8 @@ static void time_op(struct comm_op *op, const struct comm_run *run)
             end_ns = MAX(end_ns, comm_task_end(task));
         }
     }
-    if (op->start_ns == ABSENT) {
-        const bool has_master = start_ns <= end_ns;
+    const bool has_master = start_ns <= end_ns;
+    if (has_master || op->start_ns == ABSENT) {
         op->start_ns = has_master ? start_ns : run->earliest_ns;
         op->duration_ns = subtract_clamped(has_master ? end_ns : run->latest_ns, op->start_ns);
     }

@@ -13,7 +13,7 @@ static void count_op(struct table_run *run, const struct record *record)
 {
     struct state *const state = run->state;
     const struct comm_op *const op = as_comm_op(record);
-    if (!op->op_type || op->duration_ns == ABSENT ||
+    if (!op->op_type || op->is_fused == true || op->duration_ns == ABSENT ||
         op->start_ns < scene_device(run->scene, op->device)->begin_ns)
         return;
     tally_add(map_obtain(&state->totals, (uint64_t)op->device, sizeof(struct tally)),

@@ -165,6 +165,8 @@ static void put_op(struct table_run *run, const struct record *record)
         return;
     }
     const struct comm_op *const op = as_comm_op(record);
+    if (op->is_fused == true) /* its kernel has the row */
+        return;
     struct task task = task_blank;
     task.start_ns = op->start_ns;
     task.duration_ns = op->duration_ns;
