@@ -218,6 +218,6 @@ END
     for case in cluster-slow-link cluster-slow-rank; do
         prof-export -o "$case" "$SHARED/corpus/constructed/$case/capture"
         "$SHARED/tools/compare" "$SHARED/corpus/constructed/$case/expected" "$case" \
-            --allow 'step_trace.csv:Reduce Duration(us)' --allow '*/Ascend Hardware:Reduce End*'
+            --allow 'step_trace.csv:Reduce Duration(us)'
     done
 }

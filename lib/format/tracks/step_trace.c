@@ -82,6 +82,17 @@ static struct lane *side_lane_of(struct trace *trace, int64_t device, int64_t mo
                         : trace_named_lane(trace, &hardware_layer, or_else(device, 0), id, name);
 }
 
+/* For these alone, msprof's core writes nanoseconds. */
+static void put_reduce_time(struct trace *trace, const char *key, int64_t time_ns)
+{
+    if (!trace->epoch || vendor_is_python(trace->scene)) {
+        put_time(trace, key, time_ns);
+        return;
+    }
+    buffer_format(trace_argument(trace, key), "\"%" PRId64 "\"",
+                  add_clamped(trace->scene->origin_ns, time_ns));
+}
+
 static void draw_reduce(struct trace *trace, void *state, const struct record *record)
 {
     (void)state;
@@ -96,9 +107,9 @@ static void draw_reduce(struct trace *trace, void *state, const struct record *r
                 text, TEXT(""), reduce->start_ns, reduce->duration_ns);
     trace_int(trace, "Iteration ID", reduce->iteration);
     (void)snprintf(text, sizeof text, "Reduce Start %" PRId64, index);
-    put_time(trace, text, reduce->start_ns);
+    put_reduce_time(trace, text, reduce->start_ns);
     (void)snprintf(text, sizeof text, "Reduce End %" PRId64, index);
-    put_time(trace, text, add_clamped(reduce->start_ns, reduce->duration_ns));
+    put_reduce_time(trace, text, add_clamped(reduce->start_ns, reduce->duration_ns));
     trace_end(trace);
 }
 
