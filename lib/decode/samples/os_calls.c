@@ -102,7 +102,7 @@ static enum line_outcome take_pthread_call(struct source *source, const struct l
 }
 
 #define OS_CALLS(family_name, take)                                                                \
-    .name = family_name, .files = family_name ".data", .sides = ON_HOST, .stands_alone = true,     \
+    .name = (family_name), .files = family_name ".data", .sides = ON_HOST, .stands_alone = true,   \
     .state_size = sizeof(struct state), LINES(take, .knows_torn_lines = true)
 
 const struct family host_syscall_family = {OS_CALLS("host_syscall", take_system_call)};

@@ -162,8 +162,9 @@ static const struct event_layout
 // clang-format on
 
 #define EVENTS(family_name, record_size, layout)                                                   \
-    .name = family_name, .files = family_name ".data", .sides = ON_DEVICE, .size = (record_size),  \
-    .format = (layout), .state_size = sizeof(struct state), .decode = decode, .finish = finish
+    .name = (family_name), .files = family_name ".data", .sides = ON_DEVICE,                       \
+    .size = (record_size), .format = (layout), .state_size = sizeof(struct state),                 \
+    .decode = decode, .finish = finish
 
 static bool start_hbm(struct source *source)
 {
