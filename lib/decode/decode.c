@@ -13,8 +13,9 @@
 #include "stream/stage.h"
 #include "stream/unzstd.h"
 
-static const struct layout *const layouts[] = {&torch_layout, &export_layout, &prof_layout,
-                                               &job_layout, &raw_layout};
+static const struct layout *const layouts[] = {&operator_layout, &insight_layout, &torch_layout,
+                                               &export_layout,   &prof_layout,    &job_layout,
+                                               &raw_layout};
 
 struct find {
     struct node *node;
@@ -162,7 +163,7 @@ static void decode_plain(struct job *job, struct input *input)
         const struct stage copy = {
             .state = job->writer, .writer = job->writer, .batch = pass_batch};
         job->decoded += stage_run_input(&copy, input);
-    } else if (looks_like_export(input)) {
+    } else if (looks_like_export(input) || looks_like_insight(input)) {
         decode_tree(job, file_spool(input));
     } else if (!input_available(input)) {
         fail("%s: is empty", input->name);

@@ -1,0 +1,66 @@
+/* What the parts that read the dump/ folder of `msprof op` share. Times are ticks until drawn. */
+#ifndef DECODE_OPERATOR_DUMP_H
+#define DECODE_OPERATOR_DUMP_H
+
+#include "base/bytes.h"
+#include "decode/decoder.h"
+#include "stream/event.h"
+
+struct ticks {
+    uint64_t start, end; /* 0 where the log has none */
+};
+
+struct dump {
+    struct decoder *decoder;
+    struct node *folder;
+    struct clock clock; /* its anchor is the chart's time zero */
+    bool is_mc2, is_lccl, is_950;
+    int64_t device;
+
+    struct map tasks; /* struct logged_task, by stream and task */
+    struct ticks core, cpu;
+    struct map blocks; /* struct ticks, by block_key() */
+    int64_t cube_blocks, vector_blocks;
+};
+
+struct logged_task {
+    struct ticks ticks;
+    uint32_t type, stream, task;
+};
+
+static inline uint64_t block_key(bool on_vector, uint32_t block)
+{
+    return map_pair(on_vector, block);
+}
+
+/* Visits each record of a file, if there is one. With `reports`, a torn tail is damage. */
+void dump_each(struct dump *dump, const struct node *file, size_t size, bool reports,
+               void (*visit)(void *context, const uint8_t *record), void *context);
+
+/* Starts a slice, to be given arguments and put. False if it is of an earlier replay, or no span.
+ */
+bool dump_slice(const struct dump *dump, struct wide_record *event, const char *process,
+                const struct text *lane, int64_t lane_order, const struct text *name,
+                struct ticks ticks);
+bool dump_block_slice(const struct dump *dump, struct wide_record *event, bool on_vector,
+                      uint32_t block, const struct text *name, struct ticks ticks);
+
+static inline void slice_argument(struct wide_record *event, const char *key,
+                                  const struct text *value)
+{
+    record_at(event, event_argument_slot(key, TYPE_STRING))->text = value;
+}
+
+/* The chart has its numbers as strings too. */
+void slice_number(struct wide_record *event, const char *key, uint64_t value);
+
+/* The scheduler's log and the AI CPU's: AI CORE, AI CPU, TURN, HCCL and HCCL TASK. */
+void dump_read_tasks(struct dump *dump);
+void dump_draw_tasks(struct dump *dump);
+
+/* The counters' times and the kernel's marks: AIC BLOCK and AIV BLOCK. */
+void dump_read_blocks(struct dump *dump);
+void dump_draw_blocks(struct dump *dump);
+void dump_draw_marks(struct dump *dump);
+
+#endif
