@@ -1,4 +1,6 @@
 /* prof-tojson: a timeline in the Chrome trace format, or a table in JSON. */
+#include <unistd.h>
+
 #include "base/program.h"
 #include "format/plain_csv.h"
 #include "format/timeline.h"
@@ -20,6 +22,8 @@ static const struct flag flags[] = {
      .list = &vendor.tables},
     {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
      .on = &vendor.by_iteration},
+    {0, "insight", NULL, "write an operator's chart as visualize_data.bin",
+     .on = &options.for_insight},
     {0, "view", "NAME", "instead, one of the documents in prof-hiprof(1)", .text = &view},
     {0},
 };
@@ -50,6 +54,10 @@ int main(int argc, char **argv)
         usage_error("give only one of -k, -t and --view");
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
+    if (options.for_insight && (options.epoch || options.vendor_layout))
+        usage_error("--insight goes with neither --epoch nor --vendor-layout");
+    if (options.for_insight && !options.path && isatty(STDOUT_FILENO))
+        usage_error("--insight writes binary data; redirect it, or add -o");
     options.epoch |= options.vendor_layout;
     plain.path = options.path;
     if (view)

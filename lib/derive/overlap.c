@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/breakdown.h"
 #include "derive/gaps.h"
+#include "derive/rounds.h"
 #include "stream/merge.h"
 #include "stream/reorder.h"
 #include "stream/task.h"
@@ -16,6 +17,7 @@ struct overlap {
     struct merge work;
     struct map devices;
     struct map host_steps; /* when each ProfilerStep began, by its number */
+    struct rounds rounds;
     struct reorder output;
 };
 
@@ -171,11 +173,13 @@ static void on_batch(void *state, struct batch *batch)
     const uint32_t kind = batch->kind->id;
     if (merge_has_kind(&overlap->work, kind))
         merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
+    if (kind == KIND_EVENT)
+        rounds_add(&overlap->rounds, batch_rows(batch));
     if (kind == KIND_TORCH_OP)
         note_host_steps(overlap, batch_rows(batch));
     /* Results of an earlier run are made anew. */
     if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
-        kind == KIND_BREAKDOWN)
+        kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
         return;
     if (kind == KIND_TASK && overlap->options.adds_latency)
         put_with_latency(overlap->writer, batch_rows(batch));
@@ -192,7 +196,7 @@ static void on_watermark(void *state, int64_t time_ns)
         if (merge_next_time(&overlap->work) != ABSENT)
             sweep_over(overlap, record);
     }
-    int64_t settled = time_ns;
+    int64_t settled = MIN(time_ns, rounds_earliest(&overlap->rounds));
     struct device_sweep *device;
     MAP_EACH (device, &overlap->devices) {
         const int64_t earliest = sweep_advance(&device->sweep, time_ns);
@@ -211,6 +215,7 @@ static void on_close(void *state)
         ledger_finish(&device->ledger);
         gaps_free(&device->gaps);
     }
+    rounds_finish(&overlap->rounds, &overlap->output);
     reorder_release(&overlap->output, overlap->writer, INT64_MAX);
     reorder_free(&overlap->output);
     map_free(&overlap->devices, free);

@@ -1,6 +1,7 @@
 #include "format/timeline.h"
 
 #include "base/memory.h"
+#include "format/chart.h"
 #include "format/origin.h"
 #include "format/reports.h"
 #include "format/step_file.h"
@@ -21,6 +22,7 @@ struct timeline {
     struct trace trace;
     bool is_open;
     struct step_file steps;
+    struct chart *chart; /* if set, it has the output instead of the trace */
 
     /* of the capture at hand */
     struct tx_timeline tx;
@@ -56,7 +58,10 @@ static void open_files(struct timeline *timeline, bool is_torch)
 
 static void close_files(struct timeline *timeline)
 {
-    trace_close(&timeline->trace);
+    if (timeline->chart)
+        chart_finish(timeline->chart);
+    else
+        trace_close(&timeline->trace);
     if (timeline->trace.pieces)
         pieces_free(timeline->trace.pieces);
     if (timeline->is_open)
@@ -66,10 +71,23 @@ static void close_files(struct timeline *timeline)
     step_file_close(&timeline->steps);
 }
 
+static bool wants_chart(const struct timeline *timeline, const struct scene *scene)
+{
+    const struct timeline_options *const options = timeline->options;
+    return options->for_insight || (scene->capture->is_chart == true && !options->epoch &&
+                                    !options->split && !timeline->trace.capture_count);
+}
+
 static void on_open(void *state, const struct scene *scene)
 {
     struct timeline *const timeline = state;
     const struct timeline_options *const options = timeline->options;
+    if (!timeline->chart && wants_chart(timeline, scene))
+        timeline->chart = chart_new(&timeline->output, options->for_insight);
+    if (timeline->chart) {
+        chart_begin_capture(timeline->chart, scene);
+        return;
+    }
     if (options->vendor_layout) {
         if (timeline->trace.output)
             close_files(timeline);
@@ -125,6 +143,10 @@ static void meet_event(struct timeline *timeline, const struct event *event)
 static void on_batch(void *state, struct batch *batch)
 {
     struct timeline *const timeline = state;
+    if (timeline->chart) {
+        chart_add(timeline->chart, batch);
+        return;
+    }
     const struct timeline_filter *const filter = timeline->options->filter;
     const struct kind *const kind = batch->kind;
     size_t chosen[COUNT_OF(tracks)];
@@ -166,6 +188,8 @@ static void draw_echoes(struct timeline *timeline)
 static void on_close(void *state)
 {
     struct timeline *const timeline = state;
+    if (timeline->chart)
+        return;
     draw_echoes(timeline);
     for (size_t i = 0; i < COUNT_OF(tracks); i++) {
         timeline->trace.part = reports_of_kind(kind_get(tracks[i]->kind)->name);

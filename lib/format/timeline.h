@@ -18,6 +18,7 @@ struct timeline_filter {
 struct timeline_options {
     bool epoch;         /* see trace.h */
     const char *path;   /* null is stdout */
+    bool for_insight;   /* visualize_data.bin; see chart.h */
     bool vendor_layout; /* the path is a root, with a folder and msprof's name for each capture */
 
     /* All optional. */
