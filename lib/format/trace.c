@@ -114,6 +114,7 @@ void trace_begin_capture(struct trace *trace, const struct scene *scene, const s
                          bool is_cut)
 {
     trace->scene = scene;
+    trace->reduces = 0;
     trace->tracks = tracks;
     trace->is_cut = is_cut || tracks;
     trace->capture_count++;

@@ -36,6 +36,7 @@ struct trace {
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
     const struct scene *scene; /* of the capture at hand */
+    int64_t reduces;           /* of that capture so far, for their track */
     const struct text *tracks;
     int64_t capture_count;
     const char *part; /* the switch of what is now drawn in Ascend Hardware, if not "ascend" */

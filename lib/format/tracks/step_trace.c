@@ -99,7 +99,10 @@ static void draw_reduce(struct trace *trace, void *state, const struct record *r
     const struct reduce *const reduce = as_reduce(record);
     if (reduce->duration_ns == ABSENT)
         return;
-    const int64_t index = or_else(reduce->index, 0);
+    /* msprof's core counts on from one iteration to the next. */
+    const int64_t index = trace->epoch && !vendor_is_python(trace->scene)
+                              ? trace->reduces++
+                              : or_else(reduce->index, 0);
     char text[NAME_SIZE];
     (void)snprintf(text, sizeof text, "Reduce_%" PRId64 "_%" PRId64, or_else(reduce->iteration, 0),
                    index);
