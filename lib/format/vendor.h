@@ -36,7 +36,8 @@ static inline bool vendor_is_torch(const struct scene *scene)
 
 static inline bool vendor_is_python(const struct scene *scene)
 {
-    return text_is(scene->capture->exporter, "python");
+    const struct text *const exporter = scene->capture->exporter;
+    return text_is(exporter, "python") || text_is(exporter, "mixed");
 }
 
 /* Work that ended before its device's collection began is left out. */

@@ -124,7 +124,8 @@ static void finish(struct source *source)
 static bool start(struct source *source)
 {
     static const struct family with_ten_counters = {CORE_SAMPLES(112)};
-    source->decoder->capture.exporter = TEXT("python"); /* msprof's core lacks this mode */
+    if (source->decoder->chip->traits & CHIP_NATIVE_EXPORT) /* msprof's core lacks this mode */
+        source->decoder->capture.exporter = TEXT("mixed");
     if (source->decoder->chip->traits & CHIP_LONG_IDS)
         source->family = &with_ten_counters;
     return true;

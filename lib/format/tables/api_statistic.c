@@ -24,7 +24,7 @@ static int by_name(const struct group *a, const struct group *b)
 static void put_row(void *context, const struct group *group)
 {
     struct table_run *const run = context;
-    if (vendor_is_python(run->scene) && run->scene->device_count)
+    if (text_is(run->scene->capture->exporter, "python") && run->scene->device_count)
         cell_int(run, run->scene->devices[0]->device);
     else
         sheet_word(run->sheet, "host");
