@@ -142,10 +142,12 @@ static void note_lanes(void *state, struct batch *batch)
     }
 }
 
-static void read_back(struct survey *survey, int fd)
+/* Runs the pipeline, whose output is small, and reads that. */
+static void learn_from(struct survey *survey, struct pipeline *pipeline, struct command *last)
 {
     struct input input;
-    if (!failed() && lseek(fd, 0, SEEK_SET) == 0) {
+    const int fd = last->output_fd = spill_open();
+    if (pipeline_run(pipeline) && lseek(fd, 0, SEEK_SET) == 0) {
         input_open_fd(&input, fd, "the survey");
         stage_run_input(&(struct stage){.state = survey, .open = note_devices, .batch = note_lanes},
                         &input);
@@ -156,18 +158,18 @@ static void read_back(struct survey *survey, int fd)
 
 static void survey_folder(struct survey *survey)
 {
-    const int devices = spill_open(), lanes = spill_open();
+    const char *const path = survey->job->folders[survey->folder].path;
     struct pipeline pipeline = {0};
-    pipeline_stage(&pipeline, "prof-decode", "--only", MARK_FAMILIES,
-                   survey->job->folders[survey->folder].path, NULL);
+    /* That family gives no records, so only the devices are announced. */
+    learn_from(survey, &pipeline,
+               pipeline_stage(&pipeline, "prof-decode", "--only", "hash_dic", path, NULL));
+    if (failed())
+        return;
+    pipeline_stage(&pipeline, "prof-decode", "--only", MARK_FAMILIES, path, NULL);
     pipeline_stage(&pipeline, "prof-iter", "--quiet", NULL);
-    pipeline_sink(&pipeline, "prof-sort", "--kind", "note", NULL)->output_fd = devices;
-    pipeline_sink(&pipeline, "prof-stat", "--kind", "iteration", "--by", "device,model", "--field",
-                  "iteration", NULL)
-        ->output_fd = lanes;
-    pipeline_run(&pipeline);
-    read_back(survey, devices);
-    read_back(survey, lanes);
+    learn_from(survey, &pipeline,
+               pipeline_stage(&pipeline, "prof-stat", "--kind", "iteration", "--by", "device,model",
+                              "--field", "iteration", NULL));
 }
 
 static bool is_better(const struct lane *lane, const struct lane *best)

@@ -252,7 +252,7 @@ END
 }
 
 @test "one iteration of a large job needs no temporary copy, and no more memory than of a small one" {
-    [[ -z ${ASAN_OPTIONS-} ]] || skip "sanitizers keep freed memory"
+    ! grep -q __asan "$BIN/prof-hiprof" || skip "sanitizers keep freed memory"
     need_command /usr/bin/time
     for steps in 2000 12000; do
         generate --job 2020 --steps $steps
