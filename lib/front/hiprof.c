@@ -333,6 +333,15 @@ static void add_selection(const struct errand *errand, struct pipeline *pipeline
         command_add(slice, "--iteration=%" PRId64, errand->device->first + iteration);
 }
 
+/* Whether a table has more than its headings. What cannot be read back is believed to. */
+static bool has_rows(int fd)
+{
+    char start[8 << 10];
+    const ssize_t size = pread(fd, start, sizeof start, 0);
+    const char *const newline = size > 0 ? memchr(start, '\n', (size_t)size) : NULL;
+    return size && newline != start + MAX(size, 1) - 1;
+}
+
 static bool run_report(const struct errand *errand, const struct report *report, int fd)
 {
     struct pipeline pipeline = {0};
@@ -347,7 +356,7 @@ static bool run_report(const struct errand *errand, const struct report *report,
                      : pipeline_sink(&pipeline, "prof-csv", "--table", report->table,
                                      report->file ? "--csv" : "--aligned", NULL);
     sink->output_fd = fd;
-    if (!pipeline_run(&pipeline) || lseek(fd, 0, SEEK_END) > 0)
+    if (!pipeline_run(&pipeline) || report->view || has_rows(fd))
         return !failed();
     return fail("no %s data was collected for device %" PRId64 " of job %s%s", report->subject,
                 errand->device->device, errand->job.id,
