@@ -9,6 +9,7 @@ static const struct view *const views[] = {
     &training_trace_view,  &hwts_view,           &hccl_view,
     &core_cpu_reduce_view, &iteration_time_view, &data_aug_view,
     &fp_bp_view,           &grad_refresh_view,   &trace_page_view,
+    &iteration_count_view,
 };
 
 static const struct {

@@ -39,7 +39,7 @@ struct view {
 
 extern const struct view training_trace_view, hwts_view, hccl_view, core_cpu_reduce_view;
 extern const struct view iteration_time_view, data_aug_view, fp_bp_view, grad_refresh_view;
-extern const struct view trace_page_view;
+extern const struct view trace_page_view, iteration_count_view;
 
 /* Starts an item about that device, for the caller to fill with one JSON value. */
 struct buffer *view_item(struct view_run *run, int64_t device);

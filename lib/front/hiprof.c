@@ -13,7 +13,7 @@
 
 /* Families that are read whole before all others, and so are left out where they are not shown. */
 #define COUNTER_FAMILIES "aicore,core_samples,ffts_profile"
-#define PREPROCESSING_FAMILIES "trace_points"
+#define PREPROCESSING_FAMILIES "aicpu_log,aicpu_waits,dp,tdt"
 
 enum { NUMBER_MAX = INT32_MAX };
 
@@ -31,7 +31,7 @@ struct report {
 #define PLAIN_TASKS "--skip=l2_cache," COUNTER_FAMILIES "," PREPROCESSING_FAMILIES
 #define COUNTED_TASKS "--skip=l2_cache," PREPROCESSING_FAMILIES
 #define CACHED_TASKS "--skip=" COUNTER_FAMILIES "," PREPROCESSING_FAMILIES
-#define CPU_TASKS "--skip=l2_cache," COUNTER_FAMILIES
+#define CPU_TASKS "--skip=l2_cache,aicpu_waits,dp,tdt," COUNTER_FAMILIES
 
 static const struct report saved_reports[] = {
     {"hwts_one_iter", "hwts_log_%J_%H_%D_%I.log", NULL, "hwts",

@@ -84,92 +84,61 @@ void job_free(struct job *job)
     free(job->devices);
 }
 
-/* What prof-stat says about one model on one device. */
+/* One model on one device. */
 struct lane {
-    size_t folder;
-    int64_t device, model, count, first;
+    size_t device; /* among the job's */
+    int64_t model, count, first;
 };
 
 struct survey {
     struct job *job;
     size_t folder;
+    size_t first_device; /* of that folder */
     struct lane *lanes;
     size_t lane_count;
 };
 
-static struct job_device *device_in(const struct job *job, size_t folder, int64_t device)
+static void note_count(struct survey *survey, const struct iteration_count *count)
 {
-    for (size_t i = 0; i < job->device_count; i++) {
-        if (job->devices[i].folder.path == job->folders[folder].path &&
-            job->devices[i].device == device)
-            return &job->devices[i];
-    }
-    return NULL;
-}
-
-static void note_devices(void *state, const struct scene *scene)
-{
-    const struct survey *const survey = state;
     struct job *const job = survey->job;
-    job->lacks_wall_clock |= text_is(scene->capture->clock, "device");
-    for (size_t i = 0; i < scene->device_count; i++) {
-        if (!device_in(job, survey->folder, scene->devices[i]->device))
-            *APPEND(job->devices, job->device_count) = (struct job_device){
-                .folder = job->folders[survey->folder], .device = scene->devices[i]->device};
+    job->lacks_wall_clock |= count->on_wall_clock == false;
+    if (count->model == ABSENT) {
+        *APPEND(job->devices, job->device_count) =
+            (struct job_device){.folder = job->folders[survey->folder], .device = count->device};
+        return;
+    }
+    for (size_t i = job->device_count; i-- > survey->first_device;) {
+        if (job->devices[i].device == count->device) {
+            *APPEND(survey->lanes, survey->lane_count) =
+                (struct lane){i, count->model, count->count, count->first};
+            return;
+        }
     }
 }
 
-static struct value field_of(const struct record *record, const char *name)
+static void note_counts(void *survey, struct batch *batch)
 {
-    const struct kind *const kind = kind_get(record->kind);
-    return record_value(kind, record, kind_find_slot(kind, text_of(name)));
-}
-
-static int64_t number_of(const struct record *record, const char *name)
-{
-    return round_to_int(value_number(field_of(record, name)));
-}
-
-static void note_lanes(void *state, struct batch *batch)
-{
-    struct survey *const survey = state;
-    const struct rows *const rows = batch->kind->id == KIND_STAT ? batch_rows(batch) : NULL;
-    for (uint32_t i = 0; rows && i < rows->count; i++) {
-        const struct record *const row = rows_at(rows, i);
-        *APPEND(survey->lanes, survey->lane_count) = (struct lane){
-            survey->folder, number_of(row, "device"), or_else(number_of(row, "model"), STEP_MODEL),
-            number_of(row, "count"), number_of(row, "min")};
-    }
-}
-
-/* Runs the pipeline, whose output is small, and reads that. */
-static void learn_from(struct survey *survey, struct pipeline *pipeline, struct command *last)
-{
-    struct input input;
-    const int fd = last->output_fd = spill_open();
-    if (pipeline_run(pipeline) && lseek(fd, 0, SEEK_SET) == 0) {
-        input_open_fd(&input, fd, "the survey");
-        stage_run_input(&(struct stage){.state = survey, .open = note_devices, .batch = note_lanes},
-                        &input);
-        input_close(&input);
-    }
-    close(fd);
+    const struct rows *const rows = batch_rows(batch);
+    for (uint32_t i = 0; batch->kind->id == KIND_ITERATION_COUNT && i < rows->count; i++)
+        note_count(survey, as_iteration_count(rows_at(rows, i)));
 }
 
 static void survey_folder(struct survey *survey)
 {
-    const char *const path = survey->job->folders[survey->folder].path;
+    const int fd = spill_open();
     struct pipeline pipeline = {0};
-    /* That family gives no records, so only the devices are announced. */
-    learn_from(survey, &pipeline,
-               pipeline_stage(&pipeline, "prof-decode", "--only", "hash_dic", path, NULL));
-    if (failed())
-        return;
-    pipeline_stage(&pipeline, "prof-decode", "--only", MARK_FAMILIES, path, NULL);
+    pipeline_stage(&pipeline, "prof-decode", "--only", MARK_FAMILIES,
+                   survey->job->folders[survey->folder].path, NULL);
     pipeline_stage(&pipeline, "prof-iter", "--quiet", NULL);
-    learn_from(survey, &pipeline,
-               pipeline_stage(&pipeline, "prof-stat", "--kind", "iteration", "--by", "device,model",
-                              "--field", "iteration", NULL));
+    pipeline_stage(&pipeline, "prof-tojson", "--view", "iteration_count", NULL)->output_fd = fd;
+    survey->first_device = survey->job->device_count;
+    if (pipeline_run(&pipeline) && lseek(fd, 0, SEEK_SET) == 0) {
+        struct input input;
+        input_open_fd(&input, fd, "the survey");
+        stage_run_input(&(struct stage){.state = survey, .batch = note_counts}, &input);
+        input_close(&input);
+    }
+    close(fd);
 }
 
 static bool is_better(const struct lane *lane, const struct lane *best)
@@ -187,10 +156,10 @@ bool job_survey(struct job *job)
         best = is_better(&survey.lanes[i], best) ? &survey.lanes[i] : best;
     for (size_t i = 0; i < survey.lane_count; i++) {
         const struct lane *const lane = &survey.lanes[i];
-        struct job_device *const device = device_in(job, lane->folder, lane->device);
+        struct job_device *const device = &job->devices[lane->device];
         if (lane->model != best->model) {
             job->model = best->model;
-        } else if (device) {
+        } else {
             device->iterations = lane->count;
             device->first = lane->first;
         }

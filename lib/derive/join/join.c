@@ -157,7 +157,8 @@ static bool start_task(struct join_stage *stage, const struct log *log)
 
     struct launched *launch = launches_find(joining, stream, batch, log->task, log->start_ns);
     /* Where tables name the tasks, no launch is worth waiting for. */
-    while (!stream->device->tables.has_rows && !is_fully_known(stage, launch, log->context != ABSENT) &&
+    while (!stream->device->tables.has_rows &&
+           !is_fully_known(stage, launch, log->context != ABSENT) &&
            ahead->count < SEARCH_LAUNCHES) {
         if (step_host(stage, MIN(horizon, stage->order.watermark), true))
             launch = launches_find(joining, stream, batch, log->task, log->start_ns);

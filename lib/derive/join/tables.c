@@ -113,6 +113,13 @@ bool task_tables_describe(struct task_tables *tables, struct task *task, struct 
     return launch || op;
 }
 
+const struct text *task_tables_name(const struct task_tables *tables, int64_t stream, int64_t task)
+{
+    const struct row *row = map_get(&tables->ops.rows, map_pair(stream, task));
+    row = row ? row : map_get(&tables->ops.rows, map_pair(ANY_STREAM, task));
+    return row ? row->desc.name : NULL;
+}
+
 static void free_table(struct task_table *table)
 {
     static struct wide_record unused;

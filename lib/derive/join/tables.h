@@ -28,6 +28,9 @@ void task_tables_add(struct task_tables *tables, const struct op_desc *row);
  */
 bool task_tables_describe(struct task_tables *tables, struct task *task, struct reorder *output);
 
+/* The op that those ids stand for at present, or null. No row is used up. */
+const struct text *task_tables_name(const struct task_tables *tables, int64_t stream, int64_t task);
+
 void task_tables_free(struct task_tables *tables);
 
 #endif

@@ -161,7 +161,8 @@ void tasks_name_aicpu(struct joining *joining, const struct record *record)
         struct task task = task_blank;
         if (launch)
             describe_task(&task, launch, joining->scene->capture->level);
-        op->name = task.name;
+        op->name =
+            launch ? task.name : task_tables_name(&stream->device->tables, op->stream, op->task);
     }
     reorder_put(&joining->output, &op->head);
 }

@@ -80,6 +80,10 @@ static void put_parallel_work(struct view_run *run, const struct record *record)
         put_slice(run, (struct slice){text_format("Reduce_%" PRId64, or_else(reduce->index, 0)),
                                       "all_reduce", reduce->device, ABSENT, reduce->start_ns,
                                       reduce->duration_ns});
+    } else if (record->kind == KIND_AICPU) {
+        const struct aicpu *const op = as_aicpu(record);
+        put_slice(run, (struct slice){op->name, "aicpu", op->device, ABSENT, op->start_ns,
+                                      op->duration_ns});
     } else {
         const struct comm_op *const op = as_comm_op(record);
         put_slice(run, (struct slice){op->name, "all_reduce", op->device, ABSENT, op->start_ns,
@@ -90,7 +94,7 @@ static void put_parallel_work(struct view_run *run, const struct record *record)
 const struct view core_cpu_reduce_view = {
     .name = "core_cpu_reduce",
     .frame = VIEW_DEVICE_TRACE,
-    .kinds = {KIND_TASK, KIND_REDUCE, KIND_COMM_OP},
+    .kinds = {KIND_TASK, KIND_AICPU, KIND_REDUCE, KIND_COMM_OP},
     .lacks = "no ops, AI CPU tasks or reduces were collected there",
     .record = put_parallel_work,
 };

@@ -1,0 +1,53 @@
+/* --total_count: a record for each device, and one for each model that has iterations there. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/tally.h"
+#include "format/view.h"
+#include "stream/iteration.h"
+
+struct lane {
+    int64_t device, model;
+    struct tally numbers;
+};
+
+static void count_iteration(struct view_run *run, const struct record *record)
+{
+    const struct iteration *const iteration = as_iteration(record);
+    const int64_t model = or_else(iteration->model, STEP_MODEL);
+    struct lane *const lane =
+        map_obtain(run->state, map_pair(iteration->device, model), sizeof *lane);
+    lane->device = or_else(iteration->device, 0);
+    lane->model = model;
+    tally_add(&lane->numbers, or_else(iteration->iteration, 1));
+}
+
+static struct buffer *begin_count(struct view_run *run, int64_t device)
+{
+    struct buffer *const out = view_item(run, device);
+    buffer_format(out, "{\"kind\":\"iteration_count\",\"device\":%" PRId64 ",\"on_wall_clock\":%s",
+                  device, text_is(run->scene->capture->clock, "device") ? "false" : "true");
+    return out;
+}
+
+static void put_counts(struct view_run *run)
+{
+    for (size_t i = 0; i < run->scene->device_count; i++)
+        buffer_add_char(begin_count(run, or_else(run->scene->devices[i]->device, 0)), '}');
+    const struct lane *lane;
+    MAP_EACH (lane, run->state)
+        buffer_format(begin_count(run, lane->device),
+                      ",\"model\":%" PRId64 ",\"count\":%" PRId64 ",\"first\":%" PRId64 "}",
+                      lane->model, lane->numbers.count, lane->numbers.min);
+    map_free(run->state, free);
+}
+
+const struct view iteration_count_view = {
+    .name = "iteration_count",
+    .frame = VIEW_LINES,
+    .kinds = {KIND_ITERATION},
+    .lacks = "no device data was collected",
+    .state_size = sizeof(struct map),
+    .record = count_iteration,
+    .close = put_counts,
+};
