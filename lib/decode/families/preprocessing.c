@@ -185,12 +185,12 @@ static void read_waits(struct source *source, struct input *input)
     entries_close(&entries);
 }
 
-#define PREPROCESSING(family, module, reader)                                                      \
-    const struct family family##_family = {.name = #family,                                        \
-                                           .files = "DATA_PREPROCESS." module,                     \
-                                           .sides = ON_DEVICE,                                     \
-                                           .chip_needs = CHIP_HWTS,                                \
-                                           .read = (reader)}
+#define PREPROCESSING(id, module, reader)                                                          \
+    const struct family id##_family = {.name = #id,                                                \
+                                       .files = "DATA_PREPROCESS." module,                         \
+                                       .sides = ON_DEVICE,                                         \
+                                       .chip_needs = CHIP_HWTS,                                    \
+                                       .read = (reader)}
 
 PREPROCESSING(aicpu_log, "AICPU", read_ops);
 PREPROCESSING(aicpu_waits, "AICPUMI", read_waits);
