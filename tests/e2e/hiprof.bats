@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # prof-hiprof, against the examples of the vendor's guide and against generated jobs.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load helpers
 load job

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # JOB folders of 2020 to 2022.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load helpers
 load job
