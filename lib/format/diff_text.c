@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "format/readable.h"
+#include "base/readable.h"
 
 static void end_table(struct diff_text *text)
 {

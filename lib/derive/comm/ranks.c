@@ -5,11 +5,9 @@
 
 #include "base/memory.h"
 #include "derive/comm/collectives.h"
+#include "derive/rank_list.h"
 
-enum { CAPTURES_MAX = 1 << 17, LISTED_MAX = 8 };
-
-/* Hosts' clocks are not expected to differ by more. */
-#define OTHER_JOB_NS (600 * NS_PER_S)
+enum { CAPTURES_MAX = 1 << 17 };
 
 struct held_record {
     const struct held_capture *capture;
@@ -113,26 +111,7 @@ static const struct text **put_in_order(struct ranks *ranks, size_t *host_count)
     return hosts;
 }
 
-/* A few ranks by name, and how many there are. */
-struct listing {
-    struct buffer text;
-    int64_t count;
-    size_t items;
-};
-
-static void list_ranks(struct listing *listing, int64_t first, int64_t last)
-{
-    listing->count = add_clamped(listing->count, add_clamped(subtract_clamped(last, first), 1));
-    if (listing->items == LISTED_MAX)
-        buffer_add_string(&listing->text, ", ...");
-    if (listing->items++ >= LISTED_MAX)
-        return;
-    buffer_format(&listing->text, "%s%" PRId64, listing->text.size ? ", " : "", first);
-    if (last > first)
-        buffer_format(&listing->text, " to %" PRId64, last);
-}
-
-static void tell(const struct outlet *outlet, const char *code, struct listing *listing,
+static void tell(const struct outlet *outlet, const char *code, struct rank_list *listing,
                  const char *what)
 {
     if (listing->count)
@@ -143,7 +122,7 @@ static void tell(const struct outlet *outlet, const char *code, struct listing *
 
 static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
 {
-    struct listing missing = {0}, repeated = {0}, uneven = {0}, apart = {0};
+    struct rank_list missing = {0}, repeated = {0}, uneven = {0}, apart = {0};
     const struct held_capture *const first = ranks->captures[0];
     int64_t next = 0, size = 0, iterations = 0;
     for (size_t i = 0; i < ranks->count; i++)
@@ -155,18 +134,18 @@ static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
             continue;
         const int64_t distance_ns = subtract_clamped(capture->origin_ns, first->origin_ns);
         if (rank > next)
-            list_ranks(&missing, next, rank - 1);
+            rank_list_add(&missing, next, rank - 1);
         if (capture->is_repeat)
-            list_ranks(&repeated, rank, rank);
+            rank_list_add(&repeated, rank, rank);
         else if (distance_ns > OTHER_JOB_NS || distance_ns < -OTHER_JOB_NS)
-            list_ranks(&apart, rank, rank);
+            rank_list_add(&apart, rank, rank);
         else if (capture->iterations < iterations)
-            list_ranks(&uneven, rank, rank);
+            rank_list_add(&uneven, rank, rank);
         next = add_clamped(rank, 1);
         size = MAX(size, capture->group_size);
     }
     if (next && size > next)
-        list_ranks(&missing, next, size - 1);
+        rank_list_add(&missing, next, size - 1);
     tell(outlet, "missing_rank", &missing, "no capture");
     tell(outlet, "repeated_rank", &repeated,
          "more than one capture, as if of two jobs; the earliest is compared with the others");

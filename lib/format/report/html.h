@@ -2,7 +2,7 @@
 #ifndef FORMAT_REPORT_HTML_H
 #define FORMAT_REPORT_HTML_H
 
-#include "format/readable.h"
+#include "base/readable.h"
 #include "stream/digest.h"
 
 static inline void html(struct buffer *out, const char *markup)

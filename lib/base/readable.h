@@ -1,6 +1,6 @@
 /* Quantities for people to read: three or four digits and a unit. Absent ones give nothing. */
-#ifndef FORMAT_READABLE_H
-#define FORMAT_READABLE_H
+#ifndef BASE_READABLE_H
+#define BASE_READABLE_H
 
 #include "base/number.h"
 

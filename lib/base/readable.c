@@ -1,4 +1,4 @@
-#include "format/readable.h"
+#include "base/readable.h"
 
 static void put_scaled(struct buffer *out, int64_t whole, double base, const char *const units[4])
 {

@@ -1,0 +1,19 @@
+/* For those who say what is wrong with a set of ranks. */
+#ifndef DERIVE_RANK_LIST_H
+#define DERIVE_RANK_LIST_H
+
+#include "base/number.h"
+
+/* Hosts' clocks are not expected to differ by more. */
+#define OTHER_JOB_NS (600 * NS_PER_S)
+
+/* A few ranks by name, and how many there are. Zeroed is empty; free the text. */
+struct rank_list {
+    struct buffer text;
+    int64_t count;
+    size_t items;
+};
+
+void rank_list_add(struct rank_list *list, int64_t first, int64_t last);
+
+#endif
