@@ -1,0 +1,122 @@
+#include "derive/advise/findings.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+#define FOLD_MARK " That is the worst of "
+
+struct advice advice_of(const char *rule)
+{
+    struct advice advice = advice_blank;
+    advice.rule = text_of(rule);
+    return advice;
+}
+
+bool is_of_device(const struct advice *advice)
+{
+    return advice->devices != ABSENT;
+}
+
+/* A total order, so that the order of the input cannot show. */
+static int worst_first(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct advice *const left = a, *const right = b;
+    const int64_t keys[][2] = {
+        {right->stake_ns, left->stake_ns},
+        {text_starts_with(left->rule, "info_"), text_starts_with(right->rule, "info_")},
+        {text_compare(left->rule, right->rule), 0},
+        {right->time_ns, left->time_ns},
+        {right->size_bytes, left->size_bytes},
+        {left->rank, right->rank}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    }
+    return text_compare(left->text, right->text);
+}
+
+static void push(struct sorter *sorter, int64_t key, struct advice advice)
+{
+    advice.head = advice_blank.head;
+    sorter->compare = worst_first;
+    sorter_push(sorter, key, &advice, sizeof advice);
+}
+
+void findings_add(struct findings *findings, const struct advice *advice)
+{
+    push(&findings->ranked, 0, *advice);
+}
+
+void findings_add_of_device(struct findings *findings, const struct advice *advice)
+{
+    const struct text *const parts[] = {advice->rule, advice->name, advice->cause};
+    uint64_t key = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = hash_word(key + (parts[i] ? parts[i]->hash : 0));
+    struct advice counted = *advice;
+    counted.devices = MAX(advice->devices, 1);
+    push(&findings->of_devices, (int64_t)(key >> 2), counted);
+}
+
+static void fold(struct findings *findings, int64_t key, struct advice worst)
+{
+    struct sorter *const all = &findings->of_devices;
+    worst.devices = 0;
+    for (const struct advice *one; (one = sorter_peek_before(all, key + 1)); sorter_pop(all))
+        worst.devices = add_clamped(worst.devices, one->devices);
+    if (worst.devices > 1 && worst.text) {
+        const char *const text = worst.text->bytes, *const mark = strstr(text, FOLD_MARK);
+        const size_t size = MIN(mark ? (size_t)(mark - text) : strlen(text), TEXT_MAX / 8);
+        worst.text = text_format("%.*s" FOLD_MARK "%" PRId64 " devices that show it.", (int)size,
+                                 text, worst.devices);
+    }
+    if (worst.devices > MAX(findings->devices / 2, 1)) /* no rank is to blame for what most do */
+        worst.rank = worst.device = ABSENT;
+    findings_add(findings, &worst);
+}
+
+void findings_finish(struct findings *findings, void (*put)(void *, const struct advice *),
+                     void *state)
+{
+    int64_t key = 0;
+    const struct advice *advice = NULL;
+    while ((advice = sorter_peek(&findings->of_devices, &key)))
+        fold(findings, key, *advice);
+    for (; !failed() && (advice = sorter_peek(&findings->ranked, NULL));
+         sorter_pop(&findings->ranked))
+        put(state, advice);
+    sorter_free(&findings->of_devices);
+    sorter_free(&findings->ranked);
+}
+
+static struct phrase phrase_of(struct buffer *buffer)
+{
+    struct phrase phrase = {"?"};
+    if (buffer->size && buffer->size < sizeof phrase.text)
+        memcpy(phrase.text, buffer->bytes, buffer->size);
+    buffer_free(buffer);
+    return phrase;
+}
+
+struct phrase phrase_time(double ns)
+{
+    struct buffer buffer = {0};
+    put_readable_time(&buffer, round_to_int(ns));
+    return phrase_of(&buffer);
+}
+
+struct phrase phrase_size(double bytes)
+{
+    struct buffer buffer = {0};
+    put_readable_size(&buffer, round_to_int(bytes));
+    return phrase_of(&buffer);
+}
+
+struct phrase phrase_share(double fraction)
+{
+    struct buffer buffer = {0};
+    put_readable_share(&buffer, fraction);
+    return phrase_of(&buffer);
+}

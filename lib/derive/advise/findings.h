@@ -1,0 +1,63 @@
+/* Where rules leave what they find, and the words that they say it in. */
+#ifndef DERIVE_ADVISE_FINDINGS_H
+#define DERIVE_ADVISE_FINDINGS_H
+
+#include "base/readable.h"
+#include "base/sorter.h"
+#include "derive/advise.h"
+
+/* Set the limits to begin. */
+struct findings {
+    struct advise_limits limits;
+    int64_t devices;          /* in the whole input */
+    struct sorter of_devices; /* to be folded */
+    struct sorter ranked;
+};
+
+struct advice advice_of(const char *rule);
+
+void findings_add(struct findings *findings, const struct advice *advice);
+
+/* The same rule and op on several devices make one finding: the worst one's. */
+void findings_add_of_device(struct findings *findings, const struct advice *advice);
+bool is_of_device(const struct advice *advice);
+
+/* Hands all over, worst first, and frees them. */
+void findings_finish(struct findings *findings, void (*put)(void *, const struct advice *),
+                     void *state);
+
+/* NaN if there is no whole. */
+static inline double share_of(double part, double whole)
+{
+    return whole > 0 ? part / whole : ABSENT_REAL;
+}
+
+/* Of a run whose length is unknown, anything matters. */
+static inline bool matters(const struct findings *findings, double stake_ns, double span_ns)
+{
+    return stake_ns > 0 && stake_ns >= findings->limits.min_share * span_ns;
+}
+
+/* Absent and negative times count for nothing. */
+static inline double known_ns(int64_t ns)
+{
+    return ns > 0 ? (double)ns : 0;
+}
+
+/* For formats: the text lasts until the end of the statement. */
+struct phrase {
+    char text[48];
+};
+struct phrase phrase_time(double ns);
+struct phrase phrase_size(double bytes);
+struct phrase phrase_share(double fraction);
+#define TIME(ns) (phrase_time(ns).text)
+#define SIZE(bytes) (phrase_size(bytes).text)
+#define SHARE(fraction) (phrase_share(fraction).text)
+
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

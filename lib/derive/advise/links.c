@@ -1,0 +1,342 @@
+#include "derive/advise/links.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum { SLOW_LINKS_MAX = 16 };
+
+/* RDMA comes last, since a slow link of another type can hold it up. */
+enum link_type { HCCS, PCIE, SIO, UB, OTHER, RDMA, LINK_TYPES };
+static const struct {
+    const char *name, *remedy;
+} types[LINK_TYPES] = {
+    [HCCS] = {"HCCS", "Check the HCCS configuration, and for lanes that have degraded."},
+    [PCIE] = {"PCIE", "Check the PCIe width and speed, and what else uses the bus."},
+    [SIO] = {"SIO", "Check the health of the chip."},
+    [UB] = {"UB", "Check the UB ports and their configuration."},
+    [OTHER] = {"OTHER", "Check the configuration, and for a degraded link."},
+    [RDMA] = {"RDMA", "Check the network cards, cables and switch for errors, congestion and "
+                      "retransmission."},
+};
+
+#define SMALL_REMEDY "Send fewer, larger messages: fuse ops, or raise the bucket size."
+
+struct link {
+    struct member *member;
+    const struct text *group;
+    int64_t src, dst; /* within the group, until it is placed */
+    bool is_placed;
+    enum link_type type;
+    double bytes, transit_ns, transfers, large_transfers, peak_gbps, nominal_gbps;
+};
+
+/* Sums over links, for their plain means. */
+struct pool {
+    int64_t count;
+    double bytes, transfers, transit_ns, wall_ns;
+    double gbps, peak_gbps, large_ratio, utilization, slowest_gbps;
+};
+
+/* The links of one job. */
+struct network {
+    struct job *job;
+    struct findings *findings;
+    struct spool links[LINK_TYPES];
+    struct pool all[LINK_TYPES];
+    double transit_ns;
+    struct map hindered; /* the ranks at the ends of slow links */
+};
+
+void links_keep(struct spool *links, struct member *member, const struct comm_matrix *record)
+{
+    if (!text_is(record->scope, "run"))
+        return;
+    struct link link = {.member = member,
+                        .group = record->group,
+                        .src = record->src,
+                        .dst = record->dst,
+                        .type = OTHER,
+                        .transfers = known_ns(record->transfers),
+                        .large_transfers = record->large_transfers == ABSENT
+                                               ? ABSENT_REAL
+                                               : (double)record->large_transfers,
+                        .peak_gbps = record->peak_gbps,
+                        .nominal_gbps = record->nominal_gbps};
+    for (enum link_type type = 0; type < LINK_TYPES; type++) {
+        if (text_is(record->link, types[type].name))
+            link.type = type;
+    }
+    if (record->src != record->dst && !text_is(record->link, "LOCAL") && record->size_bytes > 0) {
+        link.bytes = (double)record->size_bytes;
+        link.transit_ns = known_ns(record->transit_ns);
+    }
+    member->communicates = true;
+    member->links_ns += link.transit_ns;
+    memcpy(spool_push(links, sizeof link), &link, sizeof link);
+}
+
+static double gbps(const struct link *link)
+{
+    return link->bytes / link->transit_ns;
+}
+
+/* Planes run side by side, so less time passes than their transfers add up to. */
+static double wall_ns(const struct link *link)
+{
+    const struct member *const member = link->member;
+    return link->transit_ns *
+           (member->transit_ns > 0 ? fmin(member->transit_ns / member->links_ns, 1) : 1);
+}
+
+static void pool_add(struct pool *pool, const struct link *link)
+{
+    pool->slowest_gbps = pool->count++ ? fmin(pool->slowest_gbps, gbps(link)) : gbps(link);
+    pool->bytes += link->bytes;
+    pool->transfers += link->transfers;
+    pool->transit_ns += link->transit_ns;
+    pool->wall_ns += wall_ns(link);
+    pool->gbps += gbps(link);
+    pool->peak_gbps += link->peak_gbps;
+    pool->large_ratio += share_of(link->large_transfers, link->transfers);
+    pool->utilization += share_of(gbps(link), link->nominal_gbps);
+}
+
+static double mean_gbps(const struct pool *pool)
+{
+    return share_of(pool->gbps, (double)pool->count);
+}
+
+/* With the figures of `pool`, which is some of the links of that type. */
+static struct advice advice_on(const struct network *network, const char *rule, enum link_type type,
+                               const struct pool *pool)
+{
+    struct advice advice = advice_of(rule);
+    advice.link = text_of(types[type].name);
+    advice.count = pool->count;
+    advice.time_ns = round_to_int(pool->transit_ns);
+    advice.size_bytes = round_to_int(pool->bytes);
+    advice.bandwidth_gbps = mean_gbps(pool);
+    advice.mean_gbps = mean_gbps(&network->all[type]);
+    advice.slowest_gbps = network->all[type].slowest_gbps;
+    advice.utilization = pool->utilization / (double)pool->count;
+    advice.large_ratio = pool->large_ratio / (double)pool->count;
+    return advice;
+}
+
+/* Ends the sentence with the figures, and adds the finding. */
+static void conclude(const struct network *network, struct advice advice,
+                     const struct text *opening)
+{
+    const struct text *const nominal = isfinite(advice.utilization)
+                                           ? text_format("%s of nominal", SHARE(advice.utilization))
+                                           : TEXT("nominal unknown");
+    const struct text *const packets =
+        isfinite(advice.large_ratio) ? text_format(", %s large packets", SHARE(advice.large_ratio))
+                                     : TEXT("");
+    advice.text = text_format("%s%s (%s in %s, %s%s).", network->job->label->bytes, opening->bytes,
+                              SIZE((double)advice.size_bytes), TIME((double)advice.time_ns),
+                              nominal->bytes, packets->bytes);
+    findings_add(network->findings, &advice);
+}
+
+static void tell_type(const struct network *network, enum link_type type, int64_t held)
+{
+    const struct pool *const all = &network->all[type];
+    struct advice advice = advice_on(network, "info_link_type", type, all);
+    advice.share = all->transit_ns / network->transit_ns;
+    const struct text *const aside =
+        held ? text_format(", with %" PRId64 " only held up by a peer", held) : TEXT("");
+    conclude(network, advice,
+             text_format("%s has %s of the transit time: %" PRId64
+                         " link%s at a mean of %.2f GB/s, the slowest at %.2f%s",
+                         types[type].name, SHARE(advice.share), all->count, plural(all->count),
+                         advice.mean_gbps, advice.slowest_gbps, aside->bytes));
+}
+
+static double stake_ns(const struct link *link, double usual_gbps)
+{
+    return wall_ns(link) * (1 - gbps(link) / usual_gbps);
+}
+
+static void blame_link(struct network *network, const struct link *link, const struct pool *sound)
+{
+    const double large_limit = network->findings->limits.large_ratio;
+    const double usual_gbps = mean_gbps(sound), stake = stake_ns(link, usual_gbps);
+    struct pool alone = {0};
+    pool_add(&alone, link);
+    struct advice advice = advice_on(network, "slow_link", link->type, &alone);
+    advice.stake_ns = round_to_int(stake);
+    advice.share = share_of(stake, network->job->span_ns);
+    advice.src = link->member->rank;
+    advice.dst = link->is_placed ? link->dst : ABSENT;
+    /* Small packets are no excuse if the other links do well on packets no larger. */
+    const bool is_starved =
+        advice.large_ratio < large_limit &&
+        link->bytes / link->transfers < large_limit * sound->bytes / sound->transfers;
+    advice.cause = is_starved ? TEXT("small_packets") : TEXT("degraded");
+    advice.remedy = text_of(is_starved ? SMALL_REMEDY : types[link->type].remedy);
+    conclude(network, advice,
+             text_format("The %s link %" PRId64 "->%" PRId64 "%s runs at %.2f GB/s, against the "
+                         "others' %.2f%s",
+                         types[link->type].name, advice.src, link->dst,
+                         link->is_placed ? "" : " (the peer as its group counts)", gbps(link),
+                         usual_gbps, is_starved ? ", on smaller packets" : ""));
+    network->job->has_slow_link = true;
+    network->job->explained_ns = fmax(network->job->explained_ns, stake);
+    map_put(&network->hindered, (uint64_t)advice.src, network);
+    map_put(&network->hindered, (uint64_t)advice.dst, network);
+}
+
+/* Whether the links that do not stand out are all too slow. */
+static void judge_whole(const struct network *network, enum link_type type,
+                        const struct pool *sound)
+{
+    const struct advise_limits *const limits = &network->findings->limits;
+    struct advice advice = advice_on(network, "small_packets", type, sound);
+    const bool is_small = advice.large_ratio < limits->large_ratio;
+    const bool is_held = type == RDMA && !is_small &&
+                         advice.utilization * sound->peak_gbps / sound->gbps >= limits->utilization;
+    const double wall = sound->wall_ns / (double)network->job->count;
+    const double stake = wall * (1 - advice.utilization);
+    if (!(advice.utilization < limits->utilization) || is_held ||
+        !matters(network->findings, stake, network->job->span_ns))
+        return;
+    advice.stake_ns = round_to_int(stake);
+    advice.share = share_of(wall, network->job->span_ns);
+    advice.rule = is_small ? TEXT("small_packets") : TEXT("degraded_links");
+    advice.cause = is_small ? TEXT("small_packets") : TEXT("degraded");
+    advice.remedy = text_of(is_small ? SMALL_REMEDY : types[type].remedy);
+    conclude(network, advice,
+             text_format("%s reaches only %.2f GB/s on %" PRId64 " link%s, %s", types[type].name,
+                         advice.bandwidth_gbps, sound->count, plural(sound->count),
+                         is_small ? "because its packets are small"
+                                  : "and small packets do not explain that"));
+}
+
+/* RDMA's time includes waiting for the peer. A link that is ever fast is not itself at fault. */
+static bool is_held_up(const struct network *network, const struct link *link, double slow_gbps)
+{
+    return link->type == RDMA &&
+           (link->peak_gbps > slow_gbps ||
+            (link->is_placed && map_get(&network->hindered, (uint64_t)link->dst)));
+}
+
+static void judge_type(struct network *network, enum link_type type)
+{
+    struct spool *const links = &network->links[type];
+    const double mean = mean_gbps(&network->all[type]);
+    const double slow_gbps = network->findings->limits.slow_link * mean;
+    struct sorter slow = {0};
+    struct pool sound = {0};
+    int64_t held = 0;
+    for (const struct link *link; (link = spool_peek(links)); spool_pop(links)) {
+        if (gbps(link) > slow_gbps || gbps(link) >= mean)
+            pool_add(&sound, link);
+        else if (is_held_up(network, link, slow_gbps))
+            held++;
+        else
+            sorter_push(&slow, -MAX(round_to_int(stake_ns(link, mean)), 0), link, sizeof *link);
+    }
+    int named = 0;
+    for (const struct link *link; (link = sorter_peek(&slow, NULL)); sorter_pop(&slow)) {
+        if (named < SLOW_LINKS_MAX && sound.count &&
+            (gbps(link) == network->all[type].slowest_gbps ||
+             matters(network->findings, stake_ns(link, mean), network->job->span_ns))) {
+            blame_link(network, link, &sound);
+            named++;
+        }
+    }
+    tell_type(network, type, held);
+    judge_whole(network, type, &sound);
+    sorter_free(&slow);
+    spool_free(links);
+}
+
+static int by_ends(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct link *const left = a, *const right = b;
+    const int64_t keys[][2] = {{left->member->rank, right->member->rank},
+                               {left->member->device, right->member->device},
+                               {left->is_placed, right->is_placed},
+                               {left->dst, right->dst},
+                               {left->type, right->type}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    }
+    return left->is_placed ? 0 : text_compare(left->group, right->group);
+}
+
+/* All that went from one rank to another over one type of link, in whatever groups. */
+static struct link take_link(struct sorter *sorted, int64_t job)
+{
+    struct link sum = *(struct link *)sorter_peek(sorted, NULL);
+    sorter_pop(sorted);
+    for (const struct link *one;
+         (one = sorter_peek_before(sorted, job + 1)) && !by_ends(&sum, one, NULL);
+         sorter_pop(sorted)) {
+        sum.bytes += one->bytes;
+        sum.transit_ns += one->transit_ns;
+        sum.transfers += one->transfers;
+        sum.large_transfers += one->large_transfers;
+        sum.peak_gbps = fmax(sum.peak_gbps, one->peak_gbps);
+    }
+    return sum;
+}
+
+static void judge_job(struct job *job, struct sorter *sorted, struct findings *findings)
+{
+    struct network network = {.job = job, .findings = findings};
+    while (sorter_peek_before(sorted, job->number + 1)) {
+        const struct link link = take_link(sorted, job->number);
+        pool_add(&network.all[link.type], &link);
+        network.transit_ns += link.transit_ns;
+        memcpy(spool_push(&network.links[link.type], sizeof link), &link, sizeof link);
+    }
+    for (enum link_type type = 0; type < LINK_TYPES; type++) {
+        if (network.all[type].count)
+            judge_type(&network, type);
+    }
+    map_free(&network.hindered, NULL);
+}
+
+/* A place in the link's group; ABSENT stands for the group as a whole. */
+static uint64_t seat(const struct link *link, int64_t place)
+{
+    const uint64_t group = link->group ? link->group->hash : 0;
+    return hash_word(hash_word(group + (uint64_t)link->member->job->number) + (uint64_t)place);
+}
+
+/* Ends count within their group. Each rank's own records tell which seat is its. */
+static void place(struct spool *links, struct sorter *sorted)
+{
+    struct map seats = {0};
+    struct spool used = {0};
+    for (const struct link *link; (link = spool_peek(links)); spool_pop(links)) {
+        map_put(&seats, seat(link, link->src), link->member);
+        if (link->src != link->member->rank)
+            map_put(&seats, seat(link, ABSENT), link->member);
+        if (link->transit_ns > 0 && link->dst != ABSENT && link->member->rank != ABSENT)
+            memcpy(spool_push(&used, sizeof *link), link, sizeof *link);
+    }
+    for (struct link *link; (link = spool_peek(&used)); spool_pop(&used)) {
+        const struct member *const peer = map_get(&seats, seat(link, link->dst));
+        link->is_placed = peer || !map_get(&seats, seat(link, ABSENT));
+        link->dst = peer ? peer->rank : link->dst;
+        sorter_push(sorted, link->member->job->number, link, sizeof *link);
+    }
+    map_free(&seats, NULL);
+    spool_free(&used);
+    spool_free(links);
+}
+
+void links_judge(struct spool *links, struct findings *findings)
+{
+    struct sorter sorted = {.compare = by_ends};
+    place(links, &sorted);
+    for (const struct link *link; (link = sorter_peek(&sorted, NULL));)
+        judge_job(link->member->job, &sorted, findings);
+    sorter_free(&sorted);
+}
