@@ -46,15 +46,10 @@ bool is_cluster_capture(const struct scene *scene)
 void ranks_enter(struct ranks *ranks, const struct scene *scene)
 {
     const struct capture *const record = scene->capture;
-    const int64_t rank =
-        or_else(record->rank, scene->device_count ? scene->devices[0]->device : ABSENT);
-    const uint64_t identity = hash_word(hash_word((uint64_t)rank) + (uint64_t)scene->origin_ns) +
-                              (record->name ? record->name->hash : 0) +
-                              (record->host ? hash_word(record->host->hash) : 0);
     ranks->current = NULL;
     if (is_cluster_capture(scene))
         return;
-    if (record->name && map_put(&ranks->seen, identity, ranks)) {
+    if (record->name && map_put(&ranks->seen, capture_identity(scene), ranks)) {
         diag_note("%s: was given more than once, and counts once", record->name->bytes);
         return;
     }
@@ -63,7 +58,7 @@ void ranks_enter(struct ranks *ranks, const struct scene *scene)
     ranks->current = *APPEND(ranks->captures, ranks->count) = xmalloc(sizeof *ranks->current);
     *ranks->current = (struct held_capture){.record = xmemdup(record, record_size(&record->head)),
                                             .origin_ns = scene->origin_ns,
-                                            .rank = rank};
+                                            .rank = capture_rank(scene)};
     ranks->records.compare = by_capture;
     ranks_add(ranks, &record->head);
     for (size_t i = 0; i < scene->device_count; i++)
