@@ -98,6 +98,8 @@ demo: all
 	@find $(BUILD)/demo/out -type f | sort
 	$(MAKE) -s -f $(BUILD)/share/profpipe/report.mk CAPTURES=$(BUILD)/demo/sample \
 		OUT=$(BUILD)/demo/report >/dev/null
+	@printf '\nWhat to fix:\n'
+	@$(BUILD)/bin/prof-advise -t $(BUILD)/demo/report/*/run.pp
 	@printf '\nThe op types that take the most time:\n'
 	@$(BUILD)/bin/prof-slice -w is_op $(BUILD)/demo/report/*/run.pp | \
 		$(BUILD)/bin/prof-stat --by op_type | $(BUILD)/bin/prof-sort -r total_ns -n 5 | \

@@ -108,8 +108,9 @@ build() {
     keeping derive "$root/$name" >run.pp
     keeping prof-csv -t all -o tables run.pp
     keeping prof-slice --split "$piece" -o timeline run.pp
-    keeping prof-html --title "$name" -o report.html run.pp
-    keeping prof-comm --quiet --summary -z run.pp >summary.pp
+    keeping prof-advise -z run.pp >../advised.pp
+    keeping prof-html --title "$name" -o report.html ../advised.pp
+    keeping prof-comm --quiet --summary -z ../advised.pp >summary.pp
     mkdir -p -- "${folder%/*}"
     [[ ! -e $folder ]] || mv -T -- "$folder" "$work/old"
     mv -T -- "$work/new" "$folder"

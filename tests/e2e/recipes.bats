@@ -58,6 +58,7 @@ setup() {
     } >PROF_x
     run_examples 17 < <(page_examples profpipe-recipes.7)
     assert_contains "$(answer '--by op_type')" MatMul
+    assert_contains "$(answer 'prof-advise -t')" frequency_drop
     assert_contains "$(answer '--by torch_op')" aten::
     assert_contains "$(answer '--by range')" forward,1,777
     assert_contains "$(answer '--by cause')" host,
@@ -67,7 +68,7 @@ setup() {
 }
 
 @test "a capture and its export give the same top ops" {
-    page_examples profpipe-recipes.7 | sed -n 1,2p >top
+    page_examples profpipe-recipes.7 | sed -n '1p;3p' >top
     run_examples 2 <top
     mv answer.2 raw
     prof-csv -t op_summary run.pp >op_summary.csv

@@ -295,8 +295,12 @@ static void conclude(struct adviser *self)
 {
     if (!self->jobs.member_count && !self->earlier.count && !self->findings.of_devices.count &&
         !self->lacks_comm) {
-        fail("nothing to advise on: the input has no ops, steps or communication");
-        return;
+        const struct text *const why =
+            TEXT("The input has no ops, steps or communication to advise on.");
+        if (self->onward) /* what follows may still have a use for it */
+            tell_input(&self->findings, "input_no_data", ABSENT, why);
+        else
+            fail("%s", why->bytes);
     }
     self->findings.devices = (int64_t)self->jobs.member_count;
     jobs_form(&self->jobs, &self->findings);

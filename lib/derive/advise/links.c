@@ -140,18 +140,21 @@ static void conclude(const struct network *network, struct advice advice,
     findings_add(network->findings, &advice);
 }
 
-static void tell_type(const struct network *network, enum link_type type, int64_t held)
+static void tell_type(const struct network *network, enum link_type type, int64_t slow,
+                      int64_t held)
 {
     const struct pool *const all = &network->all[type];
     struct advice advice = advice_on(network, "info_link_type", type, all);
     advice.share = all->transit_ns / network->transit_ns;
+    const struct text *const blamed =
+        slow ? text_format(", with %" PRId64 " slow", slow) : TEXT("");
     const struct text *const aside =
         held ? text_format(", with %" PRId64 " only held up by a peer", held) : TEXT("");
     conclude(network, advice,
              text_format("%s has %s of the transit time: %" PRId64
-                         " link%s at a mean of %.2f GB/s, the slowest at %.2f%s",
+                         " link%s at a mean of %.2f GB/s, the slowest at %.2f%s%s",
                          types[type].name, SHARE(advice.share), all->count, plural(all->count),
-                         advice.mean_gbps, advice.slowest_gbps, aside->bytes));
+                         advice.mean_gbps, advice.slowest_gbps, blamed->bytes, aside->bytes));
 }
 
 static double stake_ns(const struct link *link, double usual_gbps)
@@ -238,6 +241,7 @@ static void judge_type(struct network *network, enum link_type type)
         else
             sorter_push(&slow, -MAX(round_to_int(stake_ns(link, mean)), 0), link, sizeof *link);
     }
+    tell_type(network, type, (int64_t)slow.count, held);
     int named = 0;
     for (const struct link *link; (link = sorter_peek(&slow, NULL)); sorter_pop(&slow)) {
         if (named < SLOW_LINKS_MAX && sound.count &&
@@ -247,7 +251,6 @@ static void judge_type(struct network *network, enum link_type type)
             named++;
         }
     }
-    tell_type(network, type, held);
     judge_whole(network, type, &sound);
     sorter_free(&slow);
     spool_free(links);

@@ -10,6 +10,13 @@
 /* What can explain why a rank is late. The first three measure compute, the best one first. */
 enum work { WORK_BREAKDOWN, WORK_TASKS, WORK_FP_BP, WORK_DATA, WORK_IDLE, WORKS };
 
+/* How long the others waited for a rank. */
+struct lag {
+    double ns;
+    int64_t rounds;
+    double wait_ratio, sync_ratio; /* the worst in those */
+};
+
 struct member {
     const struct text *capture;
     int64_t capture_number, origin_ns;
@@ -26,9 +33,8 @@ struct member {
     bool has_steps, lacks_detail; /* of its communication */
     double transit_ns, links_ns;  /* on the main plane; added up over all planes */
 
-    double lag_ns; /* how long the others waited for it */
-    int64_t late_rounds;
-    double wait_ratio, sync_ratio; /* the worst that it caused */
+    struct lag lag;
+    struct lag shortfall; /* as much as may be lag, or may be that it has less to send */
 };
 
 struct job {

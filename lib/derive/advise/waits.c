@@ -3,13 +3,9 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-
-enum { SLOW_RANKS_MAX = 16 };
+#include "derive/advise/slow_ranks.h"
 
 #define LAG_OF_WAIT (1.0 / 3) /* of the usual wait, a rank's lag must explain so much */
-#define LAG_OF_WORST 0.5      /* of the worst rank's lag, another's must reach so much */
-#define CAUSE_OF_LAG 0.25     /* of the lag, a cause must explain so much */
-#define NOISE 0.02            /* and differ from the other ranks by more than this */
 #define EXPOSED_SHARE 0.1
 
 /* One member's communication in one round. */
@@ -56,19 +52,6 @@ void waits_add(struct spool *waits, struct member *member, const struct comm_tim
         keep(waits, sample);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* The upper one, so that of two ranks the one that waits is the measure. Sorts the values. */
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, by_value);
-    return values[count / 2];
-}
-
 static double busy_ns(const struct sample *sample)
 {
     return sample->wait_ns + sample->transit_ns;
@@ -104,7 +87,7 @@ static double usual(struct round round, double (*figure)(const struct sample *))
     double *const values = xcalloc(round.count, sizeof *values);
     for (size_t i = 0; i < round.count; i++)
         values[i] = figure(&round.samples[i]);
-    const double value = median(values, round.count);
+    const double value = upper_median(values, round.count);
     free(values);
     return value;
 }
@@ -123,6 +106,16 @@ static void split_rough(struct round round)
     }
 }
 
+static void add_lag(struct lag *lag, double ns, const struct sample *most)
+{
+    lag->ns += ns;
+    lag->rounds++;
+    if (wait_ratio(most) > lag->wait_ratio) {
+        lag->wait_ratio = wait_ratio(most);
+        lag->sync_ratio = sync_ratio(most);
+    }
+}
+
 /*
  * A rank behind a slow link waits least too, but spends that time in transit. Only one that comes
  * late spends less time in its ops than the others do.
@@ -131,18 +124,14 @@ static void blame_late_ranks(struct round round, const struct sample *most)
 {
     const double waited_ns = usual(round, wait_ns), spent_ns = usual(round, busy_ns),
                  per_op_ns = usual(round, busy_ns_per_op);
+    const double least_ns = LAG_OF_WAIT * fmax(waited_ns, most->sync_ns);
     for (const struct sample *one = round.samples; one < round.samples + round.count; one++) {
-        struct member *const member = one->member;
-        const double lag_ns =
-            fmin(waited_ns - one->wait_ns, fmin(spent_ns, per_op_ns * one->ops) - busy_ns(one));
-        if (lag_ns <= LAG_OF_WAIT * fmax(waited_ns, most->sync_ns))
-            continue;
-        member->lag_ns += lag_ns;
-        member->late_rounds++;
-        if (wait_ratio(most) > member->wait_ratio) {
-            member->wait_ratio = wait_ratio(most);
-            member->sync_ratio = sync_ratio(most);
-        }
+        const double shortfall_ns = fmin(spent_ns, per_op_ns * one->ops) - busy_ns(one);
+        const double lag_ns = fmin(waited_ns - one->wait_ns, shortfall_ns);
+        if (shortfall_ns > least_ns)
+            add_lag(&one->member->shortfall, shortfall_ns, most);
+        if (lag_ns > least_ns)
+            add_lag(&one->member->lag, lag_ns, most);
     }
 }
 
@@ -228,117 +217,6 @@ void waits_compare(struct spool *waits, const struct advise_limits *limits)
     spool_free(waits);
 }
 
-/* What a member would have taken over a run as long as that of `suspect`. */
-static double work_ns(const struct member *member, enum work work, const struct member *suspect)
-{
-    if (!member->work_count[work])
-        return ABSENT_REAL;
-    if (work == WORK_FP_BP || work == WORK_DATA)
-        return member->work_ns[work] / (double)member->work_count[work] *
-               (double)suspect->iterations;
-    return share_of(member->work_ns[work], (double)member->ops) * (double)suspect->ops;
-}
-
-struct contrast {
-    double own_ns, usual_ns;
-    bool is_known, explains;
-};
-
-static struct contrast contrast(const struct member *suspect, enum work work)
-{
-    const struct job *const job = suspect->job;
-    struct contrast result = {.own_ns = work_ns(suspect, work, suspect)};
-    double *const values = xcalloc(job->count, sizeof *values);
-    size_t count = 0;
-    for (size_t i = 0; i < job->count; i++) {
-        values[count] = -work_ns(job->members[i], work, suspect); /* for the lower median */
-        count += job->members[i] != suspect && isfinite(values[count]);
-    }
-    result.is_known = count && isfinite(result.own_ns);
-    result.usual_ns = -median(values, count);
-    result.explains =
-        result.is_known && result.own_ns - result.usual_ns >=
-                               fmax(CAUSE_OF_LAG * suspect->lag_ns, NOISE * result.usual_ns);
-    free(values);
-    return result;
-}
-
-static void explain(const struct member *suspect, struct advice *advice, struct buffer *text)
-{
-    struct contrast compute = {0}, data = contrast(suspect, WORK_DATA);
-    for (enum work work = 0; work <= WORK_FP_BP && !compute.is_known; work++)
-        compute = contrast(suspect, work);
-    const bool is_between_steps = data.explains;
-    if (!is_between_steps)
-        data = contrast(suspect, WORK_IDLE);
-    if (compute.explains)
-        buffer_format(text, " It computes for %s, against the others' %s.", TIME(compute.own_ns),
-                      TIME(compute.usual_ns));
-    else if (compute.is_known)
-        buffer_add_string(text, " Its compute time does not explain that.");
-    if (data.explains)
-        buffer_format(text, " It %sspends %s %s, against %s.", compute.explains ? "also " : "",
-                      TIME(data.own_ns), is_between_steps ? "preparing data" : "idle",
-                      TIME(data.usual_ns));
-    if (compute.explains) {
-        advice->cause = TEXT("compute");
-        advice->remedy = TEXT("Check that the load is balanced, and that rank's NPU for "
-                              "throttling or a fault.");
-    } else if (compute.is_known || data.explains) {
-        advice->cause = TEXT("data");
-        advice->remedy = TEXT("Check that rank's data preparation, and what else keeps its host "
-                              "busy.");
-    } else {
-        advice->cause = TEXT("unknown");
-        advice->remedy = TEXT("Put prof-overlap before prof-comm to tell compute from data "
-                              "preparation.");
-    }
-}
-
-static void blame(const struct member *suspect, struct findings *findings)
-{
-    struct job *const job = suspect->job;
-    struct advice advice = advice_about(suspect, "slow_rank");
-    struct buffer text = {0};
-    advice.rank = suspect->rank;
-    advice.stake_ns = advice.time_ns = round_to_int(suspect->lag_ns);
-    advice.share = share_of(suspect->lag_ns, job->span_ns);
-    advice.wait_ratio = suspect->wait_ratio;
-    advice.sync_ratio = suspect->sync_ratio;
-    buffer_format(&text, "%sThe others wait %s for %s", job->label->bytes, TIME(suspect->lag_ns),
-                  member_name(suspect));
-    if (job->has_steps) {
-        advice.count = suspect->late_rounds;
-        buffer_format(&text, ", which is late in %" PRId64 " of %" PRId64 " iteration%s",
-                      suspect->late_rounds, job->rounds, plural(job->rounds));
-    }
-    buffer_format(&text, " (wait ratio up to %.2f).", suspect->wait_ratio);
-    explain(suspect, &advice, &text);
-    advice.text = text_of_buffer(&text);
-    buffer_free(&text);
-    findings_add(findings, &advice);
-    job->explained_ns = fmax(job->explained_ns, suspect->lag_ns);
-}
-
-static bool judge_ranks(struct job *job, struct findings *findings)
-{
-    struct sorter suspects = {0};
-    for (size_t i = 0; i < job->count; i++) {
-        const struct member *const member = job->members[i];
-        if (matters(findings, member->lag_ns, job->span_ns))
-            sorter_push(&suspects, -MAX(round_to_int(member->lag_ns), 0), &i, sizeof i);
-    }
-    double worst_ns = 0;
-    for (int named = 0; named < SLOW_RANKS_MAX && suspects.count; named++, sorter_pop(&suspects)) {
-        const struct member *const member = job->members[*(size_t *)sorter_peek(&suspects, NULL)];
-        worst_ns = fmax(worst_ns, member->lag_ns);
-        if (member->lag_ns >= LAG_OF_WORST * worst_ns)
-            blame(member, findings);
-    }
-    sorter_free(&suspects);
-    return worst_ns > 0;
-}
-
 static struct advice advice_on_waits(const struct job *job, const char *rule, int64_t rounds)
 {
     struct advice advice = advice_of(rule);
@@ -360,14 +238,19 @@ static void blame_links(const struct job *job, struct findings *findings)
     findings_add(findings, &advice);
 }
 
-static void tell_waits(const struct job *job, struct findings *findings, bool has_culprit)
+static void tell_waits(const struct job *job, struct findings *findings, int64_t slow_ranks,
+                       bool blames_links)
 {
     struct advice advice = advice_on_waits(job, "info_wait", job->held_rounds);
     const char *verdict = "no rank is late throughout";
     if (!job->held_rounds)
         verdict = "waiting is no bottleneck";
-    else if (has_culprit)
-        verdict = "the findings say why";
+    else if (slow_ranks)
+        verdict = text_format("%" PRId64 " of %zu ranks %s slow", slow_ranks, job->count,
+                              slow_ranks == 1 ? "is" : "are")
+                      ->bytes;
+    else if (blames_links)
+        verdict = "the links are the cause, and no rank is slow";
     else if (job->count == 1)
         verdict = "give the captures of all ranks to learn for whom it waits";
     advice.text = text_format("%sThe highest wait ratio is %.2f, with a synchronization ratio of "
@@ -406,12 +289,12 @@ static void judge_exposure(const struct job *job, struct findings *findings)
 
 void waits_judge(struct job *job, struct findings *findings)
 {
-    bool has_culprit = judge_ranks(job, findings) || job->has_slow_link;
-    if (!has_culprit && matters(findings, job->link_wait_ns, job->span_ns)) {
+    const int64_t slow_ranks = slow_ranks_judge(job, findings);
+    const bool is_unexplained =
+        !slow_ranks && !job->has_slow_link && matters(findings, job->link_wait_ns, job->span_ns);
+    if (is_unexplained)
         blame_links(job, findings);
-        has_culprit = true;
-    }
     if (job->rounds)
-        tell_waits(job, findings, has_culprit);
+        tell_waits(job, findings, slow_ranks, is_unexplained || job->has_slow_link);
     judge_exposure(job, findings);
 }

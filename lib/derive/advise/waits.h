@@ -1,4 +1,4 @@
-/* Who waits for whom: slow ranks and their causes, and waits that point at the links. */
+/* Who waits for whom: the lag of ranks, waits that point at the links, and exposed time. */
 #ifndef DERIVE_ADVISE_WAITS_H
 #define DERIVE_ADVISE_WAITS_H
 

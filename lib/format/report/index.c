@@ -40,7 +40,7 @@ void index_put_row(struct buffer *out, const struct digest *digest, const char *
     }
     html(out, "<td>");
     chart_stack(out, whole, tally_mean(&whole->tally));
-    cell_text(out, digest->advice[0].text);
+    cell_text(out, digest->advice[0].stake_ns == ABSENT ? NULL : digest->advice[0].text);
     html(out, "\n");
 }
 

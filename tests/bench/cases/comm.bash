@@ -11,3 +11,4 @@ prepare ranks1024 "$(summaries_of 1024)"
 
 measure merge-256-ranks 'prof-comm --merge "$ROUND/ranks256"'
 measure merge-1024-ranks 'prof-comm --merge "$ROUND/ranks1024"'
+measure advise-1024-ranks 'prof-advise --summary "$ROUND/ranks1024"'

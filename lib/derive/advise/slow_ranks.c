@@ -1,0 +1,160 @@
+#include "derive/advise/slow_ranks.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum { SLOW_RANKS_MAX = 16 };
+
+#define LAG_OF_WORST 0.5  /* of the worst rank's lag, another's must reach so much */
+#define CAUSE_OF_LAG 0.25 /* of the lag, a cause must explain so much */
+#define NOISE 0.02        /* and differ from the other ranks by more than this */
+
+static int by_value(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double upper_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
+/* What a member would have taken over a run as long as that of `suspect`. */
+static double work_ns(const struct member *member, enum work work, const struct member *suspect)
+{
+    if (!member->work_count[work])
+        return ABSENT_REAL;
+    if (work == WORK_FP_BP || work == WORK_DATA)
+        return member->work_ns[work] / (double)member->work_count[work] *
+               (double)suspect->iterations;
+    return share_of(member->work_ns[work], (double)member->ops) * (double)suspect->ops;
+}
+
+struct contrast {
+    double own_ns, usual_ns;
+    bool is_known, explains;
+};
+
+static struct contrast contrast(const struct member *suspect, enum work work)
+{
+    const struct job *const job = suspect->job;
+    struct contrast result = {.own_ns = work_ns(suspect, work, suspect)};
+    double *const values = xcalloc(job->count, sizeof *values);
+    size_t count = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        values[count] = -work_ns(job->members[i], work, suspect); /* for the lower median */
+        count += job->members[i]->rank != suspect->rank && isfinite(values[count]);
+    }
+    result.is_known = count && isfinite(result.own_ns);
+    result.usual_ns = -upper_median(values, count);
+    result.explains =
+        result.is_known && result.own_ns - result.usual_ns >=
+                               fmax(CAUSE_OF_LAG * suspect->lag.ns, NOISE * result.usual_ns);
+    free(values);
+    return result;
+}
+
+static struct contrast contrast_compute(const struct member *suspect)
+{
+    struct contrast compute = {0};
+    for (enum work work = 0; work <= WORK_FP_BP && !compute.is_known; work++)
+        compute = contrast(suspect, work);
+    return compute;
+}
+
+static void explain(const struct member *suspect, struct advice *advice, struct buffer *text)
+{
+    const struct contrast compute = contrast_compute(suspect);
+    struct contrast data = contrast(suspect, WORK_DATA);
+    const bool is_between_steps = data.explains;
+    if (!is_between_steps)
+        data = contrast(suspect, WORK_IDLE);
+    if (compute.explains)
+        buffer_format(text, " It computes for %s, against the others' %s.", TIME(compute.own_ns),
+                      TIME(compute.usual_ns));
+    else if (compute.is_known)
+        buffer_add_string(text, " Its compute time does not explain that.");
+    if (data.explains)
+        buffer_format(text, " It %sspends %s %s, against %s.", compute.explains ? "also " : "",
+                      TIME(data.own_ns), is_between_steps ? "preparing data" : "idle",
+                      TIME(data.usual_ns));
+    if (compute.explains) {
+        advice->cause = TEXT("compute");
+        advice->remedy = TEXT("Check that the load is balanced, and that rank's NPU for "
+                              "throttling or a fault.");
+    } else if (compute.is_known || data.explains) {
+        advice->cause = TEXT("data");
+        advice->remedy = TEXT("Check that rank's data preparation, and what else keeps its host "
+                              "busy.");
+    } else {
+        advice->cause = TEXT("unknown");
+        advice->remedy = TEXT("Put prof-overlap before prof-comm to tell compute from data "
+                              "preparation.");
+    }
+}
+
+static void blame(const struct member *suspect, struct findings *findings)
+{
+    struct job *const job = suspect->job;
+    struct advice advice = advice_about(suspect, "slow_rank");
+    struct buffer text = {0};
+    advice.rank = suspect->rank;
+    advice.stake_ns = advice.time_ns = round_to_int(suspect->lag.ns);
+    advice.share = share_of(suspect->lag.ns, job->span_ns);
+    advice.wait_ratio = suspect->lag.wait_ratio;
+    advice.sync_ratio = suspect->lag.sync_ratio;
+    buffer_format(&text, "%sThe others wait %s for %s", job->label->bytes, TIME(suspect->lag.ns),
+                  member_name(suspect));
+    if (job->has_steps) {
+        advice.count = suspect->lag.rounds;
+        buffer_format(&text, ", which is late in %" PRId64 " of %" PRId64 " iteration%s",
+                      suspect->lag.rounds, job->rounds, plural(job->rounds));
+    }
+    buffer_format(&text, " (wait ratio up to %.2f).", suspect->lag.wait_ratio);
+    explain(suspect, &advice, &text);
+    advice.text = text_of_buffer(&text);
+    buffer_free(&text);
+    findings_add(findings, &advice);
+    job->explained_ns = fmax(job->explained_ns, suspect->lag.ns);
+}
+
+/* A rank that has less to send waits even when it is late. Its own work then has to bear that out.
+ */
+static void confirm_shortfall(const struct job *job)
+{
+    struct member *worst = job->members[0];
+    for (size_t i = 1; i < job->count; i++) {
+        if (job->members[i]->shortfall.ns > worst->shortfall.ns)
+            worst = job->members[i];
+    }
+    struct member suspect = *worst;
+    suspect.lag = worst->shortfall;
+    if (suspect.lag.rounds > worst->lag.rounds &&
+        (contrast_compute(&suspect).explains || contrast(&suspect, WORK_DATA).explains ||
+         contrast(&suspect, WORK_IDLE).explains))
+        worst->lag = worst->shortfall;
+}
+
+int64_t slow_ranks_judge(struct job *job, struct findings *findings)
+{
+    struct sorter suspects = {0};
+    confirm_shortfall(job);
+    for (size_t i = 0; i < job->count; i++) {
+        const struct member *const member = job->members[i];
+        if (matters(findings, member->lag.ns, job->span_ns))
+            sorter_push(&suspects, -MAX(round_to_int(member->lag.ns), 0), &i, sizeof i);
+    }
+    double worst_ns = 0;
+    int64_t count = 0;
+    for (const size_t *at; (at = sorter_peek(&suspects, NULL)); sorter_pop(&suspects)) {
+        const struct member *const member = job->members[*at];
+        worst_ns = fmax(worst_ns, member->lag.ns);
+        if (member->lag.ns >= LAG_OF_WORST * worst_ns && count++ < SLOW_RANKS_MAX)
+            blame(member, findings);
+    }
+    sorter_free(&suspects);
+    return count;
+}

@@ -1,0 +1,13 @@
+/* Names the ranks that the others wait for, and says why they are late. */
+#ifndef DERIVE_ADVISE_SLOW_RANKS_H
+#define DERIVE_ADVISE_SLOW_RANKS_H
+
+#include "derive/advise/member.h"
+
+/* Once the members' lags are known. Returns how many are slow, which may be more than it names. */
+int64_t slow_ranks_judge(struct job *job, struct findings *findings);
+
+/* Sorts the values. */
+double upper_median(double *values, size_t count);
+
+#endif
