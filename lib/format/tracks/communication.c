@@ -9,15 +9,18 @@ static const struct layer communication_layer = {"Communication", 16};
 /* Planes come to light as they are used, so each group has room for this many. */
 enum { GROUP_LANES = 10000, GROUPS_MAX = 10000 };
 
+struct last_group {
+    bool is_known;
+    int64_t device, base;
+    const struct text *group;
+};
+
 /* The first of the group's lanes that no other group has taken. */
-static int64_t group_base(struct trace *trace, int64_t device, const struct text *group)
+static int64_t group_base(struct trace *trace, struct last_group *last, int64_t device,
+                          const struct text *group)
 {
-    static struct {
-        int64_t capture, device, base;
-        const struct text *group;
-    } last = {.capture = -1};
-    if (last.capture == trace->capture_count && last.device == device && last.group == group)
-        return last.base;
+    if (last->is_known && last->device == device && last->group == group)
+        return last->base;
     const struct text *const name =
         group ? text_format("Group %s Communication", group->bytes) : TEXT("Communication");
     int64_t base = 0;
@@ -27,10 +30,8 @@ static int64_t group_base(struct trace *trace, int64_t device, const struct text
         base += GROUP_LANES;
     if (!lane)
         trace_add_lane(trace, &communication_layer, device, base, name);
-    last.capture = trace->capture_count;
-    last.device = device;
-    last.group = group;
-    return last.base = base;
+    *last = (struct last_group){true, device, base, group};
+    return base;
 }
 
 static bool is_shown(const struct trace *trace, int64_t device, int64_t start_ns)
@@ -40,13 +41,12 @@ static bool is_shown(const struct trace *trace, int64_t device, int64_t start_ns
 
 static void draw_op(struct trace *trace, void *state, const struct record *record)
 {
-    (void)state;
     const struct comm_op *const op = as_comm_op(record);
     const int64_t device = or_else(op->device, 0);
     if (!is_shown(trace, op->device, op->start_ns))
         return;
-    struct lane *lane =
-        trace_find_lane(trace, &communication_layer, device, group_base(trace, device, op->group));
+    struct lane *lane = trace_find_lane(trace, &communication_layer, device,
+                                        group_base(trace, state, device, op->group));
     lane = trace_slice(trace, lane, "", op->name, op->start_ns, op->duration_ns);
     trace_int(trace, "rank_size", or_else(op->ranks, 0));
     trace_int(trace, "connection_id", or_else(op->connection, -1));
@@ -68,10 +68,11 @@ static void draw_op(struct trace *trace, void *state, const struct record *recor
     }
 }
 
-static struct lane *plane_lane(struct trace *trace, const struct comm_task *task)
+static struct lane *plane_lane(struct trace *trace, struct last_group *last,
+                               const struct comm_task *task)
 {
     const int64_t device = or_else(task->device, 0), plane = MIN(task->plane, GROUP_LANES - 2);
-    const int64_t id = group_base(trace, device, task->group) + 1 + plane;
+    const int64_t id = group_base(trace, last, device, task->group) + 1 + plane;
     struct lane *const lane = trace_find_lane(trace, &communication_layer, device, id);
     return lane ? lane
                 : trace_add_lane(trace, &communication_layer, device, id,
@@ -80,11 +81,11 @@ static struct lane *plane_lane(struct trace *trace, const struct comm_task *task
 
 static void draw_task(struct trace *trace, void *state, const struct record *record)
 {
-    (void)state;
     const struct comm_task *const task = as_comm_task(record);
     if (task->plane < 0 || !is_shown(trace, task->device, task->start_ns))
         return;
-    trace_slice(trace, plane_lane(trace, task), "", task->name, task->start_ns, task->duration_ns);
+    trace_slice(trace, plane_lane(trace, state, task), "", task->name, task->start_ns,
+                task->duration_ns);
     trace_text(trace, "notify_id",
                task->notify_id || !trace->epoch ? task->notify_id : TEXT("18446744073709551615"));
     trace_real(trace, "duration estimated(us)", task->estimated_us);
@@ -123,6 +124,8 @@ static void draw_turn(struct trace *trace, void *state, const struct record *rec
     trace_end(trace);
 }
 
-const struct track comm_ops_track = {.kind = KIND_COMM_OP, .draw = draw_op};
-const struct track comm_tasks_track = {.kind = KIND_COMM_TASK, .draw = draw_task};
+const struct track comm_ops_track = {
+    .kind = KIND_COMM_OP, .state_size = sizeof(struct last_group), .draw = draw_op};
+const struct track comm_tasks_track = {
+    .kind = KIND_COMM_TASK, .state_size = sizeof(struct last_group), .draw = draw_task};
 const struct track comm_turns_track = {.kind = KIND_COMM_TURN, .draw = draw_turn};
