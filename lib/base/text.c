@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/spill.h"
+#include "base/utf8.h"
 
 enum {
     CHUNK_SIZE = 256 << 10,
@@ -89,28 +90,11 @@ static void renew_index(void)
     free(old);
 }
 
-/* The length of the well-formed UTF-8 sequence at `at`, or 0. */
-static size_t sequence_length(const uint8_t *at, size_t room)
-{
-    if (at[0] < 0x80)
-        return 1;
-    const size_t length = 2 + (size_t)(at[0] >= 0xE0) + (size_t)(at[0] >= 0xF0);
-    if (at[0] < 0xC2 || at[0] > 0xF4 || length > room)
-        return 0;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-    }
-    const bool overlong = (at[0] == 0xE0 && at[1] < 0xA0) || (at[0] == 0xF0 && at[1] < 0x90);
-    const bool no_character = (at[0] == 0xED && at[1] > 0x9F) || (at[0] == 0xF4 && at[1] > 0x8F);
-    return overlong || no_character ? 0 : length;
-}
-
 /* Returns false if the bytes are not UTF-8. */
 static bool find_traits(const uint8_t *bytes, size_t size, uint32_t *traits)
 {
     for (size_t at = 0, length; at < size; at += length) {
-        length = sequence_length(bytes + at, size - at);
+        length = utf8_sequence_length(bytes + at, size - at);
         if (!length)
             return false;
         const uint8_t c = bytes[at];
@@ -151,7 +135,7 @@ const struct text *text_intern(const void *bytes, size_t size)
     const uint8_t *const raw = bytes;
     struct buffer mended = {0};
     for (size_t at = 0; at < size;) {
-        const size_t length = sequence_length(raw + at, size - at);
+        const size_t length = utf8_sequence_length(raw + at, size - at);
         if (length)
             buffer_add(&mended, raw + at, length);
         else

@@ -3,11 +3,13 @@
 #include <archive.h>
 
 #include "base/memory.h"
+#include "decode/gzip_check.h"
 
 struct gunzip {
     struct input *outer;
     size_t lent; /* bytes of it that libarchive still points at */
     struct archive *archive;
+    struct gzip_check check;
     bool is_broken;
 };
 
@@ -23,6 +25,7 @@ static la_ssize_t lend(struct archive *archive, void *context, const void **byte
     input_consume(layer->outer, layer->lent);
     layer->lent = input_fill(layer->outer, 1);
     *bytes = input_bytes(layer->outer);
+    gzip_check_packed(&layer->check, *bytes, layer->lent);
     return (la_ssize_t)layer->lent;
 }
 
@@ -38,10 +41,18 @@ static size_t pull(struct input *inner, void *into, size_t room)
 {
     enum { BLOCK_SIZE = 64 << 10 }; /* libarchive's; of a longer read, an error loses all */
     struct gunzip *const layer = inner->context;
-    const la_ssize_t size =
-        layer->is_broken ? 0 : archive_read_data(layer->archive, into, MIN(room, BLOCK_SIZE));
-    if (size < 0)
+    if (layer->is_broken)
+        return 0;
+    const la_ssize_t size = archive_read_data(layer->archive, into, MIN(room, BLOCK_SIZE));
+    if (size < 0) {
         give_up(layer);
+    } else if (size) {
+        gzip_check_plain(&layer->check, into, (size_t)size);
+    } else if (gzip_check_fails(&layer->check, archive_filter_bytes(layer->archive, -1))) {
+        diag_note("%s: the gzip data fails its checksum, so some of what was read is wrong",
+                  layer->outer->name);
+        layer->is_broken = true;
+    }
     return (size_t)MAX(size, 0);
 }
 
@@ -64,6 +75,7 @@ bool gunzip_close(struct input *inner)
 {
     struct gunzip *const layer = inner->context;
     archive_read_free(layer->archive);
+    gzip_check_free(&layer->check);
     input_consume(layer->outer, layer->lent);
     while (!failed() && input_fill(layer->outer, 1))
         input_consume(layer->outer, input_available(layer->outer));

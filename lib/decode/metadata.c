@@ -1,30 +1,66 @@
 #include "decode/metadata.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <yajl/yajl_parse.h>
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 enum { METADATA_MAX = 4 << 20, NESTING_MAX = 64 };
+
+static int enter(void *depth)
+{
+    return ++*(int *)depth <= NESTING_MAX;
+}
+
+static int leave(void *depth)
+{
+    return --*(int *)depth >= 0;
+}
 
 /* yajl frees its trees by recursion, so their depth is bounded before one is built. */
 static bool is_too_deep(const char *json)
 {
-    int64_t depth = 0;
-    for (bool quoted = false; *json && depth <= NESTING_MAX; json++) {
-        if (quoted && *json == '\\' && json[1])
-            json++;
-        else if (*json == '"')
-            quoted = !quoted;
-        else if (!quoted)
-            depth += (*json == '[' || *json == '{') - (*json == ']' || *json == '}');
-    }
+    static const yajl_callbacks callbacks = {.yajl_start_map = enter,
+                                             .yajl_end_map = leave,
+                                             .yajl_start_array = enter,
+                                             .yajl_end_array = leave};
+    int depth = 0;
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &depth);
+    yajl_config(parser, yajl_allow_comments, 1); /* as the tree parser does */
+    yajl_parse(parser, (const unsigned char *)json, strlen(json));
+    yajl_free(parser);
     return depth > NESTING_MAX;
+}
+
+/* The tree parser refuses all for one byte that is not UTF-8, so those are spelled out first. */
+static yajl_val parse(const char *json, char *why, size_t why_size)
+{
+    struct buffer mended = {0};
+    const uint8_t *at = (const uint8_t *)json;
+    for (size_t left = strlen(json), length; left; at += length, left -= length) {
+        length = utf8_sequence_length(at, left);
+        if (length)
+            buffer_add(&mended, at, length);
+        else
+            buffer_format(&mended, "\\\\x%02X", *at);
+        length = MAX(length, 1);
+    }
+    yajl_val tree = NULL;
+    if (is_too_deep(buffer_string(&mended)))
+        snprintf(why, why_size, "nesting is over the limit of %d levels", NESTING_MAX);
+    else
+        tree = yajl_tree_parse(mended.bytes, why, why_size);
+    buffer_free(&mended);
+    return tree;
 }
 
 yajl_val metadata_parse(const char *json)
 {
-    return is_too_deep(json) ? NULL : yajl_tree_parse(json, NULL, 0);
+    return parse(json, NULL, 0);
 }
 
 yajl_val metadata_read(const struct node *node, const struct text **problem)
@@ -33,8 +69,7 @@ yajl_val metadata_read(const struct node *node, const struct text **problem)
     yajl_val tree = NULL;
     if (node && node_read_all(node, METADATA_MAX, &raw)) {
         char why[256] = "";
-        if (!is_too_deep(buffer_string(&raw)))
-            tree = yajl_tree_parse(raw.bytes, why, sizeof why);
+        tree = parse(buffer_string(&raw), why, sizeof why);
         if (!YAJL_IS_OBJECT(tree)) {
             *problem = text_format("%s: is not a JSON object%s%.*s", node->path, *why ? ": " : "",
                                    (int)strcspn(why, "\n"), why);

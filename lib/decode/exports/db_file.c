@@ -163,9 +163,14 @@ int db_column(sqlite3_stmt *query, const char *names)
 
 int64_t db_int(sqlite3_stmt *query, int column)
 {
-    if (column < 0 || sqlite3_column_type(query, column) == SQLITE_NULL)
-        return ABSENT;
-    return sqlite3_column_int64(query, column);
+    const int type = column < 0 ? SQLITE_NULL : sqlite3_column_type(query, column);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+        return sqlite3_column_int64(query, column);
+    /* SQLite would make 0 of a text that is no number, such as N/A. */
+    const char *const text =
+        type == SQLITE_TEXT ? (const char *)sqlite3_column_text(query, column) : NULL;
+    int64_t number = 0;
+    return text && parse_decimal(text, strlen(text), 0, &number, NULL) ? number : ABSENT;
 }
 
 const struct text *db_text(sqlite3_stmt *query, int column)

@@ -310,6 +310,10 @@ void timeline_import_read(struct timeline_import *import, struct input *input)
         if (decoder->options->progress && input->unread > 0)
             decoder->options->progress(input->name, input->offset, input->offset + input->unread);
     }
+    /* yajl holds back a last token, until it sees what follows. */
+    if (goes_on && !failed() && parser->level == OUTSIDE &&
+        yajl_parse(parser->yajl, (const uint8_t *)"\n", 1) != yajl_status_ok)
+        recover(parser, "stray bytes at the end");
     if (goes_on && !failed() && parser->level != OUTSIDE)
         decoder_damage(decoder, "cut_json", place_at(parser, input->offset), "%s",
                        parser->level >= IN_EVENT ? "the file ends inside an event, which is lost"
