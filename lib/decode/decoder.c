@@ -57,7 +57,7 @@ void decoder_free(struct decoder *decoder)
         yajl_tree_free(decoder->sides[i]->settings);
         free(decoder->sides[i]);
     }
-    map_free(&decoder->strings, NULL);
+    names_free(&decoder->strings);
     map_free(&decoder->types, NULL);
     map_free(&decoder->notes_by_code, free);
     reorder_free(decoder->reorder);

@@ -10,6 +10,7 @@
 #include "decode/clock.h"
 #include "decode/decode.h"
 #include "decode/metadata.h"
+#include "decode/names.h"
 #include "stream/reorder.h"
 
 enum side_type { ON_HOST = 1, ON_DEVICE = 2 };
@@ -34,8 +35,8 @@ struct decoder {
     size_t side_count;
 
     /* What some families learn for the others. */
-    struct map strings; /* hash_dic: texts by hash */
-    struct map types;   /* type_info_dic: texts by level and type */
+    struct names strings;
+    struct map types; /* type_info_dic: texts by level and type */
     bool expanded_ids;
     struct sorter mstx_parts; /* see families/msproftx.h */
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "decode/families/host.h"
+#include "decode/slices.h"
 
 /* For files that come without a dictionary. */
 static const struct number_name usual_runtime_types[] = {
@@ -39,7 +40,7 @@ const struct text *decoder_string(struct decoder *decoder, uint64_t hash)
 {
     if (!hash)
         return NULL;
-    const struct text *const text = map_get(&decoder->strings, hash);
+    const struct text *const text = names_get(&decoder->strings, hash);
     return text ? text : decimal(hash);
 }
 
@@ -65,9 +66,20 @@ static bool take_number(const char **at, const char *end, char stop, uint64_t *n
     return *at > first && *at < end && *(*at)++ == stop;
 }
 
+static int64_t bytes_of_family(const struct source *source)
+{
+    const struct decoder *const decoder = source->decoder;
+    int64_t bytes = 0;
+    for (size_t i = 0; i < decoder->source_count; i++)
+        bytes +=
+            decoder->sources[i]->family == source->family ? source_size(decoder->sources[i]) : 0;
+    return bytes;
+}
+
 static void read_entries(struct source *source, struct input *input, bool has_levels)
 {
-    struct map *const map = has_levels ? &source->decoder->types : &source->decoder->strings;
+    struct decoder *const decoder = source->decoder;
+    const int64_t bytes = bytes_of_family(source);
     for (size_t size; (size = input_line(input, TEXT_MAX / 4)); input_consume(input, size)) {
         const char *at = (const char *)input_bytes(input), *end = at + size;
         while (end > at && (end[-1] == '\n' || end[-1] == '\r' || !end[-1]))
@@ -75,12 +87,15 @@ static void read_entries(struct source *source, struct input *input, bool has_le
         uint64_t level = 0, key = 0;
         if (at == end)
             continue;
-        if ((!has_levels || take_number(&at, end, '_', &level)) && take_number(&at, end, ':', &key))
-            map_put(map, level << 32 | key, text_intern(at, (size_t)(end - at)));
-        else
-            decoder_damage(source->decoder, "corrupt_line",
+        if ((has_levels && !take_number(&at, end, '_', &level)) ||
+            !take_number(&at, end, ':', &key))
+            decoder_damage(decoder, "corrupt_line",
                            (struct place){input->name, input->offset, (int64_t)size},
                            "a line is no dictionary entry and was left out");
+        else if (has_levels)
+            map_put(&decoder->types, level << 32 | key, text_intern(at, (size_t)(end - at)));
+        else
+            names_put(&decoder->strings, key, text_intern(at, (size_t)(end - at)), bytes);
     }
 }
 

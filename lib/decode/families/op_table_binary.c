@@ -19,7 +19,7 @@ static uint64_t key_of(const struct op_desc *desc, uint64_t iteration)
 static const struct text *name_at(struct decoder *decoder, const uint8_t *flag, size_t room)
 {
     const uint8_t *const bytes = flag + 8;
-    const struct text *const known = map_get(&decoder->strings, load_u64(bytes));
+    const struct text *const known = names_get(&decoder->strings, load_u64(bytes));
     const size_t length = strnlen((const char *)bytes, room);
     if (known)
         return known;
