@@ -3,6 +3,7 @@
 #define FORMAT_TABLES_GROUPS_H
 
 #include "base/map.h"
+#include "base/sorter.h"
 #include "base/tally.h"
 #include "base/text.h"
 
@@ -15,6 +16,7 @@ struct group {
 
 struct groups {
     struct map by_hash;
+    struct sorter parts; /* of groups, set aside when there were too many */
 };
 
 void groups_add(struct groups *groups, int64_t number, const struct text *name,
