@@ -7,10 +7,19 @@
 #include "base/memory.h"
 #include "base/spill.h"
 
-enum { TAR_MAGIC_AT = 257, COPY_SIZE = 256 << 10, DEPTH_MAX = 64 };
+enum {
+    TAR_MAGIC_AT = 257,
+    COPY_SIZE = 256 << 10,
+    DEPTH_MAX = 64,
+    MEMBERS_MAX = 1 << 18,
+    EXPANSION_MAX = 200, /* real captures pack to about an eighth */
+    EXPANSION_GRACE = 256 << 20,
+};
 
 struct spooling {
     struct input *input;
+    const struct input *packed;
+    size_t members;
     size_t lent; /* bytes of the input that libarchive still points at */
     struct archive *archive;
     struct node *root;
@@ -72,11 +81,20 @@ static struct node *obtain_path(const struct spooling *spooling, const char *pat
     return node;
 }
 
+static bool may_grow_to(int64_t size, const struct input *packed)
+{
+    return (size - EXPANSION_GRACE) / EXPANSION_MAX <= packed->offset ||
+           fail("%s: unpacks to over the limit of %d times its size; if it is sound, unpack it "
+                "first",
+                packed->name, EXPANSION_MAX);
+}
+
 static void copy_member(struct spooling *spooling, struct node *node)
 {
     node->spool_offset = spooling->spool_size;
     la_ssize_t count = 0;
-    while ((count = archive_read_data(spooling->archive, spooling->block, COPY_SIZE)) > 0) {
+    while (may_grow_to(spooling->spool_size, spooling->packed) &&
+           (count = archive_read_data(spooling->archive, spooling->block, COPY_SIZE)) > 0) {
         spill_write(node->spool_fd, spooling->block, (size_t)count, spooling->spool_size);
         spooling->spool_size += count;
     }
@@ -90,6 +108,11 @@ static void add_member(struct spooling *spooling, struct archive_entry *entry)
     const char *const path = archive_entry_pathname(entry);
     const char *const twin_path = archive_entry_hardlink(entry);
     const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+    if (++spooling->members > MEMBERS_MAX) {
+        fail("%s: is over the limit of %d members; unpack it first", spooling->input->name,
+             MEMBERS_MAX);
+        return;
+    }
     if (!path || (!is_folder && !twin_path && archive_entry_filetype(entry) != AE_IFREG)) {
         diag_note("%s: %s is no plain file and was passed over", spooling->input->name,
                   path ? path : "a member without a name");
@@ -107,11 +130,12 @@ static void add_member(struct spooling *spooling, struct archive_entry *entry)
     }
 }
 
-struct node *archive_spool(struct input *input)
+struct node *archive_spool(struct input *input, const struct input *packed)
 {
     /* libarchive gives no name at all for one that the locale cannot spell. */
     setlocale(LC_CTYPE, "C.UTF-8");
     struct spooling spooling = {.input = input,
+                                .packed = packed,
                                 .archive = archive_read_new(),
                                 .root = node_spooled(NULL, input->name, true, spill_open()),
                                 .block = xmalloc(COPY_SIZE)};
@@ -141,10 +165,11 @@ struct node *archive_spool(struct input *input)
     return NULL;
 }
 
-struct node *file_spool(struct input *input)
+struct node *file_spool(struct input *input, const struct input *packed)
 {
     struct node *const node = node_spooled(NULL, input->name, false, spill_open());
-    for (size_t count; (count = input_fill(input, 1)); input_consume(input, count)) {
+    for (size_t count; may_grow_to(node->size, packed) && (count = input_fill(input, 1));
+         input_consume(input, count)) {
         spill_write(node->spool_fd, input_bytes(input), count, node->size);
         node->size += (int64_t)count;
     }

@@ -10,10 +10,13 @@
 /* Whether it starts like tar, gzip or zip. */
 bool looks_like_archive(struct input *input);
 
-/* Both return a root for node_free(), or null after a failure. */
-struct node *archive_spool(struct input *input);
+/*
+ * Both return a root for node_free(), or null after a failure. `packed` is the file before any
+ * decompression, or `input` itself: they refuse to write far more than was read from it.
+ */
+struct node *archive_spool(struct input *input, const struct input *packed);
 
 /* The rest of the input as one file. */
-struct node *file_spool(struct input *input);
+struct node *file_spool(struct input *input, const struct input *packed);
 
 #endif

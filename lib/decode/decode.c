@@ -26,7 +26,8 @@ struct job {
     const struct decode_options *options;
     struct writer *writer;
     bool has_several_paths;
-    struct find *finds; /* in the path at hand */
+    const struct input *file; /* the one at hand, as it lies on the disk */
+    struct find *finds;       /* in the path at hand */
     size_t find_count;
     size_t decoded, refused;
 };
@@ -154,9 +155,9 @@ static void decode_timeline(struct job *job, struct input *input)
 static void decode_plain(struct job *job, struct input *input)
 {
     if (job->options->raw.family) {
-        decode_tree(job, file_spool(input));
+        decode_tree(job, file_spool(input, job->file));
     } else if (looks_like_archive(input)) {
-        decode_tree(job, archive_spool(input));
+        decode_tree(job, archive_spool(input, job->file));
     } else if (looks_like_timeline(input)) {
         decode_timeline(job, input);
     } else if (looks_like_stream(input)) {
@@ -164,7 +165,7 @@ static void decode_plain(struct job *job, struct input *input)
             .state = job->writer, .writer = job->writer, .batch = pass_batch};
         job->decoded += stage_run_input(&copy, input);
     } else if (looks_like_export(input) || looks_like_insight(input)) {
-        decode_tree(job, file_spool(input));
+        decode_tree(job, file_spool(input, job->file));
     } else if (!input_available(input)) {
         fail("%s: is empty", input->name);
     } else {
@@ -192,6 +193,7 @@ static void decode_file(struct job *job, const char *path)
     struct input input, inner;
     if (!input_open(&input, path))
         return;
+    job->file = &input;
     if (unzstd_comes_next(&input)) {
         unzstd_open(&inner, &input);
         if (!job->options->raw.family && looks_like_timeline(&inner))
@@ -202,6 +204,7 @@ static void decode_file(struct job *job, const char *path)
     if (!input.offset || (!failed() && input_fill(&input, 1)))
         decode_bytes(job, &input);
     input_close(&input);
+    job->file = NULL;
 }
 
 static void decode_path(struct job *job, const char *path)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/bytes.h"
 #include "base/memory.h"
@@ -33,6 +34,10 @@ static size_t pull(struct input *inner, void *into, size_t room)
         ZSTD_inBuffer in = {input_bytes(outer), available, 0};
         const size_t result = ZSTD_decompressStream(layer->context, &out, &in);
         input_consume(outer, in.pos);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+            return fail("%s: the zstd window is over the limit of %d MiB; pipe it through zstd -d "
+                        "--long=31",
+                        outer->name, 1 << (ZSTD_WINDOW_LOG_MAX - 20));
         if (ZSTD_isError(result))
             return fail("%s: offset %" PRId64 ": bad zstd data (%s)", outer->name, outer->offset,
                         ZSTD_getErrorName(result));
