@@ -174,7 +174,7 @@ static void take_row(struct parsing *parsing, bool has_line_end)
 {
     const size_t columns = parsing->column_count;
     if (parsing->is_overlong) {
-        lose_row(parsing, "is too long; a quote may be missing");
+        lose_row(parsing, "a cell is over the limit of 128 KiB; a quote may be missing");
     } else if (parsing->filled > columns) {
         lose_row(parsing, "has more cells than the header");
     } else if (parsing->count < columns && !has_line_end) {
