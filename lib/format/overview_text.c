@@ -127,7 +127,7 @@ static void put_work(struct line *line, const struct overview *overview)
         next_line(line, model->model == ABSENT ? "steps" : "model");
         int_item(line, "", model->model, "");
         int_item(line, "device ", model->device, "");
-        int_item(line, "", model->iterations, " iterations");
+        int_item(line, "iterations up to ", model->iterations, "");
         scaled_item(line, "mean ", model->mean_ns, NS_PER_MS, " ms");
         scaled_item(line, "max ", model->max_ns, NS_PER_MS, " ms");
         text_item(line, "longest: ", model->longest, "");
