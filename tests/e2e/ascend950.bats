@@ -42,6 +42,13 @@ rows() {
         "$(jq -c '[.[] | select(.name == "FusedDispatch").ts]' timeline)"
 }
 
+@test "a reports file with only ascend leaves only Ascend Hardware" {
+    echo '{"json_process": {"ascend": true, "cann": false}}' >reports.json
+    prof-msprof --export=on --output="$(sample --chip 15 --steps 2)" --reports=reports.json --output-dir out
+    assert_equal "$(jq -r '.[] | select(.name == "process_name").args.name' "$(find out -name 'msprof_*.json')")" \
+        'Ascend Hardware'
+}
+
 @test "an export has a database" {
     need_command sqlite3
     prof-export -o out "$(sample --chip 15 --steps 2)"
@@ -90,6 +97,7 @@ rows() {
     assert_contains "$(prof-slice --where 'task == 65780' run | rows fusion_subtask name,duration_ns)" \
         'AICORE,558326 CCU,277959'
     # Ours are msprof's rows without the slots of ranks that are no peers, and with a wait's start.
+    # shellcheck disable=SC2016 # an awk program
     local row='{ printf "%s %s %s %s %s %.3f %.3f\n", $2, $3, $4, $7, $8, $6, $9 }'
     diff <(awk -F, "NR > 1 && (\$7 == 0 || \$9 > 0) $row" "$case"/expected/*/ccu_mission.csv | sort) \
         <(awk -F, "NR > 1 $row" out/*/*/ccu_mission_*.csv | sort)

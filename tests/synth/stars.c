@@ -93,7 +93,7 @@ static char *add_pmu(const struct task *task, enum function function,
     else if (!device->capture->settings.chip->has_split_cores)
         store_u16(record + 20, FFTS_ONE_CORE << 13);
     else
-        store_u16(record + 20, (task->core == CORE_CUBE ? FFTS_CUBE : FFTS_VECTOR) << 13);
+        store_u16(record + 20, task->core == CORE_CUBE ? FFTS_CUBE << 13 : FFTS_VECTOR << 13);
     store_i64(record + 32, counters->cycles);
     for (size_t i = 0; i < 8; i++)
         store_i64(record + 48 + 8 * i, counters->counts[i]);

@@ -72,7 +72,7 @@ void op_table_read_task_json(struct op_table *table, struct input *input)
             buffer_add_string(&object, line);
         if (*line != '}' && !(*line == '{' && line[1]))
             continue;
-        object.size -= object.bytes[object.size - 1] == ',';
+        object.size -= object.size && buffer_string(&object)[object.size - 1] == ',';
         if (!add_row(table, buffer_string(&object), &lists))
             entries_reject(&entries, "row of a task table");
         object.size = 0;

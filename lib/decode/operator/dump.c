@@ -159,6 +159,10 @@ static bool claims(struct node *node, bool is_given, const struct decode_options
 static void decode(struct decoder *decoder, struct node *folder)
 {
     struct dump dump = {.decoder = decoder, .folder = find_dump(folder)};
+    if (!dump.folder) {
+        decoder_refuse(decoder, "%s: its duration.bin has gone", folder->path);
+        return;
+    }
     const struct node *const file = node_child(dump.folder, "op_basic_info.txt");
     struct buffer info = {0};
     /* With several kernels, the folder is only a launch's number below the kernel's name. */

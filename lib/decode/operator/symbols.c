@@ -70,7 +70,7 @@ static void add_frame(struct buffer *chain, const char *frame, size_t size)
     const char *const aside = memmem(frame, size, " (discriminator", 15);
     size = aside ? (size_t)(aside - frame) : size;
     const bool is_repeat =
-        chain->size >= size && memcmp(chain->bytes + chain->size - size, frame, size) == 0;
+        size && chain->size >= size && memcmp(chain->bytes + chain->size - size, frame, size) == 0;
     if (!size || *frame == '?' || frame[size - 1] == '?' || is_repeat ||
         chain->size + size > CHAIN_MAX || (size > 2 && memcmp(frame + size - 2, ":0", 2) == 0))
         return;
