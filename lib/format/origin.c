@@ -44,7 +44,7 @@ static void learn(struct survey *survey, const struct rows *captures)
     struct scene scene = {0};
     scene_clear(&scene);
     for (uint32_t i = 0; i < captures->count; i++) {
-        if (scene_add(&scene, rows_at(captures, i)))
+        if (scene_add(&scene, rows_at(captures, i)) || scene_is_cluster(&scene))
             continue;
         survey->origin_ns = MIN(or_else(survey->origin_ns, INT64_MAX), scene_first_ns(&scene));
         survey->expects_more |= ++survey->capture_count > 1 || scene.capture->rank != ABSENT;

@@ -97,6 +97,8 @@ void trace_close(struct trace *trace)
 /* Viewers drop what lies before 0, and blur what lies far after it. */
 static int64_t choose_origin(struct trace *trace)
 {
+    if (scene_is_cluster(trace->scene))
+        return or_else(trace->origin_ns, 0);
     const int64_t first_ns = scene_first_ns(trace->scene);
     trace->origin_ns = or_else(trace->origin_ns, first_ns);
     const int64_t lag_ns = subtract_clamped(first_ns, trace->origin_ns);

@@ -37,6 +37,13 @@ static inline int64_t scene_first_ns(const struct scene *scene)
     return add_clamped(scene_zero_ns(scene), first_ns < 0 ? first_ns : 0);
 }
 
+/* The capture that holds what spans ranks. It has no clock and no devices. */
+static inline bool scene_is_cluster(const struct scene *scene)
+{
+    return text_is(scene->capture->name, "cluster") && !scene->capture->origin &&
+           !scene->device_count;
+}
+
 /* Whether that program has worked on the capture. */
 bool scene_has_stage(const struct scene *scene, const char *program);
 

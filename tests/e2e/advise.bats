@@ -85,6 +85,21 @@ waits() {
     diff <(prof-advise -j whole.pp | sort) <(prof-slice -j whole.pp | sed 's/,prof-slice//' | sort)
 }
 
+@test "jitter blames no rank" {
+    prof-synth -o job --seed 94 --fault small-packets --ranks 15 --host-size 4 --layers 12 --steps 2 >/dev/null
+    assert_equal "$(analyse job | verdicts)" small_packets:small_packets
+}
+
+@test "advice and merging leave the ranks of a timeline on one origin" {
+    job --steps 1
+    analyse job >plain.pp
+    prof-advise plain.pp >advised.pp
+    prof-comm -m plain.pp >merged.pp
+    prof-tojson plain.pp >expected
+    prof-tojson advised.pp 2>&1 | cmp - expected
+    prof-tojson merged.pp 2>&1 | cmp - expected
+}
+
 @test "waits point at a rank or at the links, by the two thresholds" {
     { waits 0 700 300 290 && waits 1 700 10 0 && waits 2 700 300 290; } >late
     assert_equal "$(verdicts late)" slow_rank:1:unknown

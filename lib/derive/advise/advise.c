@@ -177,7 +177,7 @@ static void on_open(void *state, const struct scene *scene)
     struct adviser *const self = state;
     const struct capture *const capture = scene->capture;
     self->scene = scene;
-    self->ends_in_cluster = text_is(capture->name, "cluster") && !scene->device_count;
+    self->ends_in_cluster = scene_is_cluster(scene);
     self->is_repeat = capture->name && !self->ends_in_cluster &&
                       map_put(&self->seen, capture_identity(scene), self);
     self->repeats += self->is_repeat;
@@ -281,8 +281,10 @@ static void tell_about_input(struct adviser *self)
 static void keep_earlier(struct adviser *self)
 {
     for (const struct advice *one; (one = spool_peek(&self->earlier)); spool_pop(&self->earlier)) {
-        if (is_of_device(one) ? !self->has_bulk : !self->jobs.member_count)
+        if (!self->jobs.member_count)
             findings_add(&self->findings, one);
+        else if (is_of_device(one) && !self->has_bulk)
+            findings_add_of_device(&self->findings, one);
     }
 }
 

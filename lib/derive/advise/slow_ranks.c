@@ -6,6 +6,7 @@
 
 enum { SLOW_RANKS_MAX = 16 };
 
+#define RARE_FACTOR 5     /* by jitter, any rank is a little late now and then */
 #define LAG_OF_WORST 0.5  /* of the worst rank's lag, another's must reach so much */
 #define CAUSE_OF_LAG 0.25 /* of the lag, a cause must explain so much */
 #define NOISE 0.02        /* and differ from the other ranks by more than this */
@@ -144,7 +145,8 @@ int64_t slow_ranks_judge(struct job *job, struct findings *findings)
     confirm_shortfall(job);
     for (size_t i = 0; i < job->count; i++) {
         const struct member *const member = job->members[i];
-        if (matters(findings, member->lag.ns, job->span_ns))
+        const bool is_rare = 2 * member->lag.rounds <= job->rounds;
+        if (matters(findings, member->lag.ns / (is_rare ? RARE_FACTOR : 1), job->span_ns))
             sorter_push(&suspects, -MAX(round_to_int(member->lag.ns), 0), &i, sizeof i);
     }
     double worst_ns = 0;

@@ -37,17 +37,11 @@ static int by_rank(const void *a, const void *b)
     return by_capture(a, b, NULL);
 }
 
-bool is_cluster_capture(const struct scene *scene)
-{
-    return text_is(scene->capture->name, "cluster") && !scene->capture->origin &&
-           scene_has_stage(scene, "prof-comm");
-}
-
 void ranks_enter(struct ranks *ranks, const struct scene *scene)
 {
     const struct capture *const record = scene->capture;
     ranks->current = NULL;
-    if (is_cluster_capture(scene))
+    if (scene_is_cluster(scene) && scene_has_stage(scene, "prof-comm"))
         return;
     if (record->name && map_put(&ranks->seen, capture_identity(scene), ranks)) {
         diag_note("%s: was given more than once, and counts once", record->name->bytes);

@@ -26,8 +26,6 @@ struct ranks {
     struct sorter records, sightings;
 };
 
-bool is_cluster_capture(const struct scene *scene);
-
 void ranks_enter(struct ranks *ranks, const struct scene *scene);
 void ranks_add(struct ranks *ranks, const struct record *record); /* watermarks too */
 

@@ -183,8 +183,8 @@ static void on_open(void *state, const struct scene *scene)
     self->scene = scene;
     map_free(&self->lanes, NULL);
     digest->was_advised |= scene_has_stage(scene, "prof-advise");
-    if (text_is(capture->name, "cluster") && !scene->device_count)
-        return; /* prof-comm's own, for what spans ranks */
+    if (scene_is_cluster(scene))
+        return;
     if (!digest->captures++) {
         digest->name = capture->name;
         digest->product = capture->product;
