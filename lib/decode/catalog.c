@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/folder_info.h"
 #include "decode/job_names.h"
 #include "decode/slices.h"
 
@@ -95,6 +96,12 @@ const char *decode_family_name(size_t index)
 void decoder_add_file(struct decoder *decoder, struct side *side, const struct family *family,
                       const struct node *file)
 {
+    const char *const denial = file->parent ? node_denial(file) : NULL;
+    if (denial) {
+        decoder_damage(decoder, "unreadable_file", (struct place){file->path, ABSENT, file->size},
+                       "cannot read: %s; its %" PRId64 " bytes were left out", denial, file->size);
+        return;
+    }
     const struct file_name name = file_name_parse(file->name);
     struct source *source = NULL;
     for (size_t i = decoder->source_count; !source && i-- > 0;) {
@@ -117,7 +124,7 @@ void decoder_add_file(struct decoder *decoder, struct side *side, const struct f
     const int64_t number = or_else(name.slice, 0);
     for (; at && source->slices[at - 1].number > number; at--)
         source->slices[at] = source->slices[at - 1];
-    source->slices[at] = (struct slice){file, number};
+    source->slices[at] = (struct slice){file, number, file_promised_size(file)};
 }
 
 void source_hand_over(struct source *source, const struct family *family)

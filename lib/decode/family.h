@@ -42,6 +42,7 @@ struct family {
     uint16_t magic; /* 0 if they have none */
     size_t magic_at;
     uint16_t loss_mask; /* the bits of the first two bytes that count records, or 0 */
+    bool logs_tasks;    /* so a gap in it must be told to the join; it needs a `stamp` */
     void (*decode)(struct source *source, const uint8_t *record);
     /*
      * For a family that grows with the run: ticks of the side's clock, such that nothing decoded
@@ -51,7 +52,8 @@ struct family {
      */
     uint64_t (*stamp)(const uint8_t *record);
 
-    /* Or anything else, such as text: all slices as one input. It is read first, too. */
+    /* Or anything else, such as text: all slices as one input. It is read first,
+     * too. */
     void (*read)(struct source *source, struct input *input);
 
     /* Optional. `start` comes before the capture is announced; returning false skips the source.
@@ -77,6 +79,9 @@ static inline int64_t source_time(const struct source *source, uint64_t ticks)
 {
     return clock_ns(&source->side->clock, ticks);
 }
+
+/* False, with damage reported, if only garbage gives that time: a day after the capture ended. */
+bool source_trusts_time(struct source *source, int64_t time_ns);
 
 /* From `start`, before it returns false: a later family of the list is to read the source. */
 void source_hand_over(struct source *source, const struct family *family);

@@ -1,5 +1,7 @@
 #include "decode/folder_info.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 
 enum { DONE_FILE_MAX = 4096 };
@@ -26,15 +28,18 @@ static int64_t promised_size(const struct node *done)
     return size;
 }
 
-/* In natural order, what has a file's name and a suffix comes right after it. */
-static const struct node *done_file_of(struct node *const *files, size_t count)
+static const struct node *done_file_of(const struct node *file)
 {
-    const size_t length = strlen(files[0]->name);
-    for (size_t i = 1; i < count && strncmp(files[i]->name, files[0]->name, length) == 0; i++) {
-        if (strcmp(files[i]->name + length, ".done") == 0)
-            return files[i];
-    }
-    return NULL;
+    char *const name = xformat("%s.done", file->name);
+    const struct node *const done = node_child(file->parent, name);
+    free(name);
+    return done && !done->is_folder ? done : NULL;
+}
+
+int64_t file_promised_size(const struct node *file)
+{
+    const struct node *const done = done_file_of(file);
+    return done && !node_denial(done) ? promised_size(done) : ABSENT;
 }
 
 static void count_data(struct folder_info *folder, struct node *data)
@@ -47,11 +52,10 @@ static void count_data(struct folder_info *folder, struct node *data)
         if (files[i]->is_folder || *name == '.' ||
             (suffix && list_contains(".done,.complete,.zip,.join", suffix)))
             continue;
-        const struct node *const done = done_file_of(files + i, count - i);
         folder->data_files++;
         folder->data_bytes = add_clamped(folder->data_bytes, files[i]->size);
-        folder->unfinished_files += !done;
-        folder->resized_files += done && !done->is_folder && promised_size(done) > files[i]->size;
+        folder->unfinished_files += !done_file_of(files[i]);
+        folder->resized_files += file_promised_size(files[i]) > files[i]->size;
     }
 }
 
@@ -87,6 +91,21 @@ static void write_cpus(yajl_val cpus, const struct text *folder, struct writer *
         cpu.logical_cpus = metadata_int(entry, "Logical_CPU_Count");
         writer_put(writer, &cpu.head);
     }
+}
+
+void folder_check_finished(struct decoder *decoder, const struct side *side)
+{
+    struct folder_info folder = folder_info_blank;
+    read_times(&folder, side->folder);
+    if (folder.end_us)
+        return;
+    count_data(&folder, node_child(side->folder, "data"));
+    if (folder.unfinished_files)
+        decoder_damage(decoder, "unfinished",
+                       (struct place){side->folder->path, ABSENT, folder.unfinished_files},
+                       "has no end_info, and %" PRId64
+                       " data file(s) have no .done file; the collection was killed, or still runs",
+                       folder.unfinished_files);
 }
 
 void folder_info_write(const struct side *side, struct writer *writer)

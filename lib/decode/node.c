@@ -8,6 +8,7 @@
 
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 static struct node *new_node(struct node *parent, const char *name)
 {
@@ -76,6 +77,7 @@ void node_free(struct node *node)
     free_children(node);
     if (!node->parent && node->spool_fd >= 0)
         close(node->spool_fd);
+    map_free(&node->closed_folders, NULL);
     free(node->path);
     free(node->name);
     free(node);
@@ -96,8 +98,29 @@ static bool leads_back_up(const struct node *node, const struct stat *status)
     return false;
 }
 
+const char *node_denial(const struct node *node)
+{
+    const int needed = node->is_folder ? R_OK | X_OK : R_OK;
+    return node->spool_fd < 0 && access(node->path, needed) != 0 ? strerror(errno) : NULL;
+}
+
+static void pass_over_folder(struct node *node, const char *why)
+{
+    struct node *root = node;
+    while (root->parent)
+        root = root->parent;
+    /* A folder is listed anew after node_forget(), but told of once. */
+    if (map_put(&root->closed_folders, text_of(node->path)->hash, root) == NULL)
+        diag_note("%s: cannot read: %s; going on without it", node->path, why);
+}
+
 static void list(struct node *node)
 {
+    const char *const denial = node->parent ? node_denial(node) : NULL;
+    if (denial) {
+        pass_over_folder(node, denial);
+        return;
+    }
     DIR *const folder = opendir(node->path);
     if (!folder) {
         fail("%s: cannot read: %s", node->path, strerror(errno));
@@ -139,11 +162,10 @@ struct node *node_child(struct node *node, const char *name)
 {
     size_t count = 0;
     struct node **const children = node_children(node, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(children[i]->name, name) == 0)
-            return children[i];
-    }
-    return NULL;
+    const struct node wanted = {.name = (char *)name}, *const key = &wanted;
+    struct node **const found =
+        count ? bsearch(&key, children, count, sizeof(struct node *), by_name) : NULL;
+    return found ? *found : NULL;
 }
 
 struct node *node_numbered_child(struct node *node, const char *name)

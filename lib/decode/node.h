@@ -6,6 +6,7 @@
 #define DECODE_NODE_H
 
 #include "base/input.h"
+#include "base/map.h"
 
 struct node {
     char *path; /* for messages; on disk, also for open() */
@@ -13,6 +14,7 @@ struct node {
     bool is_folder;
     int64_t size;
     struct node *parent;
+    struct map closed_folders; /* of a root: those below it that could not be read */
 
     /* private */
     struct node **children;
@@ -41,6 +43,9 @@ struct node *node_child(struct node *node, const char *name);
 
 /* The first file whose name is `name`, or that and a dot and a number; or null. */
 struct node *node_numbered_child(struct node *node, const char *name);
+
+/* Null, or why the file or folder cannot be read. */
+const char *node_denial(const struct node *node);
 
 /* Reads a file from its start, as far as it reached when it was listed. */
 struct node_reader {

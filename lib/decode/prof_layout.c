@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "decode/catalog.h"
+#include "decode/folder_info.h"
 #include "decode/layout.h"
 
 enum { FIRST_FLIPPING_DRIVER = 467473 };
@@ -44,12 +45,27 @@ static yajl_val read_json(struct decoder *decoder, const struct node *file)
     return tree;
 }
 
+static bool can_read_metadata(struct decoder *decoder, struct node *folder)
+{
+    size_t count = 0;
+    struct node **const files = node_children(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *const name = files[i]->name;
+        const bool is_read =
+            strstr(name, "info") || strstr(name, "start.log") || strstr(name, "sample.json");
+        const char *const denial = is_read && !file_is_marker(name) ? node_denial(files[i]) : NULL;
+        if (denial)
+            return decoder_refuse(decoder, "%s: cannot read: %s", files[i]->path, denial);
+    }
+    return true;
+}
+
 static void add_sides(struct decoder *decoder, struct node *capture)
 {
     size_t count = 0;
     struct node **const children = node_children(capture, &count);
     for (size_t i = 0; i < count; i++) {
-        if (!is_side(children[i]))
+        if (!is_side(children[i]) || !can_read_metadata(decoder, children[i]))
             continue;
         const int64_t number = device_number(children[i]);
         struct side *const side =
@@ -314,6 +330,7 @@ bool prof_prepare(struct decoder *decoder, struct node *folder)
             return false;
         describe_device(decoder->chip, side);
         decoder_add_folder(decoder, side, node_child(side->folder, "data"));
+        folder_check_finished(decoder, side);
     }
     decoder->capture.origin = text_format("%" PRId64, or_else(origin_ns, 0));
     return true;

@@ -19,7 +19,7 @@ const char *source_path(const struct source *source)
     return source->slices[0].file->path;
 }
 
-static struct place place_of(const struct source *source, int64_t position, int64_t count)
+struct place source_place(const struct source *source, int64_t position, int64_t count)
 {
     size_t i = 0;
     for (; i + 1 < source->slice_count && position >= source->slices[i].file->size; i++)
@@ -44,26 +44,37 @@ void slice_reader_close(struct slice_reader *reader)
     reader->bytes = NULL;
 }
 
-static bool follows_gap(const struct slice_reader *reader)
+static bool is_short(const struct slice *slice)
 {
-    const struct slice *const next = &reader->source->slices[reader->next_slice];
-    return reader->next_slice && next->number - 1 > next[-1].number;
+    return slice->promised_size > slice->file->size;
+}
+
+static bool follows_gap(const struct source *source, size_t index)
+{
+    const struct slice *const slice = &source->slices[index];
+    return index && (slice->number - 1 > slice[-1].number || is_short(slice - 1));
 }
 
 static bool open_next_slice(struct slice_reader *reader)
 {
     const struct slice *const next = &reader->source->slices[reader->next_slice];
-    if (reader->reports && follows_gap(reader))
+    if (reader->reports && reader->next_slice && next->number - 1 > next[-1].number)
         decoder_damage(reader->source->decoder, "missing_slice",
                        (struct place){next->file->path, ABSENT, next->number - next[-1].number - 1},
                        "%" PRId64 " slice(s) before this one are missing",
                        next->number - next[-1].number - 1);
+    if (reader->reports && is_short(next))
+        decoder_damage(reader->source->decoder, "short_file",
+                       (struct place){next->file->path, next->file->size,
+                                      next->promised_size - next->file->size},
+                       "it ends %" PRId64 " bytes sooner than its .done file says",
+                       next->promised_size - next->file->size);
     reader->next_slice++;
     return node_open(&reader->file, next->file);
 }
 
-/* Returns 0 at the end; and, unless `over_gaps`, where a slice is missing. */
-static size_t read_on(struct slice_reader *reader, void *into, size_t room, bool over_gaps)
+/* Returns 0 at the end, and where bytes are missing. */
+static size_t read_on(struct slice_reader *reader, void *into, size_t room)
 {
     while (!failed()) {
         const size_t count = reader->file.node ? node_read(&reader->file, into, room) : 0;
@@ -71,20 +82,41 @@ static size_t read_on(struct slice_reader *reader, void *into, size_t room, bool
             return count;
         node_close(&reader->file);
         if (reader->next_slice == reader->source->slice_count ||
-            (!over_gaps && follows_gap(reader)) || !open_next_slice(reader))
+            follows_gap(reader->source, reader->next_slice) || !open_next_slice(reader))
             break;
     }
     return 0;
 }
 
+static bool cross_gap(struct slice_reader *reader)
+{
+    node_close(&reader->file);
+    return !failed() && reader->next_slice < reader->source->slice_count &&
+           follows_gap(reader->source, reader->next_slice) && open_next_slice(reader);
+}
+
 static size_t pull(struct input *input, void *into, size_t room)
 {
-    return read_on(input->context, into, room, true);
+    struct slice_reader *const reader = input->context;
+    size_t count = read_on(reader, into, room);
+    while (!count && !reader->stops_at_gaps && cross_gap(reader))
+        count = read_on(reader, into, room);
+    return count;
 }
 
 void slice_reader_as_input(struct slice_reader *reader, struct input *input)
 {
     *input = (struct input){.name = source_path(reader->source), .pull = pull, .context = reader};
+}
+
+void read_by_runs(struct source *source, struct input *input,
+                  void (*read)(struct source *source, struct input *input))
+{
+    struct slice_reader *const reader = input->context;
+    reader->stops_at_gaps = true;
+    do
+        read(source, input);
+    while (cross_gap(reader));
 }
 
 static void add_junk(struct slice_reader *reader, size_t at, size_t size)
@@ -93,6 +125,7 @@ static void add_junk(struct slice_reader *reader, size_t at, size_t size)
         reader->junk_from = reader->position + (int64_t)at;
     reader->junk_size += (int64_t)size;
     reader->last_count = -1;
+    reader->has_gap = true;
 }
 
 static void report_junk(struct slice_reader *reader, bool is_tail)
@@ -101,7 +134,7 @@ static void report_junk(struct slice_reader *reader, bool is_tail)
     reader->junk_size = 0;
     if (!size || !reader->reports)
         return;
-    const struct place place = place_of(reader->source, reader->junk_from, size);
+    const struct place place = source_place(reader->source, reader->junk_from, size);
     if (is_tail && size < (int64_t)reader->source->family->size)
         decoder_damage(reader->source->decoder, "torn_record", place,
                        "the last record is torn; %" PRId64 " bytes were left out", size);
@@ -117,9 +150,7 @@ static void align_by_size(struct slice_reader *reader)
     const struct source *const source = reader->source;
     int64_t run = (int64_t)reader->size;
     run += reader->file.node ? reader->file.node->size - reader->file.offset : 0;
-    for (size_t i = reader->next_slice;
-         i < source->slice_count && source->slices[i].number - 1 <= source->slices[i - 1].number;
-         i++)
+    for (size_t i = reader->next_slice; i < source->slice_count && !follows_gap(source, i); i++)
         run += source->slices[i].file->size;
     reader->taken = (size_t)run % source->family->size;
     add_junk(reader, 0, reader->taken);
@@ -135,8 +166,7 @@ static bool refill(struct slice_reader *reader)
         add_junk(reader, reader->taken, reader->size - reader->taken);
         report_junk(reader, true);
         reader->taken = reader->size;
-        if (failed() || reader->next_slice == reader->source->slice_count ||
-            !open_next_slice(reader))
+        if (!cross_gap(reader))
             return false;
         reader->at_break = false;
         reader->is_astray = true;
@@ -147,7 +177,7 @@ static bool refill(struct slice_reader *reader)
     reader->taken = 0;
     while (reader->size < CHUNK_SIZE && !reader->at_break) {
         const size_t count =
-            read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size, false);
+            read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size);
         reader->size += count;
         reader->at_break = !count;
     }
@@ -161,12 +191,40 @@ static void check_loss_counter(struct slice_reader *reader, size_t at)
     const uint16_t mask = reader->source->family->loss_mask;
     const int32_t step = mask & -mask, count = load_u16(reader->bytes + at) & mask;
     const int32_t missing = (count - reader->last_count - step) & mask;
+    reader->has_gap |= missing && reader->last_count >= 0;
     if (missing && reader->last_count >= 0)
         decoder_damage(reader->source->decoder, "loss_counter",
-                       place_of(reader->source, reader->position + (int64_t)at, missing / step),
+                       source_place(reader->source, reader->position + (int64_t)at, missing / step),
                        "the record counter jumps; at least %" PRId32 " record(s) were lost",
                        missing / step);
     reader->last_count = count;
+}
+
+static void see_log_record(struct slice_reader *reader, const uint8_t *record)
+{
+    struct source *const source = reader->source;
+    const uint64_t stamp = source->family->stamp(record);
+    if (!stamp)
+        return;
+    if (reader->has_gap && reader->last_stamp) {
+        struct log_gap gap = log_gap_blank;
+        gap.start_ns = source_time(source, reader->last_stamp / 2 + stamp / 2);
+        gap.device = source->side->device.device;
+        source_put(source, &gap.head);
+    }
+    reader->has_gap = false;
+    reader->last_stamp = stamp;
+}
+
+bool source_trusts_time(struct source *source, int64_t time_ns)
+{
+    const int64_t end_ns = source->decoder->capture.end_ns, day_ns = 86400 * NS_PER_S;
+    if (time_ns - day_ns <= end_ns || end_ns == ABSENT ||
+        text_is(source->decoder->capture.clock, "device"))
+        return true;
+    decoder_damage(source->decoder, "wild_time", (struct place){source_path(source), ABSENT, 1},
+                   "a record is dated long after the capture ended and was left out");
+    return false;
 }
 
 static inline bool has_magic(const struct family *family, const uint8_t *record)
@@ -174,31 +232,42 @@ static inline bool has_magic(const struct family *family, const uint8_t *record)
     return !family->magic || load_u16(record + family->magic_at) == family->magic;
 }
 
-/* Two magic bytes turn up by chance, so after junk the next record must have them too. */
+static bool is_whole(const struct slice_reader *reader, size_t at)
+{
+    const struct family *const family = reader->source->family;
+    return has_magic(family, reader->bytes + at) &&
+           (at + 2 * family->size > reader->size ||
+            has_magic(family, reader->bytes + at + family->size));
+}
+
+/* Two magic bytes turn up by chance, so after junk the next record must have them, and count on. */
 static bool resumes_at(const struct slice_reader *reader, size_t at)
 {
     const struct family *const family = reader->source->family;
     const uint8_t *const record = reader->bytes + at;
+    const int32_t mask = family->loss_mask;
     if (!has_magic(family, record))
         return false;
     if (at + 2 * family->size <= reader->size)
-        return has_magic(family, record + family->size);
+        return has_magic(family, record + family->size) &&
+               !((load_u16(record + family->size) ^ (load_u16(record) + (mask & -mask))) & mask);
     return at + family->size == reader->size ||
            (reader->position + (int64_t)at) % (int64_t)family->size == 0;
 }
 
 /* Nearly always nothing is wrong, and this quicker loop gets through all the bytes at hand. */
-static size_t count_sound_bytes(struct slice_reader *reader, size_t needed)
+static size_t count_sound_bytes(struct slice_reader *reader)
 {
     const struct family family = *reader->source->family;
     const int32_t mask = reader->reports ? family.loss_mask : 0, step = mask & -mask;
+    const size_t needed = 2 * family.size;
     if (reader->taken || reader->is_astray || reader->junk_size || reader->size < needed ||
-        (mask && reader->last_count < 0))
+        (mask && reader->last_count < 0) || !has_magic(&family, reader->bytes))
         return 0;
     int32_t count = reader->last_count;
     const uint8_t *at = reader->bytes;
     for (const uint8_t *const last = at + reader->size - needed; at <= last; at += family.size) {
-        if (!has_magic(&family, at) || (load_u16(at) ^ (count + step)) & mask)
+        if (!has_magic(&family, at + family.size) || (load_u16(at) ^ (count + step)) & mask)
             break;
         count = (count + step) & mask;
     }
@@ -211,9 +280,12 @@ static size_t sift(struct slice_reader *reader)
 {
     const struct family *const family = reader->source->family;
     const size_t size = family->size, needed = reader->at_break ? size : 2 * size;
-    size_t kept = count_sound_bytes(reader, needed), at = reader->taken + kept;
+    size_t kept = count_sound_bytes(reader), at = reader->taken + kept;
+    const bool tells_gaps = family->logs_tasks && reader->reports;
+    if (kept && tells_gaps)
+        see_log_record(reader, reader->bytes + kept - size);
     while (at + needed <= reader->size) {
-        if (reader->is_astray ? !resumes_at(reader, at) : !has_magic(family, reader->bytes + at)) {
+        if (reader->is_astray ? !resumes_at(reader, at) : !is_whole(reader, at)) {
             reader->is_astray = true;
             add_junk(reader, at++, 1);
             continue;
@@ -223,6 +295,8 @@ static size_t sift(struct slice_reader *reader)
             report_junk(reader, false);
         if (family->loss_mask && reader->reports)
             check_loss_counter(reader, at);
+        if (tells_gaps)
+            see_log_record(reader, reader->bytes + at);
         if (at != kept)
             memmove(reader->bytes + kept, reader->bytes + at, size);
         kept += size;

@@ -58,7 +58,7 @@ void wholeness_take_note(struct overview *overview, const struct note *note)
 static void judge_folder(struct overview *overview, const struct folder_info *folder)
 {
     const char *const name = text_or(folder->name, "a folder");
-    if (folder->resized_files > 0)
+    if (folder->resized_files > 0 && !find_flaw(overview, "short_file"))
         add_flaw(overview, "damage", "short_file", folder->resized_files,
                  text_format("%.255s: %" PRId64 " file(s) are shorter than their .done file says",
                              name, folder->resized_files));

@@ -172,6 +172,7 @@ own_copy() {
         '     2.000 (         ): poll(nfds: 1) ...' \
         '     2.000 ( 7.000 ms): data loader/9  ... [continued]: poll()) = 1' \
         >copy/host/data/host_syscall.data.slice_0
+    rm copy/host/data/host_syscall.data.slice_0.done
     refuses 0 "its first call is put at the start" prof-decode -j --only host_syscall copy
     assert_equal "$(jq -c 'select(.kind == "os_call") | [.start_ns, .duration_ns, .name, .thread]' \
         <<<"$output" | paste -s)" $'[0,10000,"futex",41000]\t[2000000,7000000,"poll",9]'

@@ -69,6 +69,8 @@ static void put_call(struct source *source, const uint8_t *record, uint64_t begi
     struct call call = call_blank;
     call.start_ns = source_time(source, begin);
     call.duration_ns = end > begin ? source_time(source, end) - call.start_ns : 0;
+    if (!source_trusts_time(source, call.start_ns + call.duration_ns))
+        return;
     if (type->has_numbered_item)
         call.item = text_format("%" PRIu64, item);
     else if (item)

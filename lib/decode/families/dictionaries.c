@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/families/dictionary_lines.h"
 #include "decode/families/host.h"
 #include "decode/slices.h"
 
@@ -54,18 +55,6 @@ const struct text *decoder_type_name(struct decoder *decoder, uint32_t level, ui
     return decimal(type);
 }
 
-/* Reads digits up to `stop`, and steps past it. */
-static bool take_number(const char **at, const char *end, char stop, uint64_t *number)
-{
-    const char *const first = *at;
-    for (*number = 0; *at < end && **at >= '0' && **at <= '9'; ++*at) {
-        if (__builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, (uint64_t)(**at - '0'), number))
-            return false;
-    }
-    return *at > first && *at < end && *(*at)++ == stop;
-}
-
 static int64_t bytes_of_family(const struct source *source)
 {
     const struct decoder *const decoder = source->decoder;
@@ -76,37 +65,27 @@ static int64_t bytes_of_family(const struct source *source)
     return bytes;
 }
 
-static void read_entries(struct source *source, struct input *input, bool has_levels)
+static void read_string_run(struct source *source, struct input *input)
 {
-    struct decoder *const decoder = source->decoder;
     const int64_t bytes = bytes_of_family(source);
-    for (size_t size; (size = input_line(input, TEXT_MAX / 4)); input_consume(input, size)) {
-        const char *at = (const char *)input_bytes(input), *end = at + size;
-        while (end > at && (end[-1] == '\n' || end[-1] == '\r' || !end[-1]))
-            end--;
-        uint64_t level = 0, key = 0;
-        if (at == end)
-            continue;
-        if ((has_levels && !take_number(&at, end, '_', &level)) ||
-            !take_number(&at, end, ':', &key))
-            decoder_damage(decoder, "corrupt_line",
-                           (struct place){input->name, input->offset, (int64_t)size},
-                           "a line is no dictionary entry and was left out");
-        else if (has_levels)
-            map_put(&decoder->types, level << 32 | key, text_intern(at, (size_t)(end - at)));
-        else
-            names_put(&decoder->strings, key, text_intern(at, (size_t)(end - at)), bytes);
-    }
+    for (struct dictionary_entry entry; dictionary_next(source, input, false, &entry);)
+        names_put(&source->decoder->strings, entry.key, entry.text, bytes);
+}
+
+static void read_type_run(struct source *source, struct input *input)
+{
+    for (struct dictionary_entry entry; dictionary_next(source, input, true, &entry);)
+        map_put(&source->decoder->types, entry.level << 32 | entry.key, entry.text);
 }
 
 static void read_strings(struct source *source, struct input *input)
 {
-    read_entries(source, input, false);
+    read_by_runs(source, input, read_string_run);
 }
 
 static void read_types(struct source *source, struct input *input)
 {
-    read_entries(source, input, true);
+    read_by_runs(source, input, read_type_run);
 }
 
 static void decode_id_coding(struct source *source, const uint8_t *record)

@@ -21,7 +21,8 @@ static void decode_log(struct source *source, const uint8_t *record)
     log.task = load_u16(record + 6);
     log.is_end = function == TASK_END;
     log.type = name_of(source->decoder->chip->task_types, record[1]);
-    source_put(source, &log.head);
+    if (source_trusts_time(source, log.start_ns))
+        source_put(source, &log.head);
 }
 
 /* They carry no time; prof-hwts matches them by their order. */
@@ -42,6 +43,7 @@ const struct family hwts_family = {
     .files = "hwts.data|hwts.aiv_data|hwts.log.data",
     HWTS_RECORDS(64),
     .loss_mask = 0xF0,
+    .logs_tasks = true,
     .decode = decode_log,
     .stamp = stamp_at_8,
 };

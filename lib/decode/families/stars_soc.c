@@ -38,7 +38,8 @@ static void decode(struct source *source, const uint8_t *record)
     log.device = source_device(source);
     log.is_end = function & 1;
     stars_ids(source, record, stars_task_type(record), &log.stream, &log.task);
-    source_put(source, &log.head);
+    if (source_trusts_time(source, log.start_ns))
+        source_put(source, &log.head);
 }
 
 const struct family stars_soc_family = {
@@ -46,6 +47,7 @@ const struct family stars_soc_family = {
     .files = "stars_soc.data",
     .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
     STARS_RECORDS(64),
+    .logs_tasks = true,
     .decode = decode,
     .stamp = stamp_at_8,
 };

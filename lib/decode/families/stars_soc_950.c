@@ -82,7 +82,8 @@ static void decode(struct source *source, const uint8_t *record)
         log.task = load_u32(record + 4);
         log.is_end = function == TASK_END;
         log.type = name_of(source->decoder->chip->task_types, stars_task_type(record));
-        source_put(source, &log.head);
+        if (source_trusts_time(source, log.start_ns))
+            source_put(source, &log.head);
     } else if (is_fusion(record)) {
         pair_subtask(source, record);
     } else if (function != BLOCK_START && function != BLOCK_END) { /* the counters repeat these */
@@ -118,6 +119,7 @@ const struct family stars_soc_950_family = {
     .chip_needs = CHIP_LONG_IDS,
     .state_size = sizeof(struct state),
     STARS_RECORDS(32),
+    .logs_tasks = true,
     .decode = decode,
     .stamp = stamp,
     .finish = finish,

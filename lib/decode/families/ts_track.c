@@ -195,6 +195,7 @@ const struct family ts_track_family = {
     .size = RECORD_SIZE,
     .magic = RECORD_SIZE,
     .magic_at = 2,
+    .logs_tasks = true,
     .decode = decode,
     .stamp = stamp_at_8,
     .start = start,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/slices.h"
 
 enum { LINE_MAX_SIZE = 32 << 10 };
 
@@ -40,12 +41,10 @@ static size_t next_size(struct input *input)
 
 static struct place place_of(const struct source *source, const struct misses *misses)
 {
-    /* Offsets run on through all slices, so only those in a lone file mean anything. */
-    return (struct place){source_path(source),
-                          source->slice_count == 1 ? misses->first_offset : ABSENT, misses->count};
+    return source_place(source, misses->first_offset, misses->count);
 }
 
-void lines_read(struct source *source, struct input *input)
+static void read_run(struct source *source, struct input *input)
 {
     const struct line_format *const format = source->family->format;
     char *const room = xmalloc(2 * ((size_t)LINE_MAX_SIZE + 1));
@@ -68,6 +67,11 @@ void lines_read(struct source *source, struct input *input)
         decoder_damage(source->decoder, "corrupt_line", place_of(source, &misses[LINE_BROKEN]),
                        "%" PRId64 " line(s) are no whole %s samples and were left out",
                        misses[LINE_BROKEN].count, source->family->name);
+}
+
+void lines_read(struct source *source, struct input *input)
+{
+    read_by_runs(source, input, read_run);
 }
 
 static int64_t number_in(const char *text, size_t size, int scale)
