@@ -43,7 +43,7 @@ static void open_node(struct call_tree *tree, struct thread_calls *thread,
     node->outer = thread->node;
     node->references = 1;
     node->call = *call;
-    node->has_info = false;
+    node->has_info = node->hides_lost_node = false;
     node->info = op_info_blank;
     node->tensors = tensors_blank;
     node->contexts = NULL;
@@ -81,8 +81,10 @@ static void add_call(struct call_tree *tree, const struct call *record)
         thread->model_id = ABSENT;
 }
 
-static void add_info(struct op_node *node, const struct op_info *info)
+static void add_info(const struct call_tree *tree, struct op_node *node, const struct op_info *info)
 {
+    node->hides_lost_node |= tree->is_damaged && info->name && node->call.item &&
+                             !text_equal(info->name, node->call.item);
     const struct text *const attributes =
         info->attributes ? info->attributes : node->info.attributes;
     if (info->task_type) {
@@ -138,7 +140,7 @@ void call_tree_add(struct call_tree *tree, const struct record *record)
     case KIND_OP_INFO:
         if ((node = call_tree_at(tree, as_op_info(record)->thread, as_op_info(record)->start_ns)
                         ->node))
-            add_info(node, as_op_info(record));
+            add_info(tree, node, as_op_info(record));
         break;
     case KIND_TENSORS:
         if ((node = call_tree_at(tree, as_tensors(record)->thread, as_tensors(record)->start_ns)

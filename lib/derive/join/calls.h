@@ -24,6 +24,7 @@ struct op_node {
     uint32_t references;
     struct open_call call;
     bool has_info;
+    bool hides_lost_node; /* another op was described in it, so a call inside it was lost */
     struct op_info info;
     struct tensors tensors;
     struct context_run *contexts;
@@ -44,6 +45,7 @@ struct call_tree {
     struct thread_calls *last_thread;
     int64_t last_thread_id;
     struct recycler nodes;
+    bool is_damaged;
 };
 
 static inline bool call_is_around(const struct open_call *call, int64_t time_ns)

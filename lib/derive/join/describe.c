@@ -45,7 +45,7 @@ static bool is_op_of_node(const struct launched *launch, int64_t level)
     const struct op_node *const node = launch->node;
     const struct text *const type = launch->record.type;
     if (text_is(node->call.name, "step_info") || text_starts_with(node->call.item, "Lccl") ||
-        (level > 0 && !node->has_info))
+        node->hides_lost_node || (level > 0 && !node->has_info))
         return false;
     return text_starts_with(type, "KERNEL") || text_is(type, "STARS_COMMON") ||
            (text_is(type, "FFTS_PLUS") && !launch->is_communication);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "derive/join/comm_aicpu.h"
+#include "derive/join/doubt.h"
 #include "derive/join/graphs.h"
 #include "derive/join/launches.h"
 #include "derive/join/tasks.h"
@@ -35,7 +36,7 @@ static void on_open(void *state, const struct scene *scene)
                                           KIND_COMM_INFO, KIND_COMM_STREAM, KIND_LAUNCH};
     static const uint32_t device_kinds[] = {KIND_FREQUENCY, KIND_BLOCK_COUNT, KIND_COUNTERS,
                                             KIND_LOG,       KIND_AICPU,       KIND_COMM_EXPANSION,
-                                            KIND_FLIP};
+                                            KIND_FLIP,      KIND_LOG_GAP};
     struct join_stage *const stage = state;
     *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
     order_reset(&stage->order);
@@ -85,6 +86,12 @@ static void learn_graphs(struct joining *joining, const struct rows *rows)
         graphs_learn(joining, rows_at(rows, i));
 }
 
+static void learn_damage(struct joining *joining, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++)
+        doubt_take_note(joining, as_note(rows_at(rows, i)));
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct join_stage *const stage = state;
@@ -97,6 +104,8 @@ static void on_batch(void *state, struct batch *batch)
         queue_marks(&stage->joining, batch_rows(batch));
         return;
     }
+    if (kind == KIND_NOTE)
+        learn_damage(&stage->joining, batch_rows(batch));
     if (kind == KIND_OP_DESC)
         learn_tables(&stage->joining, batch_rows(batch));
     if (kind == KIND_GRAPH_ID || kind == KIND_STREAM_PART)
@@ -144,30 +153,40 @@ static bool is_fully_known(struct join_stage *stage, const struct launched *laun
            launch->node->call.end_ns < MIN(merge_next_time(&stage->host), stage->order.watermark);
 }
 
+static struct launched *launch_of(struct joining *joining, struct task_stream *stream,
+                                  const struct log *log)
+{
+    const struct running *const outer = tasks_outer(stream, log);
+    return outer && outer->launch ? outer->launch
+                                  : launches_find(joining, stream, log->task, log->start_ns);
+}
+
 /* Returns false if it has to wait for more of the host's records. */
 static bool start_task(struct join_stage *stage, const struct log *log)
 {
     struct joining *const joining = &stage->joining;
     struct task_stream *const stream = joining_stream(joining, log->device, log->stream);
-    const int64_t batch = batch_of_task(&stream->device_batches, log->task);
+    batch_of_task(&stream->device_batches, log->task);
     const int64_t horizon = add_clamped(log->start_ns, SEARCH_NS);
     struct spool *const ahead = &stage->launches_ahead;
     while (ahead->count && load_i64(spool_peek(ahead)) < log->start_ns)
         spool_pop(ahead);
 
-    struct launched *launch = launches_find(joining, stream, batch, log->task, log->start_ns);
+    struct launched *launch = launch_of(joining, stream, log);
     /* Where tables name the tasks, no launch is worth waiting for. */
     while (!stream->device->tables.has_rows &&
            !is_fully_known(stage, launch, log->context != ABSENT) &&
            ahead->count < SEARCH_LAUNCHES) {
         if (step_host(stage, MIN(horizon, stage->order.watermark), true))
-            launch = launches_find(joining, stream, batch, log->task, log->start_ns);
+            launch = launch_of(joining, stream, log);
         else if (stage->order.watermark < horizon)
             return false;
         else
             break;
     }
-    tasks_start(joining, stream, log, batch, launch);
+    if (launch)
+        doubt_see_run(stream, launch, log->start_ns);
+    tasks_start(joining, stream, log, stream->device_batches.batch, launch);
     if (stream->id == ABSENT)
         units_see_start(joining, log, launch);
     return true;
@@ -180,7 +199,7 @@ static void flip_stream(struct joining *joining, const struct flip *flip)
         return;
     batch_flip(&stream->device_batches, flip->destroyed == true);
     if (flip->destroyed == true)
-        launches_retire_graphs(joining, stream);
+        launches_retire_graphs(joining, stream, flip->start_ns);
 }
 
 static bool step_device(struct join_stage *stage, const struct record *record)
@@ -198,6 +217,8 @@ static bool step_device(struct join_stage *stage, const struct record *record)
         tasks_set_blocks(joining, as_block_count(record));
     else if (record->kind == KIND_AICPU)
         tasks_name_aicpu(joining, record);
+    else if (record->kind == KIND_LOG_GAP)
+        joining_device(joining, as_log_gap(record)->device)->gap_ns = as_log_gap(record)->start_ns;
     else if (record->kind == KIND_FLIP)
         flip_stream(joining, as_flip(record));
     else if (!units_take(joining, record))

@@ -1,5 +1,6 @@
 #include "derive/join/launches.h"
 
+#include "derive/join/doubt.h"
 #include "derive/join/graphs.h"
 
 /* Devices queue a few thousand tasks at most; the rest of the pending are those that never run. */
@@ -112,8 +113,10 @@ void launches_add(struct joining *joining, const struct launch *record)
 {
     struct task_stream *const stream = joining_stream(joining, record->device, record->stream);
     if (text_is(record->type, "FLIP_TASK")) {
-        if (record->flip == DESTROYED)
+        if (record->flip == DESTROYED) {
             graphs_destroy_stream(joining, record);
+            stream->life++;
+        }
         if (stream->device->record->has_flips != false)
             batch_flip(&stream->host_batches, record->flip == DESTROYED);
         return;
@@ -124,6 +127,8 @@ void launches_add(struct joining *joining, const struct launch *record)
     *launch = (struct launched){.stream = stream,
                                 .record = *record,
                                 .batch = batch_of_task(&stream->host_batches, record->task),
+                                .serial = ++stream->launch_count,
+                                .life = stream->life,
                                 .size_bytes = ABSENT};
     place_in_calls(joining, launch);
     launch->origin = torch_sweep_origin(&joining->torch, record->thread, record->start_ns);
@@ -132,19 +137,20 @@ void launches_add(struct joining *joining, const struct launch *record)
     shelve(joining, launch, is_replayed ? SHELF_GRAPH : SHELF_PENDING);
 }
 
-struct launched *launches_find(struct joining *joining, struct task_stream *stream, int64_t batch,
-                               int64_t task, int64_t start_ns)
+struct launched *launches_find(struct joining *joining, struct task_stream *stream, int64_t task,
+                               int64_t start_ns)
 {
-    struct launched *launch = map_get(&stream->launches, map_pair(batch, task));
+    struct launched *launch =
+        map_get(&stream->launches, map_pair(stream->device_batches.batch, task));
     /* A key comes again only where flips are not logged, and only after its task has run. */
-    while (launch && launch->newer &&
+    while (launch && launch->newer && !doubt_is_cast(joining, stream) &&
            launch->newer->record.start_ns <=
                add_clamped(start_ns, launch->has_run ? CLOCK_ERROR_NS : 0)) {
         struct launched *const newer = launch->newer;
         forget(joining, launch);
         launch = newer;
     }
-    return launch;
+    return doubt_check(joining, stream, launch, task, start_ns);
 }
 
 void launch_hold(struct joining *joining, struct launched *launch, bool is_run)
@@ -165,27 +171,29 @@ void launch_drop(struct joining *joining, struct launched *launch)
     }
 }
 
-static void clear_shelf(struct joining *joining, struct shelf *shelf, int64_t below_batch)
+static void clear_shelf(struct joining *joining, struct shelf *shelf, int64_t below_batch,
+                        int64_t until_ns)
 {
     for (struct launched *launch = TAILQ_FIRST(&shelf->launches), *next; launch; launch = next) {
         next = TAILQ_NEXT(launch, on_shelf);
-        if (launch->batch < below_batch)
+        if (launch->batch < below_batch && launch->record.start_ns <= until_ns)
             forget(joining, launch);
     }
 }
 
-void launches_retire_graphs(struct joining *joining, struct task_stream *stream)
+void launches_retire_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns)
 {
-    clear_shelf(joining, &stream->graph, stream->device_batches.batch);
+    stream->destroyed_ns = time_ns;
+    clear_shelf(joining, &stream->graph, stream->device_batches.batch, time_ns);
 }
 
 void launches_free(struct joining *joining)
 {
     struct task_stream *stream;
     MAP_EACH (stream, &joining->streams)
-        clear_shelf(joining, &stream->graph, INT64_MAX);
-    clear_shelf(joining, &joining->pending, INT64_MAX);
-    clear_shelf(joining, &joining->spent, INT64_MAX);
+        clear_shelf(joining, &stream->graph, INT64_MAX, INT64_MAX);
+    clear_shelf(joining, &joining->pending, INT64_MAX, INT64_MAX);
+    clear_shelf(joining, &joining->spent, INT64_MAX, INT64_MAX);
     MAP_EACH (stream, &joining->streams)
         map_free(&stream->launches, NULL);
     recycler_free(&joining->launch_blocks);

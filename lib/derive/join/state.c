@@ -10,6 +10,7 @@ struct join_device *joining_device(struct joining *joining, int64_t id)
             fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
         device->record = scene_device(joining->scene, id);
         device->mhz = ABSENT_REAL;
+        device->gap_ns = ABSENT;
     }
     return device;
 }
@@ -28,7 +29,7 @@ struct task_stream *joining_stream(struct joining *joining, int64_t device, int6
         stream->device = joining_device(joining, device);
         stream->device_id = device;
         stream->id = id;
-        stream->last_finished_ns = ABSENT;
+        stream->last_finished_ns = stream->destroyed_ns = stream->last_run.launch_ns = ABSENT;
         stream->host_batches.is_off = stream->device_batches.is_off = id == ABSENT;
         TAILQ_INIT(&stream->graph.launches);
     }

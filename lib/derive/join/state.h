@@ -39,6 +39,7 @@ struct launched {
 
     struct launch record;
     int64_t batch, model;
+    int64_t serial, life;      /* its stream's `launch_count` and `life` when it was added */
     struct op_node *node;      /* the node call around it, or null */
     struct open_call call;     /* the innermost call around it */
     struct graph_op *graph_op; /* its own, or null */
@@ -75,9 +76,16 @@ struct running {
 
 struct join_device {
     const struct device *record;
-    double mhz; /* as last logged, or absent */
+    double mhz;      /* as last logged, or absent */
+    int64_t lead_ns; /* the most that a task has seemed to start before its launch */
+    int64_t gap_ns;  /* when its log last lost records, or absent */
     struct untimed l2_caches, tlbs, counters;
     struct task_tables tables;
+};
+
+/* What is remembered of the launch that a stream started last. */
+struct last_run {
+    int64_t launch_ns, serial, life, batch;
 };
 
 /* Where task ids are unique on the device, one of these, whose id is ABSENT, stands for all. */
@@ -90,12 +98,20 @@ struct task_stream {
     struct map early_ops;     /* graph ops whose launch is yet to come, by task */
     struct map running;       /* by task and context */
     int64_t last_finished_ns; /* the start of the last whole task that ended */
+
+    /* See doubt.h. */
+    bool is_in_doubt;
+    int64_t launch_count;
+    int64_t life;         /* how often the host has destroyed it */
+    int64_t destroyed_ns; /* when the device last did, or absent */
+    struct last_run last_run;
 };
 
 struct joining {
     const struct scene *scene;
     struct map devices, streams;
     struct task_stream *last_stream;
+    bool is_damaged, lacks_launches, has_lost_flip;
 
     struct call_tree calls;
     struct torch_sweep torch;

@@ -1,6 +1,7 @@
 #include "derive/join/tasks.h"
 
 #include "derive/join/describe.h"
+#include "derive/join/doubt.h"
 #include "derive/join/graphs.h"
 #include "derive/join/launches.h"
 #include "stream/task.h"
@@ -29,6 +30,13 @@ static void give_up_on(struct joining *joining, struct running *running)
 {
     joining->counts.starts_without_end++;
     remove_running(joining, running);
+}
+
+const struct running *tasks_outer(const struct task_stream *stream, const struct log *log)
+{
+    const struct running *const outer =
+        log->context == ABSENT ? NULL : map_get(&stream->running, key_of(log->task, ABSENT));
+    return outer && outer->start_ns > stream->device->gap_ns ? outer : NULL;
 }
 
 void tasks_start(struct joining *joining, struct task_stream *stream, const struct log *log,
@@ -136,8 +144,7 @@ static struct launched *launch_at(struct joining *joining, struct task_stream *s
                                   int64_t time_ns)
 {
     const struct running *const running = map_get(&stream->running, key_of(task, ABSENT));
-    return running ? running->launch
-                   : launches_find(joining, stream, stream->device_batches.batch, task, time_ns);
+    return running ? running->launch : launches_find(joining, stream, task, time_ns);
 }
 
 void tasks_set_blocks(struct joining *joining, const struct block_count *count)
@@ -267,6 +274,11 @@ void tasks_end(struct joining *joining, const struct log *log)
     struct running *const running = map_get(&stream->running, key_of(log->task, log->context));
     if (!running) {
         joining->counts.ends_without_start++;
+        return;
+    }
+    if (doubt_end(joining, running, log->start_ns)) {
+        joining->counts.ends_without_start++;
+        give_up_on(joining, running);
         return;
     }
     const int64_t duration_ns = subtract_clamped(log->start_ns, running->start_ns);

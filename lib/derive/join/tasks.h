@@ -4,6 +4,9 @@
 
 #include "derive/join/state.h"
 
+/* The running task that a subtask starts in; null if there is none, or not for certain. */
+const struct running *tasks_outer(const struct task_stream *stream, const struct log *log);
+
 /* `launch` may be null. */
 void tasks_start(struct joining *joining, struct task_stream *stream, const struct log *log,
                  int64_t batch, struct launched *launch);

@@ -27,7 +27,7 @@ bool units_rewrite(uint32_t kind)
 static int64_t stream_of(struct joining *joining, int64_t device, int64_t task, int64_t start_ns)
 {
     const struct launched *const launch =
-        launches_find(joining, joining_stream(joining, device, ABSENT), 0, task, start_ns);
+        launches_find(joining, joining_stream(joining, device, ABSENT), task, start_ns);
     return launch ? launch->record.stream : ABSENT;
 }
 
