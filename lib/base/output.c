@@ -40,7 +40,7 @@ bool make_folders(const char *path)
     return made;
 }
 
-struct draft *draft_create(const char *path, int *fd)
+static struct draft *create_beside(const char *path, int *fd)
 {
     const char *const slash = strrchr(path, '/');
     char *const folder = slash ? xformat("%.*s", (int)(slash - path + 1), path) : xstrdup("./");
@@ -62,6 +62,19 @@ struct draft *draft_create(const char *path, int *fd)
         drafts = draft = xmemdup(&made, sizeof made);
     }
     sigprocmask(SIG_SETMASK, &signals, NULL);
+    return draft;
+}
+
+/* Renaming over a link would replace it, and not what it points at. */
+struct draft *draft_create(const char *path, int *fd)
+{
+    struct stat status;
+    const bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    char *const target = is_link && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                             ? realpath(path, NULL)
+                             : NULL;
+    struct draft *const draft = create_beside(target ? target : path, fd);
+    free(target);
     return draft;
 }
 
@@ -107,6 +120,16 @@ void output_open_fd(struct output *output, int fd)
 #endif
 }
 
+/* A device, a pipe, a link to nothing yet, or a descriptor that the shell has opened. */
+static bool is_written_in_place(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return false;
+    return stat(path, &status) != 0 || !S_ISREG(status.st_mode) || strncmp(path, "/dev/", 5) == 0 ||
+           strncmp(path, "/proc/", 6) == 0;
+}
+
 bool output_open(struct output *output, const char *path)
 {
     if (!path || strcmp(path, "-") == 0) {
@@ -114,9 +137,7 @@ bool output_open(struct output *output, const char *path)
         return true;
     }
     *output = (struct output){0};
-    struct stat status;
-    /* Renaming over a device, a pipe or a link would replace it instead of writing to it. */
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (is_written_in_place(path)) {
         output->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         if (output->fd < 0)
             return fail("%s: cannot write: %s", path, strerror(errno));

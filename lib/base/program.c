@@ -56,7 +56,7 @@ static void prepare_process(void)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) < 0)
             _exit(EXIT_FAILED);
     }
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (signal(endings[i], die_of) == SIG_IGN)
             signal(endings[i], SIG_IGN);
