@@ -67,7 +67,7 @@ planted_names() {
         prof-advise | prof-html --title '</title><b>' >page.html
     is_plain page.html
     run -1 grep -E '</(script|title)><b>' page.html
-    grep -q '&lt;/script&gt;' page.html
+    grep -q '&#60;/script&#62;' page.html
 }
 
 @test "nothing drives a terminal" {
