@@ -1,6 +1,8 @@
 # make check                         every test, then all again under ASan and UBSan
 # make check SANITIZE=no             without the second pass
 # make check TESTS='FILE...'         only these of tests/unit/*.c and tests/e2e/*.bats
+# make check-cluster                 prof-cluster on an sshd and, as root, a Slurm of its own;
+#                                    on Debian: parallel openssh-server slurm-wlm munge
 # make bench [CASES='GROUP...']      the benchmarks of tests/bench/cases/GROUP.bash
 
 TESTS ?= $(wildcard tests/unit/*.c tests/e2e/*.bats)
@@ -28,7 +30,10 @@ sanitized-test-programs:
 check: test-programs $(if $(SANITIZED),sanitized-test-programs)
 	@tests/run $(addprefix -b ,$(BUILD) $(SANITIZED)) $(TESTS)
 
+check-cluster: all
+	@PATH=$$PATH:/usr/sbin tests/run -b $(BUILD) tests/e2e/cluster.bats tests/cluster/*.bats
+
 bench: all
 	@tests/bench/run -b $(BUILD) $(CASES)
 
-.PHONY: test-programs sanitized-test-programs check bench
+.PHONY: test-programs sanitized-test-programs check check-cluster bench
