@@ -4,7 +4,11 @@
 #include "front/msprof/commands.h"
 #include "front/msprof/reply.h"
 
-static struct request request = {.model = ABSENT, .iteration = ABSENT, .iteration_count = ABSENT};
+static struct request request = {.model = ABSENT,
+                                 .iteration = ABSENT,
+                                 .iteration_count = ABSENT,
+                                 .data_type = ABSENT,
+                                 .id = ABSENT};
 
 static const struct flag flags[] = {
     {0, "collection-dir", "DIR", "or -dir: a PROF_* folder, or the parent of some",
@@ -22,16 +26,22 @@ static const struct flag flags[] = {
     {0, "slice-config", "FILE", "a msprof_slice.json", .text = &request.slice_config},
     {0, "no-db", NULL, "write no database beside tables or a timeline", .on = &request.no_db},
     {0, "clear", NULL, "after the export, remove what import stored", .on = &request.clear},
+    {0, "cluster", NULL, "import the captures as the ranks of one job", .on = &request.cluster},
+    {0, "data-type", "0-10", "what to query, in place of the table", .integer = &request.data_type},
+    {0, "id", "N", "the rank or device to query; -1 for all", .integer = &request.id},
+    {'r', "rule", "RULE,...", "analyze only communication, or communication_matrix",
+     .text = &request.rules},
     {0},
 };
 
 static const struct program program = {
     .name = "prof-msprof",
-    .operands = "import | query | info | export [summary | timeline | db]",
+    .operands = "import | query | info | analyze | export [summary | timeline | db]",
     .summary = "Stands in for msprof.py, get_msprof_info.py and msprof --export=on: the same\n"
                "commands, file names and replies.",
     .examples = "  prof-msprof export summary -dir PROF_x\n"
                 "  prof-msprof query -dir PROF_x\n"
+                "  prof-msprof query -dir job --data-type 7 --model-id 1 --iteration-id 2\n"
                 "  prof-msprof export timeline -dir PROF_x --model-id 1 --iteration-id 3\n"
                 "  prof-msprof --export=on --output=PROF_x --reports=reports.json\n",
     .flags = flags,
@@ -45,8 +55,10 @@ static const struct action {
     const char *flags; /* those that it takes beside the two folders */
     bool replies;      /* in JSON, even to say that it failed */
 } actions[] = {
-    {"import", msprof_import, "", false},
+    {"import", msprof_import, "cluster", false},
     {"query", msprof_query, "", false},
+    {"query --data-type", msprof_query_data, "data-type,id,model-id,iteration-id", true},
+    {"analyze", msprof_analyze, "rule", false},
     {"info", msprof_info, "", true},
     {"export", msprof_export_all, PART ",format,reports,slice-config", false},
     {"export summary", msprof_export_summary, PART ",format,slice-config", false},
@@ -63,6 +75,7 @@ static const char *const spellings[][2] = {
     {"--clear=on", "--clear"},    {"--type=text", NULL},
     {"--clear=off", NULL},        {"--export=off", NULL},
     {"--parse=off", NULL},        {"--query=off", NULL},
+    {"--analyze=on", "analyze"},  {"--analyze=off", NULL},
 };
 
 static const char *respell(const char *word)
@@ -99,6 +112,8 @@ static const struct action *find_action(struct words words)
     const struct text *name = text_of(words.items[is_swapped]);
     for (size_t i = 1; i < words.count; i++)
         name = text_format("%s %s", name->bytes, words.items[is_swapped ? 0 : i]);
+    if (text_is(name, "query") && request.data_type != ABSENT)
+        name = TEXT("query --data-type");
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (text_is(name, actions[i].name))
             return &actions[i];
@@ -125,6 +140,12 @@ static void check_flags(const struct action *action)
     }
     if (request.format && !list_contains("csv,json", request.format))
         usage_error("--format takes csv or json, not '%s'", request.format);
+    if (request.data_type != ABSENT && (request.data_type < 0 || request.data_type >= DATA_TYPES))
+        usage_error("--data-type takes a number from 0 to %d", DATA_TYPES - 1);
+    if (request.rules && !list_contains("communication,communication_matrix", request.rules) &&
+        strcmp(request.rules, "communication,communication_matrix") != 0 &&
+        strcmp(request.rules, "communication_matrix,communication") != 0)
+        usage_error("--rule takes communication, communication_matrix or both");
     if (strncmp(action->name, "export", strlen("export")) != 0)
         return;
     if ((request.model == ABSENT) != (request.iteration == ABSENT))

@@ -3,6 +3,7 @@
 
 #include "base/program.h"
 #include "format/plain_csv.h"
+#include "format/query.h"
 #include "format/timeline.h"
 #include "format/vendor_csv.h"
 #include "format/view.h"
@@ -11,6 +12,7 @@ static struct timeline_options options;
 static struct plain_csv_options plain = {.style = SHEET_JSON};
 static struct vendor_csv_options vendor = {.style = SHEET_JSON};
 static const char *view;
+static struct query_request query = {.id = ABSENT, .model = ABSENT, .iteration = ABSENT};
 
 static const struct flag flags[] = {
     {0, "epoch", NULL, "write wall-clock times and ids as msprof does", .on = &options.epoch},
@@ -25,6 +27,10 @@ static const struct flag flags[] = {
     {0, "insight", NULL, "write an operator's chart as visualize_data.bin",
      .on = &options.for_insight},
     {0, "view", "NAME", "instead, one of the documents in prof-hiprof(1)", .text = &view},
+    {0, "query", "NAME", "instead, one of the documents in prof-msprof(1)", .text = &query.name},
+    {0, "id", "N", "with --query, of this rank", .integer = &query.id},
+    {0, "model-id", "ID", "with --query, of this model", .integer = &query.model},
+    {0, "iteration-id", "N", "with --query, of this iteration", .integer = &query.iteration},
     {0},
 };
 
@@ -50,8 +56,11 @@ static void write_tables(struct words paths)
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if ((view != NULL) + (plain.kind != NULL) + (vendor.tables.count > 0) > 1)
-        usage_error("give only one of -k, -t and --view");
+    if ((view != NULL) + (query.name != NULL) + (plain.kind != NULL) + (vendor.tables.count > 0) >
+        1)
+        usage_error("give only one of -k, -t and --view, or --query");
+    if (!query.name && (query.id != ABSENT || query.model != ABSENT || query.iteration != ABSENT))
+        usage_error("--id, --model-id and --iteration-id need --query; see prof-slice");
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     if (options.for_insight && (options.epoch || options.vendor_layout))
@@ -62,6 +71,8 @@ int main(int argc, char **argv)
     plain.path = options.path;
     if (view)
         view_write(view, options.path, paths);
+    else if (query.name)
+        query_write(&query, options.path, paths);
     else if (plain.kind)
         plain_csv_run(&plain, paths);
     else if (vendor.tables.count)

@@ -104,9 +104,11 @@ bool process_stat_parse(const struct line *line, struct process_stat *stat)
     while (name && !strchr(line->words[name], ')'))
         name--;
     const int64_t user = line_int(line, name + USER), system = line_int(line, name + SYSTEM);
-    *stat = (struct process_stat){line_int(line, 0), add_clamped(user, system),
-                                  add_clamped(or_else(line_int(line, name + CHILDREN_USER), 0),
-                                              or_else(line_int(line, name + CHILDREN_SYSTEM), 0)),
-                                  line_int(line, name + CPU)};
+    *stat =
+        (struct process_stat){line_int(line, 0), add_clamped(user, system),
+                              add_clamped(or_else(line_int(line, name + CHILDREN_USER), 0),
+                                          or_else(line_int(line, name + CHILDREN_SYSTEM), 0)),
+                              line_int(line, name + CPU),
+                              add_clamped(user, or_else(line_int(line, name + CHILDREN_USER), 0))};
     return name && stat->id != ABSENT && user != ABSENT && system != ABSENT;
 }

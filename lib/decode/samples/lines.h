@@ -52,6 +52,7 @@ struct process_stat {
     int64_t id;
     int64_t ticks, children_ticks; /* user and system time together */
     int64_t cpu;                   /* or ABSENT */
+    int64_t user_ticks;            /* its own and its children's */
 };
 
 bool process_stat_parse(const struct line *line, struct process_stat *stat);

@@ -17,7 +17,7 @@ struct cpu_ticks {
 struct sample {
     int64_t time_ns;
     struct cpu_ticks groups[GROUPS];
-    int64_t process_ticks;
+    int64_t process_ticks, user_ticks;
     const struct text *name;
     struct system_memory memory;
     struct process_memory pages;
@@ -118,6 +118,7 @@ static enum line_outcome take_process_cpu(struct source *source, const struct li
     if (!process_stat_parse(line, &stat))
         return LINE_BROKEN;
     now->process_ticks = add_clamped(stat.ticks, stat.children_ticks);
+    now->user_ticks = stat.user_ticks;
     return LINE_READ;
 }
 
@@ -135,7 +136,12 @@ static void put_process_cpu(struct source *source, struct sample *now, const str
     usage.interval_ns = subtract_clamped(now->time_ns, last->time_ns);
     usage.ticks = round_to_int(sum);
     usage.usage_pct = 100 * (double)(now->process_ticks - last->process_ticks) / sum;
-    source_put(source, &usage.head);
+
+    static struct wide_record wide;
+    record_copy(&wide, &usage.head);
+    record_at(&wide, kind_slot(kind_get(KIND_PROCESS_CPU), TEXT("_user_pct"), TYPE_REAL))->real =
+        100 * (double)subtract_clamped(now->user_ticks, last->user_ticks) / sum;
+    source_put(source, &wide.head);
 }
 
 static enum line_outcome take_system_memory(struct source *source, const struct line *line,

@@ -4,6 +4,7 @@
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "front/msprof/cluster.h"
 #include "front/msprof/publish.h"
 #include "front/msprof/store.h"
 #include "front/msprof/window.h"
@@ -108,7 +109,8 @@ static char *find_slice_config(const struct request *request)
 static bool export(const struct request *request, const struct sites *sites, uint32_t products)
 {
     struct job job = {request, products, find_slice_config(request)};
-    sites_each(sites, export_site, &job);
+    if (sites_each(sites, export_site, &job) && products & TABLES && sites->count > 1)
+        cluster_report(sites);
     free(job.slice_config);
     return !failed();
 }

@@ -1,3 +1,4 @@
+#include "front/msprof/cluster.h"
 #include "front/msprof/commands.h"
 #include "front/msprof/store.h"
 
@@ -9,6 +10,11 @@ static bool import(const struct site *site, void *context)
 
 bool msprof_import(const struct request *request, const struct sites *sites)
 {
-    (void)request;
-    return sites_each(sites, import, NULL);
+    if (request->cluster && !sites->is_parent)
+        return fail("%s: is one capture; --cluster takes the folder that holds them",
+                    request->folder);
+    const struct text *flaw = NULL;
+    if (!sites_each(sites, import, NULL) || (request->cluster && !cluster_check(sites, &flaw)))
+        return false;
+    return !flaw || fail("%s: is no cluster: %s", request->folder, flaw->bytes);
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/folder.h"
+#include "base/input.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "format/vendor.h"
@@ -109,6 +110,63 @@ static void write_readme(const char *folder)
     listing_free(&listing);
 }
 
+/* Adds a CSV file to `output`; after the first, without its headings. */
+static void add_slice(struct output *output, const char *path, bool is_first)
+{
+    struct input input;
+    if (!input_open(&input, path))
+        return;
+    if (!is_first)
+        input_consume(&input, input_line(&input, TEXT_MAX));
+    while (input_fill(&input, 1) && !failed()) {
+        const size_t size = input_available(&input);
+        buffer_add(&output->buffer, input_bytes(&input), size);
+        input_consume(&input, size);
+        output_drain(output);
+    }
+    input_close(&input);
+}
+
+/* Writes nothing if this export has no such table. */
+static void join_slices(const char *outputs, const char *stem, const char *stamp,
+                        const char *target)
+{
+    char *const whole = xformat("%s_%s.csv", stem, stamp);
+    char *const slice = xformat("%s_slice_*_%s.csv", stem, stamp);
+    struct listing listing = folder_list(outputs);
+    struct output output;
+    bool is_open = false;
+    for (size_t i = 0; i < listing.count && !failed(); i++) {
+        if (strcmp(listing.names[i], whole) != 0 && fnmatch(slice, listing.names[i], 0) != 0)
+            continue;
+        if (!is_open && !output_open(&output, target))
+            break;
+        char *const path = xformat("%s/%s", outputs, listing.names[i]);
+        add_slice(&output, path, !is_open);
+        is_open = true;
+        free(path);
+    }
+    if (is_open)
+        output_close(&output);
+    listing_free(&listing);
+    free(slice);
+    free(whole);
+}
+
+/* The folder of the PyTorch profiler that the capture lies in gets its own copy of two tables. */
+static void copy_for_torch(const char *outputs, const struct site *site, const char *stamp)
+{
+    static const char *const stems[] = {"task_time", "soc_pmu"};
+    const int parent_size = (int)(site->name - site->path - 1);
+    if (!text_ends_with(text_format("%.*s", parent_size, site->path), "_ascend_pt"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        char *const target = xformat("%s/../ASCEND_PROFILER_OUTPUT/%s.csv", site->home, stems[i]);
+        join_slices(outputs, stems[i], stamp, target);
+        free(target);
+    }
+}
+
 bool publish(const char *hidden, const struct site *site)
 {
     char *const outputs = xformat("%s/" VENDOR_OUTPUT_FOLDER, site->home);
@@ -125,6 +183,7 @@ bool publish(const char *hidden, const struct site *site)
     }
     listing_free(&captures);
     write_readme(outputs);
+    copy_for_torch(outputs, site, stamp);
     free(outputs);
     return !failed();
 }

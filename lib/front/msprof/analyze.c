@@ -1,0 +1,60 @@
+/* analyze: communication.json and communication_matrix.json, in each capture's analyze/. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "front/export.h"
+#include "front/msprof/commands.h"
+#include "front/msprof/publish.h"
+
+struct analysis {
+    const char *rules; /* null for all */
+    size_t captures;   /* that had something to analyse */
+};
+
+/* Each rule has a file of its name, for each device. */
+static void drop_unasked(const char *folder, const char *rules)
+{
+    struct listing listing = folder_list(folder);
+    for (size_t i = 0; i < listing.count; i++) {
+        char *const name = listing.names[i], *const path = xformat("%s/%s", folder, name);
+        name[strcspn(name, ".")] = '\0';
+        if (is_folder(path))
+            drop_unasked(path, rules);
+        else if (!list_contains(rules, name) && unlink(path) != 0)
+            fail("%s: cannot remove: %s", path, strerror(errno));
+        free(path);
+    }
+    listing_free(&listing);
+}
+
+static bool analyze_site(const struct site *site, void *context)
+{
+    struct analysis *const analysis = context;
+    char *const hidden = site_is_writable(site) ? folder_make_hidden(site->home) : NULL;
+    if (!hidden)
+        return false;
+    struct pipeline pipeline = site_pipeline_to_tasks(site);
+    pipeline.scratch_folder = hidden;
+    export_communication(&pipeline, hidden);
+    bool is_done = pipeline_run(&pipeline);
+    if (is_done && analysis->rules)
+        drop_unasked(hidden, analysis->rules);
+    struct listing written = folder_list(hidden);
+    is_done = is_done && publish(hidden, site);
+    analysis->captures += written.count;
+    listing_free(&written);
+    folder_remove(hidden);
+    free(hidden);
+    return is_done;
+}
+
+bool msprof_analyze(const struct request *request, const struct sites *sites)
+{
+    struct analysis analysis = {.rules = request->rules};
+    return sites_each(sites, analyze_site, &analysis) &&
+           (analysis.captures ||
+            fail("%s: has no details of communication; they need level 1", request->folder));
+}

@@ -1,0 +1,34 @@
+/* The captures of a folder, taken together as the ranks of one job. */
+#ifndef FRONT_MSPROF_CLUSTER_H
+#define FRONT_MSPROF_CLUSTER_H
+
+#include "format/query.h"
+#include "front/msprof/site.h"
+
+struct cluster {
+    const struct sites *sites;
+    int fd; /* a spill file with a stream for each capture */
+
+    /* Of communication, if its comm_time records were gathered: */
+    int64_t detailed_ranks;         /* how many have its details */
+    int64_t model, first_iteration; /* the model with the most iterations; ABSENT without any */
+};
+
+/* Keeps the records of those kinds, which are separated by commas. Free it in any case. */
+bool cluster_gather(struct cluster *cluster, const struct sites *sites, const char *kinds);
+void cluster_free(struct cluster *cluster);
+
+/* Writes the document to HOME/query/NAME_SUFFIX.json. Returns that path, or null. */
+const struct text *cluster_answer(const struct cluster *cluster,
+                                  const struct query_request *request, const struct text *suffix);
+
+/* "ID_MODEL_ITERATION", with -1 for what is absent. */
+const struct text *cluster_suffix(const struct query_request *request);
+
+/* Prints the advice, and writes data types 6 and 7 for the first iteration. */
+bool cluster_report(const struct sites *sites);
+
+/* Sets `*flaw` to why the devices cannot be told apart as the ranks of a job, or to null. */
+bool cluster_check(const struct sites *sites, const struct text **flaw);
+
+#endif
