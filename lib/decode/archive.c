@@ -130,6 +130,13 @@ static void add_member(struct spooling *spooling, struct archive_entry *entry)
     }
 }
 
+/* libarchive takes a tar that stops between two members for whole. */
+static bool lacks_end_mark(struct archive *archive)
+{
+    return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+           archive_filter_bytes(archive, 0) == archive_read_header_position(archive);
+}
+
 struct node *archive_spool(struct input *input, const struct input *packed)
 {
     /* libarchive gives no name at all for one that the locale cannot spell. */
@@ -151,7 +158,7 @@ struct node *archive_spool(struct input *input, const struct input *packed)
         if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
             add_member(&spooling, entry);
     }
-    if (status != ARCHIVE_EOF)
+    if (status != ARCHIVE_EOF || lacks_end_mark(spooling.archive))
         fail_archive(&spooling);
     archive_read_free(spooling.archive);
     free(spooling.block);

@@ -25,6 +25,13 @@ load helpers
     prof-decode members.gz padded.gz >/dev/null
 }
 
+@test "a tar that is cut between two members is an error" {
+    tar -c -b 1 -f whole.tar -C "$(sample)" .
+    prof-decode whole.tar >/dev/null
+    head -c -1024 whole.tar >cut.tar
+    refuses 1 'cut short' prof-decode -j cut.tar
+}
+
 @test "a comment does not hide how deep metadata is nested" {
     cp -r "$(sample)" capture
     {
