@@ -32,7 +32,7 @@ static struct value op_id(struct db_run *run, int64_t op)
 {
     if (op < 0)
         return db_int(ABSENT);
-    const int64_t id = add_clamped(((struct state *)run->state)->op_base + 1, op);
+    const int64_t id = add_clamped(add_clamped(((struct state *)run->state)->op_base, 1), op);
     run->counts->highest_comm_op = MAX(run->counts->highest_comm_op, id);
     return db_int(id);
 }

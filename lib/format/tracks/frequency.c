@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "format/track.h"
 
 enum { REPEATS_MAX = 100000000 };
@@ -39,7 +40,8 @@ static void continue_line(struct trace *trace, const struct device *device, stru
                   line->mhz > 0 ? line->mhz : device->core_mhz);
     /* A time past the collection's end is garbage, and must not fill the disk. */
     if (line->has_begun && repeats && time_ns <= device->end_ns) {
-        const int64_t count = (subtract_clamped(time_ns, line->time_ns) - NS_PER_US) / NS_PER_MS;
+        const int64_t count =
+            (MAX(subtract_clamped(time_ns, line->time_ns), 0) - NS_PER_US) / NS_PER_MS;
         for (int64_t i = 1; i <= count && count < REPEATS_MAX; i++)
             put_point(trace, device->device, line->time_ns + i * NS_PER_MS, line->mhz);
     }
