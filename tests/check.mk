@@ -4,6 +4,7 @@
 # make check-cluster                 prof-cluster on an sshd and, as root, a Slurm of its own;
 #                                    on Debian: parallel openssh-server slurm-wlm munge
 # make bench [CASES='GROUP...']      the benchmarks of tests/bench/cases/GROUP.bash
+# make fuzz, make check-aarch64      see the two files included at the end
 
 TESTS ?= $(wildcard tests/unit/*.c tests/e2e/*.bats)
 SANITIZE ?= yes
@@ -37,3 +38,5 @@ bench: all
 	@tests/bench/run -b $(BUILD) $(CASES)
 
 .PHONY: test-programs sanitized-test-programs check check-cluster bench
+
+include tests/fuzz/fuzz.mk tests/aarch64/aarch64.mk

@@ -1,0 +1,47 @@
+/* The expressions of --where, held against every record of the stream in `records`. */
+#include "../harness.h"
+#include "base/memory.h"
+#include "derive/condition.h"
+#include "stream/stage.h"
+
+struct trial {
+    struct condition *condition;
+    const struct scene *scene;
+};
+
+void target_start(void)
+{
+}
+
+static void on_open(void *state, const struct scene *scene)
+{
+    ((struct trial *)state)->scene = scene;
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    const struct trial *const trial = state;
+    const struct rows *const rows = batch_rows(batch);
+    condition_bind(trial->condition, batch->kind, trial->scene);
+    for (uint32_t i = 0; i < rows->count; i++)
+        condition_holds(trial->condition, rows_at(rows, i));
+}
+
+void target_run(const uint8_t *bytes, size_t size)
+{
+    char *const text = strndup((const char *)bytes, size);
+    struct buffer problem = {0};
+    struct trial trial = {.condition = condition_parse(text, &problem)};
+    if (trial.condition) {
+        const char *path = "records";
+        if (!stage_run(&(struct stage){.state = &trial, .open = on_open, .batch = on_batch},
+                       (struct words){&path, 1}))
+            finding("%s", diag_failure());
+        condition_unknown_field(trial.condition);
+        condition_free(trial.condition);
+    } else if (!problem.size) {
+        finding("an expression is refused without a reason");
+    }
+    buffer_free(&problem);
+    free(text);
+}
