@@ -170,6 +170,22 @@ survives_faults() {
     done
 }
 
+# counters_survive FAMILY [PROF-SYNTH FLAG]...: after a hole in it, no task has other cycles.
+counters_survive() {
+    local cycles='select(.kind == "task") | [.start_ns, .total_cycles, .aic_total_cycles, .aiv_total_cycles]'
+    fresh "${@:2}"
+    prof-decode PROF | prof-hwts | prof-pmu -j | jq -c "$cycles" | sort >whole
+    head -c 3000 /dev/zero | overwrite "$(slice "$1" 0)" 4096
+    prof-decode PROF | prof-hwts | prof-pmu -j >stream || [[ $? == 3 ]]
+    grep -q '"kind":"task"' stream
+    assert_equal "$(jq -c "$cycles | select(any(.[1:][]; .))" stream | sort | comm -23 - whole)" ""
+}
+
+@test "counters are whole and the task's own, or absent" {
+    counters_survive ffts_profile --steps 1 --layers 1
+    counters_survive hwts --chip 1 --layers 1 --steps 6 --reuse-streams
+}
+
 @test "a half overwritten record is left out, and the place is named" {
     fresh --steps 1 --layers 1
     noise 1 118 | overwrite "$(slice stars_soc 0)" $((64 * 11 + 10))

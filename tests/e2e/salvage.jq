@@ -3,7 +3,7 @@
 #   jq -nr --slurpfile truth TRUTH -f salvage.jq STREAM
 # A task may be missing and may lack fields, but it must not say anything false.
 
-def id: "\(.device) \(.stream) \(.task)";
+def id: "\(.device) \(.task)";
 
 # Without its launch a task goes by the device's type; without its node, by the kernel or the
 # runtime's type; without its line in a dictionary, by a number.
@@ -22,6 +22,7 @@ def ran_as($true):
     | ($runs[id] // [] | map(. as $true | select($task | ran_as($true)))[0]) as $true
     | "\(id) at \(.start_ns)" as $where
     | if $true == null then "\($where): no such task ran for \(.duration_ns) ns"
+      elif .stream != $true.stream and .stream != 65535 then "\($where): is on another stream"
       elif .launch_ns and .launch_ns != $true.launch_ns then "\($where): has another's launch"
       elif .name == $true.name and .launch_ns then true
       elif is_fallback($true) then false

@@ -34,7 +34,7 @@ bool launch_covers(const struct launched *launch, int64_t context)
         return comm_call_covers(launch->comm_call, context);
     if (launch->node && launch->node->context_count && takes_contexts(type))
         return context != ABSENT && node_has_context(launch->node, context);
-    if (!launch->node && is_mix_kernel(type) &&
+    if ((!launch->node || launch->may_lack_contexts) && is_mix_kernel(type) &&
         launch->stream->device->record->has_subtasks != false)
         return context == 0;
     return context == ABSENT;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "derive/join/describe.h"
 #include "derive/join/launches.h"
 
 enum {
@@ -17,13 +18,31 @@ struct candidates {
     struct launched *early;    /* the first that was launched after */
 };
 
+static uint32_t losses_of(const struct note *note)
+{
+    static const struct {
+        const char *family;
+        uint32_t loss;
+    } needs[] = {{"task_track", LOST_LAUNCHES},
+                 {"context_id_info", LOST_CONTEXTS},
+                 {"ffts_profile", LOST_COUNTERS},
+                 {"hwts.", LOST_ORDER},
+                 {"aicore.", LOST_ORDER}};
+    const char *const path = text_or(note->file, ""), *const slash = strrchr(path, '/');
+    const char *const name = slash ? slash + 1 : path;
+    uint32_t losses = strstr(name, ".slice_") ? 0 : UINT32_MAX; /* it may be about any family */
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        losses |= strstr(name, needs[i].family) ? needs[i].loss : 0;
+    const bool is_at_end = text_is(note->code, "torn_record") || text_is(note->code, "unfinished");
+    return is_at_end ? losses & ~(uint32_t)LOST_ORDER : losses;
+}
+
 void doubt_take_note(struct joining *joining, const struct note *note)
 {
     if (note->damage != true)
         return;
     joining->is_damaged = joining->calls.is_damaged = true;
-    joining->lacks_launches |=
-        text_is(note->code, "unfinished") || strstr(text_or(note->file, ""), "task_track");
+    joining->losses |= losses_of(note);
 }
 
 static bool is_next(const struct launched *launch)
@@ -100,7 +119,7 @@ static struct launched *find_by_time(const struct joining *joining,
     if (is_in_reach(found.early, start_ns, CLOCK_ERROR_NS / 8))
         return found.early;
     /* A second run is a graph's replay, unless its own launch may have been lost. */
-    return joining->lacks_launches ? NULL : found.repeated;
+    return joining->losses & LOST_LAUNCHES ? NULL : found.repeated;
 }
 
 static void start_doubting(struct joining *joining, struct task_stream *stream)
@@ -158,8 +177,31 @@ bool doubt_end(struct joining *joining, const struct running *running, int64_t e
     const struct launched *const launch = running->launch;
     if (running->start_ns > stream->device->gap_ns)
         return false;
-    if (!launch || launch->shelf == SHELF_GRAPH || joining->lacks_launches ||
+    if (!launch || launch->shelf == SHELF_GRAPH || joining->losses & LOST_LAUNCHES ||
         stream->last_finished_ns > running->start_ns)
         return true;
     return gather(stream, running->task, end_ns).waiting != NULL;
+}
+
+bool doubt_order(const struct joining *joining, const struct running *running)
+{
+    const struct task_stream *const stream = running->stream;
+    return joining->losses & LOST_ORDER &&
+           (!running->launch || running->launch->shelf == SHELF_GRAPH ||
+            stream->host_batches.batch || stream->device_batches.batch);
+}
+
+bool doubt_second_core(const struct joining *joining, const struct running *running)
+{
+    const struct device *const device = running->stream->device->record;
+    if (!joining->is_damaged || device->has_long_ids == true)
+        return false;
+    const int64_t blocks = running->launch
+                               ? launch_mix_blocks(running->launch, joining->scene->capture->level)
+                               : ABSENT;
+    if (blocks == ABSENT)
+        return running->has_block_counters;
+    const enum core second = running->counters.main_core == CUBE ? VECTOR : CUBE;
+    return joining->losses & LOST_COUNTERS &&
+           blocks > (running->has_block_counters ? running->blocks_summed[second] : 0);
 }

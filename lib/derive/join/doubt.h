@@ -31,4 +31,10 @@ void doubt_see_run(struct task_stream *stream, const struct launched *launch, in
 /* Whether an end at that time may be of a later run, because the log has a gap before it. */
 bool doubt_end(struct joining *joining, const struct running *running, int64_t end_ns);
 
+/* Whether the next untimed counters with the task's id may be those of another run. */
+bool doubt_order(const struct joining *joining, const struct running *running);
+
+/* Whether the sum over the blocks of a MIX task's second core may lack some. */
+bool doubt_second_core(const struct joining *joining, const struct running *running);
+
 #endif

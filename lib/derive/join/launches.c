@@ -129,6 +129,7 @@ void launches_add(struct joining *joining, const struct launch *record)
                                 .batch = batch_of_task(&stream->host_batches, record->task),
                                 .serial = ++stream->launch_count,
                                 .life = stream->life,
+                                .may_lack_contexts = joining->losses & LOST_CONTEXTS,
                                 .size_bytes = ABSENT};
     place_in_calls(joining, launch);
     launch->origin = torch_sweep_origin(&joining->torch, record->thread, record->start_ns);

@@ -28,6 +28,14 @@ enum launch_shelf {
     SHELF_NONE,    /* forgotten, but a running task still points at it */
 };
 
+/* What a damaged capture may have lost. */
+enum loss {
+    LOST_LAUNCHES = 1,
+    LOST_CONTEXTS = 2,
+    LOST_COUNTERS = 4,
+    LOST_ORDER = 8, /* of untimed records, against the log */
+};
+
 /* A task as the host launched it. */
 struct launched {
     TAILQ_ENTRY(launched) on_shelf;
@@ -36,6 +44,7 @@ struct launched {
     enum launch_shelf shelf;
     uint32_t running; /* open tasks that point at it */
     bool has_run;
+    bool may_lack_contexts;
 
     struct launch record;
     int64_t batch, model;
@@ -111,7 +120,8 @@ struct joining {
     const struct scene *scene;
     struct map devices, streams;
     struct task_stream *last_stream;
-    bool is_damaged, lacks_launches, has_lost_flip;
+    bool is_damaged, has_lost_flip;
+    uint32_t losses; /* enum loss */
 
     struct call_tree calls;
     struct torch_sweep torch;

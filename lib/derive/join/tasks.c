@@ -111,8 +111,12 @@ static void take_untimed_counters(struct joining *joining, struct running *runni
     if ((!queue->count && !queue->waiting.count) ||
         !(text_is(running->type, "AI_CORE") || text_is(running->type, "AIV_SQE")))
         return;
-    if (untimed_take(queue, running->stream->id, running->task, &found))
-        count_task(running, as_counters(&found.head));
+    if (untimed_take(queue, running->stream->id, running->task, &found)) {
+        if (doubt_order(joining, running))
+            joining->counts.counters_without_task++;
+        else
+            count_task(running, as_counters(&found.head));
+    }
     while (untimed_take_stale(queue, &found))
         joining->counts.counters_without_task++;
 }
@@ -250,7 +254,9 @@ static void put_task(struct joining *joining, struct running *running,
     graphs_describe(joining, task);
     if (!task->name)
         task->name = task_kind_of_work(task);
-    if (running->has_counters) {
+    if (running->has_counters && doubt_second_core(joining, running)) {
+        joining->counts.counters_without_task++;
+    } else if (running->has_counters) {
         const enum core second = running->counters.main_core == CUBE ? VECTOR : CUBE;
         if (running->has_block_counters)
             running->counters.of[second] = running->block_sums[second];
