@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Damaged captures give all that is intact, say what is not, and never give a wrong row.
 # SALVAGE_ROUNDS and SALVAGE_SEED widen the seeded search.
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; awk has its own $
 
 load helpers
 
@@ -154,6 +154,15 @@ survives_faults() {
         assert_contains "$(<said)" 'the slices before this one are gone'
         ((NAMED > $(planted) * 4 / 10))
     done
+}
+
+@test "clocks that are far apart cost a torn capture no names" {
+    fresh --steps 1 --layers 1
+    truncate -s -5 "$(slice stars_soc 0)"
+    { prof-decode -j PROF || true; } | jq -c 'select(.kind != "watermark") |
+        select(.kind == "log" or .kind == "counters").start_ns -= 50000000' >raw
+    run -3 --separate-stderr prof-hwts -j raw
+    assert_equal "$(grep -c '"launch_ns"' <<<"$output")" $(($(planted) - 1))
 }
 
 @test "a start is not paired with the end of the next replay" {

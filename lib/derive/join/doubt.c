@@ -118,6 +118,10 @@ static struct launched *find_by_time(const struct joining *joining,
         return known;
     if (is_in_reach(found.early, start_ns, CLOCK_ERROR_NS / 8))
         return found.early;
+    /* Clocks that are further apart must not cost the names where all else agrees. */
+    if (found.early && is_next(found.early) && !found.repeated &&
+        found.early->batch == stream->device_batches.batch && !(joining->losses & LOST_LAUNCHES))
+        return found.early;
     /* A second run is a graph's replay, unless its own launch may have been lost. */
     return joining->losses & LOST_LAUNCHES ? NULL : found.repeated;
 }
