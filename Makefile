@@ -5,6 +5,7 @@ PREFIX ?= /usr/local
 BINDIR := $(PREFIX)/bin
 DATADIR := $(PREFIX)/share/profpipe
 MANDIR ?= $(PREFIX)/share/man
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -13,6 +14,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 COMPILE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROFPIPE_VERSION='"$(VERSION)"' -Ilib \
 	-fno-strict-aliasing $(WARNINGS)
 LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lm
+# libarchive's own needs are named too, as an archive of objects cannot say them.
+STATIC_LIBS := -larchive -lsqlite3 -lyajl_s -lcsv -lzstd -lz -lnettle -llzma -lbz2 -lm
 
 # HEADER:DEBIAN-PACKAGE
 LIBRARIES := yajl/yajl_parse.h:libyajl-dev csv.h:libcsv-dev zstd.h:libzstd-dev \
@@ -29,8 +32,9 @@ COMMANDS := $(PROGRAMS) $(PIPELINES) $(SYNTH)
 DATA := $(patsubst pipelines/%,$(BUILD)/share/profpipe/%, \
 	$(filter-out pipelines/prof-%,$(wildcard pipelines/*)))
 PAGES := $(wildcard man/*.[157]) $(patsubst %.in,$(BUILD)/%,$(wildcard man/*.in))
+COMPLETION := $(BUILD)/share/completion.bash
 
-all: $(COMMANDS) $(DATA) $(PAGES)
+all: $(COMMANDS) $(DATA) $(PAGES) $(COMPLETION)
 
 # Building
 
@@ -86,6 +90,11 @@ $(BUILD)/man/profpipe-records.5: man/profpipe-records.5.in man/records.awk lib/s
 	@mkdir -p $(@D)
 	awk -v kinds=lib/stream/kinds.def -v root=lib -f man/records.awk $< >$@
 
+$(COMPLETION): cmd/completion.bash $(wildcard lib/stream/kinds/*.def cmd/*.c)
+	@mkdir -p $(@D)
+	@kinds=$$(sed -n 's/^KIND(\([a-z0-9_]*\),.*/\1/p' lib/stream/kinds/*.def | xargs); \
+		sed "s/@KINDS@/$$kinds/; s/@COMMANDS@/$(notdir $(COMMANDS))/" $< >$@
+
 clean:
 	rm -rf $(BUILD)
 
@@ -115,15 +124,47 @@ install: all
 	install -m 755 $(COMMANDS) "$(DESTDIR)$(BINDIR)"
 	$(if $(DATA),install -d "$(DESTDIR)$(DATADIR)" && install -m 644 $(DATA) "$(DESTDIR)$(DATADIR)")
 	@$(foreach page,$(PAGES),install -m 644 $(page) "$(call page_path,$(page))" &&) true
+	install -D -m 644 $(COMPLETION) "$(DESTDIR)$(COMPLETIONDIR)/profpipe"
+	@$(foreach name,$(notdir $(COMMANDS)),ln -sf profpipe "$(DESTDIR)$(COMPLETIONDIR)/$(name)" &&) true
 
 uninstall:
 	@rm -fv $(foreach name,$(notdir $(COMMANDS)),"$(DESTDIR)$(BINDIR)/$(name)") \
 		$(foreach name,$(notdir $(DATA)),"$(DESTDIR)$(DATADIR)/$(name)") \
+		$(foreach name,profpipe $(notdir $(COMMANDS)),"$(DESTDIR)$(COMPLETIONDIR)/$(name)") \
 		$(foreach page,$(PAGES),"$(call page_path,$(page))")
 	@rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
 
+# Packages
+
+RELEASE := profpipe-$(VERSION)
+STATIC := $(BUILD)/static/$(RELEASE)
+STATIC_PROGRAMS := $(PROGRAMS:$(BUILD)/bin/%=$(STATIC)/bin/%) $(STATIC)/bin/prof-synth
+PACK := tar --sort=name --owner=0 --group=0 -cz
+
+dist:
+	@mkdir -p $(BUILD)
+	@$(PACK) -f $(BUILD)/$(RELEASE).tar.gz --transform 's,^,$(RELEASE)/,S' Makefile README.md \
+		cmd lib man pipelines tests .ci .clang-format .clang-tidy .shellcheckrc
+	@echo $(BUILD)/$(RELEASE).tar.gz
+
+# Dropping unused sections spares the XML library that one of the formats of libarchive needs.
+$(STATIC_PROGRAMS): private LIBS := -static -s -Wl,--gc-sections $(STATIC_LIBS)
+
+$(STATIC)/bin/prof-synth: $(call objects,tests/synth/*.c) $(LIBRARY)
+	$(link)
+
+$(filter-out %/prof-synth,$(STATIC_PROGRAMS)): $(STATIC)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+	$(link)
+
+# A tree to unpack anywhere: its programs need no library, and find each other.
+static: all $(STATIC_PROGRAMS)
+	@$(MAKE) -s install DESTDIR= PREFIX=$(STATIC)/.staged
+	@rm -rf $(STATIC)/share && mv $(STATIC)/.staged/share $(STATIC) && rm -r $(STATIC)/.staged
+	@$(PACK) -f $(BUILD)/$(RELEASE)-static.tar.gz -C $(BUILD)/static $(RELEASE)
+	@echo $(BUILD)/$(RELEASE)-static.tar.gz
+
 include tests/check.mk tests/lint.mk
 
-.PHONY: all clean demo install uninstall FORCE
+.PHONY: all clean demo dist static install uninstall FORCE
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

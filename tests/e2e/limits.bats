@@ -123,7 +123,7 @@ need_true_memory() {
     capture=$(prof-synth -o big --tasks 400000 --names 400000 --metrics none --level 0 \
         --long-wait --unrun --unfinished --streams 64 --wrap 1000)
     flat prof-decode "$capture" | flat prof-hwts | flat prof-iter | flat prof-overlap >run
-    flat prof-tojson run | tail -c 2 | grep -q ]
+    flat prof-tojson run | tail -c 2 | grep -q ']'
     flat prof-stat -k task --by name run | flat prof-sort -r total_ns | flat prof-csv >table
     (($(wc -l <table) > 300000))
 }

@@ -4,16 +4,17 @@ load helpers
 
 copy_sources() {
     mkdir checkout
-    tar -C "$ROOT" --exclude=./build --exclude=./.git --exclude=./prof-out -c . | tar -C checkout -x
+    tar -C checkout --strip-components=1 -xf "$(make -s -C "$ROOT" BUILD="$PWD/dist" dist)"
 }
 
-@test "an installation works with the checkout gone, and uninstalls without a trace" {
+@test "an installation from the tarball works with its sources gone, and uninstalls without a trace" {
     copy_sources
     local stage="$PWD/my stage" command
     make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install demo >demo.log
     assert_contains "$(<demo.log)" op_summary
     assert_contains "$(tail -n 8 demo.log)" MatMul
     [[ -s checkout/$(tail -n 1 demo.log | sed 's/^The report: //') ]]
+    tar xf "checkout/$(make -s -j"$(nproc)" -C checkout CFLAGS=-O0 static)"
     rm -r checkout
 
     local installed=$stage/opt/p
@@ -27,9 +28,34 @@ copy_sources() {
     for command in "$installed"/bin/*; do
         PATH=/usr/bin:/bin "$command" --version
     done
+    [[ -s $installed/share/bash-completion/completions/prof-csv ]]
+
+    local static=("$PWD"/profpipe-*)
+    run -1 ldd "${static[0]}/bin/prof-decode"
+    tar cz sample | env -i "${static[0]}/bin/prof-export" -o static-out -
+    cmp out/*/*/op_summary*.csv static-out/*/*/op_summary*.csv
 
     make -s -C "$ROOT" DESTDIR="$stage" PREFIX=/opt/p uninstall
-    assert_equal "$(find "$stage" -type f)" ""
+    assert_equal "$(find "$stage" ! -type d)" ""
+}
+
+# completions WORD...: what bash would offer for the last word.
+completions() (
+    # shellcheck source=/dev/null
+    source "$BIN/../share/completion.bash"
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    _profpipe "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
+    echo "${COMPREPLY[*]}"
+)
+
+@test "bash completes options, tables, kinds and choices, and leaves the rest to file names" {
+    assert_equal "$(completions prof-csv --ta)" "--table --tables"
+    assert_equal "$(completions prof-csv -t op_su)" op_summary
+    assert_equal "$(completions prof-csv --table = task_time,op_su)" task_time,op_summary
+    assert_equal "$(completions prof-slice -k waterm)" watermark
+    assert_equal "$(completions prof-msprof export --format '')" "csv json"
+    assert_equal "$(completions prof-msprof export s)" summary
+    assert_equal "$(completions prof-csv -o '')" ""
 }
 
 @test "a missing library is named by its package" {
