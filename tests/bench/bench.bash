@@ -1,11 +1,12 @@
-# What the files in cases/ are written with. They are sourced once for each size, and have:
+# What the files in cases/ are written with. They are sourced once for each input, and have:
 #
 #   $CAPTURE                        the capture
 #   $OUT                            a folder that is empty at the start of each run
-#   $ROUND                          a folder that lasts as long as this size
+#   $ROUND                          a folder that lasts as long as this input
 #   prepare FILE COMMAND            saves the command's output as $ROUND/FILE, once and untimed
 #   measure NAME COMMAND [EXPORTS]  times a pipeline and prints its row; EXPORTS is the msprof
 #                                   job that it replaces: "summary" or "summary timeline"
+#   against NAME COMMAND            times a peer of the case before; its speedup is ours over it
 #
 # Commands are bash text in single quotes, and their stdout is thrown away.
 # shellcheck shell=bash
@@ -56,18 +57,28 @@ time_best() {
     done
 }
 
-# Sets CAPTURE, and `made_by` to where it came from.
-make_capture() {
-    local real=("$SHARED"/corpus/real/fast-qwen/capture/PROF_*) tasks_in_real=4000
-    if [[ -n ${BENCH_CAPTURE-} ]]; then
-        CAPTURE=$(realpath "$BENCH_CAPTURE") made_by=${CAPTURE##*/}
-    elif [[ -d ${real[0]} && -x $SHARED/tools/enlarge ]] && command -v python3 >/dev/null; then
-        local times=$((($1 + tasks_in_real - 1) / tasks_in_real))
-        "$SHARED/tools/enlarge" "${real[0]}" "$times" "$ROUND/capture" >/dev/null
-        CAPTURE=$ROUND/capture/${real[0]##*/} made_by="about $1 tasks, an LLM run x$times"
+# enlarged CASE TIMES SYNTH-FLAG...: sets CAPTURE to a real capture repeated, or else to one that
+# is generated, and `made_by` to which.
+enlarged() {
+    local real=("$SHARED/corpus/real/$1"/capture/PROF_*)
+    if [[ ! -d ${real[0]} || ! -x $SHARED/tools/enlarge ]] || ! command -v python3 >/dev/null; then
+        CAPTURE=$("$BIN/prof-synth" -o "$ROUND/capture" "${@:3}") made_by="prof-synth ${*:3}"
+    elif (($2 == 1)); then
+        CAPTURE=${real[0]} made_by=$1
     else
-        CAPTURE=$("$BIN/prof-synth" -o "$ROUND/capture" --tasks "$1") made_by="$1 synthetic tasks"
+        "$SHARED/tools/enlarge" "${real[0]}" "$2" "$ROUND/capture" >/dev/null
+        CAPTURE=$ROUND/capture/${real[0]##*/} made_by="$1 x$2"
     fi
+}
+
+make_capture() {
+    case $1 in
+    counters) enlarged fla-gdr 1000 --tasks 127000 ;;
+    kernel) enlarged harness-kernel 1 --steps 1 --layers 1 ;;
+    wraps-*) enlarged none 0 --tasks "${1#wraps-}" --streams 64 --wrap 1000 ;;
+    *[!0-9]*) CAPTURE=$(realpath "$1") made_by=${CAPTURE##*/} ;;
+    *) enlarged fast-qwen $((($1 + 3999) / 4000)) --tasks "$1" --level 0 ;;
+    esac
 }
 
 # shellcheck disable=SC2016 # commands are expanded when they run
@@ -133,4 +144,13 @@ measure() {
         "$speedup" "$(peaks)"
     OVER_LIMIT+=$(awk -v name="$name" -v limit=$((MEMORY_LIMIT_MB * 1024)) \
         '$2 > limit { printf " %s (%s)", $1, name }' "$WORK/peaks")
+}
+
+against() {
+    local ours_us=$best_us
+    run_once "$BIN" "$(printf '%q ' "$(type -P time)" -o "$WORK/peaks" -f 'largest %M' \
+        bash -eo pipefail -c "$2")"
+    time_best "$2"
+    print_row "  against $1" "$(ratio "$best_us" 1000000 3)" "$(ratio "$best_us" "$cat_us" 1)" \
+        "$(ratio "$best_us" "$ours_us" 2)x" "$(peaks)"
 }

@@ -1,13 +1,14 @@
-# Timelines as input, against jq, which only counts the events; and pieces.
+# Timelines: written, cut into pieces, and read.
 # shellcheck shell=bash disable=SC2016
 
 prepare tasks 'prof-decode "$CAPTURE" | prof-hwts'
-prepare timeline.json 'prof-slice --to 1s "$ROUND/tasks" | prof-tojson --epoch'
+prepare whole.json 'prof-tojson "$ROUND/tasks"'
+# jq needs ten times a file's size, so it gets a piece.
+prepare piece.json 'prof-slice --split 100M --epoch -o "$OUT" "$ROUND/tasks" >/dev/null &&
+    cat "$(ls -S "$OUT"/*.json | sed -n 1p)"'
 
+measure 'write a timeline' 'prof-tojson "$ROUND/tasks" >"$OUT/timeline"'
+against cat 'cat <"$ROUND/whole.json" >>"$OUT/timeline"' # appending rules out a mere reflink
 measure 'write pieces' 'prof-slice --split 200M -o "$OUT" "$ROUND/tasks"'
-measure 'read a timeline' 'prof-decode "$ROUND/timeline.json"'
-time_best '"$(type -P time)" -o "$ROUND/jq" -f "jq %M" jq length "$ROUND/timeline.json"'
-cp "$ROUND/jq" "$WORK/peaks"
-# shellcheck disable=SC2154 # bench.bash sets them
-print_row 'jq length of it' "$(ratio "$best_us" 1000000 3)" "$(ratio "$best_us" "$cat_us" 1)" - \
-    "$(peaks)"
+measure 'split a timeline' 'prof-decode "$ROUND/piece.json" | prof-slice --split 20M -o "$OUT"'
+against 'jq length' 'jq length "$ROUND/piece.json"'
