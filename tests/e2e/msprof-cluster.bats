@@ -72,7 +72,7 @@ replay() {
 @test "host usage comes in four files" {
     need_corpus
     ask "$CONSTRUCTED/system-samples/capture" 8 --id "$(prof-decode -j "$CONSTRUCTED/system-samples/capture" | jq -s 'map(.rank // .device // empty)[0]')" --model-id 1 >cpu
-    jq -e '.info.sampling_interval == 100 and all(.data[]; del(.timestamp) | add - 100 | fabs < 0.05)' cpu
+    jq -e '.info.sampling_interval == 100 and .info.cpu_nums == 16 and all(.data[]; del(.timestamp) | add - 100 | fabs < 0.05)' cpu
     assert_equal "$(find out/query -name 'host_*_usage_*_1.json' | wc -l)" 4
 }
 
@@ -151,4 +151,12 @@ replay() {
     prof-synth -o job --torch 2025 >/dev/null
     prof-msprof export summary --no-db -dir job
     cmp job/*_ascend_pt/{PROF_*/mindstudio_profiler_output/task_time_*.csv,ASCEND_PROFILER_OUTPUT/task_time.csv}
+}
+
+@test "so is soc_pmu.csv" {
+    need_corpus
+    mkdir worker_ascend_pt
+    cp -r --no-preserve=mode "$CONSTRUCTED"/a950-all/capture/PROF_* worker_ascend_pt
+    prof-msprof export summary --no-db -dir worker_ascend_pt
+    cmp worker_ascend_pt/{PROF_*/mindstudio_profiler_output/soc_pmu_*.csv,ASCEND_PROFILER_OUTPUT/soc_pmu.csv}
 }

@@ -82,8 +82,9 @@ static void put_cpu_row(struct query_run *run, int64_t time_ns, const double *pa
 static void on_sys_cpu(struct query_run *run, const struct record *record)
 {
     struct state *const state = run->state;
-    if (record->kind == KIND_CPU_INFO) {
-        state->cpus += text_is(as_cpu_info(record)->folder, "host") && is_wanted_host(run, ABSENT);
+    if (record->kind == KIND_HOST_CPU) {
+        if (is_wanted_host(run, ABSENT))
+            state->cpus = MAX(state->cpus, as_host_cpu(record)->cpus);
         return;
     }
     const struct system_cpu *const cpu = as_system_cpu(record);
@@ -142,7 +143,7 @@ static bool finish(struct query_run *run)
         query_close(run, "]");
     }
     if (run->query == &sys_cpu_query) {
-        query_int(run, "cpu_nums", state->cpus);
+        query_int(run, "cpu_nums", state->cpus ? state->cpus : ABSENT);
         put_shares(run, "average_", state->sums, SHARES_MAX);
     } else if (run->query == &pid_cpu_query) {
         put_shares(run, "average_", state->sums, 2);
@@ -163,7 +164,7 @@ static bool finish(struct query_run *run)
     }
 
 const struct query sys_cpu_query =
-    USAGE_QUERY("host_sys_cpu_usage", on_sys_cpu, KIND_SYSTEM_CPU, KIND_CPU_INFO);
+    USAGE_QUERY("host_sys_cpu_usage", on_sys_cpu, KIND_SYSTEM_CPU, KIND_HOST_CPU);
 const struct query pid_cpu_query = USAGE_QUERY("host_pid_cpu_usage", on_pid_cpu, KIND_PROCESS_CPU);
 const struct query sys_mem_query =
     USAGE_QUERY("host_sys_mem_usage", on_sys_mem, KIND_SYSTEM_MEMORY);
