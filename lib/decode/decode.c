@@ -118,7 +118,7 @@ static void decode_finds(struct job *job, struct node *root)
         decoder_free(decoder);
         node_forget(job->finds[i].node);
     }
-    for (size_t i = 0; i < root->closed_folders.count; i++)
+    for (size_t i = 0; i < root->unreadable.count; i++)
         writer_count_damage(job->writer);
     job->find_count = 0;
     node_free(root);

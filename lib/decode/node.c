@@ -77,7 +77,7 @@ void node_free(struct node *node)
     free_children(node);
     if (!node->parent && node->spool_fd >= 0)
         close(node->spool_fd);
-    map_free(&node->closed_folders, NULL);
+    map_free(&node->unreadable, NULL);
     free(node->path);
     free(node->name);
     free(node);
@@ -104,23 +104,25 @@ const char *node_denial(const struct node *node)
     return node->spool_fd < 0 && access(node->path, needed) != 0 ? strerror(errno) : NULL;
 }
 
-static void pass_over_folder(struct node *node, const char *why)
+/* True, with a note, for what lies below a root and cannot be read. */
+static bool is_passed_over(const struct node *node)
 {
-    struct node *root = node;
+    const char *const why = node->parent ? node_denial(node) : NULL;
+    if (!why)
+        return false;
+    struct node *root = node->parent;
     while (root->parent)
         root = root->parent;
     /* A folder is listed anew after node_forget(), but told of once. */
-    if (map_put(&root->closed_folders, text_of(node->path)->hash, root) == NULL)
+    if (map_put(&root->unreadable, text_of(node->path)->hash, root) == NULL)
         diag_note("%s: cannot read: %s; going on without it", node->path, why);
+    return true;
 }
 
 static void list(struct node *node)
 {
-    const char *const denial = node->parent ? node_denial(node) : NULL;
-    if (denial) {
-        pass_over_folder(node, denial);
+    if (is_passed_over(node))
         return;
-    }
     DIR *const folder = opendir(node->path);
     if (!folder) {
         fail("%s: cannot read: %s", node->path, strerror(errno));
@@ -229,7 +231,7 @@ bool node_read_all(const struct node *node, size_t limit, struct buffer *content
     struct node_reader reader;
     if (size > limit)
         return fail("%s: is over the limit of %zu bytes for such a file", node->path, limit);
-    if (!node_open(&reader, node))
+    if (is_passed_over(node) || !node_open(&reader, node))
         return false;
     struct input input;
     node_as_input(&reader, &input);

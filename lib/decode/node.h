@@ -14,7 +14,7 @@ struct node {
     bool is_folder;
     int64_t size;
     struct node *parent;
-    struct map closed_folders; /* of a root: those below it that could not be read */
+    struct map unreadable; /* of a root: those below it that could not be read */
 
     /* private */
     struct node **children;
@@ -61,7 +61,8 @@ void node_close(struct node_reader *reader);
 /* The same as an input, which lasts until both are closed. */
 void node_as_input(struct node_reader *reader, struct input *input);
 
-/* A whole text, as UTF-8 without a byte order mark. One over `limit` bytes is a failure. */
+/* A whole text, as UTF-8 without a byte order mark. One over `limit` bytes is a failure. An
+ * unreadable one below a root is not: it is noted, and counted in the root. */
 bool node_read_all(const struct node *node, size_t limit, struct buffer *contents);
 
 #endif

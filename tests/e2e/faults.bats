@@ -130,6 +130,16 @@ as_stranger() {
     done
 }
 
+@test "nor does the unreadable metadata of a JOB or PyTorch folder" {
+    mkdir job
+    cp -r "$(sample --job 2021)" job/old
+    prof-synth -o job/torch --torch 2025 --steps 1 --layers 1
+    chmod 0 job/torch/*/profiler_info*.json "$(find job/old -name dev_start.log.0)"
+    run -3 --separate-stderr as_stranger prof-decode -j job
+    assert_equal "$(grep -c 'Permission denied; going on' <<<"$stderr")" 2
+    assert_equal "$(grep -c '^{"kind":"capture"' <<<"$output")" 2
+}
+
 @test "many ranks and slices need few open files" {
     mkdir job
     for ((rank = 0; rank < ${FAULTS_RANKS:-40}; rank++)); do
