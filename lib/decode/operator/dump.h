@@ -30,7 +30,7 @@ struct logged_task {
 
 static inline uint64_t block_key(bool on_vector, uint32_t block)
 {
-    return (uint64_t)block << 1 | on_vector;
+    return (on_vector ? UINT64_C(1) << 32 : 0) | block;
 }
 
 /* Visits each record of a file, if there is one. With `reports`, a torn tail is damage. */
