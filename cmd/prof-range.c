@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/program.h"
+#include "base/regexp.h"
 #include "derive/enclosure.h"
 
 static struct enclosure_options options = {.kind = "user_range"};
@@ -33,8 +34,10 @@ int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
     regex_t match;
-    if (pattern && regcomp(&match, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        usage_error("--match takes an extended regular expression, not '%s'", pattern);
+    const struct text *const problem = pattern ? regexp_compile(&match, pattern) : NULL;
+    if (problem)
+        usage_error("--match takes an extended regular expression, not '%s': %s", pattern,
+                    problem->bytes);
     options.match = pattern ? &match : NULL;
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
     enclosure_run(&options, paths, writer);

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/regexp.h"
 #include "derive/condition_tree.h"
 
 struct parser {
@@ -130,11 +131,9 @@ static void parse_pattern(struct parser *parser, struct condition *test)
         return;
     }
     test->pattern = xcalloc(1, sizeof *test->pattern);
-    const int error = regcomp(&test->pattern->regex, source->bytes, REG_EXTENDED | REG_NOSUB);
-    if (error) {
-        char reason[128];
-        regerror(error, &test->pattern->regex, reason, sizeof reason);
-        complain(parser, start, text_format("bad pattern: %s", reason)->bytes);
+    const struct text *const reason = regexp_compile(&test->pattern->regex, source->bytes);
+    if (reason) {
+        complain(parser, start, text_format("bad pattern: %s", reason->bytes)->bytes);
         free(test->pattern);
         test->pattern = NULL;
     }

@@ -88,6 +88,13 @@ TEST(depth_is_bounded_but_length_is_not)
     buffer_free(&text);
 }
 
+TEST(patterns_that_would_take_all_memory_are_refused)
+{
+    assert_refused("a ~ 'x++++++++++++++++++++++++++++++++'", "limit of 1024");
+    assert_refused("a ~ '((x[)]){200}){200}'", "limit of 1024");
+    assert_false(holds("name ~ '^(x[0-9]{1,64})+[+++++++++++++[:digit:]+++++++++++++]$'"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +103,7 @@ int main(void)
         UNIT(absent_fields_fail_every_comparison),
         UNIT(not_binds_tightest_and_or_loosest),
         UNIT(errors_point_at_the_column),
+        UNIT(patterns_that_would_take_all_memory_are_refused),
         UNIT(depth_is_bounded_but_length_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
