@@ -222,7 +222,8 @@ static void restart_yajl(struct parser *parser, enum level level)
     yajl_free(parser->yajl);
     start_yajl(parser);
     parser->nesting = 1; /* so that all this is passed over */
-    for (enum level at = parser->is_wrapped ? IN_DOCUMENT : IN_LIST; at <= level; at++)
+    for (size_t at = parser->is_wrapped ? IN_DOCUMENT : IN_LIST;
+         at <= level && at < COUNT_OF(openings); at++)
         yajl_parse(parser->yajl, (const uint8_t *)openings[at], strlen(openings[at]));
     if (level >= IN_EVENT)
         yajl_parse(parser->yajl, (const uint8_t *)"null", 4);
