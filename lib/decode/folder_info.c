@@ -65,8 +65,7 @@ static const struct text *string_in(yajl_val object, const char *key)
     return string ? text_intern(string, strnlen(string, TEXT_MAX / 4)) : NULL;
 }
 
-/* Returns what the monotonic clock read when the collection began, in ns, or ABSENT. */
-static int64_t read_times(struct folder_info *folder, struct node *node)
+static void read_times(struct folder_info *folder, struct node *node)
 {
     const struct text *problem = NULL;
     yajl_val start = metadata_read(node_numbered_child(node, "start_info"), &problem);
@@ -78,7 +77,8 @@ static int64_t read_times(struct folder_info *folder, struct node *node)
     const int64_t monotonic_ns = metadata_int(start, "clockMonotonicRaw");
     yajl_tree_free(start);
     yajl_tree_free(end);
-    return monotonic_ns;
+    if (monotonic_ns != ABSENT)
+        folder->monotonic_us = (double)monotonic_ns / 1e3;
 }
 
 static void write_cpus(yajl_val cpus, const struct text *folder, struct writer *writer)
@@ -111,18 +111,6 @@ void folder_check_finished(struct decoder *decoder, const struct side *side)
                        folder.unfinished_files);
 }
 
-/* Only msprof's step trace query shows times on the monotonic clock, so the field is hidden. */
-static void write_folder(const struct folder_info *folder, int64_t monotonic_ns,
-                         struct writer *writer)
-{
-    static struct wide_record wide;
-    record_copy(&wide, &folder->head);
-    if (monotonic_ns != ABSENT)
-        record_at(&wide, kind_slot(kind_get(KIND_FOLDER_INFO), TEXT("_monotonic_us"), TYPE_REAL))
-            ->real = (double)monotonic_ns / 1e3;
-    writer_put(writer, &wide.head);
-}
-
 void folder_info_write(const struct side *side, struct writer *writer)
 {
     if (!side->folder || !side->info)
@@ -146,6 +134,7 @@ void folder_info_write(const struct side *side, struct writer *writer)
     folder.collection_version = string_in(info, "version");
     folder.driver_version = metadata_int(info, "drvVersion");
     count_data(&folder, node_child(side->folder, "data"));
-    write_folder(&folder, read_times(&folder, side->folder), writer);
+    read_times(&folder, side->folder);
+    writer_put(writer, &folder.head);
     write_cpus(metadata_member(info, "CPU"), folder.name, writer);
 }

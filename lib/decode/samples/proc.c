@@ -136,12 +136,8 @@ static void put_process_cpu(struct source *source, struct sample *now, const str
     usage.interval_ns = subtract_clamped(now->time_ns, last->time_ns);
     usage.ticks = round_to_int(sum);
     usage.usage_pct = 100 * (double)(now->process_ticks - last->process_ticks) / sum;
-
-    static struct wide_record wide;
-    record_copy(&wide, &usage.head);
-    record_at(&wide, kind_slot(kind_get(KIND_PROCESS_CPU), TEXT("_user_pct"), TYPE_REAL))->real =
-        100 * (double)subtract_clamped(now->user_ticks, last->user_ticks) / sum;
-    source_put(source, &wide.head);
+    usage.user_pct = 100 * (double)subtract_clamped(now->user_ticks, last->user_ticks) / sum;
+    source_put(source, &usage.head);
 }
 
 static enum line_outcome take_system_memory(struct source *source, const struct line *line,

@@ -96,8 +96,7 @@ static void on_sys_cpu(struct query_run *run, const struct record *record)
 static void on_pid_cpu(struct query_run *run, const struct record *record)
 {
     const struct process_cpu *const cpu = as_process_cpu(record);
-    const double user_pct = query_extra(record, TEXT("_user_pct"));
-    const double parts[] = {user_pct, cpu->usage_pct - user_pct};
+    const double parts[] = {cpu->user_pct, cpu->usage_pct - cpu->user_pct};
     if (is_wanted_host(run, cpu->device) && is_profiled(run, cpu->pid) && isfinite(parts[1]))
         put_cpu_row(run, cpu->start_ns, parts, COUNT_OF(parts));
 }

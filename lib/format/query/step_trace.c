@@ -36,9 +36,9 @@ static void on_record(struct query_run *run, const struct record *record)
 {
     struct state *const state = run->state;
     if (record->kind == KIND_FOLDER_INFO) {
-        if (as_folder_info(record)->device == ABSENT || !state->monotonic_ns)
-            state->monotonic_ns =
-                or_else(round_to_int(query_extra(record, TEXT("_monotonic_us")) * 1e3), 0);
+        const struct folder_info *const folder = as_folder_info(record);
+        if (folder->device == ABSENT || !state->monotonic_ns)
+            state->monotonic_ns = or_else(round_to_int(folder->monotonic_us * 1e3), 0);
         return;
     }
     const struct iteration *const step = as_iteration(record);
