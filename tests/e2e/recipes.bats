@@ -15,9 +15,18 @@ join_lines() {
     sed -e ':more' -e '/[|\\]$/{N;s/\\\?\n */ /;b more' -e '}'
 }
 
-# The other host is this one.
-ssh() {
-    "${@:2}"
+# Every other host is this one, for the programs that the examples start too.
+stand_in_for_ssh() {
+    mkdir bin
+    cat >bin/ssh <<'END'
+#!/bin/sh
+shift
+[ "$1" != -- ] || shift
+exec sh -c "$*"
+END
+    chmod +x bin/ssh
+    PATH=$PWD/bin:$PATH
+    unset PARALLEL_SSH
 }
 
 # run_examples LEAST: runs the commands on stdin, keeping what each prints in answer.N.
@@ -26,6 +35,7 @@ run_examples() {
     while IFS= read -r example; do
         echo "$example"
         count=$((count + 1))
+        example=${example//\/data\//}
         eval "${example//\/usr\/local/\"\$BIN/..\"}" </dev/null >"answer.$count"
         [[ -s answer.$count || $example =~ \>|\ -o\ |^prof-(export|msprof) ]]
     done
@@ -39,6 +49,7 @@ answer() {
 
 setup() {
     common_setup
+    stand_in_for_ssh
     unset MAKEFLAGS MAKELEVEL
     cp -r "$(sample)" PROF_x
     ln -s PROF_x before
@@ -84,6 +95,8 @@ setup() {
 }
 
 @test "the README's examples run" {
+    need_command parallel
+    prof-synth -o job --ranks 2
     prof-decode PROF_x | prof-hwts | prof-tojson >trace_view.json
     run_examples 5 < <(readme_examples)
 }
