@@ -1,5 +1,6 @@
 #include "format/database.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
@@ -7,14 +8,22 @@
 
 #include "base/input.h"
 #include "base/output.h"
+#include "base/spool.h"
 #include "format/string_ids.h"
+#include "format/table_pages.h"
 
 enum { CELLS_PER_INSERT = 960 };
 
-/* Rows wait here, because one statement for many costs far less than one for each. */
+/*
+ * Rows wait here, in the order of their keys. A table that outgrows this is written as pages for as
+ * long as it can be. Otherwise one statement for many rows costs far less than one for each.
+ */
 struct pending {
     const struct db_table *table;
     size_t width, count, capacity; /* in cells */
+    size_t key;                    /* the column of the integer primary key, else `width` */
+    struct table_pages *pages;     /* null once the table is in SQLite's hands */
+    struct spool late_rows;        /* whose keys the pages had passed */
     sqlite3_stmt *insert_full;
     int64_t repeated_keys;
     struct value cells[CELLS_PER_INSERT];
@@ -24,6 +33,7 @@ struct database {
     sqlite3 *sqlite;
     char *name;
     struct draft *draft;
+    int fd;         /* the draft's */
     bool is_copied; /* to stdout, a device or a link, which a rename would replace */
     struct map tables, questions;
     struct string_ids *strings;
@@ -38,7 +48,7 @@ static bool check(const struct database *db, int result)
                 error ? strerror(error) : sqlite3_errmsg(db->sqlite));
 }
 
-static void run(struct database *db, const char *sql)
+void db_execute(struct database *db, const char *sql)
 {
     if (!failed())
         check(db, sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL));
@@ -59,10 +69,7 @@ static struct draft *create_file(struct database *db, const char *path)
     const char *const folder = getenv("TMPDIR");
     char *const place =
         db->is_copied ? xformat("%s/db", folder && *folder ? folder : "/tmp") : xstrdup(path);
-    int fd = -1;
-    struct draft *const draft = draft_create(place, &fd);
-    if (draft)
-        close(fd);
+    struct draft *const draft = draft_create(place, &db->fd);
     free(place);
     return draft;
 }
@@ -79,13 +86,18 @@ struct database *database_open(const char *path)
     /* A name that starts with file: would be taken for a URI. */
     const char *const hidden = db->draft->hidden_path;
     char *const file = xformat("%s%s", *hidden == '/' ? "" : "./", hidden);
-    check(db,
-          sqlite3_open_v2(file, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
+    /* Nobody else knows of the file, so it needs no locks. */
+    check(db, sqlite3_open_v2(file, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                              "unix-none"));
     free(file);
     /* An unfinished file is thrown away, so nothing needs to be undone. */
-    run(db, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
-            "PRAGMA cache_size = -4096; PRAGMA temp_store = FILE; BEGIN");
+    char *const setup = xformat(
+        "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF;"
+        "PRAGMA synchronous = OFF; PRAGMA locking_mode = NORMAL; PRAGMA secure_delete = OFF;"
+        "PRAGMA cache_size = -4096; PRAGMA temp_store = FILE; BEGIN",
+        TABLE_PAGE_SIZE);
+    db_execute(db, setup);
+    free(setup);
     return db;
 }
 
@@ -113,7 +125,7 @@ static void bind_cell(sqlite3_stmt *statement, int at, struct value cell)
         sqlite3_bind_null(statement, at);
 }
 
-static void flush(struct database *db, struct pending *pending)
+static void insert_rows(struct database *db, struct pending *pending)
 {
     const bool is_full = pending->count == pending->capacity;
     if (is_full && !pending->insert_full)
@@ -134,6 +146,96 @@ static void flush(struct database *db, struct pending *pending)
     pending->count = 0;
 }
 
+static void check_write(const struct database *db, bool is_written)
+{
+    if (!is_written)
+        fail("%s: cannot write: %s", db->name, strerror(errno));
+}
+
+/* Moves the first `count` cells that wait to the table's pages. */
+static void page_rows(struct database *db, struct pending *pending, size_t count)
+{
+    const size_t row_size = pending->width * sizeof *pending->cells;
+    for (const struct value *row = pending->cells; row < pending->cells + count;
+         row += pending->width) {
+        if (!table_pages_add(pending->pages, row))
+            memcpy(spool_push(&pending->late_rows, row_size), row, row_size);
+        if (!table_pages_are_full(pending->pages))
+            continue;
+        db_execute(db, "COMMIT");
+        check_write(db, table_pages_write(pending->pages, failed() ? -1 : db->fd));
+        db_execute(db, "BEGIN");
+    }
+    pending->count -= count;
+    memmove(pending->cells, pending->cells + count, pending->count * sizeof *pending->cells);
+}
+
+static void add_row(struct database *db, struct pending *pending, const struct value *cells)
+{
+    const size_t width = pending->width, key = pending->key;
+    const bool is_ordered = pending->pages && key < width;
+    struct value *const end = pending->cells + pending->count, *room = end;
+    while (is_ordered && room > pending->cells &&
+           (room - width)[key].as.integer > cells[key].as.integer)
+        room -= width;
+    if (room < end)
+        memmove(room + width, room, (size_t)(end - room) * sizeof *cells);
+    memcpy(room, cells, width * sizeof *cells);
+    if ((pending->count += width) < pending->capacity)
+        return;
+    /* The later half stays, as rows may still come that belong before it. */
+    if (pending->pages)
+        page_rows(db, pending, is_ordered ? pending->count / width / 2 * width : pending->count);
+    else
+        insert_rows(db, pending);
+}
+
+static uint32_t root_page(struct database *db, const struct db_table *table)
+{
+    sqlite3_stmt *const statement =
+        prepare(db, "SELECT rootpage FROM sqlite_master WHERE name = ?");
+    uint32_t root = 0;
+    if (statement) {
+        sqlite3_bind_text(statement, 1, table->name, -1, NULL);
+        if (check(db, sqlite3_step(statement)))
+            root = (uint32_t)sqlite3_column_int64(statement, 0);
+    }
+    sqlite3_finalize(statement);
+    return root;
+}
+
+static void hand_to_sqlite(struct database *db, struct pending *pending)
+{
+    if (!pending->pages)
+        return;
+    if (!table_pages_are_empty(pending->pages)) {
+        page_rows(db, pending, pending->count);
+        const uint32_t root = root_page(db, pending->table);
+        db_execute(db, "COMMIT");
+        check_write(db, failed() || table_pages_finish(pending->pages, db->fd, root));
+        db_execute(db, "BEGIN");
+    }
+    table_pages_free(pending->pages);
+    pending->pages = NULL;
+    for (; pending->late_rows.count; spool_pop(&pending->late_rows))
+        add_row(db, pending, spool_peek(&pending->late_rows));
+    spool_free(&pending->late_rows);
+}
+
+static void complete(struct database *db, struct pending *pending)
+{
+    hand_to_sqlite(db, pending);
+    insert_rows(db, pending);
+}
+
+static size_t count_commas(const char *from, const char *to)
+{
+    size_t count = 0;
+    for (; from < to; from++)
+        count += *from == ',';
+    return count;
+}
+
 static struct pending *pending_of(struct database *db, const struct db_table *table)
 {
     struct pending *pending = map_get(&db->tables, (uintptr_t)table);
@@ -141,12 +243,14 @@ static struct pending *pending_of(struct database *db, const struct db_table *ta
         return pending;
     pending = map_obtain(&db->tables, (uintptr_t)table, sizeof *pending);
     pending->table = table;
-    pending->width = 1;
-    for (const char *c = table->columns; *c; c++)
-        pending->width += *c == ',';
+    const char *const columns = table->columns, *const key = strstr(columns, "INTEGER PRIMARY KEY");
+    pending->width = count_commas(columns, strchr(columns, '\0')) + 1;
+    pending->key = key ? count_commas(columns, key) : pending->width;
     pending->capacity = CELLS_PER_INSERT / pending->width * pending->width;
-    char *const sql = xformat("CREATE TABLE IF NOT EXISTS %s (%s)", table->name, table->columns);
-    run(db, sql);
+    if (pending->width <= TABLE_PAGES_WIDTH_MAX && !strstr(columns, "TEXT"))
+        pending->pages = table_pages_new(pending->width, pending->key);
+    char *const sql = xformat("CREATE TABLE %s (%s)", table->name, columns);
+    db_execute(db, sql);
     free(sql);
     return pending;
 }
@@ -156,6 +260,14 @@ void db_create(struct database *db, const struct db_table *table)
     pending_of(db, table);
 }
 
+static bool suits_pages(const struct pending *pending, const struct value *cells)
+{
+    bool has_text = false;
+    for (size_t i = 0; i < pending->width; i++)
+        has_text |= cells[i].type == TYPE_STRING;
+    return !has_text && (pending->key == pending->width || cells[pending->key].type == TYPE_INT);
+}
+
 void db_insert(struct database *db, const struct db_table *table, const struct value *cells,
                size_t count)
 {
@@ -163,10 +275,9 @@ void db_insert(struct database *db, const struct db_table *table, const struct v
     if (count != pending->width)
         fatal("%s: a row of %zu cells does not fit %zu columns", table->name, count,
               pending->width);
-    memcpy(pending->cells + pending->count, cells, count * sizeof *cells);
-    pending->count += count;
-    if (pending->count == pending->capacity)
-        flush(db, pending);
+    if (pending->pages && !suits_pages(pending, cells))
+        hand_to_sqlite(db, pending);
+    add_row(db, pending, cells);
 }
 
 struct value db_name(struct database *db, const struct text *text)
@@ -174,12 +285,14 @@ struct value db_name(struct database *db, const struct text *text)
     return db_int(string_id(db->strings, text ? text : TEXT("N/A")));
 }
 
-void db_execute(struct database *db, const char *sql)
+void db_index(struct database *db, const struct db_table *table, const char *name,
+              const char *columns)
 {
-    struct pending *pending;
-    MAP_EACH (pending, &db->tables)
-        flush(db, pending);
-    run(db, sql);
+    complete(db, pending_of(db, table));
+    char *const sql =
+        xformat("CREATE INDEX IF NOT EXISTS %s ON %s (%s)", name, table->name, columns);
+    db_execute(db, sql);
+    free(sql);
 }
 
 int64_t db_ask(struct database *db, const char *sql, const int64_t *parameters, size_t count)
@@ -222,17 +335,19 @@ static void finalize(void *statement)
 
 bool database_close(struct database *db)
 {
-    db_execute(db, "COMMIT");
     struct pending *pending;
     MAP_EACH (pending, &db->tables) {
+        complete(db, pending);
         if (pending->repeated_keys && !failed())
             diag_note("%s: %" PRId64 " rows of %s repeat the key of another and were left out",
                       db->name, pending->repeated_keys, pending->table->name);
         sqlite3_finalize(pending->insert_full);
     }
+    db_execute(db, "COMMIT");
     map_free(&db->tables, free);
     map_free(&db->questions, finalize);
     check(db, sqlite3_close(db->sqlite));
+    check_write(db, !db->draft || close(db->fd) == 0);
     if (db->draft && db->is_copied) {
         copy_out(db);
         draft_discard(db->draft);

@@ -8,10 +8,10 @@
 #include "base/memory.h"
 #include "stream/record.h"
 
-/* Its address identifies it, so it must be static. */
+/* Its address identifies it, so it must be static, and the only one of its name. */
 struct db_table {
     const char *name;
-    const char *columns; /* as in CREATE TABLE, with commas only between columns */
+    const char *columns; /* as in CREATE TABLE: each typed, with commas only between them */
 };
 
 /* Null or "-" is stdout. Never null; after a failure it takes rows and drops them. */
@@ -50,12 +50,16 @@ static inline struct value db_text(const struct text *text)
 /* The text's number in STRING_IDS; for an absent one, that of "N/A". */
 struct value db_name(struct database *db, const struct text *text);
 
-/* Runs statements, such as CREATE INDEX, once all rows so far are in their tables. */
+/* Puts all of the table's rows so far into it, and indexes it. Later rows take longer to add. */
+void db_index(struct database *db, const struct db_table *table, const char *name,
+              const char *columns);
+
+/* Runs statements that do not touch a db_table. */
 void db_execute(struct database *db, const char *sql);
 
 /*
  * The first cell that a statement yields for these integer parameters, or ABSENT. `sql` must be
- * static. It sees the rows that were added before the last db_execute().
+ * static. Of a db_table, it sees the rows that were added before its last db_index().
  */
 int64_t db_ask(struct database *db, const char *sql, const int64_t *parameters, size_t count);
 

@@ -9,14 +9,6 @@
 #include "base/output.h"
 #include "base/spill.h"
 
-static char *new_folder(void)
-{
-    const char *const parent = getenv("TMPDIR");
-    char *const folder = xformat("%s/profpipe-test.XXXXXX", parent && *parent ? parent : "/tmp");
-    assert_non_null(mkdtemp(folder));
-    return folder;
-}
-
 TEST(a_file_appears_when_it_is_closed_and_a_failure_leaves_the_old_one)
 {
     char *const folder = new_folder(), *const path = xformat("%s/out", folder);

@@ -98,8 +98,7 @@ static void close_part(struct db_run *run)
     for (; tasks->count && !failed(); spool_pop(tasks))
         put_task(run, spool_peek(tasks));
     if (has_tasks)
-        db_execute(run->db, "CREATE INDEX IF NOT EXISTS CommunicationTaskIndex ON "
-                            "COMMUNICATION_TASK_INFO (globalTaskId)");
+        db_index(run->db, &task_table, "CommunicationTaskIndex", "globalTaskId");
     spool_free(tasks);
 }
 

@@ -85,7 +85,7 @@ int64_t db_add_task(struct db_run *run, const struct task *task, const struct te
 int64_t db_find_task(struct db_run *run, const struct task *task)
 {
     if (!run->counts->tasks_are_indexed)
-        db_execute(run->db, "CREATE INDEX IF NOT EXISTS TaskIndex ON TASK (startNs, globalTaskId)");
+        db_index(run->db, &task_table, "TaskIndex", "startNs, globalTaskId");
     run->counts->tasks_are_indexed = true;
     const int64_t key[] = {db_time(run, task->start_ns).as.integer, or_else(task->device, 0),
                            task->stream, task->task, or_else(task->context, VENDOR_NONE)};

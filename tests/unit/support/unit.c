@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "base/memory.h"
 
 static uint64_t random_state;
 static struct buffer reported;
@@ -59,4 +60,12 @@ void check_contains(const char *text, const char *part, const char *file, int li
         return;
     print_error("expected \"%s\" in \"%s\"\n", part, text);
     _fail(file, line);
+}
+
+char *new_folder(void)
+{
+    const char *const parent = getenv("TMPDIR");
+    char *const folder = xformat("%s/profpipe-test.XXXXXX", parent && *parent ? parent : "/tmp");
+    assert_non_null(mkdtemp(folder));
+    return folder;
 }

@@ -31,6 +31,9 @@ int unit_setup(void **state);
 uint64_t random_word(void);
 size_t random_below(size_t limit);
 
+/* A new folder in $TMPDIR, to rmdir() and free(). */
+char *new_folder(void);
+
 /* What the library has reported, a line each, since the test began or forget_messages(). */
 const char *messages(void);
 void forget_messages(void); /* and any failure */
