@@ -6,8 +6,11 @@ load helpers
 
 CASE=$SHARED/corpus/constructed/system-samples
 
-setup_file() {
+# Not setup_file, in which bats 1.8 takes a skip for a failure.
+setup() {
+    common_setup
     need_compare
+    [[ ! -s $BATS_FILE_TMPDIR/theirs.json ]] || return 0
     prof-export -o "$BATS_FILE_TMPDIR/out" "$CASE/capture"
     zstd -dcq "$CASE"/expected/*/msprof.json.zst >"$BATS_FILE_TMPDIR/theirs.json"
 }
