@@ -2,9 +2,9 @@
 # shellcheck disable=SC2016 # the commands are expanded by the shell that runs them
 load helpers
 
-# Sanitizers and emulators need terabytes of addresses.
+# Sanitizers and emulators need terabytes of addresses. Their complaint here is no finding to log.
 can_bound_memory() {
-    (ulimit -v 400000 && prof-decode --version) &>/dev/null
+    (ulimit -v 400000 && ASAN_OPTIONS='' prof-decode --version) &>/dev/null
 }
 
 # bounded COMMAND: runs bash text in 400 MB of addresses for each process, and two minutes.
