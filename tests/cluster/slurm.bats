@@ -17,8 +17,13 @@ queue_is_empty() {
     [[ -z $(squeue -h) ]]
 }
 
-setup_file() {
+setup() {
     ((EUID == 0)) || skip "slurmd needs root"
+    common_setup
+}
+
+setup_file() {
+    ((EUID == 0)) || return 0
     local dir=$BATS_FILE_TMPDIR controller node
     controller=$(free_port)
     until node=$(free_port) && ((node != controller)); do :; done
