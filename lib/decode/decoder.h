@@ -72,6 +72,9 @@ static inline void decoder_put(struct decoder *decoder, const struct record *rec
 /* Gives up on this capture, before decoder_run(); others may still be decoded. Returns false. */
 bool decoder_refuse(struct decoder *decoder, const char *format, ...) PRINTF_LIKE(2);
 
+/* As metadata_read(), but a file that cannot be read refuses the capture. */
+yajl_val decoder_read_json(struct decoder *decoder, const struct node *file);
+
 /* Where a note points. `offset` and `count` may be ABSENT. */
 struct place {
     const char *file;

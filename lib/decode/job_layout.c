@@ -56,15 +56,6 @@ static const struct node *small_file(struct node *job, const char *name, int64_t
     return own ? own : node_child(job, name);
 }
 
-static yajl_val read_json(struct decoder *decoder, const struct node *file)
-{
-    const struct text *problem = NULL;
-    yajl_val tree = metadata_read(file, &problem);
-    if (problem)
-        decoder_refuse(decoder, "%s", problem->bytes);
-    return tree;
-}
-
 static struct side *side_of(struct decoder *decoder, struct node *job, int64_t device)
 {
     for (size_t i = 0; i < decoder->side_count; i++) {
@@ -78,8 +69,8 @@ static struct side *side_of(struct decoder *decoder, struct node *job, int64_t d
     struct side *const side = decoder_add_side(decoder, ON_DEVICE, job);
     const struct node *const info = small_file(job, "info.json", device);
     side->device.device = device;
-    side->info = read_json(decoder, info ? info : node_numbered_child(job, "info.json"));
-    side->settings = read_json(decoder, node_child(job, "sample.json"));
+    side->info = decoder_read_json(decoder, info ? info : node_numbered_child(job, "info.json"));
+    side->settings = decoder_read_json(decoder, node_child(job, "sample.json"));
     const char *const id = metadata_string(side->settings, "job_id");
     decoder->capture.job = id ? text_of(id) : decoder->capture.job;
     return side;
@@ -136,7 +127,7 @@ static struct node *container_on_disk(const struct node *job)
 
 static bool describe_capture(struct decoder *decoder, struct node *job)
 {
-    yajl_val info = read_json(decoder, node_numbered_child(job, "info.json"));
+    yajl_val info = decoder_read_json(decoder, node_numbered_child(job, "info.json"));
     const int64_t platform = or_else(metadata_int(info, "platform_version"), ASCEND_910);
     decoder->capture.host = text_of(metadata_string(info, "hostname"));
     decoder->capture.pid = metadata_int(info, "pid");

@@ -2,39 +2,14 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <yajl/yajl_parse.h>
 
+#include "base/json_check.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
 enum { METADATA_MAX = 4 << 20, NESTING_MAX = 64 };
-
-static int enter(void *depth)
-{
-    return ++*(int *)depth <= NESTING_MAX;
-}
-
-static int leave(void *depth)
-{
-    return --*(int *)depth >= 0;
-}
-
-/* yajl frees its trees by recursion, so their depth is bounded before one is built. */
-static bool is_too_deep(const char *json)
-{
-    static const yajl_callbacks callbacks = {.yajl_start_map = enter,
-                                             .yajl_end_map = leave,
-                                             .yajl_start_array = enter,
-                                             .yajl_end_array = leave};
-    int depth = 0;
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &depth);
-    yajl_config(parser, yajl_allow_comments, 1); /* as the tree parser does */
-    yajl_parse(parser, (const unsigned char *)json, strlen(json));
-    yajl_free(parser);
-    return depth > NESTING_MAX;
-}
 
 /* The tree parser refuses all for one byte that is not UTF-8, so those are spelled out first. */
 static yajl_val parse(const char *json, char *why, size_t why_size)
@@ -50,8 +25,9 @@ static yajl_val parse(const char *json, char *why, size_t why_size)
         length = MAX(length, 1);
     }
     yajl_val tree = NULL;
-    if (is_too_deep(buffer_string(&mended)))
-        snprintf(why, why_size, "nesting is over the limit of %d levels", NESTING_MAX);
+    struct json_fault fault;
+    if (!json_check(buffer_string(&mended), mended.size, NESTING_MAX, true, &fault))
+        snprintf(why, why_size, "%s", fault.why);
     else
         tree = yajl_tree_parse(mended.bytes, why, why_size);
     buffer_free(&mended);

@@ -88,3 +88,12 @@ bool decoder_refuse(struct decoder *decoder, const char *format, ...)
         decoder->refusal = text_of(why);
     return false;
 }
+
+yajl_val decoder_read_json(struct decoder *decoder, const struct node *file)
+{
+    const struct text *problem = NULL;
+    yajl_val tree = metadata_read(file, &problem);
+    if (problem)
+        decoder_refuse(decoder, "%s", problem->bytes);
+    return tree;
+}

@@ -36,15 +36,6 @@ static bool claims(struct node *node, bool is_given, const struct decode_options
     return false;
 }
 
-static yajl_val read_json(struct decoder *decoder, const struct node *file)
-{
-    const struct text *problem = NULL;
-    yajl_val tree = metadata_read(file, &problem);
-    if (problem)
-        decoder_refuse(decoder, "%s", problem->bytes);
-    return tree;
-}
-
 static bool can_read_metadata(struct decoder *decoder, struct node *folder)
 {
     size_t count = 0;
@@ -71,8 +62,8 @@ static void add_sides(struct decoder *decoder, struct node *capture)
         struct side *const side =
             decoder_add_side(decoder, number == ABSENT ? ON_HOST : ON_DEVICE, children[i]);
         side->device.device = number;
-        side->info = read_json(decoder, node_numbered_child(side->folder, "info.json"));
-        side->settings = read_json(decoder, node_child(side->folder, "sample.json"));
+        side->info = decoder_read_json(decoder, node_numbered_child(side->folder, "info.json"));
+        side->settings = decoder_read_json(decoder, node_child(side->folder, "sample.json"));
     }
 }
 
@@ -202,7 +193,7 @@ struct collection {
 static struct collection read_collection(struct decoder *decoder, const struct side *side)
 {
     const struct text *torn = NULL; /* a capture that is still running has no end yet */
-    yajl_val start = read_json(decoder, own_or_borrowed(decoder, side, "start_info"));
+    yajl_val start = decoder_read_json(decoder, own_or_borrowed(decoder, side, "start_info"));
     yajl_val end = metadata_read(node_numbered_child(side->folder, "end_info"), &torn);
     const struct collection collection = {wall_ns(start, "collectionTimeBegin"),
                                           wall_ns(end, "collectionTimeEnd"),

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "format/comm_figure.h"
 
 #define THE_RUN INT64_MAX /* in place of an op, so that the total comes last */
 
@@ -15,18 +16,8 @@ static const char *const column_names[COLUMNS] = {"RDMA", "HCCS", "PCIE", "SDMA"
 /* Sorted by device, then by these keys. */
 struct item {
     int64_t op, kind, src, dst;
-    union {
-        struct record head;
-        struct comm_time time;
-        struct comm_link link;
-        struct comm_size size;
-        struct comm_matrix cell;
-    };
+    union comm_figure as;
 };
-
-#define BEGINS_ALIKE(kind) (offsetof(struct kind, name) == offsetof(struct comm_time, name))
-_Static_assert(BEGINS_ALIKE(comm_link) && BEGINS_ALIKE(comm_size) && BEGINS_ALIKE(comm_matrix),
-               "whose figures they are is read through the comm_time");
 
 struct traffic {
     int64_t size_bytes, transit_ns;
@@ -67,16 +58,16 @@ void comm_json_put(void *state, const struct record *record)
     if (record->kind != KIND_COMM_TIME && record->kind != KIND_COMM_LINK &&
         record->kind != KIND_COMM_SIZE && record->kind != KIND_COMM_MATRIX)
         return;
-    memcpy(&item.time, record, record_size_for(kind_get(record->kind)->declared_count));
-    if (text_is(item.time.scope, "iteration") ||
-        (record->kind == KIND_COMM_TIME && item.time.elapsed_ns == ABSENT))
+    comm_figure_copy(&item.as, record);
+    if (text_is(item.as.time.scope, "iteration") ||
+        (record->kind == KIND_COMM_TIME && item.as.time.elapsed_ns == ABSENT))
         return;
-    item.op = text_is(item.time.scope, "run") ? THE_RUN : item.time.op;
+    item.op = text_is(item.as.time.scope, "run") ? THE_RUN : item.as.time.op;
     if (record->kind == KIND_COMM_MATRIX) {
-        item.src = item.cell.src;
-        item.dst = item.cell.dst;
+        item.src = item.as.cell.src;
+        item.dst = item.as.cell.dst;
     }
-    sorter_push(&((struct comm_json *)state)->records, item.time.device, &item, sizeof item);
+    sorter_push(&((struct comm_json *)state)->records, item.as.time.device, &item, sizeof item);
 }
 
 static struct buffer *put_key(struct buffer *out, const char *key)
@@ -112,8 +103,9 @@ static void begin_op(struct output *output, const struct item *op)
     if (op->op == THE_RUN) {
         buffer_add_string(out, "Total HCCL Operators");
     } else {
-        const struct text *const group = op->time.group_id ? op->time.group_id : op->time.group;
-        json_put_inside(out, op->time.name ? op->time.name : TEXT("N/A"));
+        const struct text *const group =
+            op->as.time.group_id ? op->as.time.group_id : op->as.time.group;
+        json_put_inside(out, op->as.time.name ? op->as.time.name : TEXT("N/A"));
         buffer_add_char(out, '@');
         json_put_inside(out, group ? group : TEXT("N/A"));
     }
@@ -122,7 +114,7 @@ static void begin_op(struct output *output, const struct item *op)
 
 static void put_times(struct buffer *out, const struct item *op, int64_t origin_ns)
 {
-    const struct comm_time *const time = &op->time;
+    const struct comm_time *const time = &op->as.time;
     buffer_add_char(put_key(out, "Communication Time Info"), '{');
     put_key(out, "Start Timestamp(us)");
     if (op->op == THE_RUN || time->begin_ns == ABSENT)
@@ -143,7 +135,8 @@ static void put_times(struct buffer *out, const struct item *op, int64_t origin_
 static const struct item *peek(struct sorter *records, const struct item *op, uint32_t kind)
 {
     const struct item *const item = sorter_peek(records, NULL);
-    return item && item->time.device == op->time.device && item->op == op->op && item->kind == kind
+    return item && item->as.time.device == op->as.time.device && item->op == op->op &&
+                   item->kind == kind
                ? item
                : NULL;
 }
@@ -175,14 +168,14 @@ static void put_links(struct buffer *out, struct sorter *records, const struct i
 {
     struct traffic columns[COLUMNS] = {0};
     for (const struct item *item; (item = peek(records, op, KIND_COMM_LINK)); sorter_pop(records)) {
-        const enum column column = column_of(item->link.link);
-        add_link(&columns[column], &item->link);
-        columns[column].large_ratio = item->link.large_ratio;
+        const enum column column = column_of(item->as.link.link);
+        add_link(&columns[column], &item->as.link);
+        columns[column].large_ratio = item->as.link.large_ratio;
         if (column == HCCS || column == PCIE || column == SIO)
-            add_link(&columns[SDMA], &item->link);
+            add_link(&columns[SDMA], &item->as.link);
     }
     for (const struct item *item; (item = peek(records, op, KIND_COMM_SIZE)); sorter_pop(records))
-        add_size(&columns[column_of(item->size.link)].sizes, &item->size);
+        add_size(&columns[column_of(item->as.size.link)].sizes, &item->as.size);
 
     buffer_add_char(put_key(out, "Communication Bandwidth Info"), '{');
     for (size_t i = 0; i < COLUMNS; i++) {
@@ -207,9 +200,9 @@ static void put_cells(struct buffer *out, struct sorter *records, const struct i
         int64_t size_bytes = 0, transit_ns = 0;
         for (; (item = peek(records, op, KIND_COMM_MATRIX)) && item->src == src && item->dst == dst;
              sorter_pop(records)) {
-            link = item->cell.link;
-            size_bytes = add_clamped(size_bytes, or_else(item->cell.size_bytes, 0));
-            transit_ns = add_clamped(transit_ns, or_else(item->cell.transit_ns, 0));
+            link = item->as.cell.link;
+            size_bytes = add_clamped(size_bytes, or_else(item->as.cell.size_bytes, 0));
+            transit_ns = add_clamped(transit_ns, or_else(item->as.cell.transit_ns, 0));
         }
         char *const key = xformat("%" PRId64 "-%" PRId64, src, dst);
         buffer_add_char(put_key(out, key), '{');
@@ -276,8 +269,8 @@ void comm_json_close(void *state)
         sorter_pop(&json->records);
         if (op.kind != KIND_COMM_TIME)
             continue;
-        if (!files.is_open || files.device != op.time.device)
-            open_files(&files, json->folders.folder, op.time.device);
+        if (!files.is_open || files.device != op.as.time.device)
+            open_files(&files, json->folders.folder, op.as.time.device);
         if (files.is_open)
             put_op(json, &files, &op);
     }

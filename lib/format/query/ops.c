@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "format/comm_figure.h"
 
 enum { PATH_OPS = 5 };
 
@@ -19,24 +20,14 @@ struct op_name {
 struct item {
     const struct op_name *name;
     int64_t zero_ns;
-    union {
-        struct record head;
-        struct comm_time time;
-        struct comm_link link;
-        struct comm_size size;
-        struct comm_matrix cell;
-    };
+    union comm_figure as;
 };
-
-#define BEGINS_ALIKE(kind) (offsetof(struct kind, name) == offsetof(struct comm_time, name))
-_Static_assert(BEGINS_ALIKE(comm_link) && BEGINS_ALIKE(comm_size) && BEGINS_ALIKE(comm_matrix),
-               "whose figures they are is read through the comm_time");
 
 static int by_rank(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct item *const a = left, *const b = right;
-    return (a->time.rank > b->time.rank) - (a->time.rank < b->time.rank);
+    return (a->as.time.rank > b->as.time.rank) - (a->as.time.rank < b->as.time.rank);
 }
 
 static enum link_type link_type_of(const struct text *name)
@@ -55,22 +46,22 @@ static uint64_t place_key(const struct text *group, int64_t place)
 /* Of a link to one peer, or of all links of one type. */
 static uint64_t peak_key(const struct item *item)
 {
-    const uint64_t which = item->head.kind == KIND_COMM_MATRIX
-                               ? place_key(item->cell.group, item->cell.dst)
-                               : link_type_of(item->link.link);
-    return hash_word(hash_word((uint64_t)item->time.rank) + which);
+    const uint64_t which = item->as.head.kind == KIND_COMM_MATRIX
+                               ? place_key(item->as.cell.group, item->as.cell.dst)
+                               : link_type_of(item->as.link.link);
+    return hash_word(hash_word((uint64_t)item->as.time.rank) + which);
 }
 
 /* Peers are counted within their group. Who has which place there shows in what each sends. */
 static void learn_from_run(struct shared_ops *ops, const struct item *item)
 {
-    const bool is_cell = item->head.kind == KIND_COMM_MATRIX;
+    const bool is_cell = item->as.head.kind == KIND_COMM_MATRIX;
     if (is_cell)
-        *(int64_t *)map_obtain(&ops->ranks, place_key(item->cell.group, item->cell.src),
-                               sizeof(int64_t)) = item->cell.rank;
-    if (is_cell || item->head.kind == KIND_COMM_LINK)
+        *(int64_t *)map_obtain(&ops->ranks, place_key(item->as.cell.group, item->as.cell.src),
+                               sizeof(int64_t)) = item->as.cell.rank;
+    if (is_cell || item->as.head.kind == KIND_COMM_LINK)
         *(double *)map_obtain(&ops->peaks, peak_key(item), sizeof(double)) =
-            is_cell ? item->cell.peak_gbps : item->link.peak_gbps;
+            is_cell ? item->as.cell.peak_gbps : item->as.link.peak_gbps;
 }
 
 static struct op_name *name_of(struct shared_ops *ops, const struct text *text)
@@ -103,14 +94,14 @@ void shared_ops_add(struct query_run *run, const struct record *record)
         return;
     }
     struct item item = {.zero_ns = scene_zero_ns(run->scene)};
-    memcpy(&item.time, record, record_size_for(kind_get(record->kind)->declared_count));
-    if (text_is(item.time.scope, "run"))
+    comm_figure_copy(&item.as, record);
+    if (text_is(item.as.time.scope, "run"))
         learn_from_run(ops, &item);
-    if (!text_is(item.time.scope, "op") || !item.time.name ||
-        !query_wants_iteration(run, item.time.model, item.time.iteration) ||
-        (record->kind == KIND_COMM_TIME && item.time.elapsed_ns == ABSENT))
+    if (!text_is(item.as.time.scope, "op") || !item.as.time.name ||
+        !query_wants_iteration(run, item.as.time.model, item.as.time.iteration) ||
+        (record->kind == KIND_COMM_TIME && item.as.time.elapsed_ns == ABSENT))
         return;
-    item.name = name_of(ops, item.time.name);
+    item.name = name_of(ops, item.as.time.name);
     ops->records.compare = by_rank;
     sorter_push(&ops->records, item.name->order, &item, sizeof item);
 }
@@ -162,17 +153,18 @@ static void add_size(struct member *member, const struct comm_size *size)
 
 static void add_cell(const struct shared_ops *ops, struct member *member, const struct item *item)
 {
-    const int64_t *const known = map_get(&ops->ranks, place_key(item->cell.group, item->cell.dst));
+    const int64_t *const known =
+        map_get(&ops->ranks, place_key(item->as.cell.group, item->as.cell.dst));
     const double *const peak = map_get(&ops->peaks, peak_key(item));
-    const struct peer peer = {.link = link_type_of(item->cell.link),
-                              .rank = known ? *known : item->cell.dst};
+    const struct peer peer = {.link = link_type_of(item->as.cell.link),
+                              .rank = known ? *known : item->as.cell.dst};
     size_t i = 0;
     while (i < member->peer_count &&
            (member->peers[i].link != peer.link || member->peers[i].rank != peer.rank))
         i++;
     if (i == member->peer_count)
         *APPEND(member->peers, member->peer_count) = peer;
-    flow_add(&member->peers[i].flow, FLOW_OF(item->cell, peak));
+    flow_add(&member->peers[i].flow, FLOW_OF(item->as.cell, peak));
 }
 
 static struct member *member_of(struct shared_op *op, int64_t rank)
@@ -197,14 +189,14 @@ static struct member *member_of(struct shared_op *op, int64_t rank)
 static struct member *add_item(const struct shared_ops *ops, struct shared_op *op,
                                const struct item *item)
 {
-    struct member *const member = member_of(op, item->time.rank);
-    if (item->head.kind == KIND_COMM_TIME) {
-        add_time(member, &item->time);
-    } else if (item->head.kind == KIND_COMM_LINK) {
+    struct member *const member = member_of(op, item->as.time.rank);
+    if (item->as.head.kind == KIND_COMM_TIME) {
+        add_time(member, &item->as.time);
+    } else if (item->as.head.kind == KIND_COMM_LINK) {
         const double *const peak = map_get(&ops->peaks, peak_key(item));
-        flow_add(&member->links[link_type_of(item->link.link)], FLOW_OF(item->link, peak));
-    } else if (item->head.kind == KIND_COMM_SIZE) {
-        add_size(member, &item->size);
+        flow_add(&member->links[link_type_of(item->as.link.link)], FLOW_OF(item->as.link, peak));
+    } else if (item->as.head.kind == KIND_COMM_SIZE) {
+        add_size(member, &item->as.size);
     } else {
         add_cell(ops, member, item);
     }
@@ -247,8 +239,8 @@ bool shared_ops_each(struct query_run *run, bool on_path,
                 continue;
             add_item(ops, &total, item);
             struct member *const member = add_item(ops, &op, item);
-            if (item->head.kind == KIND_COMM_TIME && !member->begin_ns)
-                member->begin_ns = add_clamped(item->zero_ns, or_else(item->time.begin_ns, 0));
+            if (item->as.head.kind == KIND_COMM_TIME && !member->begin_ns)
+                member->begin_ns = add_clamped(item->zero_ns, or_else(item->as.time.begin_ns, 0));
         }
         if (op.count)
             put(run, &op);

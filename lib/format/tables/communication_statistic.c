@@ -28,12 +28,7 @@ static void put_row(void *context, const struct group *group)
         map_get(&((struct state *)run->state)->totals, (uint64_t)group->number);
     cell_int(run, group->number);
     cell_text(run, group->name);
-    cell_int(run, group->durations.count);
-    cell_short_us(run, group->durations.total);
-    cell_short_us(run, group->durations.min);
-    cell_short_us(run, tally_mean(&group->durations));
-    cell_short_us(run, group->durations.max);
-    cell_short(run, all->total ? 100 * (double)group->durations.total / (double)all->total : 0, 3);
+    cells_of_group(run, group, all->total);
     sheet_end_row(run->sheet);
 }
 

@@ -114,3 +114,13 @@ int groups_by_total(const struct group *a, const struct group *b)
         return a->durations.total > b->durations.total ? -1 : 1;
     return by_identity(a, b);
 }
+
+void cells_of_group(struct table_run *run, const struct group *group, int64_t whole_ns)
+{
+    cell_int(run, group->durations.count);
+    cell_short_us(run, group->durations.total);
+    cell_short_us(run, group->durations.min);
+    cell_short_us(run, tally_mean(&group->durations));
+    cell_short_us(run, group->durations.max);
+    cell_short(run, whole_ns ? 100 * (double)group->durations.total / (double)whole_ns : 0, 3);
+}

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/sorter.h"
 #include "base/tally.h"
-#include "base/text.h"
+#include "format/table.h"
 
 struct group {
     int64_t number;
@@ -28,5 +28,8 @@ void groups_drain(struct groups *groups, int (*compare)(const struct group *, co
 
 /* By number, then by total from the largest, then by name. */
 int groups_by_total(const struct group *a, const struct group *b);
+
+/* Count, total, least, mean and greatest time, and the percentage of `whole_ns`. */
+void cells_of_group(struct table_run *run, const struct group *group, int64_t whole_ns);
 
 #endif

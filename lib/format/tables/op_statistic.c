@@ -48,12 +48,7 @@ static void put_row(void *context, const struct group *group)
         cell_text(run, state->has_several_models ? NULL : state->model_name);
     cell_text(run, group->name);
     cell_text(run, group->class);
-    cell_int(run, group->durations.count);
-    cell_short_us(run, group->durations.total);
-    cell_short_us(run, group->durations.min);
-    cell_short_us(run, tally_mean(&group->durations));
-    cell_short_us(run, group->durations.max);
-    cell_short(run, all->total ? 100 * (double)group->durations.total / (double)all->total : 0, 3);
+    cells_of_group(run, group, all->total);
     sheet_end_row(run->sheet);
 }
 
