@@ -10,7 +10,7 @@ struct metrics {
     const struct scene *scene;
     struct metric_plan *plans; /* one for each device that has counters */
     size_t plan_count;
-    bool always_by_log;
+    bool always_by_log, is_damaged;
     bool is_like_python; /* msprof's Python rounds a core's time before it goes on with it */
     struct wide_record record;
 };
@@ -36,6 +36,7 @@ static void on_open(void *state, const struct scene *scene)
             metric_plan_make(APPEND(metrics->plans, metrics->plan_count), scene->devices[i]);
     }
     metrics->scene = scene;
+    metrics->is_damaged = false;
     metrics->is_like_python = text_is(scene->capture->exporter, "python");
     announce_fields(metrics);
 }
@@ -117,6 +118,9 @@ static void add_metrics(struct metrics *metrics, const struct metric_plan *plan,
         double time_ns = core_time_ns((double)own->cycles, mhz,
                                       core == counters->main_core ? task->blocks : task->mix_blocks,
                                       core == CUBE ? device->aic_cores : device->aiv_cores);
+        /* msprof's zero is for blocks that were never recorded; these may have been lost. */
+        if (task->blocks == ABSENT && own->cycles && metrics->is_damaged)
+            time_ns = ABSENT_REAL;
         if (text_is(device->pmu_model, "950")) /* its counters are timed */
             time_ns = (double)own->busy_ns;
         time_ns = metrics->is_like_python ? 10 * round(time_ns / 10) : time_ns;
@@ -230,6 +234,8 @@ static void on_batch(void *state, struct batch *batch)
         put = put_core_total;
     else if (batch->kind->id == KIND_L2_CACHE)
         put = put_l2_cache;
+    for (uint32_t i = 0; batch->kind->id == KIND_NOTE && i < batch_rows(batch)->count; i++)
+        metrics->is_damaged |= as_note(rows_at(batch_rows(batch), i))->damage == true;
     if (!put) {
         if (require_joined(batch))
             writer_pass(metrics->writer, batch);

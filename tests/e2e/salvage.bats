@@ -195,6 +195,14 @@ counters_survive() {
     counters_survive hwts --chip 1 --layers 1 --steps 6 --reuse-streams
 }
 
+@test "a task that lost its block count has no core time, rather than 0" {
+    local times='select(.kind == "task" and .aiv_total_cycles > 0).aiv_time_ns'
+    fresh --steps 1 --layers 1
+    head -c 640 /dev/zero | overwrite "$(slice node_basic_info 0)" 128
+    prof-decode PROF | prof-hwts | prof-pmu -j >stream || [[ $? == 3 ]]
+    assert_equal "$(jq -sc "map($times | if . then . > 0 else . end) | unique" stream)" '[null,true]'
+}
+
 @test "a half overwritten record is left out, and the place is named" {
     fresh --steps 1 --layers 1
     noise 1 118 | overwrite "$(slice stars_soc 0)" $((64 * 11 + 10))
