@@ -20,6 +20,7 @@ enum { CELLS_PER_INSERT = 960 };
  */
 struct pending {
     const struct db_table *table;
+    struct pending *older;
     size_t width, count, capacity; /* in cells */
     size_t key;                    /* the column of the integer primary key, else `width` */
     struct table_pages *pages;     /* null once the table is in SQLite's hands */
@@ -36,6 +37,7 @@ struct database {
     int fd;         /* the draft's */
     bool is_copied; /* to stdout, a device or a link, which a rename would replace */
     struct map tables, questions;
+    struct pending *newest; /* they are completed in this order, so that the bytes never vary */
     struct string_ids *strings;
 };
 
@@ -243,6 +245,8 @@ static struct pending *pending_of(struct database *db, const struct db_table *ta
         return pending;
     pending = map_obtain(&db->tables, (uintptr_t)table, sizeof *pending);
     pending->table = table;
+    pending->older = db->newest;
+    db->newest = pending;
     const char *const columns = table->columns, *const key = strstr(columns, "INTEGER PRIMARY KEY");
     pending->width = count_commas(columns, strchr(columns, '\0')) + 1;
     pending->key = key ? count_commas(columns, key) : pending->width;
@@ -335,8 +339,7 @@ static void finalize(void *statement)
 
 bool database_close(struct database *db)
 {
-    struct pending *pending;
-    MAP_EACH (pending, &db->tables) {
+    for (struct pending *pending = db->newest; pending; pending = pending->older) {
         complete(db, pending);
         if (pending->repeated_keys && !failed())
             diag_note("%s: %" PRId64 " rows of %s repeat the key of another and were left out",
