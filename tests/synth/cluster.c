@@ -310,6 +310,9 @@ static void configure(struct settings *settings)
     require_range("steps", settings->steps, 1, 100000);
     if (settings->tasks || settings->devices > 1)
         usage_error("--ranks goes with neither --tasks nor --devices");
+    if (settings->chip->has_long_ids)
+        usage_error("--ranks does not go with chip %" PRId64, settings->chip->platform);
+    settings->rank = 0;
     if (strcmp(expansion_name, "aicpu") == 0)
         job.expansion = EXPAND_ON_AICPU;
     else if (strcmp(expansion_name, "mc2") == 0)

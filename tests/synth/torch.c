@@ -29,6 +29,8 @@ static void configure(struct settings *settings)
         return;
     if (strcmp(release, "2024") != 0 && strcmp(release, "2025") != 0)
         usage_error("--torch must be 2024 or 2025");
+    if (settings->rank >= 0)
+        usage_error("--torch does not go with --ranks");
     if (snprintf(folder, sizeof folder, "%s/worker_%" PRId64 "_ascend_pt", settings->folder,
                  settings->seed) >= (int)sizeof folder)
         usage_error("the folder's name is too long");
