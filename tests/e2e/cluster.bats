@@ -21,6 +21,8 @@ setup() {
     prof-comm -m "${ranks[2]}" "${ranks[1]}" >right
     prof-comm -m right left | records | diff - expected
     prof-advise -sj job.pp | grep -q '"rule":"slow_rank"'
+    prof-decode job | prof-hwts | prof-pmu | prof-iter -q | prof-overlap | prof-comm | prof-advise -t |
+        diff - <(prof-advise -t job.pp)
 }
 
 @test "paths are not evaluated" {
