@@ -133,3 +133,23 @@ slice() {
     refuses 1 'holds no trace events' prof-decode <<<'[]'
     refuses 1 'holds no trace events' prof-decode <<<'[{"Op Name": "Add"}]'
 }
+
+@test "a timeline saved as UTF-16 gives the same records" {
+    prof-decode "$(sample)" | prof-hwts | prof-tojson >plain
+    iconv -t UTF-16 plain | prof-decode -j | cmp - <(prof-decode -j <plain)
+}
+
+@test "without CANN's calls, a flow still tells when its task was launched, and is kept" {
+    local launches='select(.kind == "task" and .is_op) | [.start_ns - .call_ns, .thread]'
+    prof-decode "$(sample)" | prof-hwts | prof-tojson --epoch >whole.json
+    jq 'map(select(.name | contains("@") | not))' whole.json >bare.json
+    diff <(prof-decode -j whole.json | jq -c "$launches") <(prof-decode -j bare.json | jq -c "$launches")
+    assert_equal "$(prof-decode bare.json | prof-slice --from 0 | prof-tojson | grep -c HostToDevice)" \
+        "$(grep -c '"cat": "HostToDevice"' bare.json)"
+}
+
+@test "a thread that has only a name does not take another's number" {
+    echo '[{"ph":"X","pid":1,"tid":2,"ts":1,"dur":1},{"ph":"X","pid":1,"tid":"s","ts":2,"dur":1}]' |
+        prof-decode | prof-tojson --epoch >out.json
+    assert_equal "$(jq 'map(select(.ph == "X").tid) | unique | length' out.json)" 2
+}

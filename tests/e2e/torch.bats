@@ -78,3 +78,16 @@ step_times() {
     assert_equal "$(prof-decode -j host_ascend_pt | jq "$first_op")" \
         "$(prof-decode -j "$(torch_sample 2025)" | jq "$first_op")"
 }
+
+@test "a table that lacks ops of its timeline is noted, and alone it knows no preparation" {
+    prof-synth -o raw --torch 2025
+    prof-export -o out raw
+    local table
+    table=$(find out -name kernel_details.csv)
+    mkdir -p cut/ASCEND_PROFILER_OUTPUT
+    cp "${table%/*}/trace_view.json" cut/ASCEND_PROFILER_OUTPUT
+    head -n -7 "$table" >cut/ASCEND_PROFILER_OUTPUT/kernel_details.csv
+    refuses 0 "lacks 7 op(s) of the timeline" prof-decode cut
+    assert_equal "$(prof-decode "$table" | prof-iter | prof-overlap | prof-csv -t step_trace_time |
+        awk -F , 'NR > 1 { print $NF }' | uniq)" N/A
+}

@@ -18,7 +18,8 @@ struct waiting_work {
 };
 
 struct known_call {
-    const struct text *name; /* null in a free entry */
+    bool is_used;
+    const struct text *name;
     int64_t connection, start_ns, thread;
     struct torch_origin origin;
 };
@@ -29,9 +30,15 @@ void links_add_call(struct links *links, const struct call *call)
         return;
     if (!links->calls)
         links->calls = xcalloc(CALLS_KEPT, sizeof *links->calls);
-    links->calls[call->connection % CALLS_KEPT] =
-        (struct known_call){call->name, call->connection, call->start_ns, call->thread,
-                            torch_sweep_origin(&links->torch, call->thread, call->start_ns)};
+    struct known_call *const known = &links->calls[call->connection % CALLS_KEPT];
+    if (!call->name && known->is_used && known->connection == call->connection)
+        return;
+    *known = (struct known_call){true,
+                                 call->name,
+                                 call->connection,
+                                 call->start_ns,
+                                 call->thread,
+                                 torch_sweep_origin(&links->torch, call->thread, call->start_ns)};
 }
 
 static struct known_call find_call(const struct links *links, int64_t connection,
@@ -39,9 +46,9 @@ static struct known_call find_call(const struct links *links, int64_t connection
 {
     const struct known_call *const call =
         links->calls && connection >= 0 ? &links->calls[connection % CALLS_KEPT] : NULL;
-    if (call && call->name && call->connection == connection)
+    if (call && call->is_used && call->connection == connection)
         return *call;
-    return (struct known_call){NULL, connection, ABSENT, ABSENT, work->host};
+    return (struct known_call){false, NULL, connection, ABSENT, ABSENT, work->host};
 }
 
 static int64_t start_of(const struct record *record)
@@ -125,8 +132,11 @@ static void *merge_with_row(struct links *links, const struct record *work)
         move_to(links, start_of(work));
     while (at < links->near_count && !is_same_work(links->near_rows[at], work))
         at++;
-    if (at == links->near_count)
+    if (at == links->near_count) {
+        links->ops_without_row +=
+            links->table && work->kind == KIND_TASK && as_task(work)->is_op == true;
         return record_copy(&merged, work);
+    }
     struct record *const row = remove_row(links, at);
     record_copy(&merged, row);
     const struct field *const fields = kind_get(work->kind)->fields;

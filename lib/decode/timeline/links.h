@@ -17,6 +17,7 @@ struct links {
     struct import *table; /* or null */
     int64_t zero_ns;      /* the table's time that becomes 0 */
     struct torch_sweep torch;
+    int64_t ops_without_row; /* so far */
 
     /* private */
     struct known_call *calls;
@@ -26,6 +27,7 @@ struct links {
     size_t near_count;
 };
 
+/* One without a name only stands in for a call that is not known. */
 void links_add_call(struct links *links, const struct call *call);
 
 /* Takes a task or a comm_op, which is put as an echo once it is complete. */

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <yajl/yajl_parse.h>
 
+#include "base/encoding.h"
 #include "base/memory.h"
 #include "decode/timeline/members.h"
 
@@ -35,8 +36,20 @@ static bool names_events_within(struct input *input, size_t limit)
     return memmem(input_bytes(input), size, "\"" EVENTS_KEY "\"", strlen(EVENTS_KEY) + 2);
 }
 
+static bool looks_like_utf16_timeline(struct input *input)
+{
+    struct buffer start = {0};
+    peek_text(input, NEAR_BYTES, &start);
+    const char *const text = buffer_string(&start), first = text[strspn(text, " \t\r\n")];
+    const bool is_timeline = first == '[' || (first == '{' && strstr(text, "\"" EVENTS_KEY "\""));
+    buffer_free(&start);
+    return is_timeline;
+}
+
 bool looks_like_timeline(struct input *input)
 {
+    if (utf16_comes_next(input))
+        return looks_like_utf16_timeline(input);
     size_t at = length_of_mark(input);
     while (at < NEAR_BYTES && input_fill(input, at + 1) > at && isspace(input_bytes(input)[at]))
         at++;
@@ -297,7 +310,7 @@ static bool parse_some(struct parser *parser, size_t size)
     return goes_on;
 }
 
-void timeline_import_read(struct timeline_import *import, struct input *input)
+static void read_utf8(struct timeline_import *import, struct input *input)
 {
     struct parser *const parser = xcalloc(1, sizeof *parser);
     struct decoder *const decoder = import->decoder;
@@ -325,4 +338,16 @@ void timeline_import_read(struct timeline_import *import, struct input *input)
     members_free(&parser->members);
     buffer_free(&parser->nested);
     free(parser);
+}
+
+void timeline_import_read(struct timeline_import *import, struct input *input)
+{
+    if (!utf16_comes_next(input)) {
+        read_utf8(import, input);
+        return;
+    }
+    struct input recoded;
+    utf16_open(&recoded, input);
+    read_utf8(import, &recoded);
+    utf16_close(&recoded);
 }

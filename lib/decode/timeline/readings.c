@@ -79,6 +79,20 @@ static void read_call(struct event_reader *reader, const struct event *slice)
     put_echo(reader, &call.head);
 }
 
+void read_flow_start(struct event_reader *reader, const struct event *start)
+{
+    if (!text_is(start->category, "HostToDevice") || start->id == ABSENT)
+        return;
+    const uint64_t id =
+        (uint64_t)or_else(start->id_high, 0) * UINT64_C(1000000000000000) + (uint64_t)start->id;
+    struct call call = call_blank;
+    call.start_ns = start->start_ns;
+    call.thread = start->tid;
+    call.connection = (int64_t)(id >> 32);
+    if (call.connection) /* else the ids only count the flows */
+        links_add_call(&reader->links, &call);
+}
+
 /* PyTorch puts a line break after each semicolon, for the viewer's sake. */
 static const struct text *list_in(struct value value)
 {

@@ -24,6 +24,9 @@ struct reading {
 
 void read_communication(struct event_reader *reader, const struct event *slice);
 
+/* The arrow to a task tells when it was launched, even in a timeline without CANN's calls. */
+void read_flow_start(struct event_reader *reader, const struct event *start);
+
 /* Never null. */
 const struct reading *reading_for(const struct text *process);
 

@@ -254,8 +254,17 @@ static void write_events(struct timeline_import *import, struct event_reader *re
         writer_put(decoder->writer, &event->head);
         if (time_ns != ABSENT && event_phase(event) == 'X')
             packed->thread->process->reading->read(reader, event);
+        else if (time_ns != ABSENT && event_phase(event) == 's')
+            read_flow_start(reader, event);
     }
     links_advance(&reader->links, INT64_MAX);
+    if (reader->links.ops_without_row)
+        decoder_note(decoder, "ops_without_row",
+                     (struct place){text_or(decoder->capture.source, "the table"), ABSENT,
+                                    reader->links.ops_without_row},
+                     "lacks %" PRId64
+                     " op(s) of the timeline beside it, which so have no type, shapes or metrics",
+                     reader->links.ops_without_row);
     decoder_sum_up_notes(decoder);
     reorder_release(decoder->reorder, decoder->writer, INT64_MAX);
 }

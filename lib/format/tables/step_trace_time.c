@@ -25,7 +25,8 @@ static int64_t preparing_ns(const struct state *state, const struct breakdown *r
 {
     if (row->iteration == ABSENT && state->has_ops && state->first_op_ns != ABSENT)
         return subtract_clamped(or_else(row->begin_ns, 0), state->first_op_ns);
-    return or_else(row->preparing_ns, 0);
+    /* Only PyTorch's ops tell when the host opened a step. */
+    return state->has_ops || row->iteration == ABSENT ? or_else(row->preparing_ns, 0) : ABSENT;
 }
 
 static void put_row(struct table_run *run, const struct breakdown *row)

@@ -249,8 +249,7 @@ static void settle_arrow(struct trace *trace, struct arrow arrow)
 static void settle_part(struct trace *trace, struct part *part, struct sorter *parts)
 {
     find_slice(trace, &part->place);
-    if (part->place.slice_ns != ABSENT || !trace->is_cut)
-        sorter_push(parts, (int64_t)part->key, part, part_size(part));
+    sorter_push(parts, (int64_t)part->key, part, part_size(part));
     sorter_pop(&trace->flow_ends);
 }
 

@@ -10,7 +10,8 @@ enum {
     VENDOR_HOST_DEVICE = 31,
     LANES_BESIDE_MAX = 1024,
     DEPTH_MAX = 512,
-    ORDERS_PER_CAPTURE = 100
+    ORDERS_PER_CAPTURE = 100,
+    FIRST_NAMED_TID = 1 << 30, /* for threads that have only a name; no real id is that high */
 };
 
 static struct heading *new_heading(struct trace *trace, struct heading *parent)
@@ -238,10 +239,11 @@ struct lane *trace_event_lane(struct trace *trace, const struct event *event)
     const uint64_t key = identity(event->tid, event->lane);
     struct lane *lane = map_get(&process->lanes, key);
     if (!lane) {
-        const struct lane like = {.process = process,
-                                  .name = event->lane,
-                                  .id = or_else(event->tid, (int64_t)process->lanes.count + 1),
-                                  .order = event->lane_order};
+        const struct lane like = {
+            .process = process,
+            .name = event->lane,
+            .id = or_else(event->tid, FIRST_NAMED_TID + (int64_t)process->lanes.count),
+            .order = event->lane_order};
         map_put(&process->lanes, key, lane = new_lane(trace, &like, true));
     }
     return lane;
