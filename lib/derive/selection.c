@@ -14,13 +14,13 @@ struct number_test {
 struct selection {
     const struct criteria *criteria;
     const struct text *names[SELECTORS];
-    bool tests_records, has_decoded, has_kept, has_spared;
+    bool tests_records, has_decoded, has_kept, has_spared, has_devices, has_wanted_device;
     bool *iteration_was_met; /* for each range */
     int64_t first_iteration, last_iteration;
 
     struct {
         const struct scene *scene;
-        bool is_unjoined, has_times, has_iterations;
+        bool is_unjoined, has_times, has_iterations, has_tasks, has_stamped_tasks;
     } capture;
 
     struct {
@@ -74,6 +74,21 @@ void selection_open(struct selection *self, const struct scene *scene)
     self->capture.scene = scene;
     self->capture.is_unjoined = announces_raw_data(scene);
     self->capture.has_times = self->capture.has_iterations = false;
+    self->capture.has_tasks = self->capture.has_stamped_tasks = false;
+    self->has_devices |= scene->device_count > 0;
+    for (size_t i = 0; i < scene->device_count; i++)
+        self->has_wanted_device |=
+            ranges_contain(&self->criteria->numbers[BY_DEVICE], scene->devices[i]->device);
+}
+
+static bool is_of_other_model(const struct selection *self, const struct kind *kind,
+                              const struct record *record, uint32_t slot)
+{
+    const struct ranges *const models = &self->criteria->numbers[BY_MODEL];
+    if (!models->count)
+        return false;
+    const struct value model = record_value(kind, record, slot);
+    return model.type != TYPE_INT || !ranges_contain(models, model.as.integer);
 }
 
 static void learn_iterations(struct selection *self, struct batch *batch)
@@ -81,13 +96,18 @@ static void learn_iterations(struct selection *self, struct batch *batch)
     const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
     const struct rows *const rows = batch_rows(batch);
     const uint32_t slot = kind_find_slot(batch->kind, self->names[BY_ITERATION]);
+    const uint32_t model_slot = kind_find_slot(batch->kind, self->names[BY_MODEL]);
     int64_t previous = ABSENT;
+    self->capture.has_tasks |= batch->kind->id == KIND_TASK;
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct value value = record_value(batch->kind, rows_at(rows, i), slot);
         if (value.type != TYPE_INT || value.as.integer == previous)
             continue;
-        previous = value.as.integer;
         self->capture.has_iterations = true;
+        self->capture.has_stamped_tasks |= batch->kind->id == KIND_TASK;
+        if (is_of_other_model(self, batch->kind, rows_at(rows, i), model_slot))
+            continue;
+        previous = value.as.integer;
         self->first_iteration = MIN(self->first_iteration, previous);
         self->last_iteration = MAX(self->last_iteration, previous);
         for (size_t r = 0; r < wanted->count; r++)
@@ -206,6 +226,11 @@ void selection_close(struct selection *self)
         !scene_has_stage(scene, "prof-iter"))
         fail("%s: its records have no iterations; add prof-iter before this stage",
              text_or(scene->capture->name, "input"));
+    if (self->capture.has_iterations && self->capture.has_tasks &&
+        !self->capture.has_stamped_tasks && scene_has_stage(scene, "prof-iter") &&
+        !scene_is_stamped(scene))
+        fail("%s: its tasks have no iterations; add prof-iter after prof-hwts",
+             text_or(scene->capture->name, "input"));
 }
 
 static bool check_iterations(const struct selection *self)
@@ -214,6 +239,9 @@ static bool check_iterations(const struct selection *self)
     for (size_t i = 0; i < wanted->count; i++) {
         if (self->iteration_was_met[i])
             continue;
+        if (self->last_iteration == ABSENT && self->criteria->numbers[BY_MODEL].count)
+            return fail("there is no iteration %s of that model; prof-info lists the models",
+                        wanted->items[i].text);
         if (self->last_iteration == ABSENT)
             return fail("there is no iteration %s; the input has none, and prof-iter is the stage "
                         "that finds them",
@@ -241,6 +269,8 @@ bool selection_finish(const struct selection *self)
     if (self->has_spared)
         diag_note("kept all raw records and calls, which prof-hwts needs; to cut tasks, slice "
                   "after prof-hwts");
+    if (criteria->numbers[BY_DEVICE].count && self->has_devices && !self->has_wanted_device)
+        diag_note("--device names no device of the input; prof-info lists them");
     if (!self->has_kept)
         diag_note("no record is in the selection");
     return true;

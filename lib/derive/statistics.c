@@ -182,6 +182,8 @@ static bool check_fields(const struct statistics *self)
                         layout->keys[i]->bytes);
         if (!layout->key_types[i] && !field_is_known(kind, layout->keys[i]))
             return fail_unknown_field(kind, layout->keys[i]);
+        if (!layout->key_types[i] && text_is(layout->keys[i], "op_type"))
+            diag_note("no record has an op_type, as at level 0; try --by name");
     }
     if (!self->options->field || layout->field_type || self->has_results)
         return true;

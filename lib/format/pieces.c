@@ -212,9 +212,9 @@ static void put_instant(struct pieces *self, bool is_outsize)
             if (self->size > CLOSING_SIZE)
                 next_piece(self, self->start_ns);
             if (!has_room(self, chunk))
-                fail("%s: an event of %" PRIu32 " bytes and its metadata do not fit in a piece of "
-                     "%" PRId64 "; raise the size",
-                     self->folder, chunk->event_size, self->plan.cap_bytes);
+                fail("%s: one event and its metadata do not fit in a piece of %" PRId64
+                     " bytes; raise the size",
+                     self->folder, self->plan.cap_bytes);
         }
         put_heading(self, chunk->heading);
         put(self, chunk->json, chunk->size);

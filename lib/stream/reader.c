@@ -169,7 +169,8 @@ const struct rows *batch_rows(struct batch *batch)
 static const char *why_no_stream(uint8_t first_byte)
 {
     if (first_byte == '[')
-        return "this is a JSON array and no profpipe stream; jq -c '.[]' gives a record a line";
+        return "this is a JSON array and no profpipe stream; prof-decode reads a timeline, and jq "
+               "-c '.[]' gives a record a line";
     return "this is no profpipe stream; prof-decode makes one from a capture";
 }
 

@@ -45,3 +45,9 @@ bool scene_has_stage(const struct scene *scene, const char *program)
 {
     return list_contains(text_or(scene->capture->stages, ""), program);
 }
+
+bool scene_is_stamped(const struct scene *scene)
+{
+    return scene_has_stage(scene, "prof-iter") &&
+           !strstr(strstr(scene->capture->stages->bytes, "prof-iter"), "prof-hwts");
+}

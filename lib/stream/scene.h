@@ -44,6 +44,16 @@ static inline bool scene_is_cluster(const struct scene *scene)
            !scene->device_count;
 }
 
+/* Whether prof-iter has run, and since the tasks were made. */
+bool scene_is_stamped(const struct scene *scene);
+
+/* Raw logs that could not be put on the wall clock: the host's times and a device's do not compare.
+ */
+static inline bool scene_has_two_clocks(const struct scene *scene)
+{
+    return text_is(scene->capture->clock, "device") && scene->capture->chip != ABSENT;
+}
+
 /* Whether that program has worked on the capture. */
 bool scene_has_stage(const struct scene *scene, const char *program);
 

@@ -163,3 +163,12 @@ ops() {
         assert_equal "$(fields task 'select(.is_op).iteration' <out)" '[9000,9000,9000]'
     done
 }
+
+@test "a selection that cannot be met says why" {
+    prof-decode "$(sample)" | prof-iter | prof-hwts >early
+    refuses 1 "add prof-iter after prof-hwts" prof-slice -i 2 early
+    prof-iter early >stamped
+    prof-slice -i 2 stamped | prof-csv -t op_summary | grep -q MatMul
+    refuses 1 "no iteration 2 of that model" prof-slice -i 2 --model 7 stamped
+    refuses 0 "names no device" prof-slice --device 7 stamped
+}

@@ -94,3 +94,8 @@ figures() {
     refuses 1 "leaves no step" prof-stat --warmup 3 steps
     refuses 1 "add prof-iter" prof-stat --warmup 1 <<<'{"kind":"task"}'
 }
+
+@test "grouping a level 0 capture by op type says what to try" {
+    prof-decode "$(sample --level 0)" | prof-hwts >run
+    refuses 0 "try --by name" prof-stat --by op_type run
+}

@@ -45,13 +45,6 @@ static bool may_have_marks(const struct scene *scene)
     return may;
 }
 
-/* Tasks that prof-hwts made after an earlier run have no iteration yet. */
-static bool is_stamped(const struct scene *scene)
-{
-    return scene_has_stage(scene, "prof-iter") &&
-           !strstr(strstr(scene->capture->stages->bytes, "prof-iter"), "prof-hwts");
-}
-
 static bool goes_by_tasks(const struct iter *self)
 {
     return self->options.anchor || self->options.finds_period;
@@ -67,7 +60,7 @@ static void on_open(void *state, const struct scene *scene)
     struct iter *const self = state;
     self->scene = scene;
     self->passes_on = (!may_have_marks(scene) && !goes_by_tasks(self)) ||
-                      (is_stamped(scene) && !has_own_rule(self));
+                      (scene_is_stamped(scene) && !has_own_rule(self));
     self->is_given = false;
     self->marks = (struct marks){
         .output = &self->output, .windows = &self->windows, .only_model = self->options.model};
