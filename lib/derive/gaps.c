@@ -60,7 +60,7 @@ static void describe(struct gap_finder *finder, const struct task *next, struct 
     gap->next = next->name;
     gap->stream = next->stream;
     const int64_t launch_ns = or_else(next->launch_ns, next->call_ns);
-    if (launch_ns != ABSENT)
+    if (launch_ns != ABSENT && !finder->has_two_clocks)
         gap->host_ns = length(stretch.start_ns, MIN(launch_ns, stretch.end_ns));
     gap->comm_ns = cover_within(&finder->communication, stretch);
     gap->wait_ns = cover_within(map_get(&finder->waits, (uint64_t)next->stream), stretch);

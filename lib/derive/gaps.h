@@ -16,6 +16,8 @@ struct cover {
 };
 
 struct gap_finder {
+    bool has_two_clocks; /* so the time of a launch says nothing */
+
     /* private */
     bool has_computed;
     int64_t computed_until_ns;

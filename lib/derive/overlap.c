@@ -50,6 +50,7 @@ static struct device_sweep *device_of(struct overlap *overlap, int64_t number)
         device->sweep = (struct sweep){.report = put_interval, .context = device};
         device->ledger = (struct ledger){
             .writer = overlap->writer, .rank = overlap->scene->capture->rank, .device = number};
+        device->gaps.has_two_clocks = scene_has_two_clocks(overlap->scene);
         device->overlap = overlap;
         device->device = number;
     }
@@ -181,7 +182,7 @@ static void on_batch(void *state, struct batch *batch)
     if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
         kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
         return;
-    if (kind == KIND_TASK && overlap->options.adds_latency)
+    if (kind == KIND_TASK && overlap->options.adds_latency && !scene_has_two_clocks(overlap->scene))
         put_with_latency(overlap->writer, batch_rows(batch));
     else
         writer_pass(overlap->writer, batch);

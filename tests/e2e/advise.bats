@@ -196,3 +196,9 @@ END
         $1 % 1000 ? $1 : 0 }' >in
     assert_equal "$(finding aicpu_fallback '[.name, .count, .stake_ns]' in | sed -n '1p;6p')" '["op0",20,40]'
 }
+
+@test "no pipe is blamed from cycles that outlast their task" {
+    local task='{"kind":"task","device":0,"name":"Eye","start_ns":0,"duration_ns":9000000,"aiv_scalar_ratio":0.01'
+    assert_contains "$(prof-advise -sj <<<"$task,\"aiv_time_ns\":9000000}")" idle_pipes
+    [[ $(prof-advise -sj <<<"$task,\"aiv_time_ns\":115000000000}") != *idle_pipes* ]]
+}

@@ -52,6 +52,8 @@ void watch_advance(struct device_watch *watch, int64_t time_ns)
 
 void watch_gap(struct device_watch *watch, const struct gap *gap)
 {
+    if (text_is(gap->cause, "unknown"))
+        watch->unexplained_ns += known_ns(gap->duration_ns);
     if (!text_is(gap->cause, "host") || gap->duration_ns <= 0)
         return;
     watch->host_gaps++;
@@ -85,6 +87,22 @@ static void judge_host(const struct device_watch *watch, struct findings *findin
                     text_or(watch->longest.next, "an op without a name"));
     advice.remedy = TEXT("Look for synchronization, data loading or compilation before long gaps; "
                          "against many short ones, fuse ops or capture a graph.");
+    findings_add_of_device(findings, &advice);
+}
+
+static void tell_unexplained(const struct device_watch *watch, struct findings *findings)
+{
+    const double span_ns = member_span_ns(watch->member);
+    if (!matters(findings, watch->unexplained_ns, span_ns) ||
+        watch->unexplained_ns < HOST_SHARE * span_ns)
+        return;
+    struct advice advice = advice_about(watch->member, "info_unexplained_gaps");
+    advice.time_ns = round_to_int(watch->unexplained_ns);
+    advice.share = share_of(watch->unexplained_ns, span_ns);
+    advice.text =
+        text_format("Gaps leave %s idle for %s, %s of the run. Whether the host is late cannot be "
+                    "told, as the input does not say when their ops were launched.",
+                    member_name(watch->member), TIME(watch->unexplained_ns), SHARE(advice.share));
     findings_add_of_device(findings, &advice);
 }
 
@@ -124,6 +142,7 @@ void watch_judge(struct device_watch *watch, struct findings *findings)
 {
     watch_advance(watch, INT64_MAX);
     judge_host(watch, findings);
+    tell_unexplained(watch, findings);
     judge_frequency(watch, findings);
     tell_memory(watch, findings);
     spool_free(&watch->runs);

@@ -14,7 +14,7 @@ struct device_watch {
     double timed_ns, mhz_ns; /* compute at a known frequency; the same times that frequency */
 
     int64_t host_gaps;
-    double host_ns;
+    double host_ns, unexplained_ns;
     struct gap longest;
 
     int64_t peak_bytes, peak_ns;

@@ -9,6 +9,7 @@
 enum { SUMS_MAX = 8192, NAMED_MAX = 5 };
 
 #define BUSY 0.5 /* a pipe that works less than this limits nothing */
+#define WILD 10  /* a core's time is an estimate, but never so many times its task's */
 
 enum limit { MAC, VEC, SCALAR, MTE1, MTE2, MTE3, FIXPIPE, PIPES, NO_PIPE = PIPES, AI_CPU, LIMITS };
 
@@ -46,6 +47,8 @@ struct sum {
 void pipe_fields_find(struct pipe_fields *fields)
 {
     const struct kind *const kind = kind_get(KIND_TASK);
+    fields->core_times[0] = kind_find_slot(kind, TEXT("aicore_time_ns"));
+    fields->core_times[1] = kind_find_slot(kind, TEXT("aiv_time_ns"));
     fields->count = 0;
     for (uint32_t slot = kind->declared_count; slot < kind->field_count; slot++) {
         const char *name = kind->fields[slot].name->bytes;
@@ -57,6 +60,16 @@ void pipe_fields_find(struct pipe_fields *fields)
                 fields->items[fields->count++] = (struct pipe_field){slot, pipe};
         }
     }
+}
+
+/* Real captures have a few kernels whose cores counted cycles for far longer than they ran. */
+static bool has_wild_cycles(const struct task *task, const struct pipe_fields *fields)
+{
+    const struct kind *const kind = kind_get(KIND_TASK);
+    const double core_ns =
+        fmax(value_number(record_value(kind, &task->head, fields->core_times[0])),
+             value_number(record_value(kind, &task->head, fields->core_times[1])));
+    return core_ns > WILD * known_ns(task->duration_ns);
 }
 
 /* Sets the limit, and the times for one nanosecond. False if the task does not tell. */
@@ -83,7 +96,7 @@ static bool find_limit(struct sum *call, const struct task *task, const struct p
         call->limit = NO_PIPE;
         call->stake_ns = BUSY - call->busy_ns;
     }
-    return call->busy_ns > 0;
+    return call->busy_ns > 0 && !has_wild_cycles(task, fields);
 }
 
 static void merge_sum(struct sum *sum, const struct sum *other)

@@ -8,6 +8,7 @@ enum { PIPE_FIELDS_MAX = 64 };
 
 /* Where tasks have the ratios of their pipes. Look again for each batch. */
 struct pipe_fields {
+    uint32_t core_times[2];
     size_t count;
     struct pipe_field {
         uint32_t slot, pipe;
