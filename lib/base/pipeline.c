@@ -297,6 +297,9 @@ bool pipeline_run(struct pipeline *pipeline)
     children = xcalloc(pipeline->count, sizeof *children);
     child_count = pipeline->count;
     const bool succeeded = run_children(pipeline);
+    if (pipeline->remedy && WIFEXITED(children[0].status) &&
+        WEXITSTATUS(children[0].status) == EXIT_FAILED)
+        diag_note("%s", pipeline->remedy);
     if (!succeeded && !pipeline->may_fail)
         diag_mark_failed();
     for (size_t i = 0; i < pipeline->count; i++) {

@@ -32,6 +32,7 @@ struct pipeline {
 
     bool may_fail;              /* a program's failure is heard, but does not become ours */
     bool hides_notes;           /* programs are heard only if they fail */
+    const char *remedy;         /* said if the first stage fails */
     const char *scratch_folder; /* removed if a signal ends the run */
 };
 

@@ -200,3 +200,11 @@ files() {
     "${compare[@]}" --only task_time.csv --min 94
     "${compare[@]}" --only msprof.json --min 94 --skip '*/flows' --skip '*/AI Core Freq'
 }
+
+@test "a stored stream that is cut says how to replace it" {
+    prof-msprof import -dir capture
+    truncate -s 2000 capture/profpipe/*
+    refuses 1 "import again" prof-msprof export summary -dir capture
+    prof-msprof import -dir capture
+    prof-msprof export summary -dir capture
+}

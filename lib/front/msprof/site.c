@@ -115,10 +115,12 @@ static struct pipeline stored_or(const struct site *site,
 {
     struct pipeline pipeline = {.may_fail = true};
     char *const stored = store_path(site);
-    if (access(stored, R_OK) == 0)
+    if (access(stored, R_OK) == 0) {
         pipeline_stage(&pipeline, "prof-decode", "--", stored, NULL);
-    else
+        pipeline.remedy = "that file is what an import stored; import again to replace it";
+    } else {
         derive(&pipeline, (struct words){&(const char *){site->path}, 1});
+    }
     free(stored);
     return pipeline;
 }
