@@ -14,7 +14,7 @@ static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
     {0, "only", "FAMILY,...", "read only these families", .list = &options.only},
     {0, "skip", "FAMILY,...", "leave these families unread", .list = &options.skip},
-    {0, "keep-going", NULL, "describe a capture that cannot be decoded, and exit with 3",
+    {0, "keep-going", NULL, "describe a capture that cannot be decoded, rather than fail",
      .on = &options.keep_going},
     {0, "families", NULL, "list the families", .on = &lists_families},
     {0, "family", "FAMILY", "the input is one raw file of this family",

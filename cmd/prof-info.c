@@ -58,6 +58,7 @@ static void put_records(void *writer, const struct overview *overview)
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    const struct text *refusal = NULL;
     if (!as_is) {
         struct pipeline pipeline = {0};
         export_join(&pipeline, paths);
@@ -65,13 +66,15 @@ int main(int argc, char **argv)
         pipeline_run(&pipeline);
     } else if (encoding.ndjson) {
         struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
-        survey_run(paths, put_records, writer);
+        refusal = survey_run(paths, put_records, writer);
         writer_finish(writer);
     } else {
         struct output output;
         output_open(&output, NULL);
-        survey_run(paths, put_text, &output);
+        refusal = survey_run(paths, put_text, &output);
         output_close(&output);
     }
+    if (refusal)
+        fail("%s", refusal->bytes);
     return program_finish();
 }

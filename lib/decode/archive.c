@@ -23,6 +23,7 @@ struct spooling {
     size_t lent; /* bytes of the input that libarchive still points at */
     struct archive *archive;
     struct node *root;
+    const struct node *newest;
     int64_t spool_size;
     char *block;
 };
@@ -45,11 +46,15 @@ static la_ssize_t lend_bytes(struct archive *archive, void *context, const void 
     return failed() ? -1 : (la_ssize_t)spooling->lent;
 }
 
-static bool fail_archive(const struct spooling *spooling)
+/* What came before a cut is sound, which is not known of any other fault. */
+static void give_up(const struct spooling *spooling, bool is_cut)
 {
     const char *const why = archive_error_string(spooling->archive);
-    return fail("%s: cannot read the archive: %s", spooling->input->name,
-                why ? why : "it is cut short");
+    if (is_cut && spooling->newest)
+        spooling->root->cut_at = spooling->newest;
+    else
+        fail("%s: cannot read the archive: %s", spooling->input->name,
+             why ? why : "it is cut short");
 }
 
 /* Members of one folder come together, so the newest child is the likeliest. */
@@ -100,7 +105,7 @@ static void copy_member(struct spooling *spooling, struct node *node)
     }
     node->size = spooling->spool_size - node->spool_offset;
     if (count < 0)
-        fail_archive(spooling);
+        give_up(spooling, !spooling->lent);
 }
 
 static void add_member(struct spooling *spooling, struct archive_entry *entry)
@@ -119,6 +124,7 @@ static void add_member(struct spooling *spooling, struct archive_entry *entry)
         return;
     }
     struct node *const node = obtain_path(spooling, path, is_folder);
+    spooling->newest = node;
     if (!node || node->is_folder)
         return;
     const struct node *const twin = twin_path ? obtain_path(spooling, twin_path, false) : NULL;
@@ -152,14 +158,15 @@ struct node *archive_spool(struct input *input, const struct input *packed)
     archive_read_support_format_tar(spooling.archive);
     archive_read_support_format_zip_streamable(spooling.archive);
     int status = archive_read_open(spooling.archive, &spooling, NULL, lend_bytes, NULL);
-    while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && !failed()) {
+    while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && !failed() &&
+           !spooling.root->cut_at) {
         struct archive_entry *entry = NULL;
         status = archive_read_next_header(spooling.archive, &entry);
         if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
             add_member(&spooling, entry);
     }
     if (status != ARCHIVE_EOF || lacks_end_mark(spooling.archive))
-        fail_archive(&spooling);
+        give_up(&spooling, !spooling.lent || status == ARCHIVE_EOF);
     archive_read_free(spooling.archive);
     free(spooling.block);
     /* Padding follows the last member; its writer must not die of a closed pipe. */

@@ -13,6 +13,7 @@ bool looks_like_archive(struct input *input);
 /*
  * Both return a root for node_free(), or null after a failure. `packed` is the file before any
  * decompression, or `input` itself: they refuse to write far more than was read from it.
+ * An archive that is cut short is no failure, but has `cut_at` set.
  */
 struct node *archive_spool(struct input *input, const struct input *packed);
 

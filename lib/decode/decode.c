@@ -1,5 +1,6 @@
 #include "decode/decode.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,6 +30,8 @@ struct job {
     const struct input *file; /* the one at hand, as it lies on the disk */
     struct find *finds;       /* in the path at hand */
     size_t find_count;
+    char **archives; /* those in it, which are read after it */
+    size_t archive_count;
     size_t decoded, refused;
 };
 
@@ -44,19 +47,63 @@ static bool try_claim(struct job *job, struct node *node, bool is_given)
     return false;
 }
 
+static bool is_named_as_capture(const char *name)
+{
+    return fnmatch("PROF_*", name, 0) == 0 || fnmatch("*_ascend_pt", name, 0) == 0;
+}
+
+static void refuse_hollow(struct decoder *decoder, struct node *folder)
+{
+    decoder_refuse(decoder, "%s: holds no capture; it has neither raw data nor an export",
+                   folder->path);
+}
+
+/* For a folder that only has a capture's name, so that its rank is not lost in silence. */
+static const struct layout hollow_layout = {.decode = refuse_hollow};
+
+/* Reads an archive that is named as a capture, unless it lies unpacked beside itself. */
+static void consider_archive(struct job *job, const struct node *file)
+{
+    static const char *const suffixes[] = {".tar", ".tar.gz", ".tgz", ".tar.zst", ".zip"};
+    const size_t size = strlen(file->name);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        const size_t stem_size = size - MIN(strlen(suffixes[i]), size);
+        if (strcmp(file->name + stem_size, suffixes[i]) != 0)
+            continue;
+        const char *const stem = text_intern(file->name, stem_size)->bytes;
+        if (node_child(file->parent, stem))
+            return;
+        if (file->spool_fd < 0 && is_named_as_capture(stem))
+            *APPEND(job->archives, job->archive_count) = xstrdup(file->path);
+        else
+            diag_note("%s: this archive was not opened; if it holds a capture, name it itself",
+                      file->path);
+    }
+}
+
 static void search(struct job *job, struct node *node, bool is_given)
 {
     if (try_claim(job, node, is_given))
         return;
-    const size_t found_before = job->find_count;
+    if (!node->is_folder && node->parent)
+        consider_archive(job, node);
+    const size_t found_before = job->find_count + job->archive_count;
     size_t count = 0;
     struct node **const children = node_children(node, &count);
     for (size_t i = 0; i < count && !failed(); i++) {
         if (strcmp(children[i]->name, "__MACOSX") != 0)
             search(job, children[i], false);
     }
-    if (job->find_count == found_before)
-        node_forget(node);
+    if (job->find_count + job->archive_count > found_before)
+        return;
+    if (node->is_folder && !is_given && is_named_as_capture(node->name) && !node_denial(node))
+        *APPEND(job->finds, job->find_count) = (struct find){node, &hollow_layout};
+    node_forget(node);
+}
+
+static bool is_raw(struct find find)
+{
+    return find.layout != &export_layout && find.layout != &hollow_layout;
 }
 
 /* An earlier run's output may lie beside the capture that it was made from. */
@@ -66,9 +113,8 @@ static void drop_exports_of_finds(struct job *job)
     for (size_t i = 0; i < job->find_count; i++) {
         const struct find find = job->finds[i];
         const struct node *raw = NULL;
-        for (size_t j = 0; find.layout == &export_layout && j < job->find_count; j++) {
-            if (job->finds[j].layout != &export_layout &&
-                strcmp(job->finds[j].node->name, find.node->name) == 0)
+        for (size_t j = 0; !is_raw(find) && j < job->find_count; j++) {
+            if (is_raw(job->finds[j]) && strcmp(job->finds[j].node->name, find.node->name) == 0)
                 raw = job->finds[j].node;
         }
         if (raw)
@@ -83,26 +129,39 @@ static void drop_exports_of_finds(struct job *job)
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
-    if (job->find_count <= 1 && !job->has_several_paths && !job->options->keep_going) {
+    const bool has_others = job->find_count + job->archive_count > 1 || job->has_several_paths;
+    if (!has_others && !job->options->keep_going) {
         fail("%s", decoder->refusal->bytes);
         return;
     }
-    diag_note("%s; going on without this capture", decoder->refusal->bytes);
+    if (has_others) {
+        diag_note("%s; going on without this capture", decoder->refusal->bytes);
+        writer_count_damage(job->writer);
+    }
     struct note note = note_blank;
     note.code = TEXT("refused");
     note.text = decoder->refusal;
-    note.damage = true;
+    note.damage = has_others;
     writer_put(job->writer, &decoder->capture.head);
     for (size_t i = 0; i < decoder->side_count; i++)
         folder_info_write(decoder->sides[i], job->writer);
     writer_put(job->writer, &note.head);
-    writer_count_damage(job->writer);
 }
+
+static bool holds(const struct node *folder, const struct node *node)
+{
+    while (node && node != folder)
+        node = node->parent;
+    return node != NULL;
+}
+
+#define CUT_ARCHIVE "the archive is cut short here; what came later is lost"
 
 /* Decodes what was found below the root, and frees it. */
 static void decode_finds(struct job *job, struct node *root)
 {
-    if (!job->find_count)
+    bool is_cut_told = !root->cut_at;
+    if (!job->find_count && (!job->archive_count || root->spool_fd >= 0))
         fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it, or a "
              "JOB* or *_ascend_pt folder, or an op_summary, kernel_details or msprof database",
              root->path);
@@ -110,6 +169,10 @@ static void decode_finds(struct job *job, struct node *root)
         struct decoder *const decoder = decoder_new(job->options, job->writer);
         decoder->capture.name = text_of(job->finds[i].node->name);
         job_name_from_path(&decoder->capture, job->finds[i].node->path);
+        if (holds(job->finds[i].node, root->cut_at)) {
+            decoder_damage(decoder, "cut_archive", IN_FILE(root->cut_at->path), CUT_ARCHIVE);
+            is_cut_told = true;
+        }
         job->finds[i].layout->decode(decoder, job->finds[i].node);
         if (decoder->refusal)
             report_refusal(job, decoder);
@@ -118,7 +181,9 @@ static void decode_finds(struct job *job, struct node *root)
         decoder_free(decoder);
         node_forget(job->finds[i].node);
     }
-    for (size_t i = 0; i < root->unreadable.count; i++)
+    if (!is_cut_told)
+        diag_note("%s: " CUT_ARCHIVE, root->cut_at->path);
+    for (size_t i = 0; i < root->unreadable.count + !is_cut_told; i++)
         writer_count_damage(job->writer);
     job->find_count = 0;
     node_free(root);
@@ -198,7 +263,8 @@ static void decode_file(struct job *job, const char *path)
     job->file = &input;
     if (unzstd_comes_next(&input)) {
         unzstd_open(&inner, &input);
-        if (!job->options->raw.family && looks_like_timeline(&inner))
+        if (!job->options->raw.family &&
+            (looks_like_timeline(&inner) || looks_like_archive(&inner)))
             unzstd_allow_cut(&inner);
         decode_bytes(job, &inner);
         unzstd_close(&inner);
@@ -207,6 +273,16 @@ static void decode_file(struct job *job, const char *path)
         decode_bytes(job, &input);
     input_close(&input);
     job->file = NULL;
+}
+
+static void decode_archives(struct job *job)
+{
+    for (size_t i = 0; i < job->archive_count; i++) {
+        if (!failed())
+            decode_file(job, job->archives[i]);
+        free(job->archives[i]);
+    }
+    job->archive_count = 0;
 }
 
 static void decode_path(struct job *job, const char *path)
@@ -220,6 +296,7 @@ static void decode_path(struct job *job, const char *path)
     struct node *const root = node_at(path);
     if (!root || root->is_folder) {
         decode_tree(job, root);
+        decode_archives(job);
     } else if (try_claim(job, root, true)) {
         decode_finds(job, root);
     } else {
@@ -236,6 +313,7 @@ bool decode_paths(struct words paths, const struct decode_options *options, stru
     for (size_t i = 0; i < MAX(paths.count, 1) && !failed(); i++)
         decode_path(&job, paths.count ? paths.items[i] : "-");
     free(job.finds);
+    free(job.archives);
     if (!job.decoded && !options->keep_going)
         fail("none of the %zu captures could be decoded", job.refused);
     return !failed();

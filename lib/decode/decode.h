@@ -17,7 +17,7 @@ struct raw_options {
 struct decode_options {
     struct words only, skip; /* families */
     struct raw_options raw;
-    bool keep_going; /* a capture that cannot be decoded is damage, even if it is the only one */
+    bool keep_going; /* a capture that cannot be decoded is described, even if it is the only one */
     void (*progress)(const char *what, int64_t done, int64_t total); /* may be null */
 };
 

@@ -257,8 +257,10 @@ void decoder_run(struct decoder *decoder)
     if (failed())
         return;
     announce(decoder);
-    for (size_t i = 0; i < decoder->side_count; i++)
-        folder_info_write(decoder->sides[i], decoder->writer);
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        if (decoder->sides[i]->info)
+            folder_info_write(decoder->sides[i], decoder->writer);
+    }
     int64_t done = 0;
     for (struct source *source; !failed() && (source = hindmost(decoder));) {
         if (decoder->unreleased >= RELEASE_RECORDS) {

@@ -41,8 +41,9 @@ struct family {
     size_t size;
     uint16_t magic; /* 0 if they have none */
     size_t magic_at;
-    uint16_t loss_mask; /* the bits of the first two bytes that count records, or 0 */
-    bool logs_tasks;    /* so a gap in it must be told to the join; it needs a `stamp` */
+    bool is_never_blank; /* though without a magic number: a record of zeros is damage */
+    uint16_t loss_mask;  /* the bits of the first two bytes that count records, or 0 */
+    bool logs_tasks;     /* so a gap in it must be told to the join; it needs a `stamp` */
     void (*decode)(struct source *source, const uint8_t *record);
     /*
      * For a family that grows with the run: ticks of the side's clock, such that nothing decoded

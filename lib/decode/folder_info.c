@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/catalog.h"
 
 enum { DONE_FILE_MAX = 4096 };
 
@@ -42,6 +43,11 @@ int64_t file_promised_size(const struct node *file)
     return done && !node_denial(done) ? promised_size(done) : ABSENT;
 }
 
+bool file_is_cut(const struct node *file)
+{
+    return file && file_promised_size(file) > file->size;
+}
+
 static void count_data(struct folder_info *folder, struct node *data)
 {
     folder->data_bytes = folder->data_files = folder->unfinished_files = folder->resized_files = 0;
@@ -55,7 +61,7 @@ static void count_data(struct folder_info *folder, struct node *data)
         folder->data_files++;
         folder->data_bytes = add_clamped(folder->data_bytes, files[i]->size);
         folder->unfinished_files += !done_file_of(files[i]);
-        folder->resized_files += file_promised_size(files[i]) > files[i]->size;
+        folder->resized_files += file_is_cut(files[i]);
     }
 }
 
@@ -96,6 +102,40 @@ static void write_cpus(yajl_val cpus, const struct text *folder, struct writer *
     }
 }
 
+static bool has_later_slice(struct file_name lost, struct node *const *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (file_is_marker(files[i]->name))
+            continue;
+        const struct file_name next = file_name_parse(files[i]->name);
+        return text_equal(next.stem, lost.stem) && next.unaging == lost.unaging &&
+               next.device == lost.device;
+    }
+    return false;
+}
+
+void folder_check_last_slices(struct decoder *decoder, struct node *folder)
+{
+    size_t count = 0;
+    struct node **const files = node_children(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *const suffix = strrchr(files[i]->name, '.');
+        if (files[i]->is_folder || !suffix || strcmp(suffix, ".done") != 0)
+            continue;
+        char *const name = xformat("%.*s", (int)(suffix - files[i]->name), files[i]->name);
+        const struct file_name parts = file_name_parse(name);
+        const bool is_lost = parts.slice != ABSENT && *name != '.' && !node_child(folder, name) &&
+                             !has_later_slice(parts, files + i, count - i);
+        const int64_t size = is_lost && !node_denial(files[i]) ? promised_size(files[i]) : 0;
+        if (size) {
+            const struct text *const path = text_format("%s/%s", folder->path, name);
+            decoder_damage(decoder, "missing_slice", (struct place){path->bytes, ABSENT, 1},
+                           "is missing, though its .done file is there");
+        }
+        free(name);
+    }
+}
+
 void folder_check_finished(struct decoder *decoder, const struct side *side)
 {
     struct folder_info folder = folder_info_blank;
@@ -113,7 +153,7 @@ void folder_check_finished(struct decoder *decoder, const struct side *side)
 
 void folder_info_write(const struct side *side, struct writer *writer)
 {
-    if (!side->folder || !side->info)
+    if (!side->folder)
         return;
     yajl_val info = side->info, device = metadata_first(info, "DeviceInfo");
     const int64_t rank = metadata_int(info, "rank_id");

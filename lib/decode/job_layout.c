@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "decode/catalog.h"
+#include "decode/folder_info.h"
 #include "decode/job_names.h"
 #include "decode/layout.h"
 
@@ -54,6 +55,13 @@ static const struct node *small_file(struct node *job, const char *name, int64_t
 {
     const struct node *const own = node_child(job, text_format("%s.%" PRId64, name, device)->bytes);
     return own ? own : node_child(job, name);
+}
+
+/* A log that is cut may end in half a number. */
+static struct clock_reading read_log(const struct side *side, const char *name)
+{
+    const struct node *const log = small_file(side->folder, name, side->device.device);
+    return clock_reading_from(file_is_cut(log) ? NULL : log);
 }
 
 static struct side *side_of(struct decoder *decoder, struct node *job, int64_t device)
@@ -156,11 +164,8 @@ static void describe_device(const struct chip *chip, struct side *side)
 /* Returns the log that is missing, or null. */
 static const char *anchor_side(struct side *side, int64_t *origin_ns)
 {
-    const int64_t device = side->device.device;
-    const int64_t wall_ns =
-        clock_reading_from(small_file(side->folder, "host_start.log", device)).realtime_ns;
-    const int64_t ticks =
-        clock_reading_from(small_file(side->folder, "dev_start.log", device)).ticks;
+    const int64_t wall_ns = read_log(side, "host_start.log").realtime_ns;
+    const int64_t ticks = read_log(side, "dev_start.log").ticks;
     if (wall_ns == ABSENT || ticks == ABSENT)
         return ticks == ABSENT ? "dev_start.log" : "host_start.log";
     *origin_ns = or_else(*origin_ns, wall_ns);
@@ -197,6 +202,8 @@ static void decode(struct decoder *decoder, struct node *job)
     struct node *const outside = job->parent ? NULL : container_on_disk(job);
     add_files(decoder, job, job, NULL);
     add_files(decoder, job, node_child(job, "data"), NULL);
+    folder_check_last_slices(decoder, job);
+    folder_check_last_slices(decoder, node_child(job, "data"));
     add_container(decoder, job, job->parent ? node_child(job->parent, "container") : outside);
     if (!decoder->side_count)
         decoder_refuse(decoder, "%s: has no device data; its files are empty or of unknown sorts",

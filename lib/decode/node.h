@@ -14,7 +14,8 @@ struct node {
     bool is_folder;
     int64_t size;
     struct node *parent;
-    struct map unreadable; /* of a root: those below it that could not be read */
+    struct map unreadable;     /* of a root: those below it that could not be read */
+    const struct node *cut_at; /* of an archive that ends too soon: the last that came of it */
 
     /* private */
     struct node **children;

@@ -164,16 +164,24 @@ static bool describe_capture(struct decoder *decoder, const struct node *folder)
                           folder->path, platform ? platform : "missing", chip_list());
 }
 
+/* One that is cut may end in half a number. */
+static const struct node *whole_file(struct node *folder, const char *name)
+{
+    const struct node *const file = node_numbered_child(folder, name);
+    return file && file->size && !file_is_cut(file) ? file : NULL;
+}
+
 /* One of the side's small files; failing that, another side's, which says nearly the same. */
 static const struct node *own_or_borrowed(struct decoder *decoder, const struct side *side,
                                           const char *name)
 {
-    const struct node *file = node_numbered_child(side->folder, name);
-    for (size_t i = 0; (!file || !file->size) && i < decoder->side_count; i++) {
-        file = node_numbered_child(decoder->sides[i]->folder, name);
-        if (file && file->size)
+    const struct node *file = whole_file(side->folder, name);
+    const char *const fault = node_numbered_child(side->folder, name) ? "a cut" : "no";
+    for (size_t i = 0; !file && i < decoder->side_count; i++) {
+        if ((file = whole_file(decoder->sides[i]->folder, name)))
             decoder_note(decoder, "borrowed_file", IN_FILE(side->folder->path),
-                         "has no %s; using %s/%s instead", name, file->parent->name, file->name);
+                         "has %s %s; using %s/%s instead", fault, name, file->parent->name,
+                         file->name);
     }
     return file;
 }
@@ -217,10 +225,9 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
     }
     const struct clock_reading host =
         clock_reading_from(own_or_borrowed(decoder, side, "host_start.log"));
-    const int64_t ticks =
-        side->type == ON_HOST
-            ? host.ticks
-            : clock_reading_from(node_numbered_child(side->folder, "dev_start.log")).ticks;
+    const int64_t ticks = side->type == ON_HOST
+                              ? host.ticks
+                              : clock_reading_from(whole_file(side->folder, "dev_start.log")).ticks;
     if (host.monotonic_ns == ABSENT || ticks == ABSENT)
         return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log"
                                                                     : "dev_start.log";
@@ -237,14 +244,12 @@ static void relate_clocks(struct decoder *decoder, struct side *side, int64_t ho
     side->monotonic_zero_ns = host_zero_ns;
     if (side->type == ON_HOST)
         return;
-    const struct clock_reading own =
-        clock_reading_from(node_numbered_child(side->folder, "dev_start.log"));
+    const struct clock_reading own = clock_reading_from(whole_file(side->folder, "dev_start.log"));
     side->monotonic_zero_ns =
         clamp_time((__int128_t)side->clock.anchor_ns - or_else(own.monotonic_ns, 0));
     struct side host = {.type = ON_HOST, .folder = side->folder, .info = side->info};
     __int128_t anchor_ns = 0;
-    const struct node *const log = node_numbered_child(side->folder, "host_start.log");
-    if (!log || !log->size) /* the host's folder comes last */
+    if (!whole_file(side->folder, "host_start.log")) /* the host's folder comes last */
         host.folder = decoder->sides[decoder->side_count - 1]->folder;
     if (anchor_clock(decoder, &host, &anchor_ns))
         return;
@@ -269,6 +274,10 @@ static bool place_side(struct decoder *decoder, struct side *side, int64_t *orig
         decoder->capture.clock = TEXT("device");
         decoder_note(decoder, "no_wall_clock", IN_FILE(side->folder->path),
                      "has no usable %s, so its times stay on its own clock", missing);
+        const struct node *const file = node_numbered_child(side->folder, missing);
+        if (file_is_cut(file))
+            decoder_damage(decoder, "short_file", (struct place){file->path, file->size, ABSENT},
+                           "it ends sooner than its .done file says");
         return true;
     }
     *origin_ns = or_else(*origin_ns, collection.begin_ns);
@@ -315,6 +324,7 @@ bool prof_prepare(struct decoder *decoder, struct node *folder)
     /* From the back, so that the host's start is the origin if there is a host. */
     for (size_t i = decoder->side_count; i-- > 0;) {
         struct side *const side = decoder->sides[i];
+        folder_check_last_slices(decoder, node_child(side->folder, "data"));
         if (!has_data_file(side))
             continue;
         if (!place_side(decoder, side, &origin_ns) || decoder->refusal)

@@ -306,11 +306,39 @@ static size_t sift(struct slice_reader *reader)
     return kept / size;
 }
 
+static bool is_blank(const struct slice_reader *reader, size_t at)
+{
+    const size_t size = reader->source->family->size;
+    const uint8_t *const record = reader->bytes + at;
+    return at + size <= reader->size && !record[0] && memcmp(record, record + 1, size - 1) == 0;
+}
+
+/* The same without a magic number. The zeros may reach into the records on both sides. */
+static size_t sift_blanks(struct slice_reader *reader)
+{
+    const size_t size = reader->source->family->size, needed = reader->at_break ? size : 2 * size;
+    size_t kept = 0, at = reader->taken;
+    for (; at + needed <= reader->size; at += size) {
+        const bool follows_blank = reader->follows_blank;
+        reader->follows_blank = is_blank(reader, at);
+        if (follows_blank || reader->follows_blank || is_blank(reader, at + size)) {
+            add_junk(reader, at, size);
+            continue;
+        }
+        report_junk(reader, false);
+        memmove(reader->bytes + kept, reader->bytes + at, size);
+        kept += size;
+    }
+    reader->taken = at;
+    return kept / size;
+}
+
 size_t slice_reader_next(struct slice_reader *reader, const uint8_t **records)
 {
+    const struct family *const family = reader->source->family;
     size_t count = 0;
     while (!count && refill(reader))
-        count = sift(reader);
+        count = family->is_never_blank && !family->magic ? sift_blanks(reader) : sift(reader);
     *records = reader->bytes;
     return count;
 }

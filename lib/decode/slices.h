@@ -25,9 +25,10 @@ struct slice_reader {
     struct node_reader file;
     uint8_t *bytes;
     size_t size, taken;
-    int64_t position; /* of bytes[0], counted over all slices */
-    bool at_break;    /* the bytes end where a slice is missing, or at the very end */
-    bool is_astray;   /* the next byte is not known to start a record */
+    int64_t position;   /* of bytes[0], counted over all slices */
+    bool at_break;      /* the bytes end where a slice is missing, or at the very end */
+    bool is_astray;     /* the next byte is not known to start a record */
+    bool follows_blank; /* the record before was all zeros */
     int64_t junk_from, junk_size;
     int32_t last_count;  /* of the loss counter, or -1 */
     uint64_t last_stamp; /* of the last good record, for a family that logs tasks */

@@ -25,6 +25,7 @@ struct survey {
     struct evidence evidence;
     struct map models; /* by device and model */
     struct roll_call ranks;
+    const struct text *refusal;
     bool was_surveyed; /* the input is this program's own output */
 };
 
@@ -67,8 +68,12 @@ static bool is_nameless(const struct text *name)
 static void count_task(struct survey *survey, const struct task *task)
 {
     survey->overview.health.tasks++;
-    if (!task_is_op(task))
+    if (!task_is_op(task)) {
+        survey->evidence.unlaunched_kernels +=
+            !task->runtime_type && list_contains("AI_CORE,AIV_SQE,MIX_AIC,MIX_AIV,FFTS_PLUS",
+                                                 text_or(task->device_type, "-"));
         return;
+    }
     survey->overview.health.ops++;
     survey->evidence.nameless_ops += is_nameless(task->name);
     model_of(survey, task->device, task->model)->info.ops++;
@@ -139,8 +144,11 @@ static int compare_models(const void *a, const void *b)
 static void deliver(struct survey *survey)
 {
     for (size_t i = 0; i < survey->overview.flaw_count; i++) {
-        if (text_is(survey->overview.flaws[i].weight, "damage"))
+        const struct flaw *const flaw = &survey->overview.flaws[i];
+        if (text_is(flaw->weight, "damage"))
             diag_mark_damaged();
+        else if (text_is(flaw->code, "refused"))
+            survey->refusal = flaw->text;
     }
     if (!failed())
         survey->report(survey->context, &survey->overview);
@@ -171,7 +179,7 @@ static void on_close(void *state)
     deliver(survey);
 }
 
-bool survey_run(struct words paths, survey_report *report, void *context)
+const struct text *survey_run(struct words paths, survey_report *report, void *context)
 {
     struct survey survey = {.report = report, .context = context};
     stage_run(
@@ -180,5 +188,5 @@ bool survey_run(struct words paths, survey_report *report, void *context)
     roll_call_finish(&survey.ranks, &survey.overview);
     if (survey.overview.flaw_count)
         deliver(&survey);
-    return !failed();
+    return survey.refusal;
 }

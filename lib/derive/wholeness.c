@@ -105,6 +105,9 @@ static void judge_join(struct overview *overview, const struct evidence *evidenc
               "counter record(s) fit no task");
     add_count(overview, "incomplete", "ops_without_name", evidence->nameless_ops,
               "op(s) have no name; the host's dictionary lacks it");
+    if (evidence->unlaunched_kernels > overview->health.ops && overview->health.calls)
+        add_count(overview, "incomplete", "kernels_without_launch", evidence->unlaunched_kernels,
+                  "kernel(s), which is most, are missing from the host's records");
     if (!overview->health.tasks && join->launches_never_run > 0)
         add_flaw(overview, "incomplete", "no_task_log", 1,
                  TEXT("the host launched tasks, but the device's log has none"));

@@ -8,6 +8,7 @@
 struct evidence {
     struct join join;
     int64_t nameless_ops;
+    int64_t unlaunched_kernels; /* tasks that ran on a core, and that the host has no record of */
 };
 
 /* Notes of one code become one flaw. */

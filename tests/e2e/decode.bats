@@ -26,10 +26,35 @@ count() {
     done
 }
 
-@test "an archive that is cut short is an error" {
-    tar cf - -C "$(sample)" . >whole.tar
-    head -c 100000 whole.tar >cut.tar
+@test "an archive that is cut short gives the captures before the cut, whole" {
+    local tasks='select(.kind == "task" or .kind == "capture").name' archive
+    mkdir job && cp -r "$(sample)" job/a && cp -r "$(sample --seed 2)" job/b
+    prof-decode job/a | prof-hwts -j | jq "$tasks" >expected
+    tar cf whole.tar --sort=name job
+    gzip -k whole.tar
+    split -b 64k --filter 'zstd -q' whole.tar >whole.tar.zst
+    for archive in whole.tar{,.gz,.zst}; do
+        head -c $(($(stat -c %s "$archive") * 19 / 20)) "$archive" >part
+        refuses 3 'the archive is cut short' bash -c 'prof-decode part >stream'
+        prof-hwts -j stream >joined || [[ $? == 3 ]]
+        jq "$tasks" joined | sed '/^"b"$/,$d' | cmp - expected
+    done
+    head -c 300 whole.tar >cut.tar
     refuses 1 'cut.tar: cannot read the archive' prof-decode cut.tar
+}
+
+@test "no rank of a folder vanishes, be it emptied or packed" {
+    local names='select(.kind == "capture").name'
+    mkdir job && cp -r "$(sample)" job/PROF_0 && cp -r "$(sample)" job/PROF_1
+    tar czf job/PROF_0.tgz -C job PROF_0
+    tar czf job/PROF_1.tgz -C job PROF_1 --remove-files
+    assert_equal "$(prof-decode -j job | jq -r "$names" | xargs)" 'PROF_0 PROF_1'
+    touch job/other.zip
+    refuses 0 'other.zip: this archive was not opened' prof-decode job
+    mkdir job/PROF_2
+    refuses 3 'PROF_2: holds no capture' prof-decode job
+    rm -r job/PROF_0 job/PROF_2
+    assert_equal "$(prof-decode -j job | jq -r "$names" | xargs)" 'PROF_0 PROF_1'
 }
 
 @test "captures are found at any depth, in natural order, whatever their names" {

@@ -48,7 +48,7 @@ verdict() {
     rm capture/device_*/data/stars_soc*
     assert_contains "$(verdict 0 capture)" "no_task_log incomplete"
     rm capture/device_*/data/*
-    assert_equal "$(verdict 3 capture)" "refused no_device_data no_device_data"
+    assert_equal "$(verdict 1 capture)" "refused no_device_data no_device_data"
 }
 
 @test "missing .done files, end_info and host data make a capture incomplete" {
@@ -80,4 +80,12 @@ verdict() {
 @test "its own records give the same report" {
     prof-info -j "$(sample --orphans)" >records
     assert_equal "$(prof-info records)" "$(prof-info "$(sample --orphans)" 2>/dev/null)"
+}
+
+@test "kernels that the host lacks are not taken for none, nor a lost info.json for no data" {
+    copy_sample
+    rm capture/host/data/*task_track*
+    assert_contains "$(verdict 0 capture)" "kernels_without_launch incomplete"
+    rm capture/device_0/info.json*
+    assert_equal "$(verdict 1 capture)" "refused unreadable"
 }

@@ -25,11 +25,11 @@ load helpers
     prof-decode members.gz padded.gz >/dev/null
 }
 
-@test "a tar that is cut between two members is an error" {
+@test "a tar that is cut between two members is damage" {
     tar -c -b 1 -f whole.tar -C "$(sample)" .
     prof-decode whole.tar >/dev/null
     head -c -1024 whole.tar >cut.tar
-    refuses 1 'cut short' prof-decode -j cut.tar
+    refuses 3 'cut short' prof-decode -j cut.tar
 }
 
 @test "a comment does not hide how deep metadata is nested" {

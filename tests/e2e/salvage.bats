@@ -226,6 +226,49 @@ counters_survive() {
     assert_contains "$(<said)" 'slice_0: offset 640: it ends'
 }
 
+@test "a last or only slice that is lost is known by its .done file" {
+    fresh --slice-size 4K
+    local slices=(PROF/host/data/aging.compact.task_track.slice_*[0-9])
+    rm "PROF/host/data/aging.compact.task_track.slice_$((${#slices[@]} - 1))"
+    salvage 3
+    assert_contains "$(<said)" "task_track.slice_$((${#slices[@]} - 1)): is missing"
+    fresh
+    rm "$(slice ffts_profile 0)"
+    salvage 3
+    assert_contains "$(<said)" "slice_0: is missing"
+}
+
+@test "a cut clock log is not believed" {
+    fresh
+    truncate -s -2 PROF/host/host_start.log
+    refuses 0 "has a cut host_start.log" bash -c 'prof-decode PROF | prof-hwts -j >stream'
+    assert_equal "$(grep -c '"launch_ns"' stream)" "$(planted)"
+    truncate -s -2 PROF/device_0/dev_start.log.0
+    refuses 3 'dev_start.log.0: offset' prof-decode PROF
+}
+
+@test "without a common clock there is no latency, and no gap has a cause on the host" {
+    fresh
+    rm PROF/device_0/dev_start.log*
+    prof-decode PROF | prof-hwts | prof-overlap --latency -j >stream
+    assert_equal "$(jq -c 'select(.kind == "task" or .kind == "gap") | [.latency_ns, .host_ns]' stream | uniq)" '[null,null]'
+    assert_contains "$(prof-advise -sj <<<'{"kind":"task","device":0,"start_ns":0,"duration_ns":9000000}
+        {"kind":"gap","device":0,"start_ns":0,"duration_ns":9000000,"cause":"unknown"}')" info_unexplained_gaps
+}
+
+@test "zeros in a file of samples become no sample" {
+    local samples='select(.start_ns and .kind != "frequency") | [.kind, .start_ns]' file
+    fresh --samples 40 --host-samples 40
+    prof-decode -j PROF | jq -c "$samples" | sort -u >whole
+    for file in hbm llc pcie qos npu_mem.app npu_module_mem nic host_mem host_syscall; do
+        fresh --samples 40 --host-samples 40
+        file=$(slice "$file." 0)
+        head -c 301 /dev/zero | overwrite "$file" $(($(stat -c %s "$file") / 3))
+        refuses 3 "${file##*/}: offset" bash -c 'prof-decode -j PROF >stream'
+        assert_equal "$(jq -c "$samples" stream | sort -u | comm -23 - whole)" ""
+    done
+}
+
 @test "a capture that is still being written gives what is there" {
     fresh --steps 2 --layers 1
     rm PROF/*/end_info* PROF/*/data/*.done

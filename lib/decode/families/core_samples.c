@@ -119,7 +119,7 @@ static void finish(struct source *source)
 /* No name leads here: announce_counters() hands the files over when sample.json says so. */
 #define CORE_SAMPLES(record_size)                                                                  \
     .name = "core_samples", .files = "", .sides = ON_DEVICE, .state_size = sizeof(struct state),   \
-    .size = (record_size), .decode = decode, .finish = finish
+    .size = (record_size), .is_never_blank = true, .decode = decode, .finish = finish
 
 static bool start(struct source *source)
 {

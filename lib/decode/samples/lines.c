@@ -44,6 +44,12 @@ static struct place place_of(const struct source *source, const struct misses *m
     return source_place(source, misses->first_offset, misses->count);
 }
 
+/* A single zero may part the words of a command line. */
+static bool has_zeros(const uint8_t *bytes, size_t size)
+{
+    return bytes && memmem(bytes, size, "\0\0\0\0", 4);
+}
+
 static void read_run(struct source *source, struct input *input)
 {
     const struct line_format *const format = source->family->format;
@@ -51,9 +57,11 @@ static void read_run(struct source *source, struct input *input)
     struct misses misses[LINE_BROKEN + 1] = {{0}};
     for (size_t size; (size = next_size(input)); input_consume(input, size)) {
         const struct line line = split(input_bytes(input), size, room);
-        if (!line.count)
+        const bool has_hole = has_zeros(input_bytes(input), size);
+        if (!line.count && !has_hole)
             continue;
-        const bool is_whole = input_bytes(input)[size - 1] == '\n' || format->knows_torn_lines;
+        const bool is_whole =
+            !has_hole && (input_bytes(input)[size - 1] == '\n' || format->knows_torn_lines);
         struct misses *const tally = &misses[is_whole ? format->take(source, &line) : LINE_BROKEN];
         if (!tally->count++)
             tally->first_offset = input->offset;

@@ -44,6 +44,7 @@ const struct family qos_family = {
     .chip_needs = CHIP_SHORT_IDS,
     .state_size = sizeof(struct state),
     .size = 64,
+    .is_never_blank = true,
     .decode = decode,
     .start = start,
 };

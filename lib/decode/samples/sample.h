@@ -94,7 +94,8 @@ void sample_decode(struct source *source, const uint8_t *raw); /* by the family'
 void sampler_finish(struct source *source);
 
 /* The members of any family with a sampler, and of one with a single layout. */
-#define SAMPLER .state_size = sizeof(struct sampler), .finish = sampler_finish
+#define SAMPLER                                                                                    \
+    .state_size = sizeof(struct sampler), .is_never_blank = true, .finish = sampler_finish
 #define SAMPLES(record_size, layout)                                                               \
     .sides = ON_DEVICE, .size = (record_size), .format = (layout), .decode = sample_decode, SAMPLER
 

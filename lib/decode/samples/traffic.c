@@ -164,7 +164,7 @@ static const struct event_layout
 #define EVENTS(family_name, record_size, layout)                                                   \
     .name = (family_name), .files = family_name ".data", .sides = ON_DEVICE,                       \
     .size = (record_size), .format = (layout), .state_size = sizeof(struct state),                 \
-    .decode = decode, .finish = finish
+    .is_never_blank = true, .decode = decode, .finish = finish
 
 static bool start_hbm(struct source *source)
 {
