@@ -1,6 +1,5 @@
 #include "decode/decode.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,127 +8,26 @@
 #include "decode/folder_info.h"
 #include "decode/gunzip.h"
 #include "decode/job_names.h"
-#include "decode/layout.h"
+#include "decode/search.h"
 #include "decode/timeline/timeline.h"
 #include "stream/stage.h"
 #include "stream/unzstd.h"
-
-static const struct layout *const layouts[] = {&operator_layout, &insight_layout, &torch_layout,
-                                               &export_layout,   &prof_layout,    &job_layout,
-                                               &raw_layout};
-
-struct find {
-    struct node *node;
-    const struct layout *layout;
-};
 
 struct job {
     const struct decode_options *options;
     struct writer *writer;
     bool has_several_paths;
     const struct input *file; /* the one at hand, as it lies on the disk */
-    struct find *finds;       /* in the path at hand */
-    size_t find_count;
-    char **archives; /* those in it, which are read after it */
-    size_t archive_count;
+    struct search found;      /* in the path at hand */
     size_t decoded, refused;
 };
-
-static bool try_claim(struct job *job, struct node *node, bool is_given)
-{
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        if (layouts[i]->claims(node, is_given, job->options)) {
-            *APPEND(job->finds, job->find_count) = (struct find){node, layouts[i]};
-            node_forget(node);
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_named_as_capture(const char *name)
-{
-    return fnmatch("PROF_*", name, 0) == 0 || fnmatch("*_ascend_pt", name, 0) == 0;
-}
-
-static void refuse_hollow(struct decoder *decoder, struct node *folder)
-{
-    decoder_refuse(decoder, "%s: holds no capture; it has neither raw data nor an export",
-                   folder->path);
-}
-
-/* For a folder that only has a capture's name, so that its rank is not lost in silence. */
-static const struct layout hollow_layout = {.decode = refuse_hollow};
-
-/* Reads an archive that is named as a capture, unless it lies unpacked beside itself. */
-static void consider_archive(struct job *job, const struct node *file)
-{
-    static const char *const suffixes[] = {".tar", ".tar.gz", ".tgz", ".tar.zst", ".zip"};
-    const size_t size = strlen(file->name);
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        const size_t stem_size = size - MIN(strlen(suffixes[i]), size);
-        if (strcmp(file->name + stem_size, suffixes[i]) != 0)
-            continue;
-        const char *const stem = text_intern(file->name, stem_size)->bytes;
-        if (node_child(file->parent, stem))
-            return;
-        if (file->spool_fd < 0 && is_named_as_capture(stem))
-            *APPEND(job->archives, job->archive_count) = xstrdup(file->path);
-        else
-            diag_note("%s: this archive was not opened; if it holds a capture, name it itself",
-                      file->path);
-    }
-}
-
-static void search(struct job *job, struct node *node, bool is_given)
-{
-    if (try_claim(job, node, is_given))
-        return;
-    if (!node->is_folder && node->parent)
-        consider_archive(job, node);
-    const size_t found_before = job->find_count + job->archive_count;
-    size_t count = 0;
-    struct node **const children = node_children(node, &count);
-    for (size_t i = 0; i < count && !failed(); i++) {
-        if (strcmp(children[i]->name, "__MACOSX") != 0)
-            search(job, children[i], false);
-    }
-    if (job->find_count + job->archive_count > found_before)
-        return;
-    if (node->is_folder && !is_given && is_named_as_capture(node->name) && !node_denial(node))
-        *APPEND(job->finds, job->find_count) = (struct find){node, &hollow_layout};
-    node_forget(node);
-}
-
-static bool is_raw(struct find find)
-{
-    return find.layout != &export_layout && find.layout != &hollow_layout;
-}
-
-/* An earlier run's output may lie beside the capture that it was made from. */
-static void drop_exports_of_finds(struct job *job)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < job->find_count; i++) {
-        const struct find find = job->finds[i];
-        const struct node *raw = NULL;
-        for (size_t j = 0; !is_raw(find) && j < job->find_count; j++) {
-            if (is_raw(job->finds[j]) && strcmp(job->finds[j].node->name, find.node->name) == 0)
-                raw = job->finds[j].node;
-        }
-        if (raw)
-            diag_note("%s: passed over as an export of %s", find.node->path, raw->path);
-        else
-            job->finds[kept++] = find;
-    }
-    job->find_count = kept;
-}
 
 /* The capture is still announced, so that later stages can tell which one is missing. */
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
-    const bool has_others = job->find_count + job->archive_count > 1 || job->has_several_paths;
+    const bool has_others =
+        job->found.find_count + job->found.archive_count > 1 || job->has_several_paths;
     if (!has_others && !job->options->keep_going) {
         fail("%s", decoder->refusal->bytes);
         return;
@@ -161,31 +59,32 @@ static bool holds(const struct node *folder, const struct node *node)
 static void decode_finds(struct job *job, struct node *root)
 {
     bool is_cut_told = !root->cut_at;
-    if (!job->find_count && (!job->archive_count || root->spool_fd >= 0))
+    if (!job->found.find_count && (!job->found.archive_count || root->spool_fd >= 0))
         fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it, or a "
              "JOB* or *_ascend_pt folder, or an op_summary, kernel_details or msprof database",
              root->path);
-    for (size_t i = 0; i < job->find_count && !failed(); i++) {
+    for (size_t i = 0; i < job->found.find_count && !failed(); i++) {
+        const struct find find = job->found.finds[i];
         struct decoder *const decoder = decoder_new(job->options, job->writer);
-        decoder->capture.name = text_of(job->finds[i].node->name);
-        job_name_from_path(&decoder->capture, job->finds[i].node->path);
-        if (holds(job->finds[i].node, root->cut_at)) {
+        decoder->capture.name = text_of(find.node->name);
+        job_name_from_path(&decoder->capture, find.node->path);
+        if (holds(find.node, root->cut_at)) {
             decoder_damage(decoder, "cut_archive", IN_FILE(root->cut_at->path), CUT_ARCHIVE);
             is_cut_told = true;
         }
-        job->finds[i].layout->decode(decoder, job->finds[i].node);
+        find.layout->decode(decoder, find.node);
         if (decoder->refusal)
             report_refusal(job, decoder);
         else
             job->decoded++;
         decoder_free(decoder);
-        node_forget(job->finds[i].node);
+        node_forget(find.node);
     }
     if (!is_cut_told)
         diag_note("%s: " CUT_ARCHIVE, root->cut_at->path);
     for (size_t i = 0; i < root->unreadable.count + !is_cut_told; i++)
         writer_count_damage(job->writer);
-    job->find_count = 0;
+    job->found.find_count = 0;
     node_free(root);
 }
 
@@ -193,8 +92,7 @@ static void decode_tree(struct job *job, struct node *root)
 {
     if (!root)
         return;
-    search(job, root, true);
-    drop_exports_of_finds(job);
+    search_tree(&job->found, root);
     decode_finds(job, root);
 }
 
@@ -277,12 +175,12 @@ static void decode_file(struct job *job, const char *path)
 
 static void decode_archives(struct job *job)
 {
-    for (size_t i = 0; i < job->archive_count; i++) {
+    for (size_t i = 0; i < job->found.archive_count; i++) {
         if (!failed())
-            decode_file(job, job->archives[i]);
-        free(job->archives[i]);
+            decode_file(job, job->found.archives[i]);
+        free(job->found.archives[i]);
     }
-    job->archive_count = 0;
+    job->found.archive_count = 0;
 }
 
 static void decode_path(struct job *job, const char *path)
@@ -297,7 +195,7 @@ static void decode_path(struct job *job, const char *path)
     if (!root || root->is_folder) {
         decode_tree(job, root);
         decode_archives(job);
-    } else if (try_claim(job, root, true)) {
+    } else if (search_node(&job->found, root)) {
         decode_finds(job, root);
     } else {
         node_free(root);
@@ -309,11 +207,14 @@ bool decode_paths(struct words paths, const struct decode_options *options, stru
 {
     if (!paths.count && isatty(STDIN_FILENO))
         return fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
-    struct job job = {.options = options, .writer = writer, .has_several_paths = paths.count > 1};
+    struct job job = {.options = options,
+                      .writer = writer,
+                      .has_several_paths = paths.count > 1,
+                      .found.options = options};
     for (size_t i = 0; i < MAX(paths.count, 1) && !failed(); i++)
         decode_path(&job, paths.count ? paths.items[i] : "-");
-    free(job.finds);
-    free(job.archives);
+    free(job.found.finds);
+    free(job.found.archives);
     if (!job.decoded && !options->keep_going)
         fail("none of the %zu captures could be decoded", job.refused);
     return !failed();

@@ -1,4 +1,4 @@
-/* A layout is one way in which a capture lies in folders and files. decode.c lists them. */
+/* A layout is one way in which a capture lies in folders and files. search.c lists them. */
 #ifndef DECODE_LAYOUT_H
 #define DECODE_LAYOUT_H
 
