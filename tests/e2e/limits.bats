@@ -4,7 +4,8 @@ load helpers
 
 # Sanitizers and emulators need terabytes of addresses. Their complaint here is no finding to log.
 can_bound_memory() {
-    (ulimit -v 400000 && ASAN_OPTIONS='' prof-decode --version) &>/dev/null
+    [[ $(head -c 2 "$BIN/prof-decode") != '#!' ]] &&
+        (ulimit -v 400000 && ASAN_OPTIONS='' prof-decode --version) &>/dev/null
 }
 
 # bounded COMMAND: runs bash text in 400 MB of addresses for each process, and two minutes.
