@@ -4,7 +4,7 @@ load helpers
 # replace PROGRAM SCRIPT: an installation in ./bin where a script stands for that program.
 replace() {
     mkdir -p bin
-    cp "$BIN/prof-export" bin
+    find "$BIN" -name '*prof-export' -exec cp -t bin {} + # under emulation, there are two
     ln -s "$BIN"/* bin 2>/dev/null || true
     rm "bin/$1"
     printf '#!/bin/bash\n%s\n' "$2" >"bin/$1"
