@@ -142,13 +142,16 @@ static void on_batch(void *state, struct batch *batch)
     const struct slicer *const slicer = state;
     if (!admits(state, batch))
         return;
-    if (slicer->verdict == KEEP_ALL) {
+    const struct rows *const rows = slicer->verdict == KEEP_SOME ? batch_rows(batch) : NULL;
+    uint32_t leading = 0; /* rows that are kept */
+    while (rows && leading < rows->count && keeps(state, rows_at(rows, leading)))
+        leading++;
+    if (!rows || leading == rows->count) {
         writer_pass(slicer->writer, batch);
         return;
     }
-    const struct rows *const rows = batch_rows(batch);
     for (uint32_t i = 0; i < rows->count; i++) {
-        if (keeps(state, rows_at(rows, i)))
+        if (i < leading || keeps(state, rows_at(rows, i)))
             writer_put(slicer->writer, rows_at(rows, i));
     }
 }
