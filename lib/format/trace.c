@@ -71,7 +71,9 @@ void trace_end(struct trace *trace)
 {
     struct buffer *const out = &trace->output->buffer;
     const struct event_at_hand *const event = &trace->event;
-    buffer_add(out, "}}", trace->has_arguments ? 2 : 1);
+    if (trace->has_arguments)
+        buffer_add_char(out, '}');
+    buffer_add_char(out, '}');
     trace->has_arguments = false;
     if (!event->is_shown)
         out->size = event->offset;
@@ -159,7 +161,9 @@ void trace_put_time(struct trace *trace, int64_t time_ns)
 void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us)
 {
     struct buffer *const out = &trace->output->buffer;
-    buffer_add(out, lane->ids, lane->ids_size);
+    memcpy(buffer_reserve(out, sizeof lane->ids), lane->ids,
+           sizeof lane->ids); /* a fixed size is quicker */
+    out->size += lane->ids_size;
     if (time_ns == ABSENT)
         return;
     buffer_add_string(out, ",\"ts\":");

@@ -109,22 +109,23 @@ void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, c
                      int64_t time_ns, uint64_t key);
 
 /* Starts an argument, whose key needs no escapes; the caller appends its value. */
-static inline struct buffer *trace_argument(struct trace *trace, const char *key)
+ALWAYS_INLINE struct buffer *trace_argument(struct trace *trace, const char *key)
 {
     struct buffer *const out = &trace->output->buffer;
-    if (trace->has_arguments)
-        buffer_add_char(out, ',');
-    else
-        buffer_add_string(out, ",\"args\":{");
+    if (!trace->has_arguments)
+        buffer_add_string(out, ",\"args\":");
+    const size_t size = strlen(key); /* a constant, as this is inlined */
+    char *const at = buffer_extend(out, size + 4);
+    at[0] = trace->has_arguments ? ',' : '{';
+    at[1] = at[size + 2] = '"';
+    memcpy(at + 2, key, size);
+    at[size + 3] = ':';
     trace->has_arguments = true;
-    buffer_add_char(out, '"');
-    buffer_add_string(out, key);
-    buffer_add_string(out, "\":");
     return out;
 }
 
 /* These leave an absent value out. */
-static inline void trace_int(struct trace *trace, const char *key, int64_t value)
+ALWAYS_INLINE void trace_int(struct trace *trace, const char *key, int64_t value)
 {
     if (value != ABSENT)
         put_int(trace_argument(trace, key), value);
@@ -136,7 +137,7 @@ static inline void trace_real(struct trace *trace, const char *key, double value
         put_real(trace_argument(trace, key), value);
 }
 
-static inline void trace_text(struct trace *trace, const char *key, const struct text *text)
+ALWAYS_INLINE void trace_text(struct trace *trace, const char *key, const struct text *text)
 {
     if (text)
         json_put_text(trace_argument(trace, key), text);
