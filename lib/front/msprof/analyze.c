@@ -36,7 +36,7 @@ static bool analyze_site(const struct site *site, void *context)
     char *const hidden = site_is_writable(site) ? folder_make_hidden(site->home) : NULL;
     if (!hidden)
         return false;
-    struct pipeline pipeline = site_pipeline_to_tasks(site);
+    struct pipeline pipeline = site_pipeline(site, TO_TASKS);
     pipeline.scratch_folder = hidden;
     export_communication(&pipeline, hidden);
     bool is_done = pipeline_run(&pipeline);

@@ -21,7 +21,7 @@ static bool gather_site(const struct site *site, void *context)
     const struct gathering *const gathering = context;
     const int fd = gathering->cluster->fd;
     const off_t before = lseek(fd, 0, SEEK_CUR);
-    struct pipeline pipeline = site_pipeline(site);
+    struct pipeline pipeline = site_pipeline(site, IN_FULL);
     pipeline.hides_notes = true;
     pipeline_stage(&pipeline, "prof-comm", "--quiet", NULL);
     pipeline_stage(&pipeline, "prof-slice", "-z", "--kind", gathering->kinds, NULL)->output_fd = fd;

@@ -47,9 +47,8 @@ static void add_timeline(struct pipeline *pipeline, const struct job *job, const
 static bool write_products(const struct site *site, const struct job *job, uint32_t products,
                            struct window *window, const char *folder)
 {
-    struct pipeline pipeline = site_pipeline(site);
+    struct pipeline pipeline = window_pipeline(window, site);
     pipeline.scratch_folder = folder;
-    window_apply(window, &pipeline);
     if (products & TABLES)
         add_tables(&pipeline, job->request, folder);
     if (products & TIMELINE)

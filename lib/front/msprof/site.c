@@ -110,29 +110,43 @@ bool site_is_writable(const struct site *site)
                 strerror(errno));
 }
 
-static struct pipeline stored_or(const struct site *site,
-                                 void (*derive)(struct pipeline *, struct words))
+/* Adds a stage of `program`, if there is a stored stream for it to read. */
+static struct command *read_stored(const struct site *site, struct pipeline *pipeline,
+                                   const char *program)
 {
-    struct pipeline pipeline = {.may_fail = true};
     char *const stored = store_path(site);
+    struct command *reader = NULL;
     if (access(stored, R_OK) == 0) {
-        pipeline_stage(&pipeline, "prof-decode", "--", stored, NULL);
-        pipeline.remedy = "that file is what an import stored; import again to replace it";
-    } else {
-        derive(&pipeline, (struct words){&(const char *){site->path}, 1});
+        reader = pipeline_stage(pipeline, program, NULL);
+        command_add(reader, "%s%s", *stored == '-' ? "./" : "", stored);
+        pipeline->remedy = "that file is what an import stored; import again to replace it";
     }
     free(stored);
+    return reader;
+}
+
+static void derive(const struct site *site, struct pipeline *pipeline, enum depth depth)
+{
+    (depth == TO_TASKS ? export_join
+                       : export_derive)(pipeline, (struct words){&(const char *){site->path}, 1});
+}
+
+struct pipeline site_pipeline(const struct site *site, enum depth depth)
+{
+    struct pipeline pipeline = {.may_fail = true};
+    if (!read_stored(site, &pipeline, "prof-decode"))
+        derive(site, &pipeline, depth);
     return pipeline;
 }
 
-struct pipeline site_pipeline(const struct site *site)
+struct command *site_slice(const struct site *site, enum depth depth, struct pipeline *pipeline)
 {
-    return stored_or(site, export_derive);
-}
-
-struct pipeline site_pipeline_to_tasks(const struct site *site)
-{
-    return stored_or(site, export_join);
+    *pipeline = (struct pipeline){.may_fail = true};
+    struct command *const slice = read_stored(site, pipeline, "prof-slice");
+    if (slice)
+        return slice;
+    derive(site, pipeline, depth);
+    return pipeline_stage(pipeline, "prof-slice", NULL);
 }
 
 bool pipeline_read(struct pipeline *pipeline, const struct stage *stage)
@@ -163,7 +177,7 @@ static void gather(void *overview, struct batch *batch)
 
 bool site_overview(const struct site *site, struct overview *overview)
 {
-    struct pipeline pipeline = site_pipeline_to_tasks(site);
+    struct pipeline pipeline = site_pipeline(site, TO_TASKS);
     pipeline_stage(&pipeline, "prof-info", "--as-is", "-j", NULL);
     return pipeline_read(
         &pipeline, &(struct stage){.state = overview, .open = gather_capture, .batch = gather});

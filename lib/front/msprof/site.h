@@ -34,11 +34,13 @@ bool sites_each(const struct sites *sites, bool (*work)(const struct site *site,
 /* Fails, naming --output-dir, if results cannot go into the capture. */
 bool site_is_writable(const struct site *site);
 
-/* A pipeline that so far yields all of the capture's records: stored ones if they are fresh. */
-struct pipeline site_pipeline(const struct site *site);
+enum depth { TO_TASKS, IN_FULL }; /* as export_join() and export_derive() */
 
-/* The same with at least tasks and iterations; see export_join(). */
-struct pipeline site_pipeline_to_tasks(const struct site *site);
+/* A pipeline that so far yields at least that of the capture: stored records if they are fresh. */
+struct pipeline site_pipeline(const struct site *site, enum depth depth);
+
+/* The same, ending in a prof-slice to add options to. That seeks over stored records. */
+struct command *site_slice(const struct site *site, enum depth depth, struct pipeline *pipeline);
 
 /* Runs the pipeline, and then the sink `stage` of this process on what its last stage wrote. */
 bool pipeline_read(struct pipeline *pipeline, const struct stage *stage);

@@ -115,9 +115,9 @@ bool window_find(struct window *window, const struct site *site, const struct re
         .lowest = INT64_MAX,
         .highest = ABSENT,
     };
-    struct pipeline pipeline = site_pipeline_to_tasks(site);
+    struct pipeline pipeline;
+    command_add(site_slice(site, TO_TASKS, &pipeline), "--kind=iteration");
     pipeline.hides_notes = true; /* the export will make the same */
-    pipeline_stage(&pipeline, "prof-slice", "-k", "iteration", NULL);
     const bool is_found =
         pipeline_read(&pipeline, &(struct stage){.state = &search, .batch = on_batch}) &&
         check(&search, site);
@@ -132,15 +132,17 @@ bool window_find(struct window *window, const struct site *site, const struct re
     return is_found && !failed();
 }
 
-void window_apply(struct window *window, struct pipeline *pipeline)
+struct pipeline window_pipeline(struct window *window, const struct site *site)
 {
     if (!window->condition.size)
-        return;
-    struct command *const slice =
-        pipeline_stage(pipeline, "prof-slice", "--where", buffer_string(&window->condition), NULL);
+        return site_pipeline(site, IN_FULL);
+    struct pipeline pipeline;
+    struct command *const slice = site_slice(site, IN_FULL, &pipeline);
+    command_add(slice, "--where=%s", buffer_string(&window->condition));
     if (window->from_ns != ABSENT)
         command_add(slice, "--from=%" PRId64, window->from_ns);
     command_add(slice, "--to=%" PRId64, add_clamped(window->to_ns, 1));
+    return pipeline;
 }
 
 void window_free(struct window *window)

@@ -13,8 +13,8 @@ struct window {
 /* Fails, naming what there is, if the capture lacks the model or one of the iterations. */
 bool window_find(struct window *window, const struct site *site, const struct request *request);
 
-/* Adds the stage that cuts it out. */
-void window_apply(struct window *window, struct pipeline *pipeline);
+/* A pipeline that so far yields the records in it. */
+struct pipeline window_pipeline(struct window *window, const struct site *site);
 
 void window_free(struct window *window);
 
