@@ -16,7 +16,3 @@ measure '10 million iterations' 'TMPDIR=/nonexistent prof-iter "$ROUND/marks"'
 measure 'find the period' 'prof-iter --auto "$ROUND/joined"'
 measure 'one iteration of many' 'export TMPDIR=/nonexistent
     prof-iter --anchor "$(<"$ROUND/rarest")" "$ROUND/joined" | prof-slice --iteration 2'
-
-prepare stamped 'prof-iter --anchor "$(<"$ROUND/rarest")" "$ROUND/joined"'
-measure 'one stored iteration' 'prof-slice --iteration 2 "$ROUND/stamped" | prof-csv -t op_summary'
-against 'all of them' 'prof-csv -t op_summary "$ROUND/stamped"'
