@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-enum { READ_SIZE = 128 << 10 };
+enum { READ_SIZE = 128 << 10, GLIMPSE_SIZE = 2 << 10 };
 
 static size_t pull_from_fd(struct input *input, void *into, size_t room)
 {
@@ -63,7 +63,10 @@ size_t input_fill(struct input *input, size_t size)
         input->start = 0;
     }
     while (buffer->size < size && !failed()) {
-        const size_t count = input->pull(input, buffer_reserve(buffer, READ_SIZE), READ_SIZE);
+        /* Who has skipped may only want a header, and skip again. */
+        const size_t room = input->has_just_sought ? GLIMPSE_SIZE : READ_SIZE;
+        const size_t count = input->pull(input, buffer_reserve(buffer, room), room);
+        input->has_just_sought = false;
         if (!count)
             break;
         buffer->size += count;
@@ -80,6 +83,7 @@ bool input_skip(struct input *input, size_t size)
             lseek(input->fd, (off_t)size, SEEK_CUR) >= 0) {
             input->unread -= (int64_t)size;
             input->offset += (int64_t)size;
+            input->has_just_sought = true;
             return true;
         }
         if (!input_fill(input, 1))

@@ -23,7 +23,7 @@ struct input {
     struct buffer buffer;
     size_t start;
     int fd;
-    bool owns_fd;
+    bool owns_fd, has_just_sought;
     int64_t unread; /* bytes left in a regular file, else -1 */
 };
 

@@ -98,14 +98,10 @@ static void learn_iterations(struct selection *self, struct batch *batch)
     const uint32_t slot = kind_find_slot(batch->kind, self->names[BY_ITERATION]);
     const uint32_t model_slot = kind_find_slot(batch->kind, self->names[BY_MODEL]);
     int64_t previous = ABSENT;
-    self->capture.has_tasks |= batch->kind->id == KIND_TASK;
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct value value = record_value(batch->kind, rows_at(rows, i), slot);
-        if (value.type != TYPE_INT || value.as.integer == previous)
-            continue;
-        self->capture.has_iterations = true;
-        self->capture.has_stamped_tasks |= batch->kind->id == KIND_TASK;
-        if (is_of_other_model(self, batch->kind, rows_at(rows, i), model_slot))
+        if (value.type != TYPE_INT || value.as.integer == previous ||
+            is_of_other_model(self, batch->kind, rows_at(rows, i), model_slot))
             continue;
         previous = value.as.integer;
         self->first_iteration = MIN(self->first_iteration, previous);
@@ -113,6 +109,26 @@ static void learn_iterations(struct selection *self, struct batch *batch)
         for (size_t r = 0; r < wanted->count; r++)
             self->iteration_was_met[r] |= range_contains(&wanted->items[r], previous);
     }
+}
+
+/* Learns what the header says of a batch that has none of the wanted iterations, if it is one. */
+static bool is_of_other_iterations(struct selection *self, const struct batch *batch)
+{
+    const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
+    const struct bounds bounds = batch->bounds;
+    if (batch->kind->start_slot == NO_SLOT || batch->kind->id == KIND_ITERATION ||
+        self->batch.spares_calls)
+        return false;
+    for (size_t i = 0; i < wanted->count; i++) {
+        if (wanted->items[i].first <= bounds.last_iteration &&
+            wanted->items[i].last >= bounds.first_iteration)
+            return false;
+    }
+    if (!self->criteria->numbers[BY_MODEL].count) {
+        self->first_iteration = MIN(self->first_iteration, bounds.first_iteration);
+        self->last_iteration = MAX(self->last_iteration, bounds.last_iteration);
+    }
+    return true;
 }
 
 /* A kind that has no device, say, is not on another device: it goes on. So does such an event. */
@@ -159,9 +175,10 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
     }
     const int64_t to_ns = or_else(criteria->to_ns, INT64_MAX);
     if (!self->batch.spares_calls &&
-        (batch->last_ns < criteria->from_ns || batch->first_ns >= to_ns))
+        (batch->bounds.last_ns < criteria->from_ns || batch->bounds.first_ns >= to_ns))
         return KEEP_NONE;
-    const bool is_inside = batch->first_ns >= criteria->from_ns && batch->last_ns < to_ns;
+    const bool is_inside =
+        batch->bounds.first_ns >= criteria->from_ns && batch->bounds.last_ns < to_ns;
     return is_inside && !self->tests_records ? KEEP_ALL : KEEP_SOME;
 }
 
@@ -178,8 +195,14 @@ enum verdict selection_judge(struct selection *self, struct batch *batch)
     const enum verdict verdict = judge_by_header(self, batch);
     if (self->criteria->numbers[BY_ITERATION].count &&
         (verdict == KEEP_SOME || kind->id == KIND_ITERATION)) {
-        learn_iterations(self, batch);
+        const bool is_stamped = batch->bounds.last_iteration != ABSENT;
         self->capture.has_times |= kind->start_slot != NO_SLOT;
+        self->capture.has_iterations |= is_stamped;
+        self->capture.has_tasks |= kind->id == KIND_TASK;
+        self->capture.has_stamped_tasks |= kind->id == KIND_TASK && is_stamped;
+        if (is_of_other_iterations(self, batch))
+            return KEEP_NONE;
+        learn_iterations(self, batch);
     }
     if (verdict == KEEP_SOME) {
         batch_rows(batch);

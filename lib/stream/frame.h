@@ -13,7 +13,7 @@
 enum {
     STREAM_VERSION = 1,
     FRAME_MAGIC = 0x46505089, /* \x89 P P F */
-    FRAME_FIXED_SIZE = 40,    /* the header, without the kind's name */
+    FRAME_FIXED_SIZE = 56,    /* the header, without the kind's name */
     FRAME_PAYLOAD_MAX = 16 << 20,
     /* A packed frame is a zstd skippable frame with the header, then the whole as a zstd frame. */
     PACKED_MAGIC = 0x184D2A57,
@@ -23,7 +23,7 @@ enum {
 struct frame_header {
     struct kind *kind;
     uint32_t count;
-    int64_t first_ns, last_ns; /* every record lies between them */
+    struct bounds bounds;
     size_t header_size, payload_size;
     uint32_t payload_crc;
 };
@@ -37,8 +37,5 @@ const char *frame_decode(const struct frame_header *header, const uint8_t *paylo
 
 /* Appends one frame with as many of the rows from `first` on as fit, and returns how many. */
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out);
-
-/* The range that a header would state. It is everything if a record has no time. */
-void rows_time_range(const struct rows *rows, int64_t *first_ns, int64_t *last_ns);
 
 #endif

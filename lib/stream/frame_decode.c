@@ -35,8 +35,8 @@ const char *frame_read_header(const uint8_t *bytes, struct frame_header *header)
         return "a frame is of a newer format; upgrade profpipe";
     *header = (struct frame_header){
         .count = load_u32(bytes + AT_COUNT),
-        .first_ns = load_i64(bytes + AT_FIRST),
-        .last_ns = load_i64(bytes + AT_LAST),
+        .bounds = {load_i64(bytes + AT_FIRST), load_i64(bytes + AT_LAST),
+                   load_i64(bytes + AT_FIRST_ITERATION), load_i64(bytes + AT_LAST_ITERATION)},
         .header_size = frame_header_size(bytes),
         .payload_size = load_u32(bytes + AT_PAYLOAD_SIZE),
         .payload_crc = load_u32(bytes + AT_PAYLOAD_CRC),

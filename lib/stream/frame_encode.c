@@ -184,17 +184,6 @@ static bool put_payload(const struct rows *rows, struct buffer *out)
     return true;
 }
 
-void rows_time_range(const struct rows *rows, int64_t *first_ns, int64_t *last_ns)
-{
-    int64_t first = INT64_MAX, last = INT64_MIN;
-    for (uint32_t i = 0; i < rows->count; i++) {
-        first = MIN(first, record_start(rows->kind, rows_at(rows, i)));
-        last = MAX(last, record_end(rows->kind, rows_at(rows, i)));
-    }
-    *first_ns = first;
-    *last_ns = first == ABSENT ? INT64_MAX : last;
-}
-
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out)
 {
     struct rows part = *rows;
@@ -211,16 +200,17 @@ uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *ou
             fatal("a '%s' record is over the limit of %d bytes", name->bytes, FRAME_PAYLOAD_MAX);
     }
 
-    int64_t first_ns = 0, last_ns = 0;
-    rows_time_range(&part, &first_ns, &last_ns);
+    const struct bounds bounds = rows_bounds(&part);
     uint8_t *const header = (uint8_t *)out->bytes + header_at;
     store_u32(header + AT_MAGIC, FRAME_MAGIC);
     header[AT_VERSION] = STREAM_VERSION;
     header[AT_NAME_SIZE] = (uint8_t)name->size;
     store_u32(header + AT_PAYLOAD_SIZE, (uint32_t)(out->size - payload_at));
     store_u32(header + AT_COUNT, part.count);
-    store_i64(header + AT_FIRST, first_ns);
-    store_i64(header + AT_LAST, last_ns);
+    store_i64(header + AT_FIRST, bounds.first_ns);
+    store_i64(header + AT_LAST, bounds.last_ns);
+    store_i64(header + AT_FIRST_ITERATION, bounds.first_iteration);
+    store_i64(header + AT_LAST_ITERATION, bounds.last_iteration);
     store_u32(header + AT_PAYLOAD_CRC, crc32c(0, out->bytes + payload_at, out->size - payload_at));
     store_u32(header + AT_HEADER_CRC, header_crc(header));
     return part.count;

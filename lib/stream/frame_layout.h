@@ -15,8 +15,10 @@ enum header_offset {
     AT_COUNT = 12,
     AT_FIRST = 16,
     AT_LAST = 24,
-    AT_PAYLOAD_CRC = 32,
-    AT_HEADER_CRC = 36,
+    AT_FIRST_ITERATION = 32,
+    AT_LAST_ITERATION = 40,
+    AT_PAYLOAD_CRC = 48,
+    AT_HEADER_CRC = 52,
 };
 
 /*

@@ -116,8 +116,8 @@ static bool open_frame(struct reader *reader, bool packed)
         return accept(reader, "a packed frame's sizes are wrong; the stream is corrupt");
     reader->unit_size =
         prefix + header->header_size + (packed ? reader->packed_size : header->payload_size);
-    reader->batch = (struct batch){header->kind,    header->count,       header->first_ns,
-                                   header->last_ns, reader->input->name, reader};
+    reader->batch =
+        (struct batch){header->kind, header->count, header->bounds, reader->input->name, reader};
     return true;
 }
 
@@ -223,9 +223,8 @@ static struct batch *gather_parsed(struct reader *reader)
         }
     }
     reader->has_rows = true;
-    reader->batch = (struct batch){
-        .kind = rows->kind, .count = rows->count, .source = reader->input->name, .reader = reader};
-    rows_time_range(rows, &reader->batch.first_ns, &reader->batch.last_ns);
+    reader->batch =
+        (struct batch){rows->kind, rows->count, rows_bounds(rows), reader->input->name, reader};
     return failed() ? NULL : &reader->batch;
 }
 

@@ -15,8 +15,8 @@
 struct batch {
     struct kind *kind;
     uint32_t count;
-    int64_t first_ns, last_ns; /* every record lies between them */
-    const char *source;        /* the input's name */
+    struct bounds bounds;
+    const char *source; /* the input's name */
     struct reader *reader;
 };
 

@@ -46,4 +46,12 @@ static inline void rows_add(struct rows *rows, const struct record *record)
 /* Replaces the contents by `count` records with all of the kind's fields absent. */
 void rows_fill_blank(struct rows *rows, struct kind *kind, uint32_t count);
 
+/* What a frame's header says of its records, so that a reader can pass them over. */
+struct bounds {
+    int64_t first_ns, last_ns;               /* all of time, if a record has none */
+    int64_t first_iteration, last_iteration; /* the last is ABSENT if no record has one */
+};
+
+struct bounds rows_bounds(const struct rows *rows);
+
 #endif

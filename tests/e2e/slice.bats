@@ -81,3 +81,14 @@ names() {
     refuses 2 "not 'soon'" prof-slice --from soon a
     refuses 2 "is not before" prof-slice --from 2s --to 1s a
 }
+
+@test "frames of other iterations are passed over unread" {
+    local step
+    for step in 1 2 3; do
+        echo "{\"kind\":\"task\",\"start_ns\":$step,\"iteration\":$step,\"name\":\"op$step\"}"
+        echo "{\"kind\":\"watermark\",\"time_ns\":$step}"
+    done | prof-slice | LC_ALL=C sed 's/op[13]/bad/' >stream
+    assert_equal "$(prof-slice -j -i 2 stream | jq -r 'select(.name).name')" op2
+    refuses 1 "fails its checksum" prof-slice -i 3 stream
+    refuses 1 "the first is 1 and the last 3" prof-slice -i 4 stream
+}

@@ -32,7 +32,8 @@ TEST(the_example_of_the_manual_is_what_is_written)
 {
     static const char expected[] = "\x89PPF\x01\x04\0\0\x35\0\0\0\x02\0\0\0"
                                    "\x64\0\0\0\0\0\0\0\x82\0\0\0\0\0\0\0"
-                                   "\xE5\x5F\xBA\xD2\x41\xDD\x5D\xA6"
+                                   "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x7F\0\0\0\0\0\0\0\x80"
+                                   "\xE5\x5F\xBA\xD2\xE9\x42\xA7\xC8"
                                    "task"
                                    "\x01\0\0\0\x02\0\0\0\x03\0\0\0"
                                    "Add"

@@ -116,8 +116,8 @@ static void expect_batch(void *state, struct batch *batch)
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
         const struct record *const original = rows_at(expected->rows, expected->seen++);
-        assert_true(batch->first_ns <= record_start(batch->kind, record));
-        assert_true(batch->last_ns >= record_end(batch->kind, record));
+        assert_true(batch->bounds.first_ns <= record_start(batch->kind, record));
+        assert_true(batch->bounds.last_ns >= record_end(batch->kind, record));
         for (uint32_t slot = 0; slot < batch->kind->field_count; slot++) {
             const struct value got = record_value(batch->kind, record, slot);
             const struct value wanted = record_value(batch->kind, original, slot);
