@@ -117,8 +117,8 @@ ALWAYS_INLINE struct buffer *trace_argument(struct trace *trace, const char *key
     const size_t size = strlen(key); /* a constant, as this is inlined */
     char *const at = buffer_extend(out, size + 4);
     at[0] = trace->has_arguments ? ',' : '{';
+    memcpy(at + 2, key, size + 1);
     at[1] = at[size + 2] = '"';
-    memcpy(at + 2, key, size);
     at[size + 3] = ':';
     trace->has_arguments = true;
     return out;
