@@ -4,7 +4,7 @@
 #include "derive/join/graphs.h"
 
 /* Devices queue a few thousand tasks at most; the rest of the pending are those that never run. */
-enum { PENDING_MAX = 48 << 10, SPENT_MAX = 4 << 10, DESTROYED = 65535 };
+enum { PENDING_MAX = 32 << 10, SPENT_MAX = 4 << 10, DESTROYED = 65535 };
 
 static struct shelf *shelf_of(struct joining *joining, const struct launched *launch)
 {
