@@ -1,8 +1,7 @@
 # make check                         every test, then all again under ASan and UBSan
 # make check SANITIZE=no             without the second pass
 # make check TESTS='FILE...'         only these of tests/unit/*.c and tests/e2e/*.bats
-# make check-cluster                 prof-cluster on an sshd and, as root, a Slurm of its own;
-#                                    on Debian: parallel openssh-server slurm-wlm munge
+# make check-cluster                 prof-cluster on an sshd and, as root, a Slurm of its own
 # make bench [CASES='GROUP...']      the benchmarks of tests/bench/cases/GROUP.bash
 # make fuzz, make check-aarch64      see the two files included at the end
 
