@@ -147,6 +147,11 @@ dist:
 		cmd lib man pipelines tests .ci .clang-format .clang-tidy .shellcheckrc
 	@echo $(BUILD)/$(RELEASE).tar.gz
 
+$(BUILD)/have-static-libraries:
+	$(call require,zlib.h:zlib1g-dev nettle/aes.h:nettle-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev)
+
+$(STATIC_PROGRAMS): | $(BUILD)/have-static-libraries
+
 # Dropping unused sections spares the XML library that one of the formats of libarchive needs.
 $(STATIC_PROGRAMS): private LIBS := -static -s -Wl,--gc-sections $(STATIC_LIBS)
 
