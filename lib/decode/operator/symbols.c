@@ -62,7 +62,9 @@ static bool run_tool(const char *const *words, int addresses, int answers, int o
     const int error =
         posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, no_variables);
     posix_spawn_file_actions_destroy(&actions);
-    return !error && waitpid(child, NULL, 0) == child;
+    enum { NOT_FOUND = 127 }; /* POSIX lets the child be the one to tell */
+    int status = 0;
+    return !error && waitpid(child, &status, 0) == child && WEXITSTATUS(status) != NOT_FOUND;
 }
 
 static void add_frame(struct buffer *chain, const char *frame, size_t size)
