@@ -67,7 +67,7 @@ completions() (
 
 @test "a filter links neither SQLite nor libarchive" {
     need_command readelf
-    run -0 readelf -d "$BIN/prof-sort"
+    run -0 readelf -d "$(find "$BIN" -name '*prof-sort' -size +8)" # not an emulator's script
     assert_contains "$output" libzstd
     [[ $output != *sqlite* && $output != *libarchive* ]]
 }
