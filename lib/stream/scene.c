@@ -48,6 +48,6 @@ bool scene_has_stage(const struct scene *scene, const char *program)
 
 bool scene_is_stamped(const struct scene *scene)
 {
-    return scene_has_stage(scene, "prof-iter") &&
-           !strstr(strstr(scene->capture->stages->bytes, "prof-iter"), "prof-hwts");
+    const char *const since = strstr(text_or(scene->capture->stages, ""), "prof-iter");
+    return since && !strstr(since, "prof-hwts");
 }
