@@ -79,20 +79,30 @@ static bool is_raw(struct find find)
     return find.layout != &export_layout && find.layout != &hollow_layout;
 }
 
+/* The path of raw data by that name, or null. */
+static const char *raw_path(const struct search *search, const char *name)
+{
+    for (size_t i = 0; i < search->find_count; i++) {
+        if (is_raw(search->finds[i]) && strcmp(search->finds[i].node->name, name) == 0)
+            return search->finds[i].node->path;
+    }
+    for (size_t i = 0; i < search->archive_count; i++) {
+        const char *const file = basename(search->archives[i]);
+        if (strncmp(file, name, strlen(name)) == 0 && file[strlen(name)] == '.')
+            return search->archives[i];
+    }
+    return NULL;
+}
+
 /* An earlier run's output may lie beside the capture that it was made from. */
 static void drop_exports(struct search *search)
 {
     size_t kept = 0;
     for (size_t i = 0; i < search->find_count; i++) {
         const struct find find = search->finds[i];
-        const struct node *raw = NULL;
-        for (size_t j = 0; !is_raw(find) && j < search->find_count; j++) {
-            if (is_raw(search->finds[j]) &&
-                strcmp(search->finds[j].node->name, find.node->name) == 0)
-                raw = search->finds[j].node;
-        }
+        const char *const raw = is_raw(find) ? NULL : raw_path(search, find.node->name);
         if (raw)
-            diag_note("%s: passed over as an export of %s", find.node->path, raw->path);
+            diag_note("%s: passed over as an export of %s", find.node->path, raw);
         else
             search->finds[kept++] = find;
     }

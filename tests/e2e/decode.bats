@@ -54,6 +54,7 @@ count() {
     mkdir job/PROF_2
     refuses 3 'PROF_2: holds no capture' prof-decode job
     rm -r job/PROF_0 job/PROF_2
+    prof-export -o job/out job
     assert_equal "$(prof-decode -j job | jq -r "$names" | xargs)" 'PROF_0 PROF_1'
 }
 
