@@ -264,3 +264,14 @@ END
     done
     (($(<peak12000) < $(<peak2000) + 4096))
 }
+
+@test "an op on the AI CPU is drawn once, from its log or else its task" {
+    prof-tojson --view core_cpu_reduce >view <<END
+{"kind":"task","device":0,"name":"a","task_type":"AI_CPU","start_ns":1000,"duration_ns":9000}
+{"kind":"aicpu","device":0,"name":"a","start_ns":2000,"duration_ns":7000}
+END
+    assert_equal "$(jq -c '[.traceEvents[].dur]' view)" '[7]'
+    prof-tojson --view core_cpu_reduce >view \
+        <<<'{"kind":"task","device":0,"task_type":"AI_CPU","start_ns":1000,"duration_ns":9000}'
+    assert_equal "$(jq -c '[.traceEvents[].dur]' view)" '[9]'
+}

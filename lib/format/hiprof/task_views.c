@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "base/spool.h"
 #include "format/hiprof/clock.h"
 #include "format/view.h"
 #include "stream/task.h"
@@ -61,14 +62,26 @@ static void put_slice(struct view_run *run, struct slice slice)
     buffer_add_string(out, ", \"ph\": \"X\"}");
 }
 
+/* The AI CPU's own log has the same ops as its tasks, which are drawn only for want of it. */
+struct cpu_ops {
+    struct spool of_tasks;
+    struct map logging_devices;
+};
+
 static void put_op(struct view_run *run, const struct task *task)
 {
     const bool is_cpu =
         text_is(task->task_type, "AI_CPU") || text_is(task->runtime_type, "KERNEL_AICPU");
-    if (task_is_op(task) && !text_is(task->task_type, "COMMUNICATION"))
-        put_slice(run, (struct slice){task->name, is_cpu ? "aicpu" : "aicore", task->device,
-                                      is_cpu ? ABSENT : task->stream, task->start_ns,
-                                      task->duration_ns});
+    if (!task_is_op(task) || text_is(task->task_type, "COMMUNICATION"))
+        return;
+    const struct slice slice = {task->name,     is_cpu ? "aicpu" : "aicore",
+                                task->device,   is_cpu ? ABSENT : task->stream,
+                                task->start_ns, task->duration_ns};
+    if (is_cpu)
+        *(struct slice *)spool_push(&((struct cpu_ops *)run->state)->of_tasks, sizeof slice) =
+            slice;
+    else
+        put_slice(run, slice);
 }
 
 static void put_parallel_work(struct view_run *run, const struct record *record)
@@ -82,6 +95,7 @@ static void put_parallel_work(struct view_run *run, const struct record *record)
                                       reduce->duration_ns});
     } else if (record->kind == KIND_AICPU) {
         const struct aicpu *const op = as_aicpu(record);
+        map_put(&((struct cpu_ops *)run->state)->logging_devices, (uint64_t)op->device, run);
         put_slice(run, (struct slice){op->name, "aicpu", op->device, ABSENT, op->start_ns,
                                       op->duration_ns});
     } else {
@@ -91,10 +105,24 @@ static void put_parallel_work(struct view_run *run, const struct record *record)
     }
 }
 
+static void put_cpu_tasks(struct view_run *run)
+{
+    struct cpu_ops *const ops = run->state;
+    for (const struct slice *slice; (slice = spool_peek(&ops->of_tasks));
+         spool_pop(&ops->of_tasks)) {
+        if (!map_get(&ops->logging_devices, (uint64_t)slice->device))
+            put_slice(run, *slice);
+    }
+    spool_free(&ops->of_tasks);
+    map_free(&ops->logging_devices, NULL);
+}
+
 const struct view core_cpu_reduce_view = {
     .name = "core_cpu_reduce",
     .frame = VIEW_DEVICE_TRACE,
     .kinds = {KIND_TASK, KIND_AICPU, KIND_REDUCE, KIND_COMM_OP},
     .lacks = "no ops, AI CPU tasks or reduces were collected there",
+    .state_size = sizeof(struct cpu_ops),
     .record = put_parallel_work,
+    .close = put_cpu_tasks,
 };
