@@ -118,6 +118,13 @@ survives_faults() {
     survives_faults --layers 1 --steps 6 --wrap 60 --late-flips
 }
 
+@test "a log that starts at the first ids of a later batch does not take the first launches" {
+    fresh --slice-size 3000 --layers 1 --steps 6 --wrap 60 --late-flips
+    remove_slices "$(slice stars_soc.data 2)" 0
+    salvage 3
+    ((NAMED > 150))
+}
+
 @test "seeded faults: a replayed graph" {
     survives_faults --graph acl --steps 30
 }

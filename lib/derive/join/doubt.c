@@ -13,6 +13,7 @@ enum {
 
 /* The launches of one id that a task starting at some time could be. */
 struct candidates {
+    bool knows_next;           /* else the stream may have run any number of its launches */
     struct launched *waiting;  /* launched before, and yet to run */
     struct launched *repeated; /* launched before, and has run or is part of a graph */
     struct launched *early;    /* the first that was launched after */
@@ -43,6 +44,9 @@ void doubt_take_note(struct joining *joining, const struct note *note)
         return;
     joining->is_damaged = joining->calls.is_damaged = true;
     joining->losses |= losses_of(note);
+    joining->lacks_log_start |=
+        text_is(note->code, "aged_out") &&
+        (strstr(text_or(note->file, ""), "stars_soc.") || strstr(text_or(note->file, ""), "hwts."));
 }
 
 static bool is_next(const struct launched *launch)
@@ -76,14 +80,15 @@ static void consider(struct candidates *found, struct launched *launch, int64_t 
     else if (is_of_destroyed_stream(launch))
         return;
     else if (launch->has_run || launch->shelf == SHELF_GRAPH)
-        *found = (struct candidates){.repeated = launch};
-    else if (!is_overtaken(launch) && !queues_behind(launch, found->waiting))
-        *found = (struct candidates){.waiting = launch};
+        *found = (struct candidates){found->knows_next, .repeated = launch};
+    else if (!is_overtaken(launch) && !(found->knows_next && queues_behind(launch, found->waiting)))
+        *found = (struct candidates){found->knows_next, .waiting = launch};
 }
 
-static struct candidates gather(const struct task_stream *stream, int64_t task, int64_t start_ns)
+static struct candidates gather(const struct joining *joining, const struct task_stream *stream,
+                                int64_t task, int64_t start_ns)
 {
-    struct candidates found = {0};
+    struct candidates found = {.knows_next = stream->last_run.serial || !joining->lacks_log_start};
     const int64_t last = stream->host_batches.batch;
     for (int64_t batch = MAX(stream->last_run.batch - 1, last - BATCHES_MAX);
          batch <= last && !found.early; batch++) {
@@ -105,7 +110,7 @@ static struct launched *find_by_time(const struct joining *joining,
                                      const struct task_stream *stream, int64_t task,
                                      int64_t start_ns)
 {
-    const struct candidates found = gather(stream, task, start_ns);
+    const struct candidates found = gather(joining, stream, task, start_ns);
     struct launched *const known =
         found.repeated && (found.repeated->shelf == SHELF_GRAPH || found.repeated->running)
             ? found.repeated
@@ -184,7 +189,7 @@ bool doubt_end(struct joining *joining, const struct running *running, int64_t e
     if (!launch || launch->shelf == SHELF_GRAPH || joining->losses & LOST_LAUNCHES ||
         stream->last_finished_ns > running->start_ns)
         return true;
-    return gather(stream, running->task, end_ns).waiting != NULL;
+    return gather(joining, stream, running->task, end_ns).waiting != NULL;
 }
 
 bool doubt_order(const struct joining *joining, const struct running *running)

@@ -121,6 +121,7 @@ struct joining {
     struct map devices, streams;
     struct task_stream *last_stream;
     bool is_damaged, has_lost_flip;
+    bool lacks_log_start;
     uint32_t losses; /* enum loss */
 
     struct call_tree calls;
