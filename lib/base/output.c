@@ -163,6 +163,18 @@ void output_flush(struct output *output)
     output->buffer.size = 0;
 }
 
+bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count =
+            pwrite(fd, (const char *)bytes + done, size - done, offset + (int64_t)done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
 bool output_close(struct output *output)
 {
     output_flush(output);

@@ -48,6 +48,9 @@ void draft_discard(struct draft *draft);
 /* Removes every unfinished file. Safe in a signal handler. */
 void drafts_remove_all(void);
 
+/* pwrite() until all is written. Returns false with errno set, and reports nothing. */
+bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset);
+
 /* Makes the folder and those above it. */
 bool make_folders(const char *path);
 

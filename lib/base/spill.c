@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/output.h"
 
 static const char *spill_folder(void)
 {
@@ -33,13 +34,8 @@ int spill_open(void)
 
 void spill_write(int fd, const void *bytes, size_t size, int64_t offset)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t count =
-            pwrite(fd, (const char *)bytes + done, size - done, offset + (int64_t)done);
-        if (count < 0 && errno != EINTR)
-            give_up(errno);
-        done += (size_t)MAX(count, 0);
-    }
+    if (!write_all_at(fd, bytes, size, offset))
+        give_up(errno);
 }
 
 void spill_read(int fd, void *bytes, size_t size, int64_t offset)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/spool.h"
 
 enum {
@@ -194,14 +195,7 @@ static void make_parent(struct table_pages *pages, size_t count)
 
 static bool write_at(int fd, const uint8_t *bytes, size_t size, uint32_t number)
 {
-    const int64_t offset = (int64_t)(number - 1) * TABLE_PAGE_SIZE;
-    for (size_t done = 0; done < size;) {
-        const ssize_t count = pwrite(fd, bytes + done, size - done, offset + (int64_t)done);
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
+    return write_all_at(fd, bytes, size, (int64_t)(number - 1) * TABLE_PAGE_SIZE);
 }
 
 /* Moves the batch's first pages to the end of the file, and counts a change in its header. */
