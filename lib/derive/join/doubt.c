@@ -24,16 +24,16 @@ static uint32_t losses_of(const struct note *note)
     static const struct {
         const char *family;
         uint32_t loss;
-    } needs[] = {{"task_track", LOST_LAUNCHES},
-                 {"context_id_info", LOST_CONTEXTS},
-                 {"ffts_profile", LOST_COUNTERS},
-                 {"hwts.", LOST_ORDER},
-                 {"aicore.", LOST_ORDER}};
+    } needs[] = {{"task_track", LOST_LAUNCHES},          {"context_id_info", LOST_CONTEXTS},
+                 {"ffts_profile", LOST_COUNTERS},        {"stars_soc.", LOST_LOG_START},
+                 {"hwts.", LOST_LOG_START | LOST_ORDER}, {"aicore.", LOST_ORDER}};
     const char *const path = text_or(note->file, ""), *const slash = strrchr(path, '/');
     const char *const name = slash ? slash + 1 : path;
     uint32_t losses = strstr(name, ".slice_") ? 0 : UINT32_MAX; /* it may be about any family */
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         losses |= strstr(name, needs[i].family) ? needs[i].loss : 0;
+    if (!text_is(note->code, "aged_out"))
+        losses &= ~(uint32_t)LOST_LOG_START;
     const bool is_at_end = text_is(note->code, "torn_record") || text_is(note->code, "unfinished");
     return is_at_end ? losses & ~(uint32_t)LOST_ORDER : losses;
 }
@@ -44,9 +44,6 @@ void doubt_take_note(struct joining *joining, const struct note *note)
         return;
     joining->is_damaged = joining->calls.is_damaged = true;
     joining->losses |= losses_of(note);
-    joining->lacks_log_start |=
-        text_is(note->code, "aged_out") &&
-        (strstr(text_or(note->file, ""), "stars_soc.") || strstr(text_or(note->file, ""), "hwts."));
 }
 
 static bool is_next(const struct launched *launch)
@@ -88,7 +85,8 @@ static void consider(struct candidates *found, struct launched *launch, int64_t 
 static struct candidates gather(const struct joining *joining, const struct task_stream *stream,
                                 int64_t task, int64_t start_ns)
 {
-    struct candidates found = {.knows_next = stream->last_run.serial || !joining->lacks_log_start};
+    struct candidates found = {.knows_next =
+                                   stream->last_run.serial || !(joining->losses & LOST_LOG_START)};
     const int64_t last = stream->host_batches.batch;
     for (int64_t batch = MAX(stream->last_run.batch - 1, last - BATCHES_MAX);
          batch <= last && !found.early; batch++) {

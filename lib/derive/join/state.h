@@ -34,6 +34,7 @@ enum loss {
     LOST_CONTEXTS = 2,
     LOST_COUNTERS = 4,
     LOST_ORDER = 8, /* of untimed records, against the log */
+    LOST_LOG_START = 16,
 };
 
 /* A task as the host launched it. */
@@ -121,7 +122,6 @@ struct joining {
     struct map devices, streams;
     struct task_stream *last_stream;
     bool is_damaged, has_lost_flip;
-    bool lacks_log_start;
     uint32_t losses; /* enum loss */
 
     struct call_tree calls;
