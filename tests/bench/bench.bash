@@ -7,6 +7,7 @@
 #   measure NAME COMMAND [EXPORTS]  times a pipeline and prints its row; EXPORTS is the msprof
 #                                   job that it replaces: "summary" or "summary timeline"
 #   against NAME COMMAND            times a peer of the case before; its speedup is ours over it
+#   only_once FUNCTION              calls it for the first input alone
 #
 # Commands are bash text in single quotes, and their stdout is thrown away.
 # shellcheck shell=bash
@@ -14,11 +15,16 @@
 MEMORY_LIMIT_MB=64
 OVER_LIMIT=
 export CAPTURE ROUND=$WORK/round OUT=$WORK/out
-declare -A msprof_us
+declare -A msprof_us has_run
 
 die() {
     echo "bench: $*" >&2
     exit 1
+}
+
+only_once() {
+    [[ -n ${has_run[$1]-} ]] || "$1"
+    has_run[$1]=yes
 }
 
 # Stand-ins for the programs, each of which logs its peak memory. The pipelines are copied,

@@ -22,5 +22,4 @@ huge_timeline() {
     ((total_mb < limit_mb)) || die "the timeline took over $limit_mb MB in all"
 }
 
-[[ -n ${HUGE_TIMELINE_RAN-} ]] || huge_timeline
-HUGE_TIMELINE_RAN=yes
+only_once huge_timeline

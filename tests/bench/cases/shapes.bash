@@ -22,5 +22,4 @@ hard_shapes() {
     rm -r "$ROUND/hard" "$ROUND/nested"
 }
 
-[[ -n ${HARD_SHAPES_RAN-} ]] || hard_shapes
-HARD_SHAPES_RAN=yes
+only_once hard_shapes

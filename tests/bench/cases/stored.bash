@@ -14,5 +14,4 @@ stored_iteration() {
     rm -r "$ROUND/long"
 }
 
-[[ -n ${STORED_ITERATION_RAN-} ]] || stored_iteration
-STORED_ITERATION_RAN=yes
+only_once stored_iteration
