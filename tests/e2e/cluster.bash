@@ -34,3 +34,18 @@ failures() {
 assert_nothing_evaluated() {
     assert_equal "$(find "$BATS_TEST_TMPDIR" "$BATS_FILE_TMPDIR" -name evaluated)" ""
 }
+
+# Every other host is this one, and has no $SHELL, as in a container. The host "mute" runs nothing.
+stand_in_for_ssh() {
+    mkdir bin
+    cat >bin/ssh <<'END'
+#!/bin/sh
+[ "$1" != mute ] || exit 0
+shift
+[ "$1" != -- ] || shift
+exec env -u SHELL sh -c "$*"
+END
+    chmod +x bin/ssh
+    PATH=$PWD/bin:$PATH
+    unset PARALLEL_SSH
+}

@@ -45,6 +45,16 @@ setup() {
     records job.pp | diff - <(on_one_machine whole)
 }
 
+@test "a host needs no SHELL, and one that runs nothing is told from one without captures" {
+    stand_in_for_ssh
+    make_job job 2
+    prof-cluster -j 1 -S one -o out job | records | diff - <(on_one_machine job)
+    refuses 3 "mute: left out: the login did not run" \
+        bash -c 'prof-cluster -j 1 -S one,mute -o out job >job.pp'
+    assert_contains "$(failures job.pp)" "mute: left out"
+    refuses 1 "one: has no capture there" prof-cluster -j 1 -S one -o out nowhere
+}
+
 @test "a run that was killed is resumed" {
     make_job job 3
     # This copy's prof-decode kills the run, once, when it comes to the third rank.

@@ -1,5 +1,6 @@
 # Runs the examples of the recipes, the overview and the README as they are printed.
 load helpers
+load cluster
 
 # Each prints the commands of a document, one to a line.
 page_examples() {
@@ -13,20 +14,6 @@ readme_examples() {
 
 join_lines() {
     sed -e ':more' -e '/[|\\]$/{N;s/\\\?\n */ /;b more' -e '}'
-}
-
-# Every other host is this one, for the programs that the examples start too.
-stand_in_for_ssh() {
-    mkdir bin
-    cat >bin/ssh <<'END'
-#!/bin/sh
-shift
-[ "$1" != -- ] || shift
-exec sh -c "$*"
-END
-    chmod +x bin/ssh
-    PATH=$PWD/bin:$PATH
-    unset PARALLEL_SSH
 }
 
 # run_examples LEAST: runs the commands on stdin, keeping what each prints in answer.N.
