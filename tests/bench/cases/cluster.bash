@@ -21,10 +21,15 @@ measure_cluster() {
     rm -r "$ROUND/cluster" "$ROUND/mapped"
 }
 
-if ! command -v parallel >/dev/null; then
-    print_row cluster - - - "skipped: no GNU Parallel"
-elif [[ -z ${cluster_ms[*]-} ]]; then
+cluster_scale() {
+    local cluster_ms=()
     measure_cluster 256
     measure_cluster 1024
     ((cluster_ms[1024] < 6 * cluster_ms[256])) || die "prof-cluster's time is not linear in ranks"
+}
+
+if command -v parallel >/dev/null; then
+    only_once cluster_scale
+else
+    print_row cluster - - - "skipped: no GNU Parallel"
 fi
