@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/diag.h"
+#include "base/hints.h"
 
 struct buffer {
     char *bytes;
@@ -19,7 +20,7 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 /* Room for `more` bytes at the end. Fill some of it, then call buffer_commit(). */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 {
-    if (buffer->capacity - buffer->size <= more)
+    if (RARELY(buffer->capacity - buffer->size <= more))
         buffer_grow(buffer, more);
     return buffer->bytes + buffer->size;
 }

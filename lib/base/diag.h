@@ -10,7 +10,6 @@
 
 #include <stdbool.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum exit_status {

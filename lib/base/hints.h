@@ -1,0 +1,16 @@
+/* What the compiler is told about the few loops and calls that every record goes through. */
+#ifndef BASE_HINTS_H
+#define BASE_HINTS_H
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Before a loop whose body is so short that counting would be much of its work. */
+#if defined(__clang__) || __GNUC__ >= 8
+#define UNROLLED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED
+#endif
+
+#endif
