@@ -18,22 +18,31 @@ typedef uint64_t unsigned_words __attribute__((vector_size(8 * ABREAST)));
 
 #define CHOOSE(mask, a, b) (((a) & (mask)) | ((b) & ~(mask)))
 
-/* Less one, ABSENT wraps to the top and so stays out of the minimum. */
+#define LESSER(a, b) CHOOSE((a) < (b), a, b)
+#define GREATER(a, b) CHOOSE((a) > (b), a, b)
+
+/*
+ * Less one, ABSENT wraps to the top and so stays out of the minimum. Rows are taken in pairs,
+ * as each step has to wait for the one before; of an odd number, the middle one comes twice.
+ */
 ABREAST_TARGET static void scan_abreast(const struct rows *rows, struct extremes *of_slots)
 {
-    const size_t step = record_size_for(rows->width);
+    const size_t step = record_size_for(rows->width), apart = rows->count / 2 * step;
     for (uint32_t next = 0; next < rows->width; next += ABREAST) {
         const uint32_t first = MIN(next, rows->width - ABREAST);
         const char *at = (const char *)(record_slots(rows_at(rows, 0)) + first);
         words below_least = (words){0} + INT64_MAX, greatest = (words){0} + ABSENT,
               any_absent = {0};
-        for (uint32_t row = rows->count; row--; at += step) {
-            words cells;
-            memcpy(&cells, at, sizeof cells);
-            const words below = (words)((unsigned_words)cells - 1);
-            below_least = CHOOSE(below < below_least, below, below_least);
-            greatest = CHOOSE(cells > greatest, cells, greatest);
-            any_absent |= cells == ABSENT;
+        for (uint32_t pairs = (rows->count + 1) / 2; pairs--; at += step) {
+            words a, b;
+            memcpy(&a, at, sizeof a);
+            memcpy(&b, at + apart, sizeof b);
+            const words below =
+                LESSER((words)((unsigned_words)a - 1), (words)((unsigned_words)b - 1));
+            const words above = GREATER(a, b);
+            below_least = LESSER(below, below_least);
+            greatest = GREATER(above, greatest);
+            any_absent |= (a == ABSENT) | (b == ABSENT);
         }
         const words least = (words)((unsigned_words)below_least + 1);
         for (uint32_t i = 0; i < ABREAST; i++)

@@ -110,44 +110,51 @@ static bool take_column(struct cursor *cursor, const struct frame_header *header
     return column->codes != NULL;
 }
 
-static inline bool unpack(const struct column *column, size_t code_size, bool is_text,
-                          const struct strings *strings, const struct rows *rows)
+/* Where a column goes: to one slot of each of some rows. */
+struct target {
+    union slot *slot;
+    size_t step, count;
+    int64_t absent;
+};
+
+ALWAYS_INLINE bool unpack(const struct column *column, size_t code_size, bool is_text,
+                          struct strings strings, struct target to)
 {
-    const size_t step = rows->width + 1, count = rows->count, string_count = strings->count;
-    const struct text *const *const texts = strings->texts;
     const uint8_t *const codes = column->codes;
     const uint64_t below_base = (uint64_t)column->base - 1;
-    const int64_t absent = rows->kind->blank[column->slot].integer;
-    union slot *const slots = (union slot *)record_slots(rows_at(rows, 0)) + column->slot;
-    for (size_t i = 0; i < count; i++) {
+    UNROLLED
+    for (size_t i = 0; i < to.count; i++, to.slot += to.step) {
         uint64_t code = code_size ? 0 : 1;
         memcpy(&code, codes + i * code_size, code_size);
         const uint64_t cell = below_base + code;
         if (!is_text)
-            slots[i * step].integer = code ? (int64_t)cell : absent;
-        else if (code && cell >= string_count)
+            to.slot->integer = code ? (int64_t)cell : to.absent;
+        else if (code && RARELY(cell >= strings.count))
             return false;
         else if (code)
-            slots[i * step].text = texts[cell];
+            to.slot->text = strings.texts[cell];
     }
     return true;
 }
 
 /* A constant size in each branch lets the compiler make a tight loop of it. */
-static inline bool unpack_any_size(const struct column *column, bool is_text,
+ALWAYS_INLINE bool unpack_any_size(const struct column *column, bool is_text,
                                    const struct strings *strings, const struct rows *rows)
 {
+    const struct target to = {(union slot *)record_slots(rows_at(rows, 0)) + column->slot,
+                              rows->width + 1, rows->count,
+                              rows->kind->blank[column->slot].integer};
     switch (column->code_size) {
     case 0:
-        return unpack(column, 0, is_text, strings, rows);
+        return unpack(column, 0, is_text, *strings, to);
     case 1:
-        return unpack(column, 1, is_text, strings, rows);
+        return unpack(column, 1, is_text, *strings, to);
     case 2:
-        return unpack(column, 2, is_text, strings, rows);
+        return unpack(column, 2, is_text, *strings, to);
     case 4:
-        return unpack(column, 4, is_text, strings, rows);
+        return unpack(column, 4, is_text, *strings, to);
     default:
-        return unpack(column, 8, is_text, strings, rows);
+        return unpack(column, 8, is_text, *strings, to);
     }
 }
 
@@ -166,11 +173,11 @@ static bool holds_only_json(const struct rows *rows, uint32_t slot)
 
 static bool holds_only_truths(const struct rows *rows, uint32_t slot)
 {
-    for (uint32_t i = 0; i < rows->count; i++) {
-        if ((uint64_t)or_else(record_int(rows_at(rows, i), slot), 0) > 1)
-            return false;
-    }
-    return true;
+    const union slot *at = record_slots(rows_at(rows, 0)) + slot;
+    uint64_t others = 0;
+    for (uint32_t i = 0; i < rows->count; i++, at += rows->width + 1)
+        others |= (uint64_t)or_else(at->integer, 0);
+    return others <= 1;
 }
 
 static bool fill_column(const struct column *column, const struct strings *strings,
@@ -221,9 +228,15 @@ const char *frame_decode(const struct frame_header *header, const uint8_t *paylo
     if (cursor.at != cursor.end)
         return MALFORMED;
 
-    rows_fill_blank(rows, header->kind, header->count);
+    /* Constant columns go into the first row alone, and are copied with it. */
+    rows_start_blank(rows, header->kind);
     for (uint32_t i = 0; i < column_count; i++) {
-        if (!fill_column(&columns[i], &strings, rows))
+        if (!columns[i].code_size && !fill_column(&columns[i], &strings, rows))
+            return MALFORMED;
+    }
+    rows_repeat_first(rows, header->count);
+    for (uint32_t i = 0; i < column_count; i++) {
+        if (columns[i].code_size && !fill_column(&columns[i], &strings, rows))
             return MALFORMED;
     }
     for (uint32_t i = 0; i < column_count; i++) {

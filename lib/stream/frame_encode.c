@@ -53,39 +53,60 @@ static uint32_t index_of(struct strings *strings, const struct text *text)
     return index;
 }
 
-/* Returns the cells of a text column, which are worked out only where the text changes. */
-static struct column index_texts(const struct column *slots, struct strings *strings,
-                                 int64_t *cells)
+static int64_t cell_of_text(struct strings *strings, const struct text *text,
+                            struct extremes *range)
 {
-    struct extremes range = {INT64_MAX, ABSENT, slots->range.least == 0};
-    const struct text *last = NULL;
-    int64_t cell = ABSENT;
-    const union slot *slot = (const union slot *)slots->cells;
-    for (size_t i = 0, count = slots->count, step = slots->step; i < count; i++, slot += step) {
-        if (slot->text != last) {
-            last = slot->text;
-            cell = last ? (int64_t)index_of(strings, last) : ABSENT;
-            range.least = last ? MIN(range.least, cell) : range.least;
-            range.greatest = MAX(range.greatest, cell);
-        }
-        cells[i] = cell;
-    }
-    return (struct column){cells, 1, slots->count, range};
+    if (!text)
+        return ABSENT;
+    const int64_t cell = index_of(strings, text);
+    range->least = MIN(range->least, cell);
+    range->greatest = MAX(range->greatest, cell);
+    return cell;
 }
 
-static struct column bits_of_reals(const struct column *slots, int64_t *cells)
+/* A column has few texts as a rule, so each is looked up once and then found in a small cache. */
+static struct column index_texts(const struct column *slots, struct strings *strings,
+                                 int64_t *restrict cells)
 {
-    struct extremes range = {INT64_MAX, ABSENT, false};
-    for (size_t i = 0; i < slots->count; i++) {
-        /* Adding 0 turns -0, whose bits are ABSENT, into 0. */
-        const union slot number = {.real = load_f64(slots->cells + i * slots->step) + 0.0};
-        const bool is_absent = !isfinite(number.real);
-        cells[i] = is_absent ? ABSENT : number.integer;
-        range.least = is_absent ? range.least : MIN(range.least, cells[i]);
-        range.greatest = MAX(range.greatest, cells[i]);
-        range.any_absent |= is_absent;
+    enum { CACHE_BITS = 7 };
+    struct extremes range = {INT64_MAX, ABSENT, slots->range.least == 0};
+    const struct text *cached[1 << CACHE_BITS] = {0};
+    int64_t cached_cells[1 << CACHE_BITS];
+    cached_cells[0] = ABSENT; /* where null falls */
+    const union slot *slot = (const union slot *)slots->cells;
+    const size_t count = slots->count, step = slots->step;
+    UNROLLED
+    for (size_t i = 0; i < count; i++, slot += step) {
+        const struct text *const text = slot->text;
+        const size_t at = (uint32_t)(uintptr_t)text * 0x9E3779B1U >> (32 - CACHE_BITS);
+        if (RARELY(cached[at] != text)) {
+            cached[at] = text;
+            cached_cells[at] = cell_of_text(strings, text, &range);
+        }
+        cells[i] = cached_cells[at];
     }
-    return (struct column){cells, 1, slots->count, range};
+    return (struct column){cells, 1, count, range};
+}
+
+static struct column bits_of_reals(const struct column *slots, int64_t *restrict cells)
+{
+    const int64_t infinity = load_i64(&(double){INFINITY});
+    if (slots->range.least >= 0 && slots->range.greatest < infinity && !slots->range.any_absent)
+        return *slots;
+    struct extremes range = {INT64_MAX, ABSENT, false};
+    const int64_t *slot = slots->cells;
+    const size_t count = slots->count, step = slots->step;
+    for (size_t i = 0; i < count; i++, slot += step) {
+        if ((*slot & infinity) == infinity) {
+            cells[i] = ABSENT;
+            range.any_absent = true;
+            continue;
+        }
+        cells[i] = or_else(*slot, 0); /* the bits of -0 are ABSENT */
+        range.least = MIN(range.least, cells[i]);
+        range.greatest = MAX(range.greatest, cells[i]);
+    }
+    return (struct column){cells, 1, count, range};
 }
 
 static struct column column_of(const struct rows *rows, uint32_t slot, struct extremes range,
@@ -116,14 +137,15 @@ static inline void pack(struct column column, size_t code_size, char *restrict c
 {
     const uint64_t below_base = (uint64_t)column.range.least - 1;
     const int64_t *cell = column.cells;
-    const char *const end = codes + column.count * code_size;
     if (column.range.any_absent) {
-        for (; codes < end; codes += code_size, cell += column.step)
-            memcpy(codes, &(uint64_t){*cell == ABSENT ? 0 : (uint64_t)*cell - below_base},
-                   code_size);
+        UNROLLED
+        for (size_t i = 0; i < column.count; i++, cell += column.step)
+            memcpy(codes + i * code_size,
+                   &(uint64_t){*cell == ABSENT ? 0 : (uint64_t)*cell - below_base}, code_size);
     } else {
-        for (; codes < end; codes += code_size, cell += column.step)
-            memcpy(codes, &(uint64_t){(uint64_t)*cell - below_base}, code_size);
+        UNROLLED
+        for (size_t i = 0; i < column.count; i++, cell += column.step)
+            memcpy(codes + i * code_size, &(uint64_t){(uint64_t)*cell - below_base}, code_size);
     }
 }
 

@@ -26,14 +26,18 @@ void rows_add_unlike(struct rows *rows, const struct record *record)
     add_padded(rows, record);
 }
 
-void rows_fill_blank(struct rows *rows, struct kind *kind, uint32_t count)
+void rows_start_blank(struct rows *rows, struct kind *kind)
 {
     rows_clear(rows);
     rows->kind = kind;
     rows->width = kind->field_count;
+    add_padded(rows, &(struct record){.kind = kind->id});
+}
+
+void rows_repeat_first(struct rows *rows, uint32_t count)
+{
     const size_t size = count * record_size_for(rows->width);
     buffer_reserve(&rows->buffer, size);
-    add_padded(rows, &(struct record){.kind = kind->id});
     while (rows->buffer.size < size) { /* doubling makes few and long copies */
         const size_t have = rows->buffer.size;
         buffer_add(&rows->buffer, rows->buffer.bytes, have < size - have ? have : size - have);
@@ -41,21 +45,43 @@ void rows_fill_blank(struct rows *rows, struct kind *kind, uint32_t count)
     rows->count = count;
 }
 
-struct bounds rows_bounds(const struct rows *rows)
+static void bound_times(const struct rows *rows, struct bounds *bounds)
 {
     const struct kind *const kind = rows->kind;
-    const uint32_t slot = rows->count ? kind_find_slot(kind, TEXT("iteration")) : NO_SLOT;
-    struct bounds bounds = {INT64_MAX, ABSENT, INT64_MAX, ABSENT};
-    for (uint32_t i = 0; i < rows->count; i++) {
-        const struct record *const record = rows_at(rows, i);
-        const struct value iteration = record_value(kind, record, slot);
-        bounds.first_ns = MIN(bounds.first_ns, record_start(kind, record));
-        bounds.last_ns = MAX(bounds.last_ns, record_end(kind, record));
+    const bool has_duration = kind->duration_slot < rows->width;
+    int64_t first_ns = kind->start_slot < rows->width ? INT64_MAX : ABSENT, last_ns = ABSENT;
+    const union slot *slots = record_slots(rows_at(rows, 0));
+    for (uint32_t left = first_ns == ABSENT ? 0 : rows->count; left--; slots += rows->width + 1) {
+        const int64_t start_ns = slots[kind->start_slot].integer;
+        int64_t end_ns = start_ns;
+        if (has_duration &&
+            __builtin_add_overflow(start_ns, MAX(slots[kind->duration_slot].integer, 0), &end_ns))
+            end_ns = INT64_MAX;
+        first_ns = MIN(first_ns, start_ns);
+        last_ns = MAX(last_ns, end_ns);
+    }
+    bounds->first_ns = first_ns;
+    bounds->last_ns = first_ns == ABSENT ? INT64_MAX : last_ns;
+}
+
+static void bound_iterations(const struct rows *rows, struct bounds *bounds)
+{
+    const uint32_t slot = kind_find_slot(rows->kind, TEXT("iteration"));
+    for (uint32_t i = 0; slot < rows->width && i < rows->count; i++) {
+        const struct value iteration = record_value(rows->kind, rows_at(rows, i), slot);
         if (iteration.type == TYPE_INT) {
-            bounds.first_iteration = MIN(bounds.first_iteration, iteration.as.integer);
-            bounds.last_iteration = MAX(bounds.last_iteration, iteration.as.integer);
+            bounds->first_iteration = MIN(bounds->first_iteration, iteration.as.integer);
+            bounds->last_iteration = MAX(bounds->last_iteration, iteration.as.integer);
         }
     }
-    bounds.last_ns = bounds.first_ns == ABSENT ? INT64_MAX : bounds.last_ns;
+}
+
+struct bounds rows_bounds(const struct rows *rows)
+{
+    struct bounds bounds = {INT64_MAX, ABSENT, INT64_MAX, ABSENT};
+    if (rows->count) {
+        bound_times(rows, &bounds);
+        bound_iterations(rows, &bounds);
+    }
     return bounds;
 }

@@ -43,8 +43,11 @@ static inline void rows_add(struct rows *rows, const struct record *record)
     }
 }
 
-/* Replaces the contents by `count` records with all of the kind's fields absent. */
-void rows_fill_blank(struct rows *rows, struct kind *kind, uint32_t count);
+/* Replaces the contents by one record with all of the kind's fields absent. */
+void rows_start_blank(struct rows *rows, struct kind *kind);
+
+/* Makes `count` records of the only one. */
+void rows_repeat_first(struct rows *rows, uint32_t count);
 
 /* What a frame's header says of its records, so that a reader can pass them over. */
 struct bounds {
