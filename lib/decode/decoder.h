@@ -63,7 +63,7 @@ bool decoder_has_data(const struct decoder *decoder, enum side_type type);
 /* Writes the capture. */
 void decoder_run(struct decoder *decoder);
 
-static inline void decoder_put(struct decoder *decoder, const struct record *record)
+ALWAYS_INLINE void decoder_put(struct decoder *decoder, const struct record *record)
 {
     reorder_put(decoder->reorder, record);
     decoder->unreleased++;

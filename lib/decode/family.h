@@ -71,7 +71,7 @@ struct family {
 /* In the order of families.def, ending with null. */
 extern const struct family *const families[];
 
-static inline void source_put(struct source *source, const struct record *record)
+ALWAYS_INLINE void source_put(struct source *source, const struct record *record)
 {
     decoder_put(source->decoder, record);
 }
@@ -81,8 +81,14 @@ static inline int64_t source_time(const struct source *source, uint64_t ticks)
     return clock_ns(&source->side->clock, ticks);
 }
 
+bool source_trusts_late_time(struct source *source);
+
 /* False, with damage reported, if only garbage gives that time: a day after the capture ended. */
-bool source_trusts_time(struct source *source, int64_t time_ns);
+static inline bool source_trusts_time(struct source *source, int64_t time_ns)
+{
+    return time_ns - 86400 * NS_PER_S <= source->decoder->capture.end_ns ||
+           source_trusts_late_time(source);
+}
 
 /* From `start`, before it returns false: a later family of the list is to read the source. */
 void source_hand_over(struct source *source, const struct family *family);

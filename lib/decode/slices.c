@@ -216,11 +216,10 @@ static void see_log_record(struct slice_reader *reader, const uint8_t *record)
     reader->last_stamp = stamp;
 }
 
-bool source_trusts_time(struct source *source, int64_t time_ns)
+bool source_trusts_late_time(struct source *source)
 {
-    const int64_t end_ns = source->decoder->capture.end_ns, day_ns = 86400 * NS_PER_S;
-    if (time_ns - day_ns <= end_ns || end_ns == ABSENT ||
-        text_is(source->decoder->capture.clock, "device"))
+    const struct capture *const capture = &source->decoder->capture;
+    if (capture->end_ns == ABSENT || text_is(capture->clock, "device"))
         return true;
     decoder_damage(source->decoder, "wild_time", (struct place){source_path(source), ABSENT, 1},
                    "a record is dated long after the capture ended and was left out");
@@ -265,11 +264,15 @@ static size_t count_sound_bytes(struct slice_reader *reader)
         (mask && reader->last_count < 0) || !has_magic(&family, reader->bytes))
         return 0;
     int32_t count = reader->last_count;
-    const uint8_t *at = reader->bytes;
-    for (const uint8_t *const last = at + reader->size - needed; at <= last; at += family.size) {
-        if (!has_magic(&family, at + family.size) || (load_u16(at) ^ (count + step)) & mask)
-            break;
-        count = (count + step) & mask;
+    const uint8_t *at = reader->bytes, *const last = at + reader->size - needed;
+    if (mask) {
+        for (; at <= last && has_magic(&family, at + family.size) &&
+               !((load_u16(at) ^ (count + step)) & mask);
+             at += family.size)
+            count = (count + step) & mask;
+    } else {
+        while (at <= last && has_magic(&family, at + family.size))
+            at += family.size;
     }
     reader->last_count = count;
     return (size_t)(at - reader->bytes);

@@ -4,14 +4,6 @@
 
 _Static_assert(sizeof(union slot) == 8 && sizeof(void *) == 8, "a slot is 8 bytes");
 
-#define KIND(name, NAME, traits, about)                                                            \
-    const struct name name##_blank = {{KIND_##NAME, sizeof(struct name) / 8 - 1},
-#define FIELD(type, c_type, blank, field, about) blank,
-#define END                                                                                        \
-    }                                                                                              \
-    ;
-#include "stream/kinds_expand.h"
-
 /* A row with no type opens a kind; the rows after it are its fields. */
 static const struct declaration {
     const char *name;

@@ -42,8 +42,16 @@ enum kind_id {
     ;
 #include "stream/kinds_expand.h"
 
+/* In the header, so that a record made from one has a size that the compiler knows. */
 #define KIND(name, NAME, traits, about)                                                            \
-    extern const struct name name##_blank;                                                         \
+    static const struct name name##_blank = {{KIND_##NAME, sizeof(struct name) / 8 - 1},
+#define FIELD(type, c_type, blank, field, about) blank,
+#define END                                                                                        \
+    }                                                                                              \
+    ;
+#include "stream/kinds_expand.h"
+
+#define KIND(name, NAME, traits, about)                                                            \
     static inline const struct name *as_##name(const struct record *record)                        \
     {                                                                                              \
         return (const struct name *)record;                                                        \

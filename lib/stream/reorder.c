@@ -10,19 +10,8 @@
 
 enum {
     STEP_RECORDS = 4 * ROWS_MAX,
-    FRESH_BYTES_MAX = 4 << 20,
-    /* Each record may move this many others on average, and a few may move many more. */
-    MOVES_PER_RECORD = 4,
+    /* Each record may move REORDER_MOVES_PER_RECORD others on average, and a few many more. */
     MOVES_IN_HAND = 256,
-};
-
-struct reorder_queue {
-    const struct kind *kind;
-    struct rows fresh;
-    int64_t latest_ns; /* of the fresh ones */
-    size_t moves_owed;
-    bool is_unruly; /* since the last release; then records go straight to the sorter */
-    struct sorter backlog;
 };
 
 static inline int64_t start_at(const struct reorder_queue *queue, size_t index)
@@ -39,29 +28,35 @@ static void give_up_on_fresh(struct reorder *reorder, struct reorder_queue *queu
     reorder->fresh_bytes -= fresh->buffer.size;
     buffer_free(&fresh->buffer);
     rows_clear(fresh);
+    queue->quick_size = 0;
     queue->moves_owed = 0;
     queue->is_unruly = true;
 }
 
-/* Moves the last row back to its place. Returns false if that is too far. */
-static bool settle_last(struct reorder_queue *queue, int64_t start_ns)
+/* Moves the last row, a copy of `record`, back to its place. Returns false if that is too far. */
+static bool settle_last(struct reorder_queue *queue, const struct record *record, int64_t start_ns)
 {
     const struct rows *const fresh = &queue->fresh;
-    const size_t last = fresh->count - 1, size = record_size_for(fresh->width);
-    size_t at = last;
-    for (; at && start_at(queue, at - 1) > start_ns; at--) {
-        if (++queue->moves_owed > MOVES_IN_HAND)
+    const size_t size = record_size_for(fresh->width);
+    char *const last = fresh->buffer.bytes + fresh->buffer.size - size;
+    char *place = last;
+    int64_t moves_owed = MAX(queue->moves_owed, 0);
+    for (; place > fresh->buffer.bytes &&
+           record_start(queue->kind, (const struct record *)(place - size)) > start_ns;
+         place -= size) {
+        if (++moves_owed > MOVES_IN_HAND)
             return false;
     }
-    static struct wide_record moved;
-    char *const place = fresh->buffer.bytes + at * size;
-    memcpy(&moved, rows_at(fresh, last), size);
-    memmove(place + size, place, (last - at) * size);
-    memcpy(place, &moved, size);
+    queue->moves_owed = moves_owed;
+    static struct wide_record padded;
+    if (record->width != fresh->width)
+        record = record_copy(&padded, (const struct record *)last);
+    memmove(place + size, place, (size_t)(last - place));
+    memcpy(place, record, size);
     return true;
 }
 
-void reorder_put(struct reorder *reorder, const struct record *record)
+void reorder_put_any(struct reorder *reorder, const struct record *record)
 {
     struct reorder_queue *queue = reorder->queues[record->kind];
     if (!queue) {
@@ -76,11 +71,13 @@ void reorder_put(struct reorder *reorder, const struct record *record)
     const size_t size_before = queue->fresh.buffer.size;
     rows_add(&queue->fresh, record);
     reorder->fresh_bytes += queue->fresh.buffer.size - size_before;
-    queue->moves_owed -= MIN(queue->moves_owed, MOVES_PER_RECORD);
+    queue->quick_size = queue->kind->start_slot ? 0 : record_size_for(queue->fresh.width);
+    queue->moves_owed -= REORDER_MOVES_PER_RECORD;
     const bool is_in_order = !size_before || start_ns >= queue->latest_ns;
     if (is_in_order)
         queue->latest_ns = start_ns;
-    if ((!is_in_order && !settle_last(queue, start_ns)) || reorder->fresh_bytes > FRESH_BYTES_MAX)
+    if ((!is_in_order && !settle_last(queue, record, start_ns)) ||
+        reorder->fresh_bytes > REORDER_FRESH_BYTES_MAX)
         give_up_on_fresh(reorder, queue);
 }
 
@@ -116,12 +113,14 @@ static uint32_t count_due(const struct reorder_queue *queue, int64_t limit)
     return low;
 }
 
-static void drop_fresh(struct reorder *reorder, struct rows *fresh, uint32_t count)
+static void drop_fresh(struct reorder *reorder, struct reorder_queue *queue, uint32_t count)
 {
+    struct rows *const fresh = &queue->fresh;
     const size_t size = count * record_size_for(fresh->width);
     if (!size)
         return;
     fresh->count -= count;
+    queue->quick_size = fresh->count ? queue->quick_size : 0;
     fresh->buffer.size -= size;
     reorder->fresh_bytes -= size;
     memmove(fresh->buffer.bytes, fresh->buffer.bytes + size, fresh->buffer.size);
@@ -148,7 +147,7 @@ static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue
     }
     const uint32_t due = limit == ABSENT ? done : MAX(count_due(queue, limit), done);
     writer_put_rows(writer, &queue->fresh, done, due - done);
-    drop_fresh(reorder, &queue->fresh, due);
+    drop_fresh(reorder, queue, due);
     queue->is_unruly = false;
     return limit;
 }

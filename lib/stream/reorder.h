@@ -9,12 +9,48 @@
 #include "base/sorter.h"
 #include "stream/writer.h"
 
+/* All private. */
 struct reorder {
-    struct reorder_queue *queues[KINDS_MAX];
+    struct reorder_queue {
+        const struct kind *kind;
+        struct rows fresh;
+        int64_t latest_ns; /* of the fresh ones */
+        size_t quick_size; /* of each fresh one, if there are any and they start with their time */
+        int64_t moves_owed;
+        bool is_unruly; /* since the last release; then records go straight to the sorter */
+        struct sorter backlog;
+    } * queues[KINDS_MAX];
     size_t fresh_bytes;
+    struct wide_record at_hand;
 };
 
-void reorder_put(struct reorder *reorder, const struct record *record);
+enum { REORDER_FRESH_BYTES_MAX = 4 << 20, REORDER_MOVES_PER_RECORD = 4 };
+
+void reorder_put_any(struct reorder *reorder, const struct record *record);
+
+/*
+ * What follows the one before and is like it takes no call. And as the record is only ever copied
+ * here, one that the caller has just made from a blank goes from registers to its place.
+ */
+ALWAYS_INLINE void reorder_put(struct reorder *reorder, const struct record *record)
+{
+    const size_t size = record_size(record);
+    const int64_t start_ns = record_int(record, 0);
+    struct reorder_queue *const queue = reorder->queues[record->kind];
+    if (!queue || queue->quick_size != size || start_ns < queue->latest_ns ||
+        queue->fresh.buffer.capacity - queue->fresh.buffer.size <= size ||
+        reorder->fresh_bytes + size > REORDER_FRESH_BYTES_MAX) {
+        reorder_put_any(reorder, record_copy(&reorder->at_hand, record));
+        return;
+    }
+    char *const room = queue->fresh.buffer.bytes + queue->fresh.buffer.size;
+    queue->fresh.buffer.size += size;
+    queue->fresh.count++;
+    queue->latest_ns = start_ns;
+    queue->moves_owed -= REORDER_MOVES_PER_RECORD;
+    reorder->fresh_bytes += size;
+    memcpy(room, record, size);
+}
 
 /* The earliest time that waits, or INT64_MAX. Kinds without a time do not count. */
 int64_t reorder_earliest(struct reorder *reorder);
