@@ -14,9 +14,14 @@
 
 enum { RELEASE_RECORDS = 8192, SKIPPED_TYPES_MAX = 64 };
 
+struct chunk {
+    uint64_t floor; /* never below that of the chunk before */
+    bool has_stragglers;
+};
+
 struct source_progress {
     struct slice_reader reader;
-    uint64_t *floors; /* by chunk, never falling */
+    struct chunk *chunks;
     size_t chunk_count, next_chunk;
     int64_t next_ns;
 };
@@ -39,7 +44,7 @@ static void free_source(struct source *source)
 {
     if (source->progress) {
         slice_reader_close(&source->progress->reader);
-        free(source->progress->floors);
+        free(source->progress->chunks);
         free(source->progress);
     }
     map_free(&source->skipped, free);
@@ -113,22 +118,43 @@ static uint64_t typical_stamp(const struct family *family, const uint8_t *record
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
+/* Returns whether there were any. */
+static bool decode_stragglers(struct source *source, const uint8_t *at, size_t count,
+                              uint64_t floor)
+{
+    const struct family family = *source->family;
+    bool found = false;
+    for (; count--; at += family.size) {
+        if (RARELY(family.stamp(at) < floor)) {
+            family.decode(source, at);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void decode_all(struct source *source, const uint8_t *at, size_t count)
+{
+    const struct family family = *source->family;
+    for (; count--; at += family.size)
+        family.decode(source, at);
+}
+
 static void survey_records(struct source *source, struct slice_reader *reader)
 {
     const struct family *const family = source->family;
     struct source_progress *const progress = source->progress = xcalloc(1, sizeof *progress);
-    uint64_t floor = 1;
+    struct chunk chunk = {.floor = 1};
     const uint8_t *records = NULL;
     for (size_t count; (count = slice_reader_next(reader, &records));) {
         /* Nothing is known before the first chunk, so all of it counts as stragglers. */
-        const bool all_now = !family->stamp || !progress->chunk_count;
-        for (const uint8_t *at = records; at < records + count * family->size; at += family->size) {
-            if (all_now || family->stamp(at) < floor)
-                family->decode(source, at);
-        }
+        if (!family->stamp || !progress->chunk_count)
+            decode_all(source, records, count);
+        else
+            chunk.has_stragglers = decode_stragglers(source, records, count, chunk.floor);
         if (family->stamp) {
-            *APPEND(progress->floors, progress->chunk_count) = floor;
-            floor = MAX(floor, typical_stamp(family, records, count));
+            *APPEND(progress->chunks, progress->chunk_count) = chunk;
+            chunk.floor = MAX(chunk.floor, typical_stamp(family, records, count));
         }
     }
 }
@@ -138,7 +164,7 @@ static void find_next_time(struct source *source)
     struct source_progress *const progress = source->progress;
     progress->next_ns = INT64_MAX;
     if (progress->next_chunk < progress->chunk_count)
-        progress->next_ns = source_time(source, progress->floors[progress->next_chunk]);
+        progress->next_ns = source_time(source, progress->chunks[progress->next_chunk].floor);
     else
         slice_reader_close(&progress->reader);
 }
@@ -174,11 +200,14 @@ static int64_t advance(struct source *source)
 {
     const struct family *const family = source->family;
     struct source_progress *const progress = source->progress;
-    const uint64_t floor = progress->floors[progress->next_chunk++];
+    const struct chunk chunk = progress->chunks[progress->next_chunk++];
     const uint8_t *records = NULL;
-    const size_t size = slice_reader_next(&progress->reader, &records) * family->size;
-    for (size_t at = 0; at < size; at += family->size) {
-        if (family->stamp(records + at) >= floor)
+    const size_t count = slice_reader_next(&progress->reader, &records),
+                 size = count * family->size;
+    if (!chunk.has_stragglers)
+        decode_all(source, records, count);
+    for (size_t at = 0; chunk.has_stragglers && at < size; at += family->size) {
+        if (family->stamp(records + at) >= chunk.floor)
             family->decode(source, records + at);
     }
     find_next_time(source);
