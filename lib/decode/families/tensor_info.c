@@ -212,12 +212,31 @@ void describe_tensors(const uint8_t *first, size_t count, struct tensors *tensor
     tensors->output_formats = list(first, count, true, put_format);
 }
 
+/* A model runs the same ops in every step, so most records were spelled before. */
+static const struct tensors *spelled(const uint8_t *first, size_t count)
+{
+    static struct remembered {
+        size_t count;
+        uint8_t raw[TENSORS_MAX * TENSOR_SIZE];
+        struct tensors tensors;
+    } cache[1024];
+    const size_t size = count * TENSOR_SIZE;
+    struct remembered *const entry = &cache[hash_bytes(first, size) % COUNT_OF(cache)];
+    if (!entry->tensors.head.width || entry->count != count ||
+        memcmp(entry->raw, first, size) != 0) {
+        entry->count = count;
+        memcpy(entry->raw, first, size);
+        entry->tensors = tensors_blank;
+        describe_tensors(first, count, &entry->tensors);
+    }
+    return &entry->tensors;
+}
+
 static void decode(struct source *source, const uint8_t *record)
 {
-    struct tensors tensors = tensors_blank;
+    struct tensors tensors = *spelled(record + 36, MIN(load_u32(record + 32), TENSORS_MAX));
     tensors.start_ns = host_time(source, record);
     tensors.thread = host_thread(record);
-    describe_tensors(record + 36, MIN(load_u32(record + 32), TENSORS_MAX), &tensors);
     source_put(source, &tensors.head);
 }
 
