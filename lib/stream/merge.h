@@ -7,6 +7,7 @@
 #ifndef STREAM_MERGE_H
 #define STREAM_MERGE_H
 
+#include "base/memory.h"
 #include "base/spool.h"
 #include "stream/rows.h"
 
@@ -23,6 +24,7 @@ struct merge {
     uint32_t *kinds;
     size_t kind_count;
     struct merge_queue *least; /* found by merge_next_time() */
+    int64_t rival_ns;          /* the least head of the other queues */
 };
 
 /* Fixes the kind's place among equal times. Kinds that were not added take the next place. */
@@ -40,9 +42,15 @@ static inline int64_t merge_next_time(struct merge *merge)
         if (!merge->queue_count)
             return INT64_MAX;
         struct merge_queue *least = merge->queues;
-        for (size_t i = 1; i < merge->queue_count; i++)
-            least = merge->queues[i].head_ns < least->head_ns ? &merge->queues[i] : least;
+        int64_t least_ns = least->head_ns, rival_ns = INT64_MAX;
+        for (struct merge_queue *queue = least + 1; queue < merge->queues + merge->queue_count;
+             queue++) {
+            rival_ns = MIN(rival_ns, MAX(least_ns, queue->head_ns));
+            least = queue->head_ns < least_ns ? queue : least;
+            least_ns = MIN(least_ns, queue->head_ns);
+        }
         merge->least = least;
+        merge->rival_ns = rival_ns;
     }
     return merge->least->head_ns;
 }
@@ -65,12 +73,13 @@ void merge_queue_end_run(struct merge_queue *queue);
 static inline void merge_pop(struct merge *merge)
 {
     struct merge_queue *const queue = merge->least;
-    merge->least = NULL;
     queue->head += record_size((const struct record *)queue->head);
     if (queue->head == queue->end)
         merge_queue_end_run(queue);
     else
         merge_queue_read_head(queue);
+    if (queue->head_ns >= merge->rival_ns)
+        merge->least = NULL;
 }
 
 #endif
