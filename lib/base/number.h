@@ -28,7 +28,7 @@ static inline int64_t or_else(int64_t value, int64_t fallback)
 static inline int64_t add_clamped(int64_t a, int64_t b)
 {
     int64_t sum;
-    if (__builtin_add_overflow(a, b, &sum) || sum == ABSENT)
+    if (RARELY(__builtin_add_overflow(a, b, &sum)) || RARELY(sum == ABSENT))
         return b > 0 ? INT64_MAX : -INT64_MAX;
     return sum;
 }
@@ -36,7 +36,7 @@ static inline int64_t add_clamped(int64_t a, int64_t b)
 static inline int64_t subtract_clamped(int64_t a, int64_t b)
 {
     int64_t difference;
-    if (__builtin_sub_overflow(a, b, &difference) || difference == ABSENT)
+    if (RARELY(__builtin_sub_overflow(a, b, &difference)) || RARELY(difference == ABSENT))
         return b < 0 ? INT64_MAX : -INT64_MAX;
     return difference;
 }

@@ -120,27 +120,52 @@ static void on_batch(void *state, struct batch *batch)
         writer_pass(stage->writer, batch);
 }
 
+static void take_from_host(struct join_stage *stage, const struct record *record, bool is_ahead)
+{
+    struct joining *const joining = &stage->joining;
+    switch (record->kind) {
+    case KIND_CALL:
+    case KIND_CONTEXTS:
+        call_tree_add(&joining->calls, record);
+        comm_calls_add(&joining->calls, record);
+        break;
+    case KIND_OP_INFO:
+    case KIND_TENSORS:
+    case KIND_COPY_INFO:
+        call_tree_add(&joining->calls, record);
+        break;
+    case KIND_COMM_INFO:
+    case KIND_COMM_OP_INFO:
+    case KIND_COMM_STREAM:
+        comm_calls_add(&joining->calls, record);
+        aicpu_add(joining, record);
+        break;
+    case KIND_LAUNCH:
+        launches_add(joining, as_launch(record));
+        if (is_ahead)
+            store_i64(spool_push(&stage->launches_ahead, 8), as_launch(record)->start_ns);
+        break;
+    case KIND_TORCH_OP:
+    case KIND_TORCH_QUEUE:
+        torch_sweep_add(&joining->torch, record);
+        break;
+    case KIND_GRAPH_STREAM:
+    case KIND_GRAPH_OP:
+    case KIND_FUSION_OP:
+        graphs_add(joining, record);
+        break;
+    default:
+        units_take(joining, record);
+    }
+}
+
 /* Takes the next host record if it comes before `limit`. */
-static inline bool step_host(struct join_stage *stage, int64_t limit, bool is_ahead)
+ALWAYS_INLINE bool step_host(struct join_stage *stage, int64_t limit, bool is_ahead)
 {
     const struct record *const record = merge_peek(&stage->host, limit);
     if (!record)
         return false;
-    if (record->kind == KIND_TORCH_OP || record->kind == KIND_TORCH_QUEUE) {
-        torch_sweep_add(&stage->joining.torch, record);
-    } else if (record->kind == KIND_GRAPH_STREAM || record->kind == KIND_GRAPH_OP ||
-               record->kind == KIND_FUSION_OP) {
-        graphs_add(&stage->joining, record);
-    } else if (record->kind != KIND_LAUNCH) {
-        call_tree_add(&stage->joining.calls, record);
-        comm_calls_add(&stage->joining.calls, record);
-        aicpu_add(&stage->joining, record);
-        units_take(&stage->joining, record);
-    } else {
-        launches_add(&stage->joining, as_launch(record));
-        if (is_ahead)
-            store_i64(spool_push(&stage->launches_ahead, 8), as_launch(record)->start_ns);
-    }
+    take_from_host(stage, record, is_ahead);
     merge_pop(&stage->host);
     return true;
 }

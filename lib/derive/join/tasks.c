@@ -74,6 +74,7 @@ static void add_counts(struct core_counters *sum, const struct counters *counter
     memcpy(counts, (const char *)counters + offsetof(struct counters, c0), sizeof counts);
     sum->cycles = add_clamped(sum->cycles, or_else(counters->cycles, 0));
     sum->busy_ns = MAX(sum->busy_ns, counters->busy_ns);
+    UNROLLED
     for (size_t i = 0; i < COUNTERS_MAX; i++)
         sum->counts[i] = add_clamped(sum->counts[i], or_else(counts[i], 0));
 }
