@@ -2,6 +2,8 @@
 #ifndef BASE_HINTS_H
 #define BASE_HINTS_H
 
+#include <stddef.h>
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
@@ -12,5 +14,14 @@
 #else
 #define UNROLLED
 #endif
+
+/* Sends for memory that will be wanted soon, and does not wait for it. */
+ALWAYS_INLINE void prefetch(const void *bytes, size_t size)
+{
+    enum { LINE_SIZE = 64 };
+    for (size_t at = 0; at < size; at += LINE_SIZE)
+        __builtin_prefetch((const char *)bytes + at);
+    __builtin_prefetch((const char *)bytes + size - 1);
+}
 
 #endif

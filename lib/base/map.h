@@ -40,6 +40,12 @@ static inline void *map_get(const struct map *map, uint64_t key)
     return map->count ? map_probe(map, key)->value : NULL;
 }
 
+/* For a key that will be looked up soon. The map must have a capacity. */
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    __builtin_prefetch(&map->entries[hash_word(key) & (map->capacity - 1)]);
+}
+
 /* Both return the value that the key had before, or null. */
 void *map_put(struct map *map, uint64_t key, const void *value);
 void *map_remove(struct map *map, uint64_t key);

@@ -48,13 +48,27 @@ static void forget(struct joining *joining, struct launched *launch)
     free_if_unused(joining, launch);
 }
 
+/*
+ * By its turn to be forgotten, a launch has left the processor's cache. So it is sent for two
+ * turns ahead, and what it points at, one turn.
+ */
+static void forget_oldest(struct joining *joining, struct shelf *shelf)
+{
+    forget(joining, TAILQ_FIRST(&shelf->launches));
+    const struct launched *const next = TAILQ_FIRST(&shelf->launches);
+    prefetch(TAILQ_NEXT(next, on_shelf), sizeof *next);
+    map_prefetch(&next->stream->launches, map_pair(next->batch, next->record.task));
+    if (next->node)
+        prefetch(next->node, sizeof *next->node);
+}
+
 static void shelve(struct joining *joining, struct launched *launch, enum launch_shelf where)
 {
     launch->shelf = where;
     struct shelf *const shelf = shelf_of(joining, launch);
     TAILQ_INSERT_TAIL(&shelf->launches, launch, on_shelf);
     if (++shelf->count > (where == SHELF_PENDING ? PENDING_MAX : SPENT_MAX) && where != SHELF_GRAPH)
-        forget(joining, TAILQ_FIRST(&shelf->launches));
+        forget_oldest(joining, shelf);
 }
 
 static void take_copy(struct launched *launch, struct copy_info *copy)
