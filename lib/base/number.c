@@ -5,86 +5,22 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/bytes.h"
+#include "base/digits.h"
 #include "base/memory.h"
-
-enum { NUMBER_ROOM = 32, EIGHT_DIGITS = 100000000 };
-
-int64_t round_to_int(double value)
-{
-    if (!(fabs(value) < 9e18))
-        return ABSENT;
-    /* Adding a half would itself round: just below 0.5, and for odd numbers above 2^52. */
-    const int64_t whole = (int64_t)value;
-    const double rest = value - (double)whole;
-    return whole + (rest >= 0.5) - (rest <= -0.5);
-}
-
-/* The digits of a number below 10^8, one a byte, split in parallel within a word. */
-static inline uint64_t spread_digits(uint64_t value)
-{
-    const uint64_t fours = value / 10000 | (value % 10000) << 32;
-    const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007FU;
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000FU;
-    return tens | (twos - 10 * tens) << 8;
-}
-
-#define ASCII_ZEROS UINT64_C(0x3030303030303030)
-
-static inline char *write_leading(char *at, uint64_t value)
-{
-    const uint64_t digits = spread_digits(value);
-    const int zeros = value ? __builtin_ctzll(digits) / 8 : 7;
-    store_u64(at, (digits | ASCII_ZEROS) >> 8 * zeros);
-    return at + 8 - zeros;
-}
-
-static inline char *write_eight(char *at, uint64_t value)
-{
-    store_u64(at, spread_digits(value) | ASCII_ZEROS);
-    return at + 8;
-}
-
-static inline char *write_uint(char *at, uint64_t value)
-{
-    if (value < 10) {
-        *at = (char)('0' + value);
-        return at + 1;
-    }
-    if (value < EIGHT_DIGITS)
-        return write_leading(at, value);
-    const uint64_t high = value / EIGHT_DIGITS;
-    if (high < EIGHT_DIGITS)
-        at = write_leading(at, high);
-    else
-        at = write_eight(write_leading(at, high / EIGHT_DIGITS), high % EIGHT_DIGITS);
-    return write_eight(at, value % EIGHT_DIGITS);
-}
-
-static inline uint64_t write_sign(char **at, int64_t value)
-{
-    if (value >= 0)
-        return (uint64_t)value;
-    *(*at)++ = '-';
-    return -(uint64_t)value;
-}
 
 void put_uint(struct buffer *out, uint64_t value)
 {
-    buffer_commit(out, write_uint(buffer_reserve(out, NUMBER_ROOM), value));
+    buffer_commit(out, write_uint(buffer_reserve(out, DIGITS_ROOM), value));
 }
 
 void put_int(struct buffer *out, int64_t value)
 {
-    char *at = buffer_reserve(out, NUMBER_ROOM);
-    const uint64_t magnitude = write_sign(&at, value);
-    buffer_commit(out, write_uint(at, magnitude));
+    buffer_commit(out, write_int(buffer_reserve(out, DIGITS_ROOM), value));
 }
 
 static inline void put_scaled(struct buffer *out, int64_t value, uint64_t unit, int decimals)
 {
-    char *at = buffer_reserve(out, NUMBER_ROOM + 10);
+    char *at = buffer_reserve(out, DIGITS_ROOM + 10);
     const uint64_t magnitude = write_sign(&at, value);
     at = write_uint(at, magnitude / unit);
     if (decimals) {
@@ -98,28 +34,7 @@ static inline void put_scaled(struct buffer *out, int64_t value, uint64_t unit, 
 
 void put_thousandths(struct buffer *out, int64_t value)
 {
-    /* Times come in runs that share all but their last digits. */
-    static uint64_t known_high;
-    static char known_digits[NUMBER_ROOM];
-    static size_t known_size;
-
-    char *at = buffer_reserve(out, 2 * NUMBER_ROOM);
-    const uint64_t magnitude = write_sign(&at, value), high = magnitude / EIGHT_DIGITS;
-    const uint64_t low = spread_digits(magnitude % EIGHT_DIGITS);
-    int zeros = 0;
-    if (high) {
-        if (high != known_high)
-            known_size = (size_t)(write_uint(known_digits, high) - known_digits);
-        known_high = high;
-        memcpy(at, known_digits, 16);
-        at += known_size;
-    } else {
-        zeros = __builtin_ctzll(low | UINT64_C(1) << 32) / 8;
-    }
-    store_u64(at, (low | ASCII_ZEROS) >> 8 * zeros);
-    at += 5 - zeros;
-    store_u32(at, (uint32_t)((low | ASCII_ZEROS) >> 40 << 8) | '.');
-    buffer_commit(out, at + 4);
+    buffer_commit(out, write_thousandths(buffer_reserve(out, DIGITS_ROOM), value));
 }
 
 void put_fixed(struct buffer *out, double value, int decimals)
@@ -142,7 +57,7 @@ void put_real(struct buffer *out, double value)
         put_fixed(out, value, 1);
         return;
     }
-    char digits[NUMBER_ROOM];
+    char digits[DIGITS_ROOM];
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if (strtod(digits, NULL) == value)

@@ -42,7 +42,15 @@ static inline int64_t subtract_clamped(int64_t a, int64_t b)
 }
 
 /* The nearest integer; ABSENT for NaN and for what does not fit. */
-int64_t round_to_int(double value);
+static inline int64_t round_to_int(double value)
+{
+    if (!(fabs(value) < 9e18))
+        return ABSENT;
+    /* Adding a half would itself round: just below 0.5, and for odd numbers above 2^52. */
+    const int64_t whole = (int64_t)value;
+    const double rest = value - (double)whole;
+    return whole + (rest >= 0.5) - (rest <= -0.5);
+}
 
 void put_uint(struct buffer *out, uint64_t value);
 void put_int(struct buffer *out, int64_t value);
