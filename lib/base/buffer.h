@@ -30,6 +30,17 @@ static inline void buffer_commit(struct buffer *buffer, const char *end)
     buffer->size = (size_t)(end - buffer->bytes);
 }
 
+/* For filling that room: both return where the bytes end. */
+ALWAYS_INLINE char *write_bytes(char *at, const void *bytes, size_t size)
+{
+    return (char *)memcpy(at, bytes, size) + size;
+}
+
+ALWAYS_INLINE char *write_string(char *at, const char *string)
+{
+    return write_bytes(at, string, strlen(string));
+}
+
 /* Lengthens the buffer by `size` bytes, which the caller fills. */
 static inline char *buffer_extend(struct buffer *buffer, size_t size)
 {

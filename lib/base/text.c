@@ -46,7 +46,7 @@ static void page_out(void)
 
 static struct text *allocate(size_t size)
 {
-    size = (sizeof(struct text) + size + 8) & ~(size_t)7;
+    size = (sizeof(struct text) + size + 8) & ~(size_t)7; /* write_text() reads the padding */
     if (size > pool.room) {
         struct chunk *const chunk = APPEND(pool.chunks, pool.chunk_count);
         chunk->spilled = pool.in_memory >= MEMORY_BUDGET;

@@ -71,9 +71,30 @@ static inline const char *text_or(const struct text *text, const char *fallback)
     return text ? text->bytes : fallback;
 }
 
+/* The room that write_text() needs. */
+static inline size_t text_room(const struct text *text)
+{
+    return (size_t)text->size + 8;
+}
+
+/* Returns where it ends. Texts are padded to whole words, so the short ones need no call. */
+ALWAYS_INLINE char *write_text(char *at, const struct text *text)
+{
+    const size_t size = text->size, last_word = size & ~(size_t)7;
+    if (size < 8) {
+        memcpy(at, text->bytes, 8);
+    } else if (size < 32) {
+        memcpy(at, text->bytes, 16);
+        memcpy(at + last_word - 8, text->bytes + last_word - 8, 16);
+    } else {
+        memcpy(at, text->bytes, size);
+    }
+    return at + size;
+}
+
 static inline void buffer_add_text(struct buffer *buffer, const struct text *text)
 {
-    buffer_add(buffer, text->bytes, text->size);
+    buffer_commit(buffer, write_text(buffer_reserve(buffer, text_room(text)), text));
 }
 
 /*

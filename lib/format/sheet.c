@@ -17,6 +17,7 @@ static struct buffer *row_buffer(struct sheet *sheet)
 void sheet_open(struct sheet *sheet, const char *path, enum sheet_style style)
 {
     *sheet = (struct sheet){.style = style, .path = path ? xstrdup(path) : NULL};
+    sheet->separator = style == SHEET_CSV ? ',' : '\0';
     sheet->aligned = style == SHEET_ALIGNED ? aligned_new() : NULL;
     sheet->cells = row_buffer(sheet);
 }
@@ -143,15 +144,13 @@ void sheet_bytes(struct sheet *sheet, const char *bytes, size_t size)
     }
 }
 
-void sheet_text(struct sheet *sheet, const struct text *text, const char *absent)
+void sheet_present_text(struct sheet *sheet, const struct text *text)
 {
-    if (!text)
-        sheet_word(sheet, absent);
-    else if (text->traits & TEXT_NEEDS_CSV_QUOTES || sheet->style == SHEET_JSON ||
-             starts_like_formula(text->bytes))
+    if (text->traits & TEXT_NEEDS_CSV_QUOTES || sheet->style == SHEET_JSON ||
+        starts_like_formula(text->bytes))
         sheet_bytes(sheet, text->bytes, text->size);
     else
-        buffer_add_text(sheet_cell(sheet), text);
+        buffer_commit(sheet->cells, write_text(sheet_cell_room(sheet, text_room(text)), text));
 }
 
 void sheet_value(struct sheet *sheet, struct value value, const char *absent)

@@ -6,6 +6,7 @@
 #ifndef FORMAT_SHEET_H
 #define FORMAT_SHEET_H
 
+#include "base/digits.h"
 #include "base/output.h"
 #include "stream/record.h"
 
@@ -21,6 +22,7 @@ struct sheet {
     char *path;
     struct output output;
     bool is_open, is_inside_row;
+    char separator;
     struct buffer headings, new_headings, row;
     struct buffer *cells; /* where the next cell goes */
     struct aligned *aligned;
@@ -42,33 +44,50 @@ void sheet_end_headings(struct sheet *sheet);
 /* A cell for each item of a comma-separated list. */
 void sheet_list(struct sheet *sheet, const char *items);
 
+/* Starts a cell with so much room, for what needs no quoting; then buffer_commit() to `cells`. */
+ALWAYS_INLINE char *sheet_cell_room(struct sheet *sheet, size_t room)
+{
+    const bool follows = sheet->is_inside_row;
+    sheet->is_inside_row = true;
+    char *const at = buffer_reserve(sheet->cells, 1 + room);
+    *at = sheet->separator;
+    return at + follows;
+}
+
 /* Starts a cell, for the caller to fill with what needs no quoting. */
 static inline struct buffer *sheet_cell(struct sheet *sheet)
 {
-    if (sheet->is_inside_row)
-        buffer_add_char(sheet->cells, sheet->style == SHEET_CSV ? ',' : '\0');
-    sheet->is_inside_row = true;
+    buffer_commit(sheet->cells, sheet_cell_room(sheet, 0));
     return sheet->cells;
 }
 
-static inline void sheet_word(struct sheet *sheet, const char *word)
+ALWAYS_INLINE void sheet_word(struct sheet *sheet, const char *word)
 {
-    buffer_add_string(sheet_cell(sheet), word);
+    buffer_commit(sheet->cells, write_string(sheet_cell_room(sheet, strlen(word)), word));
 }
 
 /* Bytes that are UTF-8, and may hold anything. */
 void sheet_bytes(struct sheet *sheet, const char *bytes, size_t size);
 
+void sheet_present_text(struct sheet *sheet, const struct text *text);
+
 /* The following write `absent` for an absent value. */
-void sheet_text(struct sheet *sheet, const struct text *text, const char *absent);
 void sheet_value(struct sheet *sheet, struct value value, const char *absent);
+
+ALWAYS_INLINE void sheet_text(struct sheet *sheet, const struct text *text, const char *absent)
+{
+    if (text)
+        sheet_present_text(sheet, text);
+    else
+        sheet_word(sheet, absent);
+}
 
 static inline void sheet_int(struct sheet *sheet, int64_t value, const char *absent)
 {
     if (value == ABSENT)
         sheet_word(sheet, absent);
     else
-        put_int(sheet_cell(sheet), value);
+        buffer_commit(sheet->cells, write_int(sheet_cell_room(sheet, DIGITS_ROOM), value));
 }
 
 void sheet_end_row(struct sheet *sheet);

@@ -27,13 +27,13 @@ bool trace_shows(const struct trace *trace, const struct lane *lane)
     return lane->is_shown;
 }
 
-static struct buffer *open_event(struct trace *trace, struct event_at_hand event)
+ALWAYS_INLINE struct buffer *open_event(struct trace *trace, struct event_at_hand event)
 {
     struct buffer *const out = &trace->output->buffer;
-    if (event.is_shown && !event.flow_phase)
+    if (RARELY(!event.lane->heading->is_used) && event.is_shown && !event.flow_phase)
         announce(trace, event.lane->heading);
+    event.offset = out->size;
     trace->event = event;
-    trace->event.offset = out->size;
     buffer_add_string(out, ",\n{\"name\":\"");
     return out;
 }
@@ -44,7 +44,7 @@ struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_
                       (struct event_at_hand){.lane = lane, .time_ns = time_ns, .is_shown = true});
 }
 
-static struct buffer *begin_if_shown(struct trace *trace, struct lane *lane, int64_t time_ns)
+ALWAYS_INLINE struct buffer *begin_if_shown(struct trace *trace, struct lane *lane, int64_t time_ns)
 {
     return open_event(trace, (struct event_at_hand){.lane = lane,
                                                     .time_ns = time_ns,
@@ -71,9 +71,7 @@ void trace_end(struct trace *trace)
 {
     struct buffer *const out = &trace->output->buffer;
     const struct event_at_hand *const event = &trace->event;
-    if (trace->has_arguments)
-        buffer_add_char(out, '}');
-    buffer_add_char(out, '}');
+    buffer_commit(out, write_string(buffer_reserve(out, 2), "}}") - !trace->has_arguments);
     trace->has_arguments = false;
     if (!event->is_shown)
         out->size = event->offset;
@@ -148,29 +146,37 @@ void trace_end_capture(struct trace *trace)
     trace->scene = NULL;
 }
 
+ALWAYS_INLINE char *write_time(char *at, const struct trace *trace, int64_t time_ns)
+{
+    const bool is_quoted = trace->epoch;
+    const int64_t shifted_ns = add_clamped(time_ns, trace->shift_ns);
+    *at = '"';
+    at = write_thousandths(at + is_quoted, shifted_ns);
+    *at = '"';
+    return at + is_quoted;
+}
+
 void trace_put_time(struct trace *trace, int64_t time_ns)
 {
     struct buffer *const out = &trace->output->buffer;
-    if (trace->epoch)
-        buffer_add_char(out, '"');
-    put_thousandths(out, add_clamped(time_ns, trace->shift_ns));
-    if (trace->epoch)
-        buffer_add_char(out, '"');
+    buffer_commit(out, write_time(buffer_reserve(out, DIGITS_ROOM + 2), trace, time_ns));
 }
 
 void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us)
 {
+    static const char key[] = ",\"ts\":";
     struct buffer *const out = &trace->output->buffer;
-    memcpy(buffer_reserve(out, sizeof lane->ids), lane->ids,
-           sizeof lane->ids); /* a fixed size is quicker */
-    out->size += lane->ids_size;
-    if (time_ns == ABSENT)
-        return;
-    buffer_add_string(out, ",\"ts\":");
-    if (isnan(late_us))
-        trace_put_time(trace, time_ns);
-    else
+    char *at = buffer_reserve(out, sizeof lane->ids + sizeof key + DIGITS_ROOM + 2);
+    memcpy(at, lane->ids, sizeof lane->ids); /* a fixed size is quicker */
+    at += lane->ids_size;
+    if (time_ns == ABSENT) {
+        buffer_commit(out, at);
+    } else if (isnan(late_us)) {
+        buffer_commit(out, write_time(write_string(at, key), trace, time_ns));
+    } else {
+        buffer_commit(out, write_string(at, key));
         put_real(out, late_us);
+    }
 }
 
 struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *prefix,

@@ -11,6 +11,7 @@
 #ifndef FORMAT_TRACE_H
 #define FORMAT_TRACE_H
 
+#include "base/digits.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/sorter.h"
@@ -108,27 +109,30 @@ void trace_point(struct trace *trace, struct lane *lane, const char *name, const
 void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
                      int64_t time_ns, uint64_t key);
 
+/* Writes an argument's key, which needs no escapes, with room behind it; for buffer_commit(). */
+ALWAYS_INLINE char *trace_write_key(struct trace *trace, const char *key, size_t room)
+{
+    static const char first[] = ",\"args\":{\"";
+    char *at = buffer_reserve(&trace->output->buffer, sizeof first + strlen(key) + 2 + room);
+    at = trace->has_arguments ? write_string(at, ",\"") : write_string(at, first);
+    trace->has_arguments = true;
+    return write_string(write_string(at, key), "\":");
+}
+
 /* Starts an argument, whose key needs no escapes; the caller appends its value. */
 ALWAYS_INLINE struct buffer *trace_argument(struct trace *trace, const char *key)
 {
     struct buffer *const out = &trace->output->buffer;
-    if (!trace->has_arguments)
-        buffer_add_string(out, ",\"args\":");
-    const size_t size = strlen(key); /* a constant, as this is inlined */
-    char *const at = buffer_extend(out, size + 4);
-    at[0] = trace->has_arguments ? ',' : '{';
-    memcpy(at + 2, key, size + 1);
-    at[1] = at[size + 2] = '"';
-    at[size + 3] = ':';
-    trace->has_arguments = true;
+    buffer_commit(out, trace_write_key(trace, key, 0));
     return out;
 }
 
 /* These leave an absent value out. */
 ALWAYS_INLINE void trace_int(struct trace *trace, const char *key, int64_t value)
 {
+    struct buffer *const out = &trace->output->buffer;
     if (value != ABSENT)
-        put_int(trace_argument(trace, key), value);
+        buffer_commit(out, write_int(trace_write_key(trace, key, DIGITS_ROOM), value));
 }
 
 static inline void trace_real(struct trace *trace, const char *key, double value)
@@ -139,8 +143,15 @@ static inline void trace_real(struct trace *trace, const char *key, double value
 
 ALWAYS_INLINE void trace_text(struct trace *trace, const char *key, const struct text *text)
 {
-    if (text)
+    struct buffer *const out = &trace->output->buffer;
+    if (!text)
+        return;
+    if (RARELY(text->traits & TEXT_NEEDS_JSON_ESCAPE)) {
         json_put_text(trace_argument(trace, key), text);
+        return;
+    }
+    char *const at = write_string(trace_write_key(trace, key, text_room(text) + 2), "\"");
+    buffer_commit(out, write_string(write_text(at, text), "\""));
 }
 
 /* Appends a time as `ts` has it. */

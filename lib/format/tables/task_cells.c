@@ -56,6 +56,19 @@ bool metric_columns_are_filled(struct metric_columns *metrics, const struct reco
     return false;
 }
 
+/* Returns false, having written nothing, unless it is the usual figure: three decimals or fewer. */
+static bool put_trimmed(struct sheet *sheet, const struct metric_column *column, struct value value)
+{
+    int64_t thousandths = value.as.integer;
+    if (value.type == TYPE_REAL && !column->keeps_zeros && fabs(value.as.real) < 1e11)
+        thousandths = round_to_int(value.as.real * 1000);
+    else if (value.type != TYPE_INT || !column->is_time)
+        return false;
+    const char *const end = write_thousandths(sheet_cell_room(sheet, DIGITS_ROOM), thousandths);
+    buffer_commit(sheet->cells, end - (end[-1] == '0' ? 1 + (end[-2] == '0') : 0));
+    return true;
+}
+
 void metric_columns_put(struct metric_columns *metrics, struct table_run *run,
                         const struct record *record)
 {
@@ -63,16 +76,17 @@ void metric_columns_put(struct metric_columns *metrics, struct table_run *run,
     for (size_t i = 0; i < metrics->count; i++) {
         const struct metric_column *const column = &metrics->columns[i];
         struct value value = record_value(kind, record, column->slot);
-        if (column->is_time && value.type == TYPE_REAL) /* as after a trip through pandas */
-            value = (struct value){TYPE_INT, {.integer = round_to_int(value.as.real)}};
+        if (column->is_time && value.type == TYPE_REAL) { /* as after a trip through pandas */
+            value.as.integer = round_to_int(value.as.real);
+            value.type = value.as.integer == ABSENT ? 0 : TYPE_INT;
+        }
+        if (put_trimmed(run->sheet, column, value))
+            continue;
         if (value.type == TYPE_REAL)
             put_fixed(sheet_cell(run->sheet), value.as.real, 3);
-        else if (value.type == TYPE_INT && column->is_time)
-            cell_us(run, value.as.integer);
         else
             sheet_value(run->sheet, value, NOT_AVAILABLE);
-        if (value.type == TYPE_REAL ? !column->keeps_zeros
-                                    : value.type == TYPE_INT && column->is_time)
+        if (value.type == TYPE_REAL && !column->keeps_zeros)
             trim_fraction(run->sheet->cells, 1);
     }
 }
