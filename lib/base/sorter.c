@@ -9,12 +9,6 @@
 
 enum { LANES = 4, FAN_IN = 16, DEFAULT_BUDGET = 4 << 20, NODE_OVERHEAD = 40 };
 
-struct sorter_entry {
-    int64_t key;
-    uint64_t arrival;
-    char item[];
-};
-
 struct sorter_run {
     struct spool entries;
     const struct sorter_entry *last; /* of a lane; the newest item of a spool stays in memory */
@@ -144,20 +138,13 @@ void sorter_push(struct sorter *sorter, int64_t key, const void *item, size_t si
         spill_heap(sorter);
 }
 
-void *sorter_peek(struct sorter *sorter, int64_t *key)
+void sorter_find_least(struct sorter *sorter)
 {
-    if (!sorter->count)
-        return NULL;
-    if (!sorter->least) {
-        struct spool *run = least_run(sorter, 0);
-        if (run && sorter->heap_count && precedes(sorter, sorter->heap->entry, spool_peek(run)))
-            run = NULL;
-        sorter->least_from = run;
-        sorter->least = run ? spool_peek(run) : sorter->heap->entry;
-    }
-    if (key)
-        *key = sorter->least->key;
-    return sorter->least->item;
+    struct spool *run = least_run(sorter, 0);
+    if (run && sorter->heap_count && precedes(sorter, sorter->heap->entry, spool_peek(run)))
+        run = NULL;
+    sorter->least_from = run;
+    sorter->least = run ? spool_peek(run) : sorter->heap->entry;
 }
 
 void sorter_pop(struct sorter *sorter)

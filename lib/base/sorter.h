@@ -15,6 +15,12 @@
 
 enum { SORTER_ITEM_MAX = SPOOL_ITEM_MAX - 16 };
 
+struct sorter_entry {
+    int64_t key;
+    uint64_t arrival;
+    char item[];
+};
+
 struct sorter {
     int (*compare)(const void *a, const void *b, void *context);
     void *context;
@@ -33,8 +39,19 @@ struct sorter {
 
 void sorter_push(struct sorter *sorter, int64_t key, const void *item, size_t size);
 
+void sorter_find_least(struct sorter *sorter);
+
 /* The least item, or null; `key`, unless null, receives its key. Valid until a push or pop. */
-void *sorter_peek(struct sorter *sorter, int64_t *key);
+static inline void *sorter_peek(struct sorter *sorter, int64_t *key)
+{
+    if (!sorter->count)
+        return NULL;
+    if (!sorter->least)
+        sorter_find_least(sorter);
+    if (key)
+        *key = sorter->least->key;
+    return sorter->least->item;
+}
 
 /* The least item if its key is below `limit`, else null. */
 static inline void *sorter_peek_before(struct sorter *sorter, int64_t limit)

@@ -49,6 +49,11 @@ struct trace {
     struct map processes, vendor_pids;
     struct heading *headings, *capture_headings;
     struct sorter slices, flow_ends;
+    struct numbered_lane {
+        const struct layer *layer;
+        int64_t device, id;
+        struct lane *lane;
+    } last_numbered[2]; /* of a device, and of the host */
     struct event_at_hand {
         size_t offset; /* in the output's buffer */
         struct lane *lane;
@@ -85,9 +90,18 @@ static inline struct lane *trace_named_lane(struct trace *trace, const struct la
     return lane ? lane : trace_add_lane(trace, layer, device, id, text_of(name));
 }
 
+struct lane *trace_obtain_numbered_lane(struct trace *trace, const struct layer *layer,
+                                        int64_t device, int64_t id, const char *word);
+
 /* Finds it, or adds it as "<word> <id>". */
-struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer, int64_t device,
-                                 int64_t id, const char *word);
+static inline struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer,
+                                               int64_t device, int64_t id, const char *word)
+{
+    const struct numbered_lane *const last = &trace->last_numbered[device == ON_THE_HOST];
+    return last->id == id && last->layer == layer && last->device == device
+               ? last->lane
+               : trace_obtain_numbered_lane(trace, layer, device, id, word);
+}
 
 const struct text *trace_lane_name(const struct lane *lane);
 

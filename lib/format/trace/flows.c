@@ -91,19 +91,33 @@ static const char *fixed_name(const char *category)
     return strcmp(category, "async_task_queue") == 0 ? "enqueue_to_dequeue" : NULL;
 }
 
-static void put_arrow_end(struct trace *trace, const char *category, uint64_t id, const char *phase,
-                          const struct place *place)
+/* What the two ends of an arrow have in common: from the name up to the phase. */
+static void spell_arrow(const struct trace *trace, const char *category, uint64_t id,
+                        struct buffer *out)
 {
-    struct buffer *const out = trace_begin(trace, place->lane, place->time_ns);
     const char *const name = fixed_name(category);
-    buffer_add_string(out, name ? name : category);
+    const size_t size = strlen(category);
+    out->size = 0;
+    buffer_add(out, name ? name : category, name ? strlen(name) : size);
     if (trace->epoch && !name)
         put_uint(out, id);
     buffer_add_string(out, "\",\"cat\":\"");
-    buffer_add_string(out, category);
-    buffer_add_string(out, trace->epoch ? "\",\"id\":\"" : "\",\"id\":");
-    put_uint(out, id);
-    buffer_add_string(out, trace->epoch ? "\"," : ",");
+    buffer_add(out, category, size);
+    if (trace->epoch) {
+        buffer_add_string(out, "\",\"id\":\"");
+        put_uint(out, id);
+        buffer_add_char(out, '"');
+    } else {
+        buffer_add_string(out, "\",\"id\":");
+        put_uint(out, id);
+    }
+}
+
+ALWAYS_INLINE void put_arrow_end(struct trace *trace, const struct buffer *common,
+                                 const char *phase, const struct place *place)
+{
+    struct buffer *const out = trace_begin(trace, place->lane, place->time_ns);
+    buffer_add(out, common->bytes, common->size);
     buffer_add_string(out, phase);
     trace_put_place(trace, place->lane, place->time_ns, place->late_us);
     buffer_add_char(out, '}');
@@ -118,9 +132,11 @@ static void put_arrow(struct trace *trace, const struct arrow *arrow)
     struct tie tie = tie_at(ABSENT);
     tie_to(&tie, trace, &arrow->from);
     tie_to(&tie, trace, &arrow->to);
-    put_arrow_end(trace, arrow->category, id, "\"ph\":\"s\",", &arrow->from);
+    static struct buffer common;
+    spell_arrow(trace, arrow->category, id, &common);
+    put_arrow_end(trace, &common, ",\"ph\":\"s\",", &arrow->from);
     trace_deliver(trace, (struct tie){tie.time_ns, tie.needs_ns, .opens_flow = true});
-    put_arrow_end(trace, arrow->category, id, "\"ph\":\"f\",\"bp\":\"e\",", &arrow->to);
+    put_arrow_end(trace, &common, ",\"ph\":\"f\",\"bp\":\"e\",", &arrow->to);
     trace_deliver(trace, tie);
 }
 

@@ -157,6 +157,7 @@ static void free_process(void *process)
 void lanes_free(struct trace *trace)
 {
     map_free(&trace->processes, free_process);
+    memset(trace->last_numbered, 0, sizeof trace->last_numbered);
 }
 
 static uint64_t process_key(const struct layer *layer, int64_t device)
@@ -193,14 +194,15 @@ struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int6
     return lane;
 }
 
-struct lane *trace_numbered_lane(struct trace *trace, const struct layer *layer, int64_t device,
-                                 int64_t id, const char *word)
+struct lane *trace_obtain_numbered_lane(struct trace *trace, const struct layer *layer,
+                                        int64_t device, int64_t id, const char *word)
 {
-    struct lane *const lane = trace_find_lane(trace, layer, device, id);
-    return lane ? lane
-                : trace_add_lane(trace, layer, device, id,
-                                 id == ABSENT ? text_of(word)
-                                              : text_format("%s %" PRId64, word, id));
+    struct lane *lane = trace_find_lane(trace, layer, device, id);
+    if (!lane)
+        lane = trace_add_lane(trace, layer, device, id,
+                              id == ABSENT ? text_of(word) : text_format("%s %" PRId64, word, id));
+    trace->last_numbered[device == ON_THE_HOST] = (struct numbered_lane){layer, device, id, lane};
+    return lane;
 }
 
 const struct text *trace_lane_name(const struct lane *lane)
