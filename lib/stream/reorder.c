@@ -140,8 +140,10 @@ static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue
             limit = MIN(key, INT64_MAX - 1);
             break;
         }
+        const uint32_t first = done;
         while (done < queue->fresh.count && start_at(queue, done) < key)
-            writer_put(writer, rows_at(&queue->fresh, done++));
+            done++;
+        writer_put_each(writer, &queue->fresh, first, done - first);
         writer_put(writer, old);
         sorter_pop(&queue->backlog);
     }

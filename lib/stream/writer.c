@@ -188,6 +188,23 @@ void writer_put(struct writer *writer, const struct record *record)
         flush_kind(writer, record->kind);
 }
 
+void writer_put_each(struct writer *writer, const struct rows *rows, uint32_t first, uint32_t count)
+{
+    const size_t size = record_size_for(rows->width);
+    for (const uint32_t end = first + count; first < end;) {
+        /* The first may open a batch, and the last that fits has to close it. */
+        writer_put(writer, rows_at(rows, first++));
+        struct rows *const batch = &writer->batches[rows->kind->id];
+        if (!batch->count || batch->width != rows->width)
+            continue;
+        const uint32_t more = MIN(
+            end - first, (uint32_t)MIN(ROWS_MAX - 1, (ROWS_MAX_BYTES - 1) / size) - batch->count);
+        buffer_add(&batch->buffer, rows_at(rows, first), more * size);
+        batch->count += more;
+        first += more;
+    }
+}
+
 void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t first, uint32_t count)
 {
     enum { WORTH_A_FRAME = 64 };
@@ -201,8 +218,7 @@ void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t fi
         first += part.count;
         count -= part.count;
     }
-    while (count--)
-        writer_put(writer, rows_at(rows, first++));
+    writer_put_each(writer, rows, first, count);
 }
 
 void writer_pass(struct writer *writer, struct batch *batch)

@@ -33,7 +33,11 @@ void writer_put(struct writer *writer, const struct record *record);
 /* Before records that came without a capture: keeps them out of the one written last, if any. */
 void writer_separate(struct writer *writer);
 
-/* So many of the rows, from `first` on, without the copy that putting them singly makes. */
+/* As writer_put() for so many of the rows, from `first` on. */
+void writer_put_each(struct writer *writer, const struct rows *rows, uint32_t first,
+                     uint32_t count);
+
+/* The same, but in frames of their own if they are many, which spares a copy. */
 void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t first,
                      uint32_t count);
 
