@@ -11,8 +11,10 @@
 /* Before a loop whose body is so short that counting would be much of its work. */
 #if defined(__clang__) || __GNUC__ >= 8
 #define UNROLLED _Pragma("GCC unroll 4")
+#define FULLY_UNROLLED _Pragma("GCC unroll 32")
 #else
 #define UNROLLED
+#define FULLY_UNROLLED
 #endif
 
 /* Sends for memory that will be wanted soon, and does not wait for it. */

@@ -33,27 +33,41 @@ static void give_up_on_fresh(struct reorder *reorder, struct reorder_queue *queu
     queue->is_unruly = true;
 }
 
-/* Moves the last row, a copy of `record`, back to its place. Returns false if that is too far. */
-static bool settle_last(struct reorder_queue *queue, const struct record *record, int64_t start_ns)
+/*
+ * Of the first `count` rows, moves those that start later up by one, and returns the gap; or
+ * null, and moves nothing, if they are too many.
+ */
+ALWAYS_INLINE void *open_gap(struct reorder_queue *queue, size_t count, int64_t start_ns)
 {
-    const struct rows *const fresh = &queue->fresh;
-    const size_t size = record_size_for(fresh->width);
-    char *const last = fresh->buffer.bytes + fresh->buffer.size - size;
-    char *place = last;
-    int64_t moves_owed = MAX(queue->moves_owed, 0);
-    for (; place > fresh->buffer.bytes &&
-           record_start(queue->kind, (const struct record *)(place - size)) > start_ns;
+    const size_t size = record_size_for(queue->fresh.width);
+    char *const first = queue->fresh.buffer.bytes, *const end = first + count * size;
+    char *place = end;
+    int64_t moves_owed = MAX(queue->moves_owed - REORDER_MOVES_PER_RECORD, 0);
+    for (; place > first && record_start(queue->kind, (const void *)(place - size)) > start_ns;
          place -= size) {
         if (++moves_owed > MOVES_IN_HAND)
-            return false;
+            return NULL;
     }
     queue->moves_owed = moves_owed;
-    static struct wide_record padded;
-    if (record->width != fresh->width)
-        record = record_copy(&padded, (const struct record *)last);
-    memmove(place + size, place, (size_t)(last - place));
-    memcpy(place, record, size);
-    return true;
+    memmove(place + size, place, (size_t)(end - place));
+    return place;
+}
+
+void *reorder_open_place(struct reorder_queue *queue, int64_t start_ns)
+{
+    return open_gap(queue, queue->fresh.count, start_ns);
+}
+
+/* Moves the last row back to its place. Returns false if that is too far. */
+static bool settle_last(struct reorder_queue *queue, int64_t start_ns)
+{
+    static struct wide_record moved;
+    const size_t last = queue->fresh.count - 1;
+    record_copy(&moved, rows_at(&queue->fresh, last));
+    void *const place = open_gap(queue, last, start_ns);
+    if (place)
+        memcpy(place, &moved, record_size(&moved.head));
+    return place != NULL;
 }
 
 void reorder_put_any(struct reorder *reorder, const struct record *record)
@@ -72,11 +86,12 @@ void reorder_put_any(struct reorder *reorder, const struct record *record)
     rows_add(&queue->fresh, record);
     reorder->fresh_bytes += queue->fresh.buffer.size - size_before;
     queue->quick_size = queue->kind->start_slot ? 0 : record_size_for(queue->fresh.width);
-    queue->moves_owed -= REORDER_MOVES_PER_RECORD;
     const bool is_in_order = !size_before || start_ns >= queue->latest_ns;
-    if (is_in_order)
+    if (is_in_order) {
         queue->latest_ns = start_ns;
-    if ((!is_in_order && !settle_last(queue, record, start_ns)) ||
+        queue->moves_owed -= REORDER_MOVES_PER_RECORD;
+    }
+    if ((!is_in_order && !settle_last(queue, start_ns)) ||
         reorder->fresh_bytes > REORDER_FRESH_BYTES_MAX)
         give_up_on_fresh(reorder, queue);
 }

@@ -27,29 +27,45 @@ struct reorder {
 enum { REORDER_FRESH_BYTES_MAX = 4 << 20, REORDER_MOVES_PER_RECORD = 4 };
 
 void reorder_put_any(struct reorder *reorder, const struct record *record);
+void *reorder_open_place(struct reorder_queue *queue, int64_t start_ns);
 
-/*
- * What follows the one before and is like it takes no call. And as the record is only ever copied
- * here, one that the caller has just made from a blank goes from registers to its place.
- */
+/* The place for a record that is like the one before, or null if it takes more than that. */
+ALWAYS_INLINE void *reorder_quick_place(struct reorder *reorder, uint32_t kind, size_t size,
+                                        int64_t start_ns)
+{
+    struct reorder_queue *const queue = reorder->queues[kind];
+    if (RARELY(!queue || queue->quick_size != size ||
+               queue->fresh.buffer.capacity - queue->fresh.buffer.size <= size ||
+               reorder->fresh_bytes + size > REORDER_FRESH_BYTES_MAX))
+        return NULL;
+    void *place = queue->fresh.buffer.bytes + queue->fresh.buffer.size;
+    if (start_ns >= queue->latest_ns) {
+        queue->latest_ns = start_ns;
+        queue->moves_owed -= REORDER_MOVES_PER_RECORD;
+    } else if (!(place = reorder_open_place(queue, start_ns))) {
+        return NULL;
+    }
+    queue->fresh.buffer.size += size;
+    queue->fresh.count++;
+    reorder->fresh_bytes += size;
+    return place;
+}
+
+/* The record is only ever copied here, so one just made from a blank can stay in registers. */
 ALWAYS_INLINE void reorder_put(struct reorder *reorder, const struct record *record)
 {
     const size_t size = record_size(record);
-    const int64_t start_ns = record_int(record, 0);
-    struct reorder_queue *const queue = reorder->queues[record->kind];
-    if (!queue || queue->quick_size != size || start_ns < queue->latest_ns ||
-        queue->fresh.buffer.capacity - queue->fresh.buffer.size <= size ||
-        reorder->fresh_bytes + size > REORDER_FRESH_BYTES_MAX) {
-        reorder_put_any(reorder, record_copy(&reorder->at_hand, record));
-        return;
+    void *const place = reorder_quick_place(reorder, record->kind, size, record_int(record, 0));
+    int64_t *const words = place ? place : &reorder->at_hand;
+    if (__builtin_constant_p(size)) {
+        FULLY_UNROLLED
+        for (size_t i = 0; i < size / 8; i++)
+            words[i] = ((const int64_t *)record)[i];
+    } else {
+        memcpy(words, record, size);
     }
-    char *const room = queue->fresh.buffer.bytes + queue->fresh.buffer.size;
-    queue->fresh.buffer.size += size;
-    queue->fresh.count++;
-    queue->latest_ns = start_ns;
-    queue->moves_owed -= REORDER_MOVES_PER_RECORD;
-    reorder->fresh_bytes += size;
-    memcpy(room, record, size);
+    if (!place)
+        reorder_put_any(reorder, &reorder->at_hand.head);
 }
 
 /* The earliest time that waits, or INT64_MAX. Kinds without a time do not count. */
