@@ -210,38 +210,85 @@ static bool move_to_declared_slot(const struct column *column, const struct rows
     return true;
 }
 
-const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
-                         struct rows *rows)
+/* A payload, taken apart. It lasts until the next one is. */
+struct contents {
+    struct strings strings;
+    struct column columns[FIELDS_MAX];
+    uint32_t column_count;
+};
+
+static struct contents *take_apart(const struct frame_header *header, const uint8_t *payload)
 {
-    static struct strings strings;
-    static struct column columns[FIELDS_MAX];
+    static struct contents contents;
     struct cursor cursor = {payload, payload + header->payload_size};
     const uint8_t *const counts = take(&cursor, 8);
     if (!counts || load_u32(counts + 4) > FIELDS_MAX ||
-        !take_strings(&cursor, load_u32(counts), &strings))
-        return MALFORMED;
-    const uint32_t column_count = load_u32(counts + 4);
-    for (uint32_t i = 0; i < column_count; i++) {
-        if (!take_column(&cursor, header, &columns[i]))
-            return MALFORMED;
+        !take_strings(&cursor, load_u32(counts), &contents.strings))
+        return NULL;
+    contents.column_count = load_u32(counts + 4);
+    for (uint32_t i = 0; i < contents.column_count; i++) {
+        if (!take_column(&cursor, header, &contents.columns[i]))
+            return NULL;
     }
-    if (cursor.at != cursor.end)
-        return MALFORMED;
+    return cursor.at == cursor.end ? &contents : NULL;
+}
 
-    /* Constant columns go into the first row alone, and are copied with it. */
-    rows_start_blank(rows, header->kind);
-    for (uint32_t i = 0; i < column_count; i++) {
-        if (!columns[i].code_size && !fill_column(&columns[i], &strings, rows))
-            return MALFORMED;
+/* Makes one record, with what all of the frame's have in common. */
+static bool fill_constants(const struct contents *contents, struct kind *kind, struct rows *rows)
+{
+    rows_start_blank(rows, kind);
+    for (uint32_t i = 0; i < contents->column_count; i++) {
+        const struct column *const column = &contents->columns[i];
+        if (!column->code_size && !fill_column(column, &contents->strings, rows))
+            return false;
     }
-    rows_repeat_first(rows, header->count);
-    for (uint32_t i = 0; i < column_count; i++) {
-        if (columns[i].code_size && !fill_column(&columns[i], &strings, rows))
-            return MALFORMED;
+    return true;
+}
+
+/* Appends copies of `blanks`, and fills them with the next codes of the other columns. */
+static bool add_tile(struct contents *contents, const struct rows *blanks, uint32_t count,
+                     struct rows *rows)
+{
+    const size_t size = count * record_size_for(rows->width);
+    struct rows tile = {
+        rows->kind, count, rows->width, {buffer_extend(&rows->buffer, size), size, size}};
+    memcpy(tile.buffer.bytes, blanks->buffer.bytes, size);
+    rows->count += count;
+    for (uint32_t i = 0; i < contents->column_count; i++) {
+        struct column *const column = &contents->columns[i];
+        if (column->code_size && !fill_column(column, &contents->strings, &tile))
+            return false;
+        column->codes += column->code_size * count;
     }
-    for (uint32_t i = 0; i < column_count; i++) {
-        if (!move_to_declared_slot(&columns[i], rows))
+    return true;
+}
+
+static const char *move_to_declared_slots(const struct contents *contents, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < contents->column_count; i++) {
+        if (!move_to_declared_slot(&contents->columns[i], rows))
             return "a frame gives a declared field the wrong type; see profpipe-records(5)";
     }
     return NULL;
+}
+
+const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
+                         struct rows *rows)
+{
+    /* Every column goes over all rows, so they are taken in tiles that stay in the first cache. */
+    enum { TILE_BYTES = 12 << 10, TILE_ROWS_AT_LEAST = 48 };
+    static struct rows blanks;
+    struct contents *const contents = take_apart(header, payload);
+    if (!contents || !fill_constants(contents, header->kind, &blanks))
+        return MALFORMED;
+    const uint32_t tile_rows = MAX(TILE_BYTES / (uint32_t)blanks.buffer.size, TILE_ROWS_AT_LEAST);
+    rows_repeat_first(&blanks, MIN(tile_rows, header->count));
+    rows_clear(rows);
+    rows->kind = blanks.kind;
+    rows->width = blanks.width;
+    while (rows->count < header->count) {
+        if (!add_tile(contents, &blanks, MIN(tile_rows, header->count - rows->count), rows))
+            return MALFORMED;
+    }
+    return move_to_declared_slots(contents, rows);
 }
