@@ -26,6 +26,16 @@ void condition_bind(struct condition *condition, const struct kind *kind, const 
     }
 }
 
+bool condition_names(const struct condition *condition, const struct text *field)
+{
+    for (; condition; condition = condition->next) {
+        if (text_equal(condition->field.name, field) || text_equal(condition->other.name, field) ||
+            condition_names(condition->operands, field))
+            return true;
+    }
+    return false;
+}
+
 const struct text *condition_unknown_field(const struct condition *condition)
 {
     const struct text *name = NULL;

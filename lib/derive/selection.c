@@ -161,6 +161,12 @@ static bool is_of_other_rank(const struct selection *self)
     return ranks->count && rank != ABSENT && !ranges_contain(ranks, rank);
 }
 
+static bool is_inside(const struct criteria *criteria, const struct batch *batch)
+{
+    return batch->bounds.first_ns >= criteria->from_ns &&
+           batch->bounds.last_ns < or_else(criteria->to_ns, INT64_MAX);
+}
+
 static enum verdict judge_by_header(struct selection *self, const struct batch *batch)
 {
     const struct criteria *const criteria = self->criteria;
@@ -177,9 +183,33 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
     if (!self->batch.spares_calls &&
         (batch->bounds.last_ns < criteria->from_ns || batch->bounds.first_ns >= to_ns))
         return KEEP_NONE;
-    const bool is_inside =
-        batch->bounds.first_ns >= criteria->from_ns && batch->bounds.last_ns < to_ns;
-    return is_inside && !self->tests_records ? KEEP_ALL : KEEP_SOME;
+    return is_inside(criteria, batch) && !self->tests_records ? KEEP_ALL : KEEP_SOME;
+}
+
+static bool tests_field(const void *state, const struct text *name)
+{
+    const struct selection *const self = state;
+    for (size_t i = 0; i < SELECTORS; i++) {
+        if (self->criteria->numbers[i].count && text_equal(self->names[i], name))
+            return true;
+    }
+    return condition_names(self->criteria->where, name);
+}
+
+/* Most frames lack the fields that are tested, or have one value in them. Then one test does. */
+static enum verdict judge_by_columns(struct selection *self, struct batch *batch)
+{
+    const struct record *const common =
+        is_inside(self->criteria, batch)
+            ? batch_common(batch, (struct field_choice){tests_field, self})
+            : NULL;
+    if (!common)
+        batch_rows(batch);
+    bind_tests(self, batch->kind);
+    self->has_decoded = true;
+    if (!common)
+        return KEEP_SOME;
+    return selection_keeps(self, common) ? KEEP_ALL : KEEP_NONE;
 }
 
 enum verdict selection_judge(struct selection *self, struct batch *batch)
@@ -204,13 +234,8 @@ enum verdict selection_judge(struct selection *self, struct batch *batch)
             return KEEP_NONE;
         learn_iterations(self, batch);
     }
-    if (verdict == KEEP_SOME) {
-        batch_rows(batch);
-        bind_tests(self, kind);
-        self->has_decoded = true;
-    }
     self->has_kept |= verdict == KEEP_ALL;
-    return verdict;
+    return verdict == KEEP_SOME ? judge_by_columns(self, batch) : verdict;
 }
 
 static bool is_in_time(const struct selection *self, const struct record *record)

@@ -33,7 +33,7 @@ void selection_free(struct selection *selection);
 
 void selection_open(struct selection *selection, const struct scene *scene);
 
-/* Decodes the batch only if its header does not settle the matter. */
+/* Decodes the batch only if neither its header nor its constant columns settle the matter. */
 enum verdict selection_judge(struct selection *selection, struct batch *batch);
 
 /* For the records of a batch that was just judged KEEP_SOME. */

@@ -35,6 +35,10 @@ const char *frame_check_payload(const struct frame_header *header, const uint8_t
 const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
                          struct rows *rows);
 
+/* One record with the fields that all have alike; or none, if one of the chosen may differ. */
+const char *frame_decode_common(const struct frame_header *header, const uint8_t *payload,
+                                struct field_choice choice, struct rows *rows);
+
 /* Appends one frame with as many of the rows from `first` on as fit, and returns how many. */
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out);
 

@@ -292,3 +292,19 @@ const char *frame_decode(const struct frame_header *header, const uint8_t *paylo
     }
     return move_to_declared_slots(contents, rows);
 }
+
+const char *frame_decode_common(const struct frame_header *header, const uint8_t *payload,
+                                struct field_choice choice, struct rows *rows)
+{
+    rows_clear(rows);
+    const struct contents *const contents = take_apart(header, payload);
+    if (!contents)
+        return MALFORMED;
+    for (uint32_t i = 0; i < contents->column_count; i++) {
+        const struct column *const column = &contents->columns[i];
+        if (column->code_size && choice.has(choice.state, header->kind->fields[column->slot].name))
+            return NULL;
+    }
+    return fill_constants(contents, header->kind, rows) ? move_to_declared_slots(contents, rows)
+                                                        : MALFORMED;
+}

@@ -166,6 +166,18 @@ const struct rows *batch_rows(struct batch *batch)
     return &reader->rows;
 }
 
+const struct record *batch_common(struct batch *batch, struct field_choice choice)
+{
+    struct reader *const reader = batch->reader;
+    size_t size = 0;
+    const uint8_t *const frame = reader->has_rows ? NULL : batch_frame(batch, &size);
+    if (!frame ||
+        !accept(reader, frame_decode_common(&reader->header, frame + reader->header.header_size,
+                                            choice, &reader->rows)))
+        return NULL;
+    return reader->rows.count ? rows_at(&reader->rows, 0) : NULL;
+}
+
 static const char *why_no_stream(uint8_t first_byte)
 {
     if (first_byte == '[')

@@ -30,6 +30,12 @@ struct batch *reader_next(struct reader *reader);
 /* The records; none after a failure. */
 const struct rows *batch_rows(struct batch *batch);
 
+/*
+ * A record that stands for all of the batch's in the chosen fields, valid until batch_rows().
+ * Null unless a frame shows that there is one without being unpacked.
+ */
+const struct record *batch_common(struct batch *batch, struct field_choice choice);
+
 /* The checked bytes of the batch's plain frame; null if it was NDJSON, or after a failure. */
 const uint8_t *batch_frame(struct batch *batch, size_t *size);
 

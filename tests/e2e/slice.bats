@@ -48,6 +48,21 @@ names() {
     assert_equal "$(names --model 7 a)" ANclr
 }
 
+@test "frames whose tested fields are constant or missing are judged as their records are" {
+    prof-synth -o job --devices 2 --tasks 3000 --metrics none >/dev/null
+    prof-decode job | prof-hwts >frames
+    prof-decode -j frames >lines
+    local words test kept
+    for words in '--device 1' '--stream 3-' '--device 0 --from 10ms --to 60ms' '-w is_op' \
+        '-w !device' '-w batch<task' '-w level=="node"'; do
+        read -ra test <<<"$words"
+        prof-slice -j "${test[@]}" lines | grep -v watermark | sort >expected
+        prof-slice -j "${test[@]}" frames | grep -v watermark | sort | diff - expected
+        kept=$(grep -c start_ns expected)
+        ((kept > 0 && kept < $(grep -v watermark lines | grep -c start_ns)))
+    done
+}
+
 @test "kinds, ranks and conditions keep context and notes" {
     assert_equal "$(names -k call,l2_cache a)" ANcl
     assert_equal "$(names --rank 1 a raw)" ABNcmo
