@@ -140,6 +140,53 @@ TEST(reorder_keeps_the_promises_of_its_watermarks)
     assert_int_equal(count, COUNT);
 }
 
+struct last_mark {
+    int64_t start_ns, index, count;
+};
+
+static void expect_later_marks(void *state, struct batch *batch)
+{
+    struct last_mark *const last = state;
+    const uint32_t twin = kind_find_slot(batch->kind, TEXT("twin"));
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const struct mark *const mark = as_mark(rows_at(batch_rows(batch), i));
+        assert_true(mark->start_ns > last->start_ns ||
+                    (mark->start_ns == last->start_ns && mark->index > last->index));
+        assert_true(record_int(&mark->head, twin) == (mark->index % 997 ? ABSENT : mark->index));
+        *last = (struct last_mark){mark->start_ns, mark->index, last->count + 1};
+    }
+}
+
+TEST(reorder_is_stable_whatever_the_lag_and_the_widths)
+{
+    enum { COUNT = 60000, RELEASE = 9000 };
+    static struct reorder reorder;
+    static struct wide_record wide;
+    const uint32_t twin = kind_slot(kind_get(KIND_MARK), TEXT("twin"), TYPE_INT);
+    for (size_t lag = 1; lag < RELEASE / 4; lag *= 3) {
+        struct writer *const writer = start_writing(AS_FRAMES);
+        for (int64_t i = 1; i <= COUNT; i++) {
+            struct mark mark = mark_blank;
+            mark.start_ns = i / 4 + (int64_t)random_below(lag);
+            mark.index = i;
+            record_copy(&wide, &mark.head);
+            record_at(&wide, twin)->integer = i;
+            if (i % 997)
+                reorder_put(&reorder, &mark.head);
+            else
+                reorder_put(&reorder, &wide.head);
+            if (i % RELEASE == 0)
+                reorder_release(&reorder, writer, i / 4);
+        }
+        reorder_release(&reorder, writer, INT64_MAX);
+        reorder_free(&reorder);
+        struct last_mark last = {0};
+        run_stage(&(struct stage){.state = &last, .batch = expect_later_marks},
+                  finish_writing(writer), SIZE_MAX);
+        assert_int_equal(last.count, COUNT);
+    }
+}
+
 static void push_to_merge(void *merge, struct batch *batch)
 {
     merge_push(merge, batch_rows(batch));
@@ -172,6 +219,7 @@ int main(void)
         UNIT(damage_and_stages_reach_the_last_stage),
         UNIT(disorder_is_an_error_that_names_prof_sort),
         UNIT(reorder_keeps_the_promises_of_its_watermarks),
+        UNIT(reorder_is_stable_whatever_the_lag_and_the_widths),
         UNIT(merge_orders_by_time_and_then_by_the_place_of_the_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,6 +70,19 @@ TEST(messages_cannot_drive_a_terminal_and_only_the_first_failure_is_told)
     assert_string_equal(messages(), "a?[2J???\n");
 }
 
+TEST(a_text_of_any_size_is_copied_whole_within_its_room)
+{
+    char bytes[80];
+    for (size_t size = 0; size < sizeof bytes; size++) {
+        bytes[size] = (char)('!' + size);
+        const struct text *const text = text_intern(bytes, size);
+        char *const room = xmalloc(text_room(text)); /* exact, for the sanitizer */
+        assert_ptr_equal(write_text(room, text), room + size);
+        assert_true(memcmp(room, bytes, size) == 0);
+        free(room);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -78,6 +91,7 @@ int main(void)
         UNIT(texts_past_the_budget_keep_their_contents_and_their_equality),
         UNIT(lists_match_whole_items),
         UNIT(messages_cannot_drive_a_terminal_and_only_the_first_failure_is_told),
+        UNIT(a_text_of_any_size_is_copied_whole_within_its_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
