@@ -28,17 +28,17 @@ static inline int64_t or_else(int64_t value, int64_t fallback)
 static inline int64_t add_clamped(int64_t a, int64_t b)
 {
     int64_t sum;
-    if (RARELY(__builtin_add_overflow(a, b, &sum)) || RARELY(sum == ABSENT))
+    if (__builtin_add_overflow(a, b, &sum))
         return b > 0 ? INT64_MAX : -INT64_MAX;
-    return sum;
+    return RARELY(sum == ABSENT) ? -INT64_MAX : sum;
 }
 
 static inline int64_t subtract_clamped(int64_t a, int64_t b)
 {
     int64_t difference;
-    if (RARELY(__builtin_sub_overflow(a, b, &difference)) || RARELY(difference == ABSENT))
+    if (__builtin_sub_overflow(a, b, &difference))
         return b < 0 ? INT64_MAX : -INT64_MAX;
-    return difference;
+    return RARELY(difference == ABSENT) ? -INT64_MAX : difference;
 }
 
 /* The nearest integer; ABSENT for NaN and for what does not fit. */

@@ -31,12 +31,12 @@ static const struct slots *find_slots(void)
 /* Zeros are the rule on the idle core, and travel best as nothing. */
 static void give(struct wide_record *task, uint32_t slot, int64_t value)
 {
-    record_at(task, slot)->integer = value ? value : ABSENT;
+    task->slots[slot].integer = value ? value : ABSENT;
 }
 
 static int64_t take(struct wide_record *task, uint32_t slot)
 {
-    const int64_t value = or_else(record_int(&task->head, slot), 0);
+    const int64_t value = or_else(task->slots[slot].integer, 0);
     task->slots[slot].integer = ABSENT;
     return value;
 }
@@ -45,7 +45,7 @@ void raw_counters_attach(struct wide_record *task, const struct raw_counters *co
 {
     const struct slots *const slots = find_slots();
     record_widen(task, kind_get(KIND_TASK)->field_count);
-    record_at(task, slots->main_core)->integer = counters->main_core;
+    task->slots[slots->main_core].integer = counters->main_core;
     give(task, slots->mhz, round_to_int(1000 * counters->mhz));
     for (uint32_t core = 0; core < CORES; core++) {
         give(task, slots->of[core].cycles, counters->of[core].cycles);
@@ -60,6 +60,7 @@ bool raw_counters_detach(struct wide_record *task, struct raw_counters *counters
     const struct slots *const slots = find_slots();
     if (record_int(&task->head, slots->main_core) == ABSENT)
         return false;
+    record_widen(task, kind_get(KIND_TASK)->field_count);
     counters->main_core = take(task, slots->main_core) == VECTOR ? VECTOR : CUBE;
     const int64_t khz = take(task, slots->mhz);
     counters->mhz = khz > 0 ? (double)khz / 1000 : ABSENT_REAL;

@@ -24,9 +24,10 @@ void record_start_blank(struct wide_record *record, const struct kind *kind)
 
 void record_widen(struct wide_record *record, uint32_t width)
 {
-    const struct kind *const kind = kind_get(record->head.kind);
-    while (record->head.width < width) {
-        record->slots[record->head.width] = kind->blank[record->head.width];
-        record->head.width++;
-    }
+    const uint32_t before = record->head.width;
+    if (width <= before)
+        return;
+    memcpy(record->slots + before, kind_get(record->head.kind)->blank + before,
+           (width - before) * sizeof *record->slots);
+    record->head.width = width;
 }

@@ -59,11 +59,15 @@ bool metric_columns_are_filled(struct metric_columns *metrics, const struct reco
 /* Returns false, having written nothing, unless it is the usual figure: three decimals or fewer. */
 static bool put_trimmed(struct sheet *sheet, const struct metric_column *column, struct value value)
 {
-    int64_t thousandths = value.as.integer;
-    if (value.type == TYPE_REAL && !column->keeps_zeros && fabs(value.as.real) < 1e11)
-        thousandths = round_to_int(value.as.real * 1000);
-    else if (value.type != TYPE_INT || !column->is_time)
+    if (value.type == TYPE_REAL ? column->keeps_zeros || fabs(value.as.real) >= 1e11
+                                : value.type != TYPE_INT || !column->is_time)
         return false;
+    if (!value.as.integer) { /* as all of the idle core's are */
+        sheet_word(sheet, "0.0");
+        return true;
+    }
+    const int64_t thousandths =
+        value.type == TYPE_REAL ? round_to_int(value.as.real * 1000) : value.as.integer;
     const char *const end = write_thousandths(sheet_cell_room(sheet, DIGITS_ROOM), thousandths);
     buffer_commit(sheet->cells, end - (end[-1] == '0' ? 1 + (end[-2] == '0') : 0));
     return true;
