@@ -13,9 +13,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 # Records are read both as typed structs and as arrays of slots, hence no strict aliasing.
 COMPILE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROFPIPE_VERSION='"$(VERSION)"' -Ilib \
 	-fno-strict-aliasing $(WARNINGS)
-LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lm
+LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lm -pthread
 # libarchive's own needs are named too, as an archive of objects cannot say them.
-STATIC_LIBS := -larchive -lsqlite3 -lyajl_s -lcsv -lzstd -lz -lnettle -llzma -lbz2 -lm
+STATIC_LIBS := -larchive -lsqlite3 -lyajl_s -lcsv -lzstd -lz -lnettle -llzma -lbz2 -lm -pthread
 
 # HEADER:DEBIAN-PACKAGE
 LIBRARIES := yajl/yajl_parse.h:libyajl-dev csv.h:libcsv-dev zstd.h:libzstd-dev \

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/scribe.h"
 
-enum { PIPE_SIZE = 1 << 20 };
+enum { PIPE_SIZE = 1 << 20, WORTH_A_SCRIBE = 4 << 20 };
 
 static struct draft *drafts;
 
@@ -148,19 +149,41 @@ bool output_open(struct output *output, const char *path)
     return true;
 }
 
+static void check_write(const struct output *output, int error)
+{
+    if (error)
+        fail("%s: cannot write: %s", output->path ? output->path : "stdout", strerror(error));
+}
+
 void output_flush(struct output *output)
 {
-    for (size_t done = 0; done < output->buffer.size;) {
-        const ssize_t count =
-            write(output->fd, output->buffer.bytes + done, output->buffer.size - done);
-        if (count < 0 && errno != EINTR) {
-            fail("%s: cannot write: %s", output->path ? output->path : "stdout", strerror(errno));
-            break;
-        }
-        done += (size_t)MAX(count, 0);
-    }
+    const int error = output->scribe ? scribe_finish(output->scribe) : 0;
+    output->scribe = NULL;
+    check_write(output,
+                error ? error : write_all(output->fd, output->buffer.bytes, output->buffer.size));
     output->flushed += (int64_t)output->buffer.size;
     output->buffer.size = 0;
+}
+
+/* A pipe has a reader to do the other half of the work. */
+static bool becomes_a_large_file(const struct output *output)
+{
+    struct stat status;
+    return output->flushed < WORTH_A_SCRIBE &&
+           output->flushed + (int64_t)output->buffer.size >= WORTH_A_SCRIBE &&
+           fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void output_send(struct output *output)
+{
+    if (becomes_a_large_file(output))
+        output->scribe = scribe_new(output->fd);
+    if (!output->scribe) {
+        output_flush(output);
+        return;
+    }
+    output->flushed += (int64_t)output->buffer.size;
+    check_write(output, scribe_write(output->scribe, &output->buffer));
 }
 
 bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset)

@@ -15,21 +15,24 @@ enum { OUTPUT_FLUSH_SIZE = 128 << 10 };
 struct output {
     struct buffer buffer;
     int fd;
-    int64_t flushed;     /* bytes written so far */
-    char *path;          /* null for stdout and other descriptors of the caller's */
-    struct draft *draft; /* null if the bytes go straight to their place */
+    int64_t flushed;       /* bytes that have left the buffer */
+    char *path;            /* null for stdout and other descriptors of the caller's */
+    struct draft *draft;   /* null if the bytes go straight to their place */
+    struct scribe *scribe; /* of a large file */
 };
 
 /* Null or "-" is stdout. Missing folders are made. After a failure there is nothing to close. */
 bool output_open(struct output *output, const char *path);
 void output_open_fd(struct output *output, int fd);
 
+/* Both empty the buffer. After the first its bytes are written; after the second, on their way. */
 void output_flush(struct output *output);
+void output_send(struct output *output);
 
 static inline void output_drain(struct output *output)
 {
     if (output->buffer.size >= OUTPUT_FLUSH_SIZE)
-        output_flush(output);
+        output_send(output);
 }
 
 /* Gives a file its name; or, if anything has failed(), removes it. */

@@ -1,6 +1,8 @@
 /* Input from files, and output that gets its name only when it is complete. */
 #include "support/unit.h"
 
+#include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -45,6 +47,48 @@ TEST(a_failed_write_is_reported)
     close(ends[1]);
 }
 
+/* Writes the numbers from 0 on. */
+static bool write_counting(int fd, uint64_t count)
+{
+    struct output output;
+    output_open_fd(&output, fd);
+    for (uint64_t i = 0; i < count && !failed(); i++) {
+        buffer_add(&output.buffer, &i, sizeof i);
+        output_drain(&output);
+    }
+    assert_non_null(output.scribe);
+    return output_close(&output);
+}
+
+TEST(a_large_file_is_written_behind_whole_and_in_order)
+{
+    static uint64_t numbers[(1 << 20) + 77];
+    const int fd = spill_open();
+    assert_true(write_counting(fd, COUNT_OF(numbers)));
+    assert_int_equal(lseek(fd, 0, SEEK_END), sizeof numbers);
+    spill_read(fd, numbers, sizeof numbers, 0);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        assert_true(numbers[i] == i);
+    close(fd);
+}
+
+TEST(a_write_that_fails_behind_is_reported_even_if_it_is_the_last)
+{
+    enum { LIMIT = 6 << 20 };
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    for (uint64_t buffers = 1; buffers <= 4; buffers++, forget_messages()) {
+        const int fd = spill_open();
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, before.rlim_max}), 0);
+        const bool is_written = write_counting(fd, (LIMIT + buffers * OUTPUT_FLUSH_SIZE) / 8);
+        setrlimit(RLIMIT_FSIZE, &before);
+        assert_false(is_written);
+        assert_contains(messages(), "cannot write: File too large");
+        close(fd);
+    }
+}
+
 TEST(skipping_by_seeks_lands_on_the_right_byte_and_notices_the_end)
 {
     static uint8_t bytes[4 << 20];
@@ -71,6 +115,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT(a_file_appears_when_it_is_closed_and_a_failure_leaves_the_old_one),
         UNIT(a_failed_write_is_reported),
+        UNIT(a_large_file_is_written_behind_whole_and_in_order),
+        UNIT(a_write_that_fails_behind_is_reported_even_if_it_is_the_last),
         UNIT(skipping_by_seeks_lands_on_the_right_byte_and_notices_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
