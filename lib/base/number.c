@@ -90,12 +90,33 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
     return true;
 }
 
-bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact)
+/* Most numbers are some digits, perhaps with a point, that need no rounding and cannot overflow. */
+static bool parse_plain(const char *at, const char *end, int scale, int64_t *magnitude)
 {
-    const char *const end = text + size;
-    const bool negative = size && *text == '-';
-    text += size && (*text == '-' || *text == '+');
+    enum { DIGITS_THAT_FIT = 19 };
+    const char *const first = at, *point = NULL;
+    uint64_t sum = 0;
+    for (; at < end; at++) {
+        const unsigned digit = (unsigned)*at - '0';
+        if (digit <= 9)
+            sum = 10 * sum + digit;
+        else if (*at == '.' && !point)
+            point = at;
+        else
+            return false;
+    }
+    const ptrdiff_t digits = end - first - (point != NULL);
+    ptrdiff_t zeros = scale - (point ? end - point - 1 : 0);
+    if (!digits || zeros < 0 || digits + zeros > DIGITS_THAT_FIT)
+        return false;
+    while (zeros--)
+        sum *= 10;
+    *magnitude = (int64_t)sum;
+    return sum <= INT64_MAX;
+}
 
+static bool parse_any(const char *text, const char *end, int scale, int64_t *value, bool *lost)
+{
     const char *point = NULL, *digits_end = text;
     for (; digits_end < end; digits_end++) {
         if (*digits_end == '.' && !point)
@@ -112,14 +133,14 @@ bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, boo
 
     int64_t whole_digits = (point ? point : digits_end) - text + exponent + scale;
     int64_t magnitude = 0;
-    bool round_up = false, lost = false;
+    bool round_up = false;
     for (; text < digits_end; text++) {
         if (text == point)
             continue;
         const int digit = *text - '0';
         if (whole_digits <= 0) {
             round_up |= whole_digits == 0 && digit >= 5;
-            lost |= digit != 0;
+            *lost |= digit != 0;
         } else if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
                    __builtin_add_overflow(magnitude, digit, &magnitude)) {
             return false;
@@ -130,7 +151,18 @@ bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, boo
         if (__builtin_mul_overflow(magnitude, 10, &magnitude))
             return false;
     }
-    if (__builtin_add_overflow(magnitude, round_up, &magnitude))
+    return !__builtin_add_overflow(magnitude, round_up, value);
+}
+
+bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact)
+{
+    const char *const end = text + size;
+    const bool negative = size && *text == '-';
+    text += size && (*text == '-' || *text == '+');
+    int64_t magnitude = 0;
+    bool lost = false;
+    if (!parse_plain(text, end, scale, &magnitude) &&
+        !parse_any(text, end, scale, &magnitude, &lost))
         return false;
     *value = negative ? -magnitude : magnitude;
     if (exact)

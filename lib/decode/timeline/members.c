@@ -88,11 +88,14 @@ static struct value number_from(struct token token)
     char digits[40] = {0};
     if (token.size >= sizeof digits)
         return (struct value){0};
-    memcpy(digits, token.bytes, token.size);
-    if (!digits[strspn(digits, "-0123456789")]) {
-        const bool fits = parse_decimal(digits, token.size, 0, &integer, NULL);
+    size_t whole = token.bytes[0] == '-';
+    while (whole < token.size && token.bytes[whole] >= '0' && token.bytes[whole] <= '9')
+        whole++;
+    if (whole == token.size) {
+        const bool fits = parse_decimal(token.bytes, token.size, 0, &integer, NULL);
         return (struct value){fits ? TYPE_INT : 0, {.integer = integer}};
     }
+    memcpy(digits, token.bytes, token.size);
     const double real = strtod(digits, NULL);
     return (struct value){isfinite(real) ? TYPE_REAL : 0, {.real = real}};
 }
