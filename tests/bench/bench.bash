@@ -92,6 +92,7 @@ start_round() {
     rm -rf "$ROUND" && mkdir "$ROUND"
     msprof_us=()
     make_capture "$1"
+    sync -f "$ROUND"
     time_best 'find "$CAPTURE" -type f -exec cat {} + | cat'
     cat_us=$best_us
     printf '\n%s: %s MB, which cat sends down a pipe in %s s; %s cores\n' "$made_by" \
@@ -132,8 +133,9 @@ peaks() {
         awk '!seen[$1]++ { sub(/^prof-/, ""); printf "%s%s %.0f", n++ ? ", " : "", $1, $2 / 1024 }'
 }
 
+# The sync keeps the kernel from writing the file back while a case is timed.
 prepare() {
-    [[ -e $ROUND/$1 ]] || run_once "$BIN" "{ $2; } >\"\$ROUND/$1\""
+    [[ -e $ROUND/$1 ]] || run_once "$BIN" "{ $2; } >\"\$ROUND/$1\" && sync -f \"\$ROUND\""
 }
 
 measure() {
