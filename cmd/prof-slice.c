@@ -168,7 +168,7 @@ static void on_context(void *state, const struct record *record)
 
 static void on_open_with_tracks(void *state, const struct scene *scene)
 {
-    if (scene->capture == &capture_blank)
+    if (!scene->has_capture)
         on_context(state, &capture_blank.head);
     on_open(state, scene);
 }

@@ -111,7 +111,7 @@ static void on_open(void *state, const struct scene *scene)
 static void on_close(void *state)
 {
     struct sorting *const self = state;
-    if (!self->options->across && self->scene->capture != &capture_blank)
+    if (!self->options->across && self->scene->has_capture)
         write_out(self);
 }
 

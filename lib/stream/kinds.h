@@ -42,7 +42,10 @@ enum kind_id {
     ;
 #include "stream/kinds_expand.h"
 
-/* In the header, so that a record made from one has a size that the compiler knows. */
+/*
+ * In the header, so that a record made from one has a size that the compiler knows.
+ * Each source file has its own, so their addresses mean nothing in another.
+ */
 #define KIND(name, NAME, traits, about)                                                            \
     static const struct name name##_blank = {{KIND_##NAME, sizeof(struct name) / 8 - 1},
 #define FIELD(type, c_type, blank, field, about) blank,

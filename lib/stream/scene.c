@@ -4,7 +4,7 @@
 
 void scene_clear(struct scene *scene)
 {
-    if (scene->capture != &capture_blank)
+    if (scene->has_capture)
         free((void *)scene->capture);
     for (size_t i = 0; i < scene->device_count; i++)
         free(scene->devices[i]);
@@ -19,6 +19,7 @@ const char *scene_add(struct scene *scene, const struct record *record)
 {
     if (record->kind == KIND_CAPTURE) {
         scene_clear(scene);
+        scene->has_capture = true;
         scene->capture = xmemdup(record, record_size(record));
         if (!parse_int(text_or(scene->capture->origin, "0"), &scene->origin_ns))
             return "a capture's origin is not a whole number";

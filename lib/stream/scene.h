@@ -7,6 +7,7 @@
 enum { SCENE_ITEMS_MAX = 4096 }; /* devices, and metrics */
 
 struct scene {
+    bool has_capture;
     const struct capture *capture; /* never null; blank if the stream has none */
     int64_t origin_ns;             /* 0 if the capture states none */
     struct device **devices;

@@ -107,3 +107,9 @@ names() {
     refuses 1 "fails its checksum" prof-slice -i 3 stream
     refuses 1 "the first is 1 and the last 3" prof-slice -i 4 stream
 }
+
+@test "records without a capture get one, to carry the tracks that were chosen" {
+    echo '{"json_process": {"cann": false}}' >reports.json
+    echo '{"kind":"call","name":"c","start_ns":1}' >bare
+    prof-slice -j --reports reports.json bare | jq -es 'map(select(.kind == "capture").tracks) | length == 1 and all'
+}
