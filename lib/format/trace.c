@@ -198,7 +198,7 @@ struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *pre
     trace_put_place(trace, lane, start_ns, span.late_us);
     buffer_add_string(out, ",\"dur\":");
     if (isnan(span.short_us))
-        buffer_commit(out, write_thousandths(buffer_reserve(out, DIGITS_ROOM), duration_ns));
+        put_thousandths(out, duration_ns);
     else
         put_real(out, span.short_us);
     return lane;

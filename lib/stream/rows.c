@@ -48,17 +48,10 @@ void rows_repeat_first(struct rows *rows, uint32_t count)
 static void bound_times(const struct rows *rows, struct bounds *bounds)
 {
     const struct kind *const kind = rows->kind;
-    const bool has_duration = kind->duration_slot < rows->width;
-    int64_t first_ns = kind->start_slot < rows->width ? INT64_MAX : ABSENT, last_ns = ABSENT;
-    const union slot *slots = record_slots(rows_at(rows, 0));
-    for (uint32_t left = first_ns == ABSENT ? 0 : rows->count; left--; slots += rows->width + 1) {
-        const int64_t start_ns = slots[kind->start_slot].integer;
-        int64_t end_ns = start_ns;
-        if (has_duration &&
-            __builtin_add_overflow(start_ns, MAX(slots[kind->duration_slot].integer, 0), &end_ns))
-            end_ns = INT64_MAX;
-        first_ns = MIN(first_ns, start_ns);
-        last_ns = MAX(last_ns, end_ns);
+    int64_t first_ns = INT64_MAX, last_ns = ABSENT;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        first_ns = MIN(first_ns, record_start(kind, rows_at(rows, i)));
+        last_ns = MAX(last_ns, record_end(kind, rows_at(rows, i)));
     }
     bounds->first_ns = first_ns;
     bounds->last_ns = first_ns == ABSENT ? INT64_MAX : last_ns;
