@@ -202,13 +202,15 @@ static int64_t advance(struct source *source)
     struct source_progress *const progress = source->progress;
     const struct chunk chunk = progress->chunks[progress->next_chunk++];
     const uint8_t *records = NULL;
-    const size_t count = slice_reader_next(&progress->reader, &records),
-                 size = count * family->size;
-    if (!chunk.has_stragglers)
+    const size_t count = slice_reader_next(&progress->reader, &records);
+    const size_t size = count * family->size;
+    if (chunk.has_stragglers) {
+        for (size_t at = 0; at < size; at += family->size) {
+            if (family->stamp(records + at) >= chunk.floor)
+                family->decode(source, records + at);
+        }
+    } else {
         decode_all(source, records, count);
-    for (size_t at = 0; chunk.has_stragglers && at < size; at += family->size) {
-        if (family->stamp(records + at) >= chunk.floor)
-            family->decode(source, records + at);
     }
     find_next_time(source);
     return (int64_t)size;

@@ -96,21 +96,16 @@ static void spell_arrow(const struct trace *trace, const char *category, uint64_
                         struct buffer *out)
 {
     const char *const name = fixed_name(category);
-    const size_t size = strlen(category);
     out->size = 0;
-    buffer_add(out, name ? name : category, name ? strlen(name) : size);
+    buffer_add_string(out, name ? name : category);
     if (trace->epoch && !name)
         put_uint(out, id);
     buffer_add_string(out, "\",\"cat\":\"");
-    buffer_add(out, category, size);
-    if (trace->epoch) {
-        buffer_add_string(out, "\",\"id\":\"");
-        put_uint(out, id);
+    buffer_add_string(out, category);
+    buffer_add_string(out, trace->epoch ? "\",\"id\":\"" : "\",\"id\":");
+    put_uint(out, id);
+    if (trace->epoch)
         buffer_add_char(out, '"');
-    } else {
-        buffer_add_string(out, "\",\"id\":");
-        put_uint(out, id);
-    }
 }
 
 ALWAYS_INLINE void put_arrow_end(struct trace *trace, const struct buffer *common,
