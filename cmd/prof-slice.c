@@ -106,7 +106,6 @@ static bool read_plan(struct split_plan *plan)
 struct slicer {
     struct selection *selection;
     struct writer *writer;
-    enum verdict verdict; /* on the batch at hand */
 };
 
 static void on_open(void *state, const struct scene *scene)
@@ -114,17 +113,9 @@ static void on_open(void *state, const struct scene *scene)
     selection_open(((struct slicer *)state)->selection, scene);
 }
 
-static bool admits(void *state, struct batch *batch)
+static void pick(void *state, struct batch *batch, struct picks *picks)
 {
-    struct slicer *const slicer = state;
-    slicer->verdict = selection_judge(slicer->selection, batch);
-    return slicer->verdict != KEEP_NONE;
-}
-
-static bool keeps(void *state, const struct record *record)
-{
-    const struct slicer *const slicer = state;
-    return slicer->verdict == KEEP_ALL || selection_keeps(slicer->selection, record);
+    selection_pick(((struct slicer *)state)->selection, batch, picks);
 }
 
 static void on_close(void *state)
@@ -140,19 +131,14 @@ static bool finish(void *state)
 static void on_batch(void *state, struct batch *batch)
 {
     const struct slicer *const slicer = state;
-    if (!admits(state, batch))
-        return;
-    const struct rows *const rows = slicer->verdict == KEEP_SOME ? batch_rows(batch) : NULL;
-    uint32_t leading = 0; /* rows that are kept */
-    while (rows && leading < rows->count && keeps(state, rows_at(rows, leading)))
-        leading++;
-    if (!rows || leading == rows->count) {
+    static struct picks picks;
+    selection_pick(slicer->selection, batch, &picks);
+    if (picks.count == batch->count) {
         writer_pass(slicer->writer, batch);
-        return;
-    }
-    for (uint32_t i = 0; i < rows->count; i++) {
-        if (i < leading || keeps(state, rows_at(rows, i)))
-            writer_put(slicer->writer, rows_at(rows, i));
+    } else if (picks.count) {
+        const struct rows *const rows = batch_rows(batch);
+        for (uint32_t i = 0; i < picks.count && rows->count; i++)
+            writer_put(slicer->writer, rows_at(rows, picks.rows[i]));
     }
 }
 
@@ -189,7 +175,7 @@ static void write_stream(struct slicer *slicer, struct words paths)
 
 static void write_timeline(struct slicer *slicer, const struct split_plan *plan, struct words paths)
 {
-    const struct timeline_filter filter = {slicer, on_open, admits, keeps, on_close, finish};
+    const struct timeline_filter filter = {slicer, on_open, pick, on_close, finish};
     struct timeline_options options = timeline;
     options.filter = criteria_are_set(&criteria) ? &filter : NULL;
     options.split = plan->cap_bytes || plan->open_seconds || !options.vendor_layout ? plan : NULL;

@@ -6,6 +6,8 @@
 #ifndef DERIVE_CONDITION_H
 #define DERIVE_CONDITION_H
 
+#include "stream/picks.h"
+#include "stream/reader.h"
 #include "stream/scene.h"
 
 enum { CONDITION_DEPTH_MAX = 64 };
@@ -14,12 +16,9 @@ enum { CONDITION_DEPTH_MAX = 64 };
 struct condition *condition_parse(const char *text, struct buffer *problem);
 void condition_free(struct condition *condition);
 
-/* Once for each batch, after batch_rows() or batch_common(). */
-void condition_bind(struct condition *condition, const struct kind *kind,
-                    const struct scene *scene);
-bool condition_holds(struct condition *condition, const struct record *record);
-
-bool condition_names(const struct condition *condition, const struct text *field);
+/* Keeps the picks for which it holds. Of a frame, it unpacks only the fields that it tests. */
+void condition_narrow(struct condition *condition, struct batch *batch, const struct scene *scene,
+                      struct picks *picks);
 
 /* A field that it names and that no kind has had so far, or null. */
 const struct text *condition_unknown_field(const struct condition *condition);

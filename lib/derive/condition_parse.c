@@ -116,7 +116,7 @@ static void parse_number(struct parser *parser, struct condition *test)
     if (tolower((unsigned char)parser->at[length - 1]) == 'e' && strspn(parser->at + length, "+-"))
         length += 1 + word_length(parser->at + length + 1);
     const char *const problem =
-        read_number(text_intern(parser->at, length)->bytes, test->field.name, &test->literal);
+        read_number(text_intern(parser->at, length)->bytes, test->field, &test->literal);
     if (problem)
         complain(parser, parser->at, problem);
     advance(parser, length);
@@ -153,7 +153,7 @@ static void parse_operand(struct parser *parser, struct condition *test)
         parse_number(parser, test);
     } else {
         test->literal = text_value(take_string(parser, false));
-        if (!test->literal.type && !(test->other.name = take_field(parser)))
+        if (!test->literal.type && !(test->other = take_field(parser)))
             complain(parser, start, "expected a number, a string in quotes or a field");
     }
 }
@@ -177,7 +177,7 @@ static void parse_test(struct parser *parser, struct condition *test)
         {">", IF_COMPARES, IS_GREATER},
     };
     test->type = IF_TRUE;
-    if (!(test->field.name = take_field(parser)))
+    if (!(test->field = take_field(parser)))
         complain(parser, parser->at, "expected a field, 'not' or '('");
     for (size_t i = 0; i < COUNT_OF(operators) && test->type == IF_TRUE; i++) {
         if (take(parser, operators[i].token)) {

@@ -25,7 +25,7 @@ struct condition {
     enum condition_type type;
     struct condition *operands, *next;
     unsigned accepted;
-    struct field_ref field, other; /* `other` has no name if there is a literal instead */
+    const struct text *field, *other; /* `other` is null if there is a literal instead */
     struct value literal;
     struct pattern *pattern;
 };

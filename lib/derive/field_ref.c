@@ -3,16 +3,32 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 
+static struct value outside_value(const struct text *name, const struct kind *kind,
+                                  const struct scene *scene)
+{
+    if (text_is(name, "kind"))
+        return text_value(kind->name);
+    if (text_is(name, "capture"))
+        return text_value(scene->capture->name);
+    return text_is(name, "rank") ? int_value(scene->capture->rank) : (struct value){0};
+}
+
 void field_ref_bind(struct field_ref *ref, const struct kind *kind, const struct scene *scene)
 {
     ref->kind = kind;
     ref->slot = kind_find_slot(kind, ref->name);
-    if (text_is(ref->name, "kind"))
-        ref->outside = text_value(kind->name);
-    else if (text_is(ref->name, "capture"))
-        ref->outside = text_value(scene->capture->name);
-    else if (text_is(ref->name, "rank"))
-        ref->outside = int_value(scene->capture->rank);
+    ref->outside = outside_value(ref->name, kind, scene);
+}
+
+void field_values(const struct text *name, struct batch *batch, const struct scene *scene,
+                  struct values *values)
+{
+    batch_values(batch, name, values);
+    const struct value outside = outside_value(name, batch->kind, scene);
+    for (uint32_t i = 0; outside.type && i < values->count; i++) {
+        if (!values_at(values, i).type)
+            values_set(values, i, outside);
+    }
 }
 
 bool field_is_known(const struct kind *kind, const struct text *name)

@@ -5,6 +5,7 @@
 #ifndef DERIVE_FIELD_REF_H
 #define DERIVE_FIELD_REF_H
 
+#include "stream/reader.h"
 #include "stream/scene.h"
 
 struct field_ref {
@@ -22,6 +23,10 @@ static inline struct value field_ref_value(const struct field_ref *ref, const st
     const struct value value = record_value(ref->kind, record, ref->slot);
     return value.type ? value : ref->outside;
 }
+
+/* The same for all of a batch's records at once. */
+void field_values(const struct text *name, struct batch *batch, const struct scene *scene,
+                  struct values *values);
 
 /* Whether records of the kind, or of any kind met so far if it is null, can have the field. */
 bool field_is_known(const struct kind *kind, const struct text *name);

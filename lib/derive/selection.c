@@ -5,11 +5,7 @@
 #include "base/memory.h"
 #include "derive/field_ref.h"
 
-struct number_test {
-    const struct ranges *ranges;
-    struct field_ref field;
-    bool is_required; /* a record without the field is outside */
-};
+enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
 
 struct selection {
     const struct criteria *criteria;
@@ -23,12 +19,8 @@ struct selection {
         bool is_unjoined, has_times, has_iterations, has_tasks, has_stamped_tasks;
     } capture;
 
-    struct {
-        const struct kind *kind;
-        bool spares_calls;
-        struct number_test tests[SELECTORS];
-        size_t test_count;
-    } batch;
+    bool spares_calls; /* of the batch at hand */
+    struct values values;
 };
 
 bool criteria_are_set(const struct criteria *criteria)
@@ -117,7 +109,7 @@ static bool is_of_other_iterations(struct selection *self, const struct batch *b
     const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
     const struct bounds bounds = batch->bounds;
     if (batch->kind->start_slot == NO_SLOT || batch->kind->id == KIND_ITERATION ||
-        self->batch.spares_calls)
+        self->spares_calls)
         return false;
     for (size_t i = 0; i < wanted->count; i++) {
         if (wanted->items[i].first <= bounds.last_iteration &&
@@ -138,22 +130,6 @@ static bool is_required(enum selector selector, const struct kind *kind, uint32_
            (selector == BY_ITERATION && kind->start_slot != NO_SLOT);
 }
 
-static void bind_tests(struct selection *self, const struct kind *kind)
-{
-    self->batch.kind = kind;
-    self->batch.test_count = 0;
-    for (enum selector selector = BY_ITERATION; selector <= BY_RANK; selector++) {
-        const struct ranges *const ranges = &self->criteria->numbers[selector];
-        if (!ranges->count)
-            continue;
-        struct number_test *const test = &self->batch.tests[self->batch.test_count++];
-        *test = (struct number_test){.ranges = ranges, .field.name = self->names[selector]};
-        field_ref_bind(&test->field, kind, self->capture.scene);
-        test->is_required = is_required(selector, kind, test->field.slot);
-    }
-    condition_bind(self->criteria->where, kind, self->capture.scene);
-}
-
 static bool is_of_other_rank(const struct selection *self)
 {
     const struct ranges *const ranks = &self->criteria->numbers[BY_RANK];
@@ -171,7 +147,7 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
 {
     const struct criteria *const criteria = self->criteria;
     const bool may_spare = self->capture.is_unjoined && !criteria->kinds.count;
-    self->batch.spares_calls = may_spare && batch->kind->id == KIND_CALL;
+    self->spares_calls = may_spare && batch->kind->id == KIND_CALL;
     if (is_of_other_rank(self) ||
         (criteria->kinds.count && !words_contain(&criteria->kinds, batch->kind->name->bytes)))
         return KEEP_NONE;
@@ -180,39 +156,13 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
         return KEEP_ALL;
     }
     const int64_t to_ns = or_else(criteria->to_ns, INT64_MAX);
-    if (!self->batch.spares_calls &&
+    if (!self->spares_calls &&
         (batch->bounds.last_ns < criteria->from_ns || batch->bounds.first_ns >= to_ns))
         return KEEP_NONE;
     return is_inside(criteria, batch) && !self->tests_records ? KEEP_ALL : KEEP_SOME;
 }
 
-static bool tests_field(const void *state, const struct text *name)
-{
-    const struct selection *const self = state;
-    for (size_t i = 0; i < SELECTORS; i++) {
-        if (self->criteria->numbers[i].count && text_equal(self->names[i], name))
-            return true;
-    }
-    return condition_names(self->criteria->where, name);
-}
-
-/* Most frames lack the fields that are tested, or have one value in them. Then one test does. */
-static enum verdict judge_by_columns(struct selection *self, struct batch *batch)
-{
-    const struct record *const common =
-        is_inside(self->criteria, batch)
-            ? batch_common(batch, (struct field_choice){tests_field, self})
-            : NULL;
-    if (!common)
-        batch_rows(batch);
-    bind_tests(self, batch->kind);
-    self->has_decoded = true;
-    if (!common)
-        return KEEP_SOME;
-    return selection_keeps(self, common) ? KEEP_ALL : KEEP_NONE;
-}
-
-enum verdict selection_judge(struct selection *self, struct batch *batch)
+static enum verdict judge(struct selection *self, struct batch *batch)
 {
     const struct kind *const kind = batch->kind;
     if (kind->traits & KIND_IS_NOTE)
@@ -234,37 +184,68 @@ enum verdict selection_judge(struct selection *self, struct batch *batch)
             return KEEP_NONE;
         learn_iterations(self, batch);
     }
-    self->has_kept |= verdict == KEEP_ALL;
-    return verdict == KEEP_SOME ? judge_by_columns(self, batch) : verdict;
+    return verdict;
 }
 
-static bool is_in_time(const struct selection *self, const struct record *record)
+static bool is_in_time(const struct criteria *criteria, const struct kind *kind,
+                       const struct record *record)
 {
-    const int64_t from_ns = self->criteria->from_ns, to_ns = self->criteria->to_ns;
-    const int64_t start = record_start(self->batch.kind, record);
-    return start == ABSENT ||
-           ((to_ns == ABSENT || start < to_ns) &&
-            (start >= from_ns || record_end(self->batch.kind, record) > from_ns));
+    const int64_t from_ns = criteria->from_ns, to_ns = criteria->to_ns;
+    const int64_t start = record_start(kind, record);
+    return start == ABSENT || ((to_ns == ABSENT || start < to_ns) &&
+                               (start >= from_ns || record_end(kind, record) > from_ns));
 }
 
-static bool meets_criteria(const struct selection *self, const struct record *record)
+static void narrow_by_time(const struct criteria *criteria, struct batch *batch,
+                           struct picks *picks)
 {
-    for (size_t i = 0; i < self->batch.test_count; i++) {
-        const struct number_test *const test = &self->batch.tests[i];
-        const struct value value = field_ref_value(&test->field, record);
-        if (value.type == TYPE_INT ? !ranges_contain(test->ranges, value.as.integer)
-                                   : test->is_required)
-            return false;
+    const struct rows *const rows = batch_rows(batch);
+    PICKS_NARROW(picks, row,
+                 row < rows->count && is_in_time(criteria, batch->kind, rows_at(rows, row)));
+}
+
+static inline bool is_among(const struct ranges *ranges, struct value value, bool if_no_number)
+{
+    return value.type == TYPE_INT ? ranges_contain(ranges, value.as.integer) : if_no_number;
+}
+
+static void narrow_by_number(struct selection *self, enum selector selector, struct batch *batch,
+                             struct picks *picks)
+{
+    const struct ranges *const ranges = &self->criteria->numbers[selector];
+    const struct text *const name = self->names[selector];
+    field_values(name, batch, self->capture.scene, &self->values);
+    const bool may_lack = !is_required(selector, batch->kind, kind_find_slot(batch->kind, name));
+    if (self->values.count == 1)
+        picks->count *= is_among(ranges, values_at(&self->values, 0), may_lack);
+    else
+        PICKS_NARROW(picks, row, is_among(ranges, values_at(&self->values, row), may_lack));
+}
+
+static void narrow(struct selection *self, struct batch *batch, struct picks *picks)
+{
+    const struct criteria *const criteria = self->criteria;
+    self->has_decoded = true;
+    if (!is_inside(criteria, batch))
+        narrow_by_time(criteria, batch, picks);
+    for (enum selector selector = BY_ITERATION; selector <= BY_RANK; selector++) {
+        if (criteria->numbers[selector].count && picks->count)
+            narrow_by_number(self, selector, batch, picks);
     }
-    return is_in_time(self, record) &&
-           (!self->criteria->where || condition_holds(self->criteria->where, record));
+    if (criteria->where && picks->count)
+        condition_narrow(criteria->where, batch, self->capture.scene, picks);
 }
 
-bool selection_keeps(struct selection *self, const struct record *record)
+void selection_pick(struct selection *self, struct batch *batch, struct picks *picks)
 {
-    const bool keeps = self->batch.spares_calls || meets_criteria(self, record);
-    self->has_kept |= keeps;
-    return keeps;
+    const enum verdict verdict = judge(self, batch);
+    picks_set_all(picks, verdict == KEEP_NONE ? 0 : batch->count);
+    if (verdict == KEEP_SOME) {
+        narrow(self, batch, picks);
+        if (self->spares_calls)
+            picks_set_all(picks, batch->count);
+    }
+    self->has_kept |= picks->count && !(batch->kind->traits & KIND_IS_NOTE);
 }
 
 void selection_close(struct selection *self)

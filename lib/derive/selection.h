@@ -1,7 +1,7 @@
 /*
  * Which records prof-slice keeps. It writes nothing: for each capture, call
  *
- *     selection_open()  ( selection_judge()  selection_keeps()* )*  selection_close()
+ *     selection_open()  selection_pick()*  selection_close()
  *
  * and selection_finish() after the last. Asking for what is not there goes to fail().
  */
@@ -25,19 +25,14 @@ struct criteria {
 
 bool criteria_are_set(const struct criteria *criteria);
 
-enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
-
 /* The criteria stay the caller's. */
 struct selection *selection_new(const struct criteria *criteria);
 void selection_free(struct selection *selection);
 
 void selection_open(struct selection *selection, const struct scene *scene);
 
-/* Decodes the batch only if neither its header nor its constant columns settle the matter. */
-enum verdict selection_judge(struct selection *selection, struct batch *batch);
-
-/* For the records of a batch that was just judged KEEP_SOME. */
-bool selection_keeps(struct selection *selection, const struct record *record);
+/* Reads no more of the batch than it must: its header, or else the fields that are tested. */
+void selection_pick(struct selection *selection, struct batch *batch, struct picks *picks);
 
 void selection_close(struct selection *selection);
 bool selection_finish(const struct selection *selection);

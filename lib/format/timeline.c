@@ -151,18 +151,21 @@ static void on_batch(void *state, struct batch *batch)
     const struct kind *const kind = batch->kind;
     size_t chosen[COUNT_OF(tracks)];
     const size_t count = choose_tracks(timeline, kind, chosen);
-    if (!require_joined(batch) || (filter && !filter->admits(filter->state, batch)) || !count)
+    if (!require_joined(batch))
         return;
-    if (kind->id == KIND_INTERVAL && timeline->has_overlap)
+    static struct picks picks;
+    if (filter)
+        filter->pick(filter->state, batch, &picks);
+    else
+        picks_set_all(&picks, batch->count);
+    if (!picks.count || !count || (kind->id == KIND_INTERVAL && timeline->has_overlap))
         return;
     /* Only the viewers' form keeps track of what is open on each lane. */
     const struct rows *const rows =
         timeline->options->epoch ? batch_rows(batch) : rows_in_order(&timeline->order, batch);
     const uint32_t echo_slot = kind_find_slot(kind, TEXT(ECHO_FIELD));
-    for (uint32_t i = 0; i < rows->count; i++) {
-        const struct record *const record = rows_at(rows, i);
-        if (filter && !filter->keeps(filter->state, record))
-            continue;
+    for (uint32_t i = 0; i < picks.count && rows->count; i++) {
+        const struct record *const record = rows_at(rows, picks.rows[i]);
         if (kind->id == KIND_EVENT)
             meet_event(timeline, as_event(record));
         if (kind->id != KIND_EVENT && record_start(kind, record) == ABSENT)

@@ -3,14 +3,14 @@
 #define FORMAT_TIMELINE_H
 
 #include "format/pieces.h"
+#include "stream/picks.h"
 #include "stream/stage.h"
 
-/* Chooses what is drawn. `keeps` is asked about the records of a batch that `admits` let in. */
+/* Chooses what is drawn. */
 struct timeline_filter {
     void *state;
     void (*open)(void *state, const struct scene *scene);
-    bool (*admits)(void *state, struct batch *batch);
-    bool (*keeps)(void *state, const struct record *record);
+    void (*pick)(void *state, struct batch *batch, struct picks *picks);
     void (*close)(void *state);
     bool (*finish)(void *state); /* after the last capture, before its files get their names */
 };

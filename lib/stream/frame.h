@@ -8,7 +8,7 @@
 #ifndef STREAM_FRAME_H
 #define STREAM_FRAME_H
 
-#include "stream/rows.h"
+#include "stream/values.h"
 
 enum {
     STREAM_VERSION = 1,
@@ -28,16 +28,33 @@ struct frame_header {
     uint32_t payload_crc;
 };
 
+/* A payload, taken apart but not unpacked. It points into the payload. Free `strings`. */
+struct frame_parts {
+    struct kind *kind;
+    uint32_t count, string_count, column_count;
+    const uint8_t *unread_strings; /* null once they are in `strings`, as pointers to texts */
+    struct buffer strings;
+    struct frame_column {
+        uint32_t slot;
+        enum type type;
+        size_t code_size;
+        int64_t base;
+        const uint8_t *codes;
+    } columns[FIELDS_MAX];
+};
+
 /* The size of the header whose first FRAME_FIXED_SIZE bytes these are. */
 size_t frame_header_size(const uint8_t *bytes);
 const char *frame_read_header(const uint8_t *bytes, struct frame_header *header);
 const char *frame_check_payload(const struct frame_header *header, const uint8_t *payload);
-const char *frame_decode(const struct frame_header *header, const uint8_t *payload,
-                         struct rows *rows);
 
-/* One record with the fields that all have alike; or none, if one of the chosen may differ. */
-const char *frame_decode_common(const struct frame_header *header, const uint8_t *payload,
-                                struct field_choice choice, struct rows *rows);
+/* It also adds the frame's fields to its kind. */
+const char *frame_take_apart(const struct frame_header *header, const uint8_t *payload,
+                             struct frame_parts *parts);
+const char *frame_decode(struct frame_parts *parts, struct rows *rows);
+
+/* Unpacks one slot and no other. */
+const char *frame_decode_field(struct frame_parts *parts, uint32_t slot, struct values *values);
 
 /* Appends one frame with as many of the rows from `first` on as fit, and returns how many. */
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out);

@@ -1,4 +1,4 @@
-/* What frame_encode.c and frame_decode.c must agree on. */
+/* What frame_encode.c, frame_parse.c and frame_decode.c must agree on. */
 #ifndef STREAM_FRAME_LAYOUT_H
 #define STREAM_FRAME_LAYOUT_H
 
@@ -32,5 +32,10 @@ static inline uint32_t header_crc(const uint8_t *header)
     return crc32c(crc32c(0, header, AT_HEADER_CRC), header + FRAME_FIXED_SIZE,
                   header[AT_NAME_SIZE]);
 }
+
+extern const char FRAME_MALFORMED[];
+
+/* Put off until a text is unpacked: interning costs more than all else in taking a frame apart. */
+void frame_read_strings(struct frame_parts *parts);
 
 #endif

@@ -51,12 +51,6 @@ struct kind {
     struct map slots_by_name;
 };
 
-/* Some fields, by their names. */
-struct field_choice {
-    bool (*has)(const void *state, const struct text *name);
-    const void *state;
-};
-
 struct kind *kind_get(uint32_t id);
 uint32_t kind_count(void);
 struct kind *kind_find(const char *name); /* or null */

@@ -29,6 +29,8 @@ struct reader {
     size_t unit_size;     /* of the frame that starts at the input's position; 0 for NDJSON */
     size_t packed_size;   /* of the zstd frame that ends that unit, if it is packed */
     const uint8_t *frame; /* once it is loaded and checked */
+    struct frame_parts parts;
+    bool has_parts;
     struct buffer unpacked;
     ZSTD_DCtx *zstd;
 
@@ -59,6 +61,7 @@ void reader_free(struct reader *reader)
     ndjson_parser_free(reader->parser);
     spool_free(&reader->parsed);
     buffer_free(&reader->rows.buffer);
+    buffer_free(&reader->parts.strings);
     buffer_free(&reader->unpacked);
     ZSTD_freeDCtx(reader->zstd);
     free(reader);
@@ -151,31 +154,43 @@ const uint8_t *batch_frame(struct batch *batch, size_t *size)
     return reader->frame;
 }
 
+static bool take_apart(struct reader *reader)
+{
+    size_t size = 0;
+    const uint8_t *const frame = reader->has_parts ? NULL : batch_frame(&reader->batch, &size);
+    if (frame)
+        reader->has_parts =
+            accept(reader, frame_take_apart(&reader->header, frame + reader->header.header_size,
+                                            &reader->parts));
+    return reader->has_parts;
+}
+
 const struct rows *batch_rows(struct batch *batch)
 {
     struct reader *const reader = batch->reader;
-    if (!reader->has_rows) {
-        size_t size = 0;
-        const uint8_t *const frame = batch_frame(batch, &size);
-        if (!frame ||
-            !accept(reader, frame_decode(&reader->header, frame + reader->header.header_size,
-                                         &reader->rows)))
-            rows_clear(&reader->rows);
-        reader->has_rows = true;
-    }
+    if (!reader->has_rows &&
+        !(take_apart(reader) && accept(reader, frame_decode(&reader->parts, &reader->rows))))
+        rows_clear(&reader->rows);
+    reader->has_rows = true;
     return &reader->rows;
 }
 
-const struct record *batch_common(struct batch *batch, struct field_choice choice)
+void batch_values(struct batch *batch, const struct text *field, struct values *values)
 {
     struct reader *const reader = batch->reader;
-    size_t size = 0;
-    const uint8_t *const frame = reader->has_rows ? NULL : batch_frame(batch, &size);
-    if (!frame ||
-        !accept(reader, frame_decode_common(&reader->header, frame + reader->header.header_size,
-                                            choice, &reader->rows)))
-        return NULL;
-    return reader->rows.count ? rows_at(&reader->rows, 0) : NULL;
+    const bool is_packed = !reader->has_rows && take_apart(reader);
+    const uint32_t slot = kind_find_slot(batch->kind, field);
+    /* A field that comes in several types takes whole records to sort out. */
+    if (is_packed && (slot == NO_SLOT || batch->kind->fields[slot].namesake == NO_SLOT)) {
+        accept(reader, frame_decode_field(&reader->parts, slot, values));
+    } else {
+        const struct rows *const rows = batch_rows(batch);
+        values->count = rows->count;
+        for (uint32_t i = 0; i < rows->count; i++)
+            values_set(values, i, record_value(batch->kind, rows_at(rows, i), slot));
+    }
+    if (failed())
+        values_set_all(values, (struct value){0});
 }
 
 static const char *why_no_stream(uint8_t first_byte)
@@ -256,7 +271,7 @@ struct batch *reader_next(struct reader *reader)
         accept(reader, TORN);
     reader->unit_size = 0;
     reader->frame = NULL;
-    reader->has_rows = false;
+    reader->has_rows = reader->has_parts = false;
 
     while (!failed()) {
         if (reader->parsed.count)

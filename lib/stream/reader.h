@@ -9,7 +9,7 @@
 #define STREAM_READER_H
 
 #include "base/input.h"
-#include "stream/rows.h"
+#include "stream/values.h"
 
 /* Records of one kind. It is valid until the next call of reader_next(). */
 struct batch {
@@ -31,10 +31,10 @@ struct batch *reader_next(struct reader *reader);
 const struct rows *batch_rows(struct batch *batch);
 
 /*
- * A record that stands for all of the batch's in the chosen fields, valid until batch_rows().
- * Null unless a frame shows that there is one without being unpacked.
+ * One field of the records, for which a frame's other fields are not unpacked; absent after a
+ * failure. Like batch_rows(), it adds the batch's fields to its kind.
  */
-const struct record *batch_common(struct batch *batch, struct field_choice choice);
+void batch_values(struct batch *batch, const struct text *field, struct values *values);
 
 /* The checked bytes of the batch's plain frame; null if it was NDJSON, or after a failure. */
 const uint8_t *batch_frame(struct batch *batch, size_t *size);

@@ -1,26 +1,47 @@
+#include "support/streams.h"
 #include "support/unit.h"
 
 #include "derive/condition.h"
 
+struct trial {
+    struct condition *condition;
+    struct buffer picked;
+};
+
+static void list_picks(void *state, struct batch *batch)
+{
+    static struct picks picks;
+    struct trial *const trial = state;
+    picks_set_all(&picks, batch->count);
+    condition_narrow(trial->condition, batch, &(struct scene){.capture = &capture_blank}, &picks);
+    for (uint32_t i = 0; i < picks.count; i++)
+        buffer_add_char(&trial->picked, (char)('0' + picks.rows[i]));
+}
+
+/* The rows for which it holds, a digit each, which must be the same in frames as in lines. */
+static const char *picked(const char *text, const char *lines)
+{
+    static struct trial of_lines, of_frames;
+    struct buffer problem = {0}, frames = recode(view_of(lines), AS_FRAMES);
+    of_lines.condition = of_frames.condition = condition_parse(text, &problem);
+    if (!of_lines.condition)
+        fail_msg("%s: %s", text, buffer_string(&problem));
+    of_lines.picked.size = of_frames.picked.size = 0;
+    assert_true(run_stage(&(struct stage){.state = &of_lines, .batch = list_picks}, view_of(lines),
+                          SIZE_MAX));
+    assert_true(
+        run_stage(&(struct stage){.state = &of_frames, .batch = list_picks}, frames, SIZE_MAX));
+    assert_string_equal(buffer_string(&of_frames.picked), buffer_string(&of_lines.picked));
+    condition_free(of_lines.condition);
+    buffer_free(&frames);
+    return buffer_string(&of_frames.picked);
+}
+
 static bool holds(const char *text)
 {
-    struct task task = task_blank;
-    task.start_ns = (INT64_C(1) << 53) + 1;
-    task.duration_ns = 1500 * NS_PER_US;
-    task.name = TEXT("Mat\"Mul\\1.2");
-    task.size_bytes = 2048;
-    task.stream = task.device = 3;
-    task.hf32 = false;
-    const struct scene scene = {.capture = &capture_blank};
-    struct buffer problem = {0};
-    struct condition *const condition = condition_parse(text, &problem);
-    if (!condition)
-        fail_msg("%s: %s", text, buffer_string(&problem));
-    condition_bind(condition, kind_get(KIND_TASK), &scene);
-    const bool result = condition_holds(condition, &task.head);
-    assert_int_equal(condition_holds(condition, &task.head), result);
-    condition_free(condition);
-    return result;
+    return *picked(text, "{\"kind\":\"task\",\"start_ns\":9007199254740993,\"duration_ns\":1500000,"
+                         "\"name\":\"Mat\\\"Mul\\\\1.2\",\"size_bytes\":2048,\"stream\":3,"
+                         "\"device\":3,\"hf32\":false}\n");
 }
 
 static void assert_refused(const char *text, const char *message)
@@ -58,6 +79,37 @@ TEST(not_binds_tightest_and_or_loosest)
     assert_false(holds("(name || model) && model"));
     assert_false(holds("not model AND model"));
     assert_true(holds("!(model and model) and not notes"));
+}
+
+static const char VARIED[] =
+    "{\"kind\":\"task\",\"task\":1,\"stream\":-5,\"name\":\"a\",\"load\":0.5,\"mixed\":1}\n"
+    "{\"kind\":\"task\",\"task\":2,\"stream\":2,\"name\":\"b\",\"hf32\":true,\"mixed\":\"x\"}\n"
+    "{\"kind\":\"task\",\"task\":3,\"name\":\"a\",\"load\":2.5,\"hf32\":false,\"mixed\":2.5}\n"
+    "{\"kind\":\"task\",\"task\":4,\"stream\":70000,\"rank\":7}\n";
+
+TEST(each_record_of_a_batch_is_judged_by_its_own_values)
+{
+    assert_string_equal(picked("stream < 2", VARIED), "0");
+    assert_string_equal(picked("stream <= 2", VARIED), "01");
+    assert_string_equal(picked("stream != 2", VARIED), "03");
+    assert_string_equal(picked("stream > 1.5", VARIED), "13");
+    assert_string_equal(picked("stream >= task", VARIED), "13");
+    assert_string_equal(picked("load < 1", VARIED), "0");
+    assert_string_equal(picked("name == 'a'", VARIED), "02");
+    assert_string_equal(picked("name != 'a'", VARIED), "1");
+    assert_string_equal(picked("name < 'b'", VARIED), "02");
+    assert_string_equal(picked("hf32", VARIED), "1");
+    assert_string_equal(picked("rank == 7", VARIED), "3");
+    assert_string_equal(picked("mixed > 0", VARIED), "02");
+    assert_string_equal(picked("mixed != 1", VARIED), "12");
+}
+
+TEST(operands_share_out_the_records_of_a_batch)
+{
+    assert_string_equal(picked("task == 4 or task == 1 or name == 'a'", VARIED), "023");
+    assert_string_equal(picked("task > 1 and not (stream == 2 or rank)", VARIED), "2");
+    assert_string_equal(picked("task != 3 and (load or not name) and kind", VARIED), "03");
+    assert_string_equal(picked("model or not task", VARIED), "");
 }
 
 TEST(errors_point_at_the_column)
@@ -102,6 +154,8 @@ int main(void)
         UNIT(strings_and_patterns_take_escapes),
         UNIT(absent_fields_fail_every_comparison),
         UNIT(not_binds_tightest_and_or_loosest),
+        UNIT(each_record_of_a_batch_is_judged_by_its_own_values),
+        UNIT(operands_share_out_the_records_of_a_batch),
         UNIT(errors_point_at_the_column),
         UNIT(patterns_that_would_take_all_memory_are_refused),
         UNIT(depth_is_bounded_but_length_is_not),

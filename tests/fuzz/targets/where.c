@@ -21,10 +21,9 @@ static void on_open(void *state, const struct scene *scene)
 static void on_batch(void *state, struct batch *batch)
 {
     const struct trial *const trial = state;
-    const struct rows *const rows = batch_rows(batch);
-    condition_bind(trial->condition, batch->kind, trial->scene);
-    for (uint32_t i = 0; i < rows->count; i++)
-        condition_holds(trial->condition, rows_at(rows, i));
+    static struct picks picks;
+    picks_set_all(&picks, batch->count);
+    condition_narrow(trial->condition, batch, trial->scene, &picks);
 }
 
 void target_run(const uint8_t *bytes, size_t size)
