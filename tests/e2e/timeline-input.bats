@@ -129,6 +129,14 @@ slice() {
         '["Infinity",{"a":"NaN","b":"-Infinity","c":1}]'
 }
 
+@test "-Infinity keeps its sign where a read ends just after it" {
+    local start='[{"ph":"C","ts":1,"args":{"a":' power
+    for power in {12..20}; do
+        printf '%-*s-Infinity}}]' $((2 ** power - 1)) "$start" >in.json
+        assert_equal "$(prof-decode -j in.json | jq -r '."args.a" // empty')" -Infinity
+    done
+}
+
 @test "JSON that is no timeline is refused" {
     refuses 1 'holds no trace events' prof-decode <<<'[]'
     refuses 1 'holds no trace events' prof-decode <<<'[{"Op Name": "Add"}]'

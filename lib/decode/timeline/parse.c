@@ -294,6 +294,8 @@ static bool recover(struct parser *parser, const char *why)
 static bool parse_some(struct parser *parser, size_t size)
 {
     struct input *const input = parser->input;
+    /* A sign waits for what follows it, since take_non_number() cannot go back for it. */
+    size -= size > 1 && input_bytes(input)[size - 1] == '-';
     const yajl_status status = yajl_parse(parser->yajl, input_bytes(input), size);
     if (status == yajl_status_ok) {
         input_consume(input, size);
@@ -319,7 +321,7 @@ static void read_utf8(struct timeline_import *import, struct input *input)
     input_consume(input, length_of_mark(input));
     start_yajl(parser);
     bool goes_on = true;
-    for (size_t size; goes_on && !failed() && (size = input_fill(input, 1));) {
+    for (size_t size; goes_on && !failed() && (size = input_fill(input, 2));) {
         goes_on = parse_some(parser, size);
         if (decoder->options->progress && input->unread > 0)
             decoder->options->progress(input->name, input->offset, input->offset + input->unread);
