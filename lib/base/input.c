@@ -14,12 +14,14 @@ static size_t pull_from_fd(struct input *input, void *into, size_t room)
 {
     ssize_t count;
     do
-        count = read(input->fd, into, room);
+        count = input->has_skipped ? pread(input->fd, into, room, input->position)
+                                   : read(input->fd, into, room);
     while (count < 0 && errno == EINTR);
     if (count < 0) {
         fail("%s: cannot read: %s", input->name, strerror(errno));
         return 0;
     }
+    input->position += count;
     if (input->unread >= 0)
         input->unread = MAX(input->unread - count, 0);
     return (size_t)count;
@@ -29,8 +31,10 @@ void input_open_fd(struct input *input, int fd, const char *name)
 {
     *input = (struct input){.name = name, .pull = pull_from_fd, .fd = fd, .unread = -1};
     struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        input->unread = status.st_size - lseek(fd, 0, SEEK_CUR);
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->position = lseek(fd, 0, SEEK_CUR);
+        input->unread = status.st_size - input->position;
+    }
 }
 
 bool input_open(struct input *input, const char *path)
@@ -48,6 +52,8 @@ void input_close(struct input *input)
 {
     if (input->owns_fd)
         close(input->fd);
+    else if (input->has_skipped)
+        lseek(input->fd, input->position, SEEK_SET);
     buffer_free(&input->buffer);
     *input = (struct input){0};
 }
@@ -64,9 +70,9 @@ size_t input_fill(struct input *input, size_t size)
     }
     while (buffer->size < size && !failed()) {
         /* Who has skipped may only want a header, and skip again. */
-        const size_t room = input->has_just_sought ? GLIMPSE_SIZE : READ_SIZE;
+        const size_t room = input->has_just_skipped ? GLIMPSE_SIZE : READ_SIZE;
         const size_t count = input->pull(input, buffer_reserve(buffer, room), room);
-        input->has_just_sought = false;
+        input->has_just_skipped = false;
         if (!count)
             break;
         buffer->size += count;
@@ -79,11 +85,11 @@ bool input_skip(struct input *input, size_t size)
     while (size > input_available(input)) {
         size -= input_available(input);
         input_consume(input, input_available(input));
-        if (input->pull == pull_from_fd && input->unread >= (int64_t)size &&
-            lseek(input->fd, (off_t)size, SEEK_CUR) >= 0) {
+        if (input->pull == pull_from_fd && input->unread >= (int64_t)size) {
+            input->position += (int64_t)size;
             input->unread -= (int64_t)size;
             input->offset += (int64_t)size;
-            input->has_just_sought = true;
+            input->has_skipped = input->has_just_skipped = true;
             return true;
         }
         if (!input_fill(input, 1))

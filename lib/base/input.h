@@ -23,8 +23,9 @@ struct input {
     struct buffer buffer;
     size_t start;
     int fd;
-    bool owns_fd, has_just_sought;
-    int64_t unread; /* bytes left in a regular file, else -1 */
+    bool owns_fd, has_skipped, has_just_skipped;
+    int64_t position; /* in a regular file; after a skip, the descriptor's own lags until closing */
+    int64_t unread;   /* bytes left in a regular file, else -1 */
 };
 
 /* "-" is stdin. After a failure there is nothing to close. */
@@ -52,7 +53,7 @@ static inline void input_consume(struct input *input, size_t size)
     input->offset += (int64_t)size;
 }
 
-/* Passes over `size` bytes, by seeking where it can. False if the input ends first. */
+/* Passes over `size` bytes, in a file without reading them. False if the input ends first. */
 bool input_skip(struct input *input, size_t size);
 
 /*

@@ -107,6 +107,7 @@ TEST(skipping_by_seeks_lands_on_the_right_byte_and_notices_the_end)
     }
     assert_false(input_skip(&input, sizeof bytes - at + 1));
     input_close(&input);
+    assert_int_equal(lseek(fd, 0, SEEK_CUR), sizeof bytes);
     close(fd);
 }
 
