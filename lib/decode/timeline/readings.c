@@ -1,6 +1,7 @@
 #include "decode/timeline/readings.h"
 
 #include "base/memory.h"
+#include "stream/task_type.h"
 
 void put_echo(struct event_reader *reader, const struct record *record)
 {
@@ -9,23 +10,6 @@ void put_echo(struct event_reader *reader, const struct record *record)
     record_at(&wide, kind_slot(kind_get(record->kind), TEXT(ECHO_FIELD), TYPE_BOOL))->integer =
         true;
     decoder_put(reader->decoder, &wide.head);
-}
-
-/* The core that a type of task computes on, or null. At level 0 the type is the runtime's. */
-static const struct text *core_of(const struct text *type)
-{
-    if (text_is(type, "AI_CORE") || text_is(type, "KERNEL_AICORE"))
-        return TEXT("AI_CORE");
-    if (text_is(type, "AI_VECTOR_CORE") || text_is(type, "KERNEL_AIVEC") ||
-        text_is(type, "KERNEL_SIMT"))
-        return TEXT("AI_VECTOR_CORE");
-    if (text_is(type, "AI_CPU") || text_is(type, "KERNEL_AICPU"))
-        return TEXT("AI_CPU");
-    if (text_ends_with(type, "MIX_AIC"))
-        return TEXT("MIX_AIC");
-    if (text_ends_with(type, "MIX_AIV"))
-        return TEXT("MIX_AIV");
-    return text_is(type, "DSA") || text_is(type, "DSA_SQE") || text_is(type, "DVPP") ? type : NULL;
 }
 
 static void read_task(struct event_reader *reader, const struct event *slice)
@@ -44,12 +28,11 @@ static void read_task(struct event_reader *reader, const struct event *slice)
     task.context = id_in(EVENT_ARGUMENT(slice, "Subtask Id"));
     task.model = id_in(EVENT_ARGUMENT(slice, "Model Id"));
     task.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
-    task.task_type = core_of(type);
-    task.is_op = task.task_type != NULL;
+    task.task_type = core_of_task_type(type);
+    task.is_op = task_type_is_op(type, slice->name);
     task.device_type = type;
     /* A task that the runtime knows by some other type goes by that name. */
-    const bool is_named_type =
-        text_starts_with(slice->name, "PROFILING_") || text_starts_with(slice->name, "MEMCPY_");
+    const bool is_named_type = !task.is_op && is_non_op_type(slice->name);
     task.runtime_type = is_named_type                      ? slice->name
                         : text_equal(type, task.task_type) ? NULL
                                                            : type;

@@ -1,22 +1,10 @@
 #include "derive/join/describe.h"
 
+#include "stream/task_type.h"
+
 static bool is_mix_kernel(const struct text *type)
 {
     return text_starts_with(type, "KERNEL_MIX_");
-}
-
-/* The core of a kernel that was launched outside any node; null if the type is no kernel's. */
-static const struct text *core_of_kernel(const struct text *type)
-{
-    if (text_is(type, "KERNEL_AICORE"))
-        return TEXT("AI_CORE");
-    if (text_is(type, "KERNEL_AIVEC") || text_is(type, "KERNEL_SIMT"))
-        return TEXT("AI_VECTOR_CORE");
-    if (text_is(type, "KERNEL_AICPU"))
-        return TEXT("AI_CPU");
-    if (text_is(type, "KERNEL_MIX_AIC"))
-        return TEXT("MIX_AIC");
-    return text_is(type, "KERNEL_MIX_AIV") ? TEXT("MIX_AIV") : NULL;
 }
 
 static bool takes_contexts(const struct text *type)
