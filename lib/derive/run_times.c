@@ -28,18 +28,20 @@ static void add_calls(struct run_times *run, const struct rows *rows)
         keys[i].name = run->keys[i];
         field_ref_bind(&keys[i], rows->kind, run->scene);
     }
-    struct op_call call = {.is_communication = rows->kind->id == KIND_COMM_OP};
+    const bool is_comm_op = rows->kind->id == KIND_COMM_OP;
+    struct op_call call = {0};
     for (uint32_t row = 0; row < rows->count; row++) {
         const struct record *const record = rows_at(rows, row);
         call.duration_ns = record_int(record, rows->kind->duration_slot);
         if (!warmup_keeps(&run->warmup, record) || call.duration_ns < 0 ||
-            (!call.is_communication && !task_is_op(as_task(record))))
+            (!is_comm_op && !task_is_op(as_task(record))))
             continue;
+        call.is_communication = is_comm_op || !task_computes(as_task(record));
         call.is_in_step = warmup_step_of(&run->warmup, record) != ABSENT;
         uint64_t hash = 0;
         for (size_t i = 0; i < run->key_count; i++) {
             struct value key = field_ref_value(&keys[i], record);
-            if (call.is_communication && text_is(run->keys[i], "name"))
+            if (is_comm_op && text_is(run->keys[i], "name"))
                 key = text_value(comm_op_family(as_comm_op(record)));
             call.keys[i] = key.type ? key : (struct value){0};
             if (key.type)

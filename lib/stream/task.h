@@ -29,11 +29,29 @@ static inline bool task_is_op(const struct task *task)
     return task->is_op != false;
 }
 
-/* Kernels that only drive communication are ops, but no computing. */
+/* Its type says that it communicates. The vendor's op_statistic leaves out these, and no others. */
+static inline bool task_has_comm_type(const struct task *task)
+{
+    return text_is(task->task_type, "COMMUNICATION") || text_starts_with(task->task_type, "HCCL");
+}
+
+/* An AI CPU kernel that only issues the tasks of a communication op. */
+static inline bool task_drives_comm(const struct task *task)
+{
+    return task->drives_comm == true || text_ends_with(task->name, "AicpuKernel");
+}
+
+/* A kernel that runs a communication op on the vector cores. */
+static inline bool task_is_aiv_comm(const struct task *task)
+{
+    return text_ends_with(task->name, "AivKernel");
+}
+
+/* Compute is every op but the kernels of communication, whose time a comm_op has already. */
 static inline bool task_computes(const struct task *task)
 {
-    return task_is_op(task) && task->drives_comm != true &&
-           !text_ends_with(task->name, "AicpuKernel") && !text_ends_with(task->name, "AivKernel");
+    return task_is_op(task) && !task_has_comm_type(task) && !task_drives_comm(task) &&
+           !task_is_aiv_comm(task);
 }
 
 #endif

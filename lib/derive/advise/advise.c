@@ -78,8 +78,7 @@ static void add_work(struct member *member, enum work work, int64_t ns)
 static void take_task(struct adviser *self, const struct record *record)
 {
     const struct task *const task = as_task(record);
-    if (!task_computes(task) || text_is(task->task_type, "COMMUNICATION") ||
-        text_starts_with(task->task_type, "HCCL"))
+    if (!task_computes(task))
         return;
     struct device_watch *const watch = watch_of(self, task->device);
     extend_span(watch->member, task->start_ns, task->duration_ns);

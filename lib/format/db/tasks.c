@@ -113,7 +113,7 @@ static struct value shapes_name(struct db_run *run, const struct text *shapes)
 static void put_op(struct db_run *run, const struct task *task, struct value id)
 {
     struct database *const db = run->db;
-    if (task->drives_comm == true || text_ends_with(task->name, "AicpuKernel")) {
+    if (task_drives_comm(task)) {
         DB_INSERT(db, &schedule_table, db_name(db, task->name), id, db_name(db, task->task_type),
                   db_name(db, task->op_type));
         return;

@@ -13,8 +13,7 @@ static void cell_own_time(struct table_run *run, const struct task *task, int64_
 
 static bool is_compute_op(const struct task *task)
 {
-    return task_is_op(task) && task->start_ns != ABSENT && task->duration_ns != ABSENT &&
-           !text_is(task->task_type, "COMMUNICATION");
+    return task_computes(task) && task->start_ns != ABSENT && task->duration_ns != ABSENT;
 }
 
 static void put_task_info(struct table_run *run, const struct record *record)

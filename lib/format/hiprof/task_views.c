@@ -72,7 +72,7 @@ static void put_op(struct view_run *run, const struct task *task)
 {
     const bool is_cpu =
         text_is(task->task_type, "AI_CPU") || text_is(task->runtime_type, "KERNEL_AICPU");
-    if (!task_is_op(task) || text_is(task->task_type, "COMMUNICATION"))
+    if (!task_computes(task))
         return;
     const struct slice slice = {task->name,     is_cpu ? "aicpu" : "aicore",
                                 task->device,   is_cpu ? ABSENT : task->stream,

@@ -27,7 +27,7 @@ static void count_task(struct table_run *run, const struct record *record)
     const struct text *const core = task->task_type;
     if (!task_is_op(task) || task->duration_ns == ABSENT || run->scene->capture->level == 0 ||
         task->start_ns < scene_device(run->scene, task->device)->begin_ns ||
-        text_is(core, "COMMUNICATION") || text_is(core, "HCCL_AI_CPU"))
+        task_has_comm_type(task))
         return;
     state->has_several_models |=
         state->totals.count && !text_equal(state->model_name, task->model_name);

@@ -82,8 +82,7 @@ static bool is_listed(const struct task *task)
 {
     const struct text *const type = task->task_type;
     return task_is_op(task) && !text_is(type, "WRITE_BACK") && !text_is(type, "INVALID") &&
-           !text_is(type, "HCCL_AI_CPU") &&
-           (!text_is(type, "COMMUNICATION") || text_ends_with(task->name, "AivKernel"));
+           (!task_has_comm_type(task) || task_is_aiv_comm(task));
 }
 
 /* Since the end of the device's previous row, whatever its stream. */
