@@ -18,7 +18,7 @@ _profpipe() {
         option=$(_profpipe_option "$command" "$before")
         case $option in
         *'--table NAME'*) choices="all $("$command" --tables)" ;;
-        *' KIND' | *' KIND,...') [[ $option != *--kind* ]] || choices='@KINDS@' ;;
+        *' KIND' | *' KIND,...') [[ $option != *--kind* ]] || choices='op @KINDS@' ;;
         *'|'*) choices=${option##* } choices=${choices//|/ } ;;
         esac
         [[ $word != *,* ]] || listed=${word%,*},

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "derive/field_ref.h"
+#include "stream/kind_choice.h"
 
 enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
 
@@ -19,7 +20,9 @@ struct selection {
         bool is_unjoined, has_times, has_iterations, has_tasks, has_stamped_tasks;
     } capture;
 
-    bool spares_calls; /* of the batch at hand */
+    /* of the batch at hand */
+    enum kind_choice choice;
+    bool spares_calls;
     struct values values;
 };
 
@@ -148,8 +151,8 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
     const struct criteria *const criteria = self->criteria;
     const bool may_spare = self->capture.is_unjoined && !criteria->kinds.count;
     self->spares_calls = may_spare && batch->kind->id == KIND_CALL;
-    if (is_of_other_rank(self) ||
-        (criteria->kinds.count && !words_contain(&criteria->kinds, batch->kind->name->bytes)))
+    self->choice = choice_of_words(&criteria->kinds, batch->kind);
+    if (is_of_other_rank(self) || self->choice == CHOSE_NONE)
         return KEEP_NONE;
     if (may_spare && batch->kind->traits & KIND_IS_RAW) {
         self->has_spared = true;
@@ -159,7 +162,8 @@ static enum verdict judge_by_header(struct selection *self, const struct batch *
     if (!self->spares_calls &&
         (batch->bounds.last_ns < criteria->from_ns || batch->bounds.first_ns >= to_ns))
         return KEEP_NONE;
-    return is_inside(criteria, batch) && !self->tests_records ? KEEP_ALL : KEEP_SOME;
+    const bool tests_records = self->tests_records || self->choice == CHOSE_OPS;
+    return is_inside(criteria, batch) && !tests_records ? KEEP_ALL : KEEP_SOME;
 }
 
 static enum verdict judge(struct selection *self, struct batch *batch)
@@ -204,6 +208,12 @@ static void narrow_by_time(const struct criteria *criteria, struct batch *batch,
                  row < rows->count && is_in_time(criteria, batch->kind, rows_at(rows, row)));
 }
 
+static void narrow_by_choice(enum kind_choice choice, struct batch *batch, struct picks *picks)
+{
+    const struct rows *const rows = batch_rows(batch);
+    PICKS_NARROW(picks, row, row < rows->count && choice_keeps(choice, rows_at(rows, row)));
+}
+
 static inline bool is_among(const struct ranges *ranges, struct value value, bool if_no_number)
 {
     return value.type == TYPE_INT ? ranges_contain(ranges, value.as.integer) : if_no_number;
@@ -232,6 +242,8 @@ static void narrow(struct selection *self, struct batch *batch, struct picks *pi
         if (criteria->numbers[selector].count && picks->count)
             narrow_by_number(self, selector, batch, picks);
     }
+    if (self->choice == CHOSE_OPS && picks->count)
+        narrow_by_choice(self->choice, batch, picks);
     if (criteria->where && picks->count)
         condition_narrow(criteria->where, batch, self->capture.scene, picks);
 }
@@ -285,7 +297,7 @@ bool selection_finish(const struct selection *self)
 {
     const struct criteria *const criteria = self->criteria;
     for (size_t i = 0; i < criteria->kinds.count; i++) {
-        if (!kind_find(criteria->kinds.items[i]))
+        if (!kind_find(chosen_kind_name(criteria->kinds.items[i])))
             return fail("there is no kind '%s'; profpipe-records(5) lists the kinds",
                         criteria->kinds.items[i]);
     }

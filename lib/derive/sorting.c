@@ -1,6 +1,7 @@
 #include "derive/sorting.h"
 
 #include "base/memory.h"
+#include "stream/kind_choice.h"
 #include "stream/reorder.h"
 
 enum { BUDGET = 12 << 20 }; /* shared by the kinds */
@@ -48,9 +49,9 @@ static const struct record *with_capture(const struct scene *scene, const struct
     return &stamped.head;
 }
 
-static void rank_rows(struct sorting *self, const struct kind *kind, const struct rows *rows)
+static void rank_rows(struct sorting *self, const struct kind *kind, const struct rows *rows,
+                      enum kind_choice choice)
 {
-    struct sorted_kind *const sorted = sorted_kind(self, kind->id);
     const bool across = self->options->across;
     const size_t key_count = self->keys.count;
     struct field_ref refs[SORT_KEYS_MAX];
@@ -60,6 +61,9 @@ static void rank_rows(struct sorting *self, const struct kind *kind, const struc
     }
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
+        if (!choice_keeps(choice, record))
+            continue;
+        struct sorted_kind *const sorted = sorted_kind(self, kind->id);
         struct value values[SORT_KEYS_MAX];
         for (size_t k = 0; k < key_count; k++) {
             values[k] = field_ref_value(&refs[k], record);
@@ -75,15 +79,18 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct sorting *const self = state;
     const struct words *const kinds = &self->options->kinds;
-    const bool is_named = words_contain(kinds, batch->kind->name->bytes);
+    const enum kind_choice choice = choice_of_words(kinds, batch->kind);
+    const bool is_named = kinds->count && choice != CHOSE_NONE;
     if (batch->kind->traits & KIND_IS_NOTE && !is_named) {
         writer_pass(self->writer, batch);
-    } else if (is_named || !kinds->count) {
+    } else if (choice != CHOSE_NONE) {
         const struct rows *const rows = batch_rows(batch);
         if (!self->restores_order)
-            rank_rows(self, batch->kind, rows);
-        for (uint32_t i = 0; self->restores_order && i < rows->count; i++)
-            reorder_put(&self->reorder, rows_at(rows, i));
+            rank_rows(self, batch->kind, rows, choice);
+        for (uint32_t i = 0; self->restores_order && i < rows->count; i++) {
+            if (choice_keeps(choice, rows_at(rows, i)))
+                reorder_put(&self->reorder, rows_at(rows, i));
+        }
     }
 }
 
@@ -148,7 +155,7 @@ static bool check_names(const struct sorting *self)
 {
     const struct sorting_options *const options = self->options;
     for (size_t i = 0; i < options->kinds.count; i++) {
-        const struct kind *const kind = kind_find(options->kinds.items[i]);
+        const struct kind *const kind = kind_find(chosen_kind_name(options->kinds.items[i]));
         if (!kind || (!self->kinds[kind->id] && !self->reorder.queues[kind->id]))
             return fail("the input has no '%s' records to sort", options->kinds.items[i]);
     }

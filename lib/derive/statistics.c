@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/stat_record.h"
 #include "derive/warmup.h"
+#include "stream/kind_choice.h"
 
 struct statistics {
     const struct statistics_options *options;
@@ -19,6 +20,11 @@ struct statistics {
 static bool names_a_kind(const struct statistics_options *options)
 {
     return options->kind && strcmp(options->kind, "stat") != 0;
+}
+
+static const struct kind *subject_kind(const struct statistics *self)
+{
+    return kind_named(text_of(chosen_kind_name(self->layout.kind->bytes)));
 }
 
 /* JSON tools write 2.0 as 2, and that must stay the same group. */
@@ -51,7 +57,7 @@ static const struct rows *bind_keys(struct statistics *self, struct batch *batch
     return rows;
 }
 
-static void add_records(struct statistics *self, struct batch *batch)
+static void add_records(struct statistics *self, struct batch *batch, enum kind_choice choice)
 {
     const struct rows *const rows = bind_keys(self, batch);
     struct field_ref measured = {.name = self->layout.field};
@@ -59,7 +65,7 @@ static void add_records(struct statistics *self, struct batch *batch)
     warmup_bind(&self->warmup, batch->kind);
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
-        if (!warmup_keeps(&self->warmup, record))
+        if (!warmup_keeps(&self->warmup, record) || !choice_keeps(choice, record))
             continue;
         self->has_records = true;
         const struct value value = field_ref_value(&measured, record);
@@ -130,13 +136,14 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct statistics *const self = state;
     self->kind_was_met[batch->kind->id] = true;
+    const enum kind_choice choice = choice_of_word(self->layout.kind->bytes, batch->kind);
     if (batch->kind->id == KIND_STAT)
         add_results(self, batch);
-    else if (text_equal(batch->kind->name, self->layout.kind))
-        add_records(self, batch);
+    else if (choice != CHOSE_NONE)
+        add_records(self, batch, choice);
     else if (batch->kind->traits & KIND_IS_NOTE)
         writer_pass(self->writer, batch);
-    else if (text_is(self->layout.kind, "task") && !scene_has_stage(self->scene, "prof-hwts"))
+    else if (subject_kind(self)->id == KIND_TASK && !scene_has_stage(self->scene, "prof-hwts"))
         require_joined(batch);
 }
 
@@ -155,7 +162,7 @@ static bool fail_no_records(const struct statistics *self)
 {
     if (self->warmup.has_met_steps)
         return fail("--warmup leaves no step to summarise");
-    if (self->warmup.steps && self->kind_was_met[kind_named(self->layout.kind)->id])
+    if (self->warmup.steps && self->kind_was_met[subject_kind(self)->id])
         return fail("--warmup needs steps; add prof-iter before this stage");
     struct buffer others = {0};
     for (uint32_t id = 0; id < kind_count(); id++) {
@@ -175,7 +182,7 @@ static bool check_fields(const struct statistics *self)
     const struct stat_layout *const layout = &self->layout;
     if (!self->has_records && !self->has_results)
         return fail_no_records(self);
-    const struct kind *const kind = kind_named(layout->kind);
+    const struct kind *const kind = subject_kind(self);
     for (size_t i = 0; i < layout->key_count; i++) {
         if (stat_name_is_taken(layout, layout->keys[i]))
             return fail("cannot group by '%s': stat records have a field of that name already",

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "stream/kind_choice.h"
 
 enum { HELD_MAX = 4 * ROWS_MAX };
 
@@ -33,7 +34,7 @@ struct plain {
 static const char *maker_of(const char *kind)
 {
     static const char *const makers[][2] = {
-        {"task,outer_task,join", "prof-hwts"},
+        {"op,task,outer_task,join", "prof-hwts"},
         {"iteration", "prof-iter"},
         {"interval,gap,breakdown", "prof-overlap"},
         {"stat", "prof-stat"},
@@ -169,8 +170,12 @@ static void on_batch(void *state, struct batch *batch)
     if (!is_wanted(plain, batch->kind))
         return;
     const struct rows *const rows = batch_rows(batch);
-    for (uint32_t i = 0; i < rows->count; i++)
-        take(plain, rows_at(rows, i));
+    const char *const word = plain->options->kind;
+    const enum kind_choice choice = word ? choice_of_word(word, batch->kind) : CHOSE_ALL;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (choice_keeps(choice, rows_at(rows, i)))
+            take(plain, rows_at(rows, i));
+    }
 }
 
 /* Returns how many kinds of data there were. */
@@ -210,7 +215,7 @@ bool plain_csv_run(const struct plain_csv_options *options, struct words paths)
 {
     struct plain *const plain = xcalloc(1, sizeof *plain);
     plain->options = options;
-    plain->kind = options->kind ? kind_named(text_of(options->kind)) : NULL;
+    plain->kind = options->kind ? kind_named(text_of(chosen_kind_name(options->kind))) : NULL;
     sheet_open(&plain->sheet, options->path, options->style);
     if (stage_run(&(struct stage){.state = plain, .batch = on_batch, .context = on_context}, paths))
         check_choice(plain);

@@ -23,3 +23,31 @@ mixed_tasks() {
     assert_equal "$(prof-diff -j run run | jq 'select(.measure == "op_time").a_ns')" 20000
     assert_equal "$(prof-overlap -j run | jq 'select(.kind == "breakdown").compute_ns')" 20000
 }
+
+@test "-k op chooses the tasks that are ops, in every command that takes a kind" {
+    mixed_tasks >run
+    local ops=mm,AivKernel,allreduceAicpuKernel,hcom_allReduce_,hcom_broadcast_,RunRpcSrv,handwritten
+    names() { jq -sr 'map(select(.kind == "task").name) | join(",")'; }
+    assert_equal "$(prof-slice -j -k op run | names)" $ops
+    assert_equal "$(prof-sort -j -k op run | names)" $ops
+    assert_equal "$(prof-sort -j -k op -r start_ns -n 2 run | names)" handwritten,RunRpcSrv
+    assert_equal "$(prof-csv -k op -f name run | tail -n +2 | paste -sd,)" $ops
+    assert_equal "$(prof-tojson -k op run | jq -r 'map(.name) | join(",")')" $ops
+    assert_equal "$(prof-stat -j -k op run | jq 'select(.kind == "stat").count')" 7
+    assert_contains "$(prof-slice -j -k op,task run | names)" copy
+}
+
+@test "statistics of ops merge with each other, and not with those of all tasks" {
+    mixed_tasks >run
+    prof-stat -k op run >ops
+    prof-stat -k task run >tasks
+    assert_equal "$(prof-stat -j ops ops | jq 'select(.kind == "stat").count')" 14
+    refuses 1 "do not merge" prof-stat ops tasks
+}
+
+@test "-k op says so when no task is an op" {
+    task 100 copy '"is_op":false' >run
+    refuses 1 "no 'op' records" prof-stat -k op run
+    refuses 1 "no 'op' records" prof-csv -k op run
+    refuses 1 "no 'op' records" prof-sort -k op name run
+}
