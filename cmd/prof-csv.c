@@ -33,7 +33,7 @@ static const struct program program = {
                "tasks, or else the one kind of data that the input has.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
                 "  prof-csv -t all -o tables run.pp\n"
-                "  prof-csv -k task -f name,start_ns,duration_ns run.pp\n",
+                "  prof-csv -k op -f name,start_ns,duration_ns run.pp\n",
     .flags = flags,
 };
 

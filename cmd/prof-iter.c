@@ -26,7 +26,7 @@ static const struct program program = {
     .examples =
         "  prof-decode PROF_x | prof-iter | prof-csv -k iteration\n"
         "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
-        "  prof-decode PROF_x | prof-hwts | prof-iter --auto | prof-stat -k task --by iteration\n",
+        "  prof-decode PROF_x | prof-hwts | prof-iter --auto | prof-stat -k op --by iteration\n",
     .flags = flags,
 };
 

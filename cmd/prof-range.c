@@ -25,8 +25,9 @@ static const struct program program = {
     .summary =
         "Adds the field `range` to tasks and communication ops: the name of the mstx range,\n"
         "PyTorch op or call in which each was launched.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-range | prof-stat --by range | prof-csv\n"
-                "  prof-range -k torch_op -m '^Optimizer' run.pp | prof-stat --by range,op_type\n",
+    .examples =
+        "  prof-decode PROF_x | prof-hwts | prof-range | prof-stat -k op --by range | prof-csv\n"
+        "  prof-range -k torch_op -m '^Optimizer' run.pp | prof-stat -k op --by range,op_type\n",
     .flags = flags,
 };
 

@@ -45,7 +45,7 @@ static const struct program program = {
                "timeline in pieces.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
                 "  prof-slice --from 1.5s --to 1.6s --device 0 run.pp | prof-tojson >part.json\n"
-                "  prof-slice -k task --where 'duration_ns > 1ms and name ~ \"MatMul\"' run.pp\n"
+                "  prof-slice -k op --where 'duration_ns > 1ms and name ~ \"MatMul\"' run.pp\n"
                 "  prof-decode trace_view.json | prof-slice --split 200M -o pieces\n",
     .flags = flags,
 };

@@ -23,9 +23,9 @@ static const struct program program = {
     .operands = "[FIELD...] [FILE...]",
     .summary = "Sorts the records of each kind, stably, by the fields in the order given.\n"
                "With no field, puts each capture back in the order that other stages need.",
-    .examples = "  prof-stat --by op_type run.pp | prof-sort -r total_ns -n 10 | prof-csv\n"
-                "  prof-sort -k task -a stream -r duration_ns run.pp\n"
-                "  prof-sort -k task name --offset 100 -n 50 run.pp\n"
+    .examples = "  prof-stat -k op --by op_type run.pp | prof-sort -r total_ns -n 10 | prof-csv\n"
+                "  prof-sort -k op -a stream -r duration_ns run.pp\n"
+                "  prof-sort -k op name --offset 100 -n 50 run.pp\n"
                 "  prof-sort edited.ndjson | prof-overlap\n",
     .flags = flags,
 };

@@ -7,7 +7,8 @@ static struct statistics_options options;
 static struct writer_options writing;
 
 static const struct flag flags[] = {
-    {'k', "kind", "KIND", "the records to summarise (default task)", .text = &options.kind},
+    {'k', "kind", "KIND", "the records to summarise: task (the default), op, ...",
+     .text = &options.kind},
     {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
      .list = &options.by},
     {'f', "field", "FIELD", "the field to measure (default duration_ns)", .text = &options.field},
@@ -21,7 +22,7 @@ static const struct program program = {
     .operands = "[FILE...]",
     .summary = "Groups records and writes count, total, min, mean, max, share and percentiles,\n"
                "greatest total first. Its own results, given as input, are merged.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-stat --by op_type | prof-csv\n"
+    .examples = "  prof-decode PROF_x | prof-hwts | prof-stat -k op --by op_type | prof-csv\n"
                 "  prof-stat -k call --by level,name run.pp\n"
                 "  prof-stat --by direction -f size_bytes run.pp\n"
                 "  cat rank0.stat rank1.stat | prof-stat --by op_type\n",
