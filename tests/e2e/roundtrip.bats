@@ -4,9 +4,9 @@ load helpers
 
 # Each route, and the facts that it holds. route_NAME prints its input, given the export's folder.
 ROUTES=(
-    'tables ops'
-    'database ops'
-    'folder ops'
+    'tables ops collectives steps ranges memory'
+    'database ops collectives launches ranges memory blocks'
+    'folder ops collectives steps launches ranges memory blocks'
 )
 
 route_tables() {
@@ -30,14 +30,25 @@ facts() {
         (map(select(is_op).start_ns) | min) as $zero |
         def at(time): if time then time - $zero else null end;
         .[] | (
-            (select(is_op) | ["ops", .device, at(.start_ns), .duration_ns, .name])
+            (select(is_op) | ["ops", .device, at(.start_ns), .duration_ns, .name]),
+            (select(.kind == "comm_op") | ["collectives", at(.start_ns), .duration_ns, .name]),
+            (select(is_op and .call) | ["launches", .device, at(.start_ns), .call, at(.call_ns), .thread]),
+            (select(is_op) | ["steps", .device, at(.start_ns), .iteration]),
+            (select(.kind == "iteration") | ["steps", .device, .model, .iteration, at(.start_ns),
+                .time_ns, .fp_bp_ns, .refresh_ns, .data_aug_ns, .reduces]),
+            (select(.kind == "user_range") | ["ranges", .device, at(.start_ns), .duration_ns, .name,
+                .type, .domain, .thread // .host_thread]),
+            (select(.kind == "npu_memory" or .kind == "module_memory") | ["memory", .device,
+                at(.start_ns), .scope // .module, .used_bytes // .reserved_bytes]),
+            (select(.kind == "op_memory") | ["blocks", .device, at(.start_ns), .name, .action,
+                .address, .size_bytes, .allocated_bytes])
         ) | "\(.[0]) \(.[1:])"' | sort
 }
 
 # round_trip SORTS PROF-SYNTH-FLAG...: the raw data must have facts of those sorts.
 round_trip() {
     local raw route name sorts sort
-    raw=$(sample --steps 3 --layers 1 "${@:2}")
+    raw=$(sample --steps 3 --layers 1 "${@:2}" | head -n 1)
     facts "$raw" >raw.facts
     for sort in $1; do
         grep -q "^$sort " raw.facts
@@ -52,5 +63,33 @@ round_trip() {
 }
 
 @test "a training run comes back from its exports" {
-    round_trip ops
+    round_trip 'ops steps launches' --devices 2
+}
+
+@test "ranges and memory come back from their exports" {
+    round_trip 'ranges memory blocks' --mstx --samples 3
+}
+
+@test "steps with only a start and an end come back from their exports" {
+    round_trip steps --marks step --level 0
+}
+
+@test "a static graph comes back from its exports" {
+    round_trip 'ops steps' --graph static
+}
+
+@test "an ACL graph comes back from its exports" {
+    round_trip ops --graph acl
+}
+
+@test "a run on an older chip comes back from its exports" {
+    round_trip 'ops steps' --chip 1 --samples 2
+}
+
+@test "a PyTorch run comes back from its exports" {
+    round_trip 'ops steps launches' --torch 2025
+}
+
+@test "a run that communicates comes back from its exports" {
+    round_trip 'ops collectives steps' --ranks 2 --expand aicpu
 }

@@ -1,7 +1,9 @@
 /* msprof_*.db, and ascend_pytorch_profiler*.db, which adds PyTorch's tables to it. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/exports/db_events.h"
 #include "decode/exports/db_tasks.h"
 #include "stream/torch.h"
 
@@ -67,6 +69,16 @@ static int64_t look_up(struct db_source *source, const char *table, const char *
     return exported_id(number);
 }
 
+/* Ascend910B is the 910B, and Ascend910A the 910. */
+static const struct text *product_of(const struct text *name)
+{
+    if (text_is(name, "Ascend910A"))
+        return TEXT("910");
+    if (text_starts_with(name, "Ascend"))
+        return text_of(name->bytes + strlen("Ascend"));
+    return text_is(name, "UNKNOWN") ? NULL : name;
+}
+
 static void describe(struct import *import, struct db_source *source)
 {
     struct capture *const capture = &import->decoder->capture;
@@ -74,6 +86,7 @@ static void describe(struct import *import, struct db_source *source)
     capture->pid = look_up(source, "TASK", "globalPid", NULL);
     look_up(source, "HOST_INFO", "hostName", &capture->host);
     look_up(source, "NPU_INFO", "name", &capture->product);
+    capture->product = product_of(capture->product);
     import->device = or_else(look_up(source, "TASK", "deviceId", NULL), import->device);
     import->begin_ns = look_up(source, "SESSION_TIME_INFO", "startTimeNs", NULL);
     import->end_ns = look_up(source, "SESSION_TIME_INFO", "endTimeNs", NULL);
@@ -94,6 +107,23 @@ static void read_calls(struct import *import, struct db_source *source)
     db_rows_close(&rows);
 }
 
+static bool has_letter(const struct text *text)
+{
+    const char *at = text_or(text, "");
+    while (*at && !isalpha((unsigned char)*at))
+        at++;
+    return *at;
+}
+
+/* Some releases of torch_npu write each of the two under the other's heading. */
+static void normalize_inputs(struct torch_op *op)
+{
+    const bool is_swapped = has_letter(op->input_shapes) && !has_letter(op->input_dtypes);
+    const struct text *const shapes = is_swapped ? op->input_dtypes : op->input_shapes;
+    op->input_dtypes = exported_list(is_swapped ? op->input_shapes : op->input_dtypes);
+    op->input_shapes = exported_list(shapes);
+}
+
 /* Returns whether a ProfilerStep was among them. */
 static bool read_torch_ops(struct import *import, struct db_source *source)
 {
@@ -104,6 +134,7 @@ static bool read_torch_ops(struct import *import, struct db_source *source)
     for (; rows.has_row; db_rows_next(&rows)) {
         struct torch_op op = torch_op_blank;
         db_rows_fill(&rows, &op.head);
+        normalize_inputs(&op);
         op.step = torch_step_number(op.name);
         has_steps |= op.step != ABSENT;
         import_put(import, &op.head);
@@ -175,7 +206,9 @@ static void read_tables(struct import *import, struct db_source *source)
         read_steps(import, source);
     if (db_file_has(&source->file, "PYTORCH_API"))
         read_torch_queue(import, source);
+    db_read_ranges(import, source);
     read_calls(import, source);
+    db_read_memory(import, source);
     read_frequencies(import, source);
     db_read_tasks(import, source);
     db_read_comm_ops(import, source);

@@ -95,6 +95,14 @@ static void read_name(enum db_reading reading, const struct text *name, union sl
         slot->text = reading == DB_SHAPES ? exported_shapes(name->bytes, name->size) : name;
 }
 
+static void tell_lost_end(const struct db_rows *rows, const struct record *record)
+{
+    const struct db_file *const file = &rows->source->file;
+    decoder_damage(file->decoder, "lost_time", IN_FILE(file->node->path),
+                   "the row with startNs %" PRId64 " has lost its end; its duration is taken as 0",
+                   record_start(rows->kind, record));
+}
+
 void db_rows_fill(const struct db_rows *rows, struct record *record)
 {
     for (size_t i = 0; i < rows->count; i++) {
@@ -110,6 +118,9 @@ void db_rows_fill(const struct db_rows *rows, struct record *record)
             slot->integer = or_else(exported_id(number), slot->integer);
             break;
         case DB_END:
+            if (number <= 0 && record_start(rows->kind, record) >= FIRST_WALL_NS &&
+                rows->kind != kind_get(KIND_USER_RANGE))
+                tell_lost_end(rows, record);
             if (record_start(rows->kind, record) != ABSENT)
                 slot->integer = MAX(subtract_clamped(number, record_start(rows->kind, record)), 0);
             break;

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/memory.h"
+#include "decode/exports/db_events.h"
 #include "decode/exports/metric_names.h"
 
 #define CALL_COLUMNS ", a.startNs AS callNs, a.globalTid AS callTid, a.name AS callName"
@@ -99,8 +100,9 @@ struct metric_slot {
 
 struct task_tables {
     struct import *import;
-    struct db_rows tasks, ops, copies, comm_tasks, counters;
+    struct db_rows tasks, ops, comm_kernels, copies, comm_tasks, counters;
     int outer_column, metric_column, value_column, run_column;
+    bool has_ranges;
     struct map metrics; /* by the key of their name */
     struct wide_record record;
 };
@@ -191,11 +193,17 @@ static void put_task(struct task_tables *tables)
     struct task *const task = record_copy(&tables->record, &task_blank.head);
     const int64_t id = db_rows_task(&tables->tasks);
     db_rows_fill(&tables->tasks, &task->head);
+    if (text_is(task->runtime_type, RANGE_TASK_TYPE) && tables->has_ranges)
+        return;
     task->is_op = false;
     if (db_rows_seek(&tables->ops, id)) {
         db_rows_fill(&tables->ops, &task->head);
         normalize_op(task);
         add_metrics(tables, id);
+    } else if (db_rows_seek(&tables->comm_kernels, id)) {
+        db_rows_fill(&tables->comm_kernels, &task->head);
+        normalize_op(task);
+        task->drives_comm = true;
     }
     if (db_rows_seek(&tables->copies, id))
         db_rows_fill(&tables->copies, &task->head);
@@ -229,8 +237,11 @@ void db_read_tasks(struct import *import, struct db_source *source)
         has_calls ? CALL_COLUMNS : "", has_calls ? CALL_JOIN : "");
     struct task_tables *const tables = xcalloc(1, sizeof *tables);
     tables->import = import;
+    tables->has_ranges = db_file_has(&source->file, "MSTX_EVENTS");
     db_rows_open(&tables->tasks, source, "TASK", sql, KIND_TASK, task_fields);
     db_rows_open(&tables->ops, source, BY_TASK("COMPUTE_TASK_INFO"), KIND_TASK, op_fields);
+    db_rows_open(&tables->comm_kernels, source, BY_TASK("COMMUNICATION_SCHEDULE_TASK_INFO"),
+                 KIND_TASK, op_fields);
     db_rows_open(&tables->copies, source, BY_TASK("MEMCPY_INFO"), KIND_TASK, copy_fields);
     if (has_replays(source))
         db_rows_open(&tables->counters, source, "TASK_PMU_INFO", METRICS_BY_RUN, KIND_TASK, NULL);
@@ -246,6 +257,7 @@ void db_read_tasks(struct import *import, struct db_source *source)
         put_task(tables);
     db_rows_close(&tables->tasks);
     db_rows_close(&tables->ops);
+    db_rows_close(&tables->comm_kernels);
     db_rows_close(&tables->copies);
     db_rows_close(&tables->counters);
     db_rows_close(&tables->comm_tasks);

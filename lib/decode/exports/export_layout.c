@@ -5,6 +5,7 @@
 #include "decode/archive.h"
 #include "decode/exports/files.h"
 #include "decode/exports/import.h"
+#include "decode/exports/side_tables.h"
 #include "decode/layout.h"
 #include "decode/timeline/timeline.h"
 #include "decode/torch_info.h"
@@ -120,25 +121,61 @@ read_timelines(struct decoder *decoder, const struct export_files *files, enum e
     return import;
 }
 
-/* A table has the ops' types, shapes and metrics; the timeline beside it has all the rest. */
-static void write_table(struct import *import, const struct export_files *files, const char *path)
+/* Whether no other capture has a table or database of that sort in the file's folder. */
+static bool owns_folder(const struct export_files *files, const struct export_file *file)
 {
+    size_t count = 0;
+    struct node **const siblings = node_children(file->node->parent, &count);
+    for (size_t i = 0; i < count; i++) {
+        bool is_own = export_file_of(siblings[i]).sort != file->sort;
+        for (size_t j = 0; j < files->count; j++)
+            is_own |= files->items[j].node == siblings[i];
+        if (!is_own)
+            return false;
+    }
+    return true;
+}
+
+static void read_side_tables(struct import *import, const struct export_files *files,
+                             enum export_sort sort, const struct node *capture, uint32_t facts)
+{
+    const struct node *last_folder = NULL;
+    for (const struct export_file *file = files->items; file != files->items + files->count;
+         file++) {
+        struct node *const folder = file->node->parent;
+        if (file->sort != sort || folder == last_folder ||
+            !(capture->is_folder || owns_folder(files, file)))
+            continue;
+        last_folder = folder;
+        import_side_tables(import, folder, facts);
+        if (sort == MSPROF_DATABASE && capture->is_folder)
+            import_side_tables(import, node_child(folder, "mindstudio_profiler_output"), facts);
+    }
+}
+
+/* A table has the ops' types, shapes and metrics; the timeline beside it has all the rest. */
+static void write_table(struct import *import, const struct export_files *files,
+                        enum export_sort table_sort, const struct node *capture)
+{
+    const char *const path = capture->path;
     struct decoder *const decoder = import->decoder;
     const enum export_sort sort = best_from(files, TORCH_TIMELINE);
     if (sort != NO_EXPORT && !decoder->refusal) {
         struct timeline_import *const timeline = read_timelines(decoder, files, sort);
         if (timeline_import_join(timeline, import)) {
+            import_drop_lost_times(import);
             timeline_import_finish(timeline, path);
             return;
         }
         decoder_note(decoder, "other_timeline", IN_FILE(path),
                      "the timeline beside the table is empty or of another run, and was left out");
     }
+    read_side_tables(import, files, table_sort, capture, SIDE_STEPS | SIDE_RANGES | SIDE_MEMORY);
     import_run(import);
 }
 
 static void decode_sort(struct decoder *decoder, const struct export_files *files,
-                        enum export_sort sort, const char *path)
+                        enum export_sort sort, const struct node *capture)
 {
     const struct export_file *first = files->items;
     while (first->sort != sort)
@@ -147,7 +184,7 @@ static void decode_sort(struct decoder *decoder, const struct export_files *file
     if (sort == TORCH_DATABASE || sort == KERNEL_DETAILS || sort == TORCH_TIMELINE)
         decoder->capture.framework = TEXT("torch");
     if (sort >= TORCH_TIMELINE) {
-        timeline_import_finish(read_timelines(decoder, files, sort), path);
+        timeline_import_finish(read_timelines(decoder, files, sort), capture->path);
         return;
     }
     struct import import;
@@ -155,10 +192,12 @@ static void decode_sort(struct decoder *decoder, const struct export_files *file
     read_sort(&import, files, sort);
     if (!import.work_count)
         decoder_refuse(decoder, "%s: lists no op that ran on a device", first->node->path);
-    if (sort == KERNEL_DETAILS || sort == OP_SUMMARY)
-        write_table(&import, files, path);
-    else
+    if (sort == KERNEL_DETAILS || sort == OP_SUMMARY) {
+        write_table(&import, files, sort, capture);
+    } else {
+        read_side_tables(&import, files, sort, capture, SIDE_STEPS);
         import_run(&import);
+    }
     import_close(&import);
 }
 
@@ -170,7 +209,7 @@ static void decode(struct decoder *decoder, struct node *node)
     yajl_tree_free(info);
     for (enum export_sort sort = best_from(&files, TORCH_DATABASE);
          sort != NO_EXPORT && !failed();) {
-        decode_sort(decoder, &files, sort, node->path);
+        decode_sort(decoder, &files, sort, node);
         sort = decoder->refusal ? best_from(&files, sort + 1) : NO_EXPORT;
         if (sort != NO_EXPORT) {
             decoder_note(decoder, "other_export", IN_FILE(node->path), "%s; trying another export",

@@ -42,13 +42,9 @@ static int64_t digits_at(const char *digits)
     return parse_decimal(digits, strspn(digits, DIGITS), 0, &number, NULL) ? number : ABSENT;
 }
 
-struct export_file export_file_of(struct node *node)
+static struct export_file parse_name(struct node *node, enum export_sort sort)
 {
-    struct export_file file = {node, NO_EXPORT, NULL, ABSENT, ABSENT, ABSENT};
-    for (enum export_sort sort = NO_EXPORT; !node->is_folder && sort-- > 0;)
-        file.sort = is_named(node, patterns[sort]) ? sort : file.sort;
-    if (file.sort == NO_EXPORT)
-        return file;
+    struct export_file file = {node, sort, NULL, ABSENT, ABSENT, ABSENT};
     struct buffer series = {0};
     for (const char *at = node->name; *at;) {
         if (strncmp(at, "_slice_", 7) == 0 && strspn(at + 7, DIGITS)) {
@@ -66,6 +62,15 @@ struct export_file export_file_of(struct node *node)
     if (node->parent && is_device_folder(node->parent->parent))
         file.device = digits_at(node->parent->parent->name + strlen("device_"));
     return file;
+}
+
+struct export_file export_file_of(struct node *node)
+{
+    for (enum export_sort sort = 0; !node->is_folder && sort < NO_EXPORT; sort++) {
+        if (is_named(node, patterns[sort]))
+            return parse_name(node, sort);
+    }
+    return (struct export_file){node, NO_EXPORT, NULL, ABSENT, ABSENT, ABSENT};
 }
 
 static void add_newest(struct export_files *files, struct export_file file)
@@ -110,6 +115,17 @@ void export_files_gather(struct export_files *files, struct node *folder)
                  (is_device_folder(folder) && is_named(child, "@(summary|timeline)")) ||
                  (is_named(child, "PROF_*") && node_child(folder, "ASCEND_PROFILER_OUTPUT")))
             export_files_gather(files, child);
+    }
+    drop_superseded(files);
+}
+
+void export_files_named(struct export_files *files, struct node *folder, const char *pattern)
+{
+    size_t count = 0;
+    struct node **const children = node_children(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (!children[i]->is_folder && is_named(children[i], pattern))
+            add_newest(files, parse_name(children[i], NO_EXPORT));
     }
     drop_superseded(files);
 }

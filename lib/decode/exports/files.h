@@ -37,6 +37,9 @@ bool is_export_folder(struct node *folder);
 /* Adds the exports of such a folder. Of those that were made more than once, the newest. */
 void export_files_gather(struct export_files *files, struct node *folder);
 
+/* Adds the files of the folder whose names match the pattern; again only the newest. */
+void export_files_named(struct export_files *files, struct node *folder, const char *pattern);
+
 /*
  * For a file that lies in any other folder: adds it, its further slices and, if it is the only
  * table there, the timeline. Adds nothing if it is no export, is such a further slice, or has a

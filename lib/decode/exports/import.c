@@ -26,6 +26,21 @@ const struct text *exported_shapes(const char *bytes, size_t size)
     return text_intern(bytes, size);
 }
 
+const struct text *exported_list(const struct text *broken)
+{
+    if (!broken || !broken->size)
+        return NULL;
+    struct buffer list = {0};
+    for (const char *at = broken->bytes; *at; at += strspn(at, "\r\n")) {
+        const size_t size = strcspn(at, "\r\n");
+        buffer_add(&list, at, size);
+        at += size;
+    }
+    const struct text *const text = text_of(buffer_string(&list));
+    buffer_free(&list);
+    return text;
+}
+
 void normalize_op(struct task *task)
 {
     task->is_op = true;
@@ -62,6 +77,60 @@ static void meet_device(struct import *import, int64_t number)
     import->devices[at] = number;
 }
 
+/* Times before this one were lost. */
+static int64_t first_valid_ns(const struct import *import)
+{
+    enum { TIMES_FOR_PROOF = 3, FAR_IN_RUNS = 100, FAR_IN_SECONDS = 60 };
+    const struct time_range *const boot = &import->boot_times;
+    if (import->wall_times.count && import->wall_times.count >= boot->count)
+        return FIRST_WALL_NS;
+    const bool is_far_from_zero = boot->count >= TIMES_FOR_PROOF &&
+                                  boot->first_ns > FAR_IN_SECONDS * NS_PER_S &&
+                                  boot->first_ns / FAR_IN_RUNS > boot->last_ns - boot->first_ns;
+    return is_far_from_zero ? 1 : INT64_MIN;
+}
+
+static void meet_time(struct import *import, int64_t time_ns)
+{
+    struct time_range *const range = time_ns >= FIRST_WALL_NS ? &import->wall_times
+                                     : time_ns > 0            ? &import->boot_times
+                                                              : &import->zero_times;
+    range->first_ns = range->count++ ? MIN(range->first_ns, time_ns) : time_ns;
+    range->last_ns = MAX(range->last_ns, time_ns);
+    const int64_t valid_ns = first_valid_ns(import);
+    if (import->zero_times.count && valid_ns <= 0)
+        import->earliest_ns = import->zero_times.first_ns;
+    else if (import->boot_times.count && valid_ns < FIRST_WALL_NS)
+        import->earliest_ns = import->boot_times.first_ns;
+    else
+        import->earliest_ns = import->wall_times.first_ns;
+}
+
+static bool is_on_clock_of(int64_t time_ns, int64_t start_ns)
+{
+    return time_ns > 0 && (time_ns >= FIRST_WALL_NS) == (start_ns >= FIRST_WALL_NS);
+}
+
+void import_drop_lost_times(struct import *import)
+{
+    const int64_t valid_ns = first_valid_ns(import);
+    for (const struct record *record; (record = sorter_peek_before(&import->staged, valid_ns));
+         sorter_pop(&import->staged)) {
+        const struct kind *const kind = kind_get(record->kind);
+        const struct value name = record_value(kind, record, kind_find_slot(kind, TEXT("name")));
+        decoder_damage(import->decoder, "lost_time",
+                       IN_FILE(text_or(import->decoder->capture.source, "input")),
+                       "the %s '%.64s' starts at %" PRId64
+                       " ns, far from all others; its time was lost, and it is left out",
+                       kind->name->bytes, name.type ? name.as.text->bytes : "",
+                       or_else(record_start(kind, record), 0));
+    }
+    if (import->begin_ns < valid_ns)
+        import->begin_ns = ABSENT;
+    if (import->end_ns < valid_ns)
+        import->end_ns = ABSENT;
+}
+
 void import_put(struct import *import, const struct record *record)
 {
     const int64_t start_ns = record_start(kind_get(record->kind), record);
@@ -74,9 +143,12 @@ void import_put(struct import *import, const struct record *record)
         meet_device(import, as_comm_op(record)->device);
         time_ns = or_else(as_comm_op(record)->call_ns, time_ns);
     }
+    if (!is_on_clock_of(time_ns, start_ns))
+        time_ns = start_ns;
+    import->has_iterations |= record->kind == KIND_ITERATION || record->kind == KIND_MARK;
     import->work_count += record->kind == KIND_TASK || record->kind == KIND_COMM_OP;
     if (start_ns != ABSENT)
-        import->earliest_ns = MIN(import->earliest_ns, MIN(time_ns, start_ns));
+        meet_time(import, MIN(time_ns, start_ns));
     sorter_push(&import->staged, time_ns, record, record_size(record));
 }
 
@@ -106,9 +178,29 @@ static void shift(const struct finishing *finishing, int64_t *time_ns)
         *time_ns = subtract_clamped(*time_ns, finishing->origin_ns);
 }
 
+/* For a time besides the record's start, which may have been lost by itself. */
+static void shift_if_valid(const struct finishing *finishing, int64_t *time_ns)
+{
+    if (*time_ns < first_valid_ns(finishing->import))
+        *time_ns = ABSENT;
+    shift(finishing, time_ns);
+}
+
+static void finish_range(const struct finishing *finishing, struct user_range *range)
+{
+    shift_if_valid(finishing, &range->host_start_ns);
+    shift_if_valid(finishing, &range->run_start_ns);
+}
+
+static void finish_iteration(const struct finishing *finishing, struct iteration *iteration)
+{
+    shift_if_valid(finishing, &iteration->fp_start_ns);
+    shift_if_valid(finishing, &iteration->bp_end_ns);
+}
+
 static void finish_task(struct finishing *finishing, struct task *task)
 {
-    shift(finishing, &task->call_ns);
+    shift_if_valid(finishing, &task->call_ns);
     shift(finishing, &task->launch_ns);
     int64_t host_end_ns = ABSENT;
     if (task->call_ns != ABSENT) {
@@ -125,7 +217,7 @@ static void finish_task(struct finishing *finishing, struct task *task)
 static void finish_comm_op(struct finishing *finishing, struct wide_record *record)
 {
     struct comm_op *const op = (struct comm_op *)record;
-    shift(finishing, &op->call_ns);
+    shift_if_valid(finishing, &op->call_ns);
     op->op = or_else(op->op, finishing->comm_ops++);
     int64_t host_end_ns = ABSENT;
     if (op->call_ns != ABSENT) {
@@ -150,6 +242,10 @@ static void finish_record(struct finishing *finishing, const struct record *stag
         finish_task(finishing, (struct task *)record);
     else if (staged->kind == KIND_COMM_OP)
         finish_comm_op(finishing, record);
+    else if (staged->kind == KIND_ITERATION)
+        finish_iteration(finishing, (struct iteration *)record);
+    else if (staged->kind == KIND_USER_RANGE)
+        finish_range(finishing, (struct user_range *)record);
     else if (staged->kind == KIND_TORCH_OP || staged->kind == KIND_TORCH_QUEUE)
         torch_sweep_add(&finishing->torch, &record->head);
     decoder_put(finishing->import->decoder, &record->head);
@@ -175,6 +271,8 @@ static void write_capture(struct import *import)
         struct device *const device = &decoder_add_side(decoder, ON_DEVICE, NULL)->device;
         device->device = import->devices[i];
         device->has_marks = steps_know_device(&finishing->steps, device->device);
+        if (!device->has_marks && import->has_iterations)
+            device->has_marks = ABSENT;
     }
     steps_release(&finishing->steps, INT64_MAX, decoder->reorder);
     torch_sweep_free(&finishing->torch);
@@ -184,13 +282,17 @@ static void write_capture(struct import *import)
 
 void import_run(struct import *import)
 {
-    if (!import->decoder->refusal && !failed())
-        write_capture(import);
+    if (import->decoder->refusal || failed())
+        return;
+    iterations_put(&import->iterations, import);
+    import_drop_lost_times(import);
+    write_capture(import);
 }
 
 void import_close(struct import *import)
 {
     sorter_free(&import->staged);
+    sorter_free(&import->iterations.parts);
     free(import->devices);
     free(import->metrics);
 }

@@ -7,6 +7,7 @@
 #define DECODE_EXPORTS_IMPORT_H
 
 #include "decode/decoder.h"
+#include "decode/exports/iterations.h"
 
 /* Times before 2001 count from when a device was booted. */
 #define FIRST_WALL_NS (INT64_C(1000000000) * NS_PER_S)
@@ -17,10 +18,15 @@ struct import {
     int64_t work_count;       /* tasks and communication ops so far */
     bool has_steps;           /* a task so far has one */
     int64_t begin_ns, end_ns; /* of the collection, if the export says */
+    struct stated_iterations iterations;
 
     /* private */
     struct sorter staged; /* in the order in which the host launched them */
-    int64_t earliest_ns;
+    int64_t earliest_ns;  /* of those that have not lost their time */
+    struct time_range {
+        int64_t count, first_ns, last_ns;
+    } zero_times, boot_times, wall_times;
+    bool has_iterations;
     int64_t *devices; /* ascending */
     size_t device_count;
     struct metric *metrics;
@@ -32,6 +38,9 @@ void import_put(struct import *import, const struct record *record);
 
 /* Announces a field of tasks, once however often it is asked. */
 void import_metric(struct import *import, const struct text *field, const struct text *column);
+
+/* Drops, as damage, what has a time of 0 or the like among times far from that. */
+void import_drop_lost_times(struct import *import);
 
 /* Writes the capture, unless it was refused. */
 void import_run(struct import *import);
@@ -54,6 +63,9 @@ static inline int64_t exported_id(int64_t id)
 
 /* Without the quotes that are part of the value; null if there are no shapes. */
 const struct text *exported_shapes(const char *bytes, size_t size);
+
+/* Without the line breaks that PyTorch puts after each semicolon; null if it is empty. */
+const struct text *exported_list(const struct text *list);
 
 /* Gives an op's fields the spelling that prof-hwts uses. */
 void normalize_op(struct task *task);

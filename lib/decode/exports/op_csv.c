@@ -1,17 +1,31 @@
 /* op_summary and kernel_details.csv, of any release: a row for each execution of an op. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "decode/exports/import.h"
 #include "decode/exports/metric_names.h"
 #include "decode/exports/saved_csv.h"
+#include "decode/exports/start_unit.h"
 
 #define HEADER_SIGN "starttime"
 #define COARSE_NS (10 * NS_PER_US) /* what is left of a wall-clock time in Excel's 15 digits */
 #define ROUNDED_NS 100             /* and in a double */
 
-enum reading { AS_NOTHING, AS_TEXT, AS_SHAPES, AS_ID, AS_COUNT, AS_US, AS_REAL, AS_YES };
+enum { ROWS_FOR_UNIT = 1024 };
+
+enum reading {
+    AS_NOTHING,
+    AS_WAIT,
+    AS_ITERATION,
+    AS_UNITLESS,
+    AS_TEXT,
+    AS_SHAPES,
+    AS_ID,
+    AS_COUNT,
+    AS_US,
+    AS_REAL,
+    AS_YES
+};
 
 static const struct {
     const char *keys; /* headings in the form of heading_key() */
@@ -19,7 +33,8 @@ static const struct {
     enum reading reading;
 } known_columns[] = {
     {"taskstarttimeus,starttimeus", "start_ns", AS_US},
-    {"taskstarttimens,starttimens,taskstarttime", "start_ns", AS_COUNT},
+    {"taskstarttimens,starttimens", "start_ns", AS_COUNT},
+    {"taskstarttime,starttime", "start_ns", AS_UNITLESS},
     {"taskdurationus,durationus", "duration_ns", AS_US},
     {"taskdurationns,durationns", "duration_ns", AS_COUNT},
     {"opname,name", "name", AS_TEXT},
@@ -42,14 +57,21 @@ static const struct {
     {"outputshapes", "output_shapes", AS_SHAPES},
     {"outputdatatypes", "output_dtypes", AS_TEXT},
     {"outputformats", "output_formats", AS_TEXT},
-    /* These follow from the others, or say nothing about the op. */
-    {"taskwaittimeus,waittimeus,modelname,inferid,unnamed0,,", NULL, AS_NOTHING},
+    {"modelname", "model_name", AS_TEXT},
+    {"inferid", NULL, AS_ITERATION},
+    {"taskwaittimeus,waittimeus", NULL, AS_WAIT},
+    {"unnamed0,,", NULL, AS_NOTHING},
 };
 
 struct column {
     const struct text *heading;
     enum reading reading;
     uint32_t slot;
+};
+
+/* What a row says besides the fields of its task. */
+struct row_extras {
+    int64_t iteration, wait_ns;
 };
 
 struct op_csv {
@@ -59,6 +81,15 @@ struct op_csv {
     int64_t row_count;
     int64_t finest_ns; /* the least unit that a start time has shown */
     struct wide_record task;
+    struct row_extras extras;
+
+    /* A start without a unit is read as microseconds, and rows wait until the unit is known. */
+    int64_t unit_ns; /* or 0 */
+    struct waiting_row {
+        struct task *task;
+        struct row_extras extras;
+    } waiting[ROWS_FOR_UNIT];
+    size_t waiting_count;
 };
 
 bool looks_like_op_csv(struct input *input)
@@ -145,6 +176,8 @@ static void read_header(void *state, struct saved_csv *csv, const struct cell *c
     require_column(table, csv, "duration_ns", "'Task Duration(us)' or 'Duration(us)'");
     require_column(table, csv, "name", "'Op Name' or 'Name'");
     table->start_column = column_for(table, kind_get(KIND_TASK)->start_slot);
+    if (table->start_column < count && table->columns[table->start_column].reading == AS_UNITLESS)
+        table->unit_ns = 0;
     if (unread.size && !csv->decoder->refusal)
         decoder_note(csv->decoder, "unknown_column", IN_FILE(csv->path),
                      "these columns are not known, and were not read: %s", buffer_string(&unread));
@@ -160,30 +193,31 @@ static bool read_number(struct saved_csv *csv, struct cell cell, enum reading re
         slot->real = strtod(plain, &end);
         return size && end == plain + size;
     }
-    if (!parse_decimal(plain, size, reading == AS_US ? 3 : 0, &slot->integer, NULL))
+    if (!parse_decimal(plain, size, reading == AS_US || reading == AS_UNITLESS ? 3 : 0,
+                       &slot->integer, NULL))
         return false;
     if (reading == AS_ID)
         slot->integer = exported_id(slot->integer);
     return true;
 }
 
-/* What pandas and databases put in place of N/A. */
-static bool is_null_word(struct cell cell)
+/* ABSENT if it is none. */
+static int64_t number_in(struct saved_csv *csv, struct cell cell, enum reading reading)
 {
-    static const char *const words[] = {"nan", "na", "null", "none", "-", "inf"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (strcasecmp(cell.bytes, words[i]) == 0)
-            return true;
-    }
-    return false;
+    union slot slot;
+    return read_number(csv, cell, reading, &slot) ? slot.integer : ABSENT;
 }
 
-static bool read_cell(struct saved_csv *csv, struct cell cell, const struct column *column,
-                      struct wide_record *task)
+static bool read_cell(struct op_csv *table, struct saved_csv *csv, struct cell cell,
+                      const struct column *column)
 {
-    if (!cell.size || column->reading == AS_NOTHING)
+    if (column->reading == AS_WAIT && !table->unit_ns)
+        table->extras.wait_ns = number_in(csv, cell, AS_US);
+    else if (column->reading == AS_ITERATION)
+        table->extras.iteration = number_in(csv, cell, AS_ID);
+    if (!cell.size || column->slot == NO_SLOT)
         return true;
-    union slot *const slot = &task->slots[column->slot];
+    union slot *const slot = &table->task.slots[column->slot];
     if (column->reading == AS_TEXT) {
         slot->text = text_intern(cell.bytes, cell.size);
     } else if (column->reading == AS_SHAPES) {
@@ -192,7 +226,7 @@ static bool read_cell(struct saved_csv *csv, struct cell cell, const struct colu
         slot->integer = strchr("YyTt1", *cell.bytes) != NULL;
     } else if (!read_number(csv, cell, column->reading, slot)) {
         *slot = kind_get(KIND_TASK)->blank[column->slot];
-        return is_null_word(cell);
+        return saved_csv_is_null(cell);
     }
     return true;
 }
@@ -236,16 +270,79 @@ static void put_collective(struct import *import, const struct task *task)
     import_put(import, &op.head);
 }
 
-static void put_row(struct op_csv *table, struct task *task)
+static void add_to_iteration(struct import *import, const struct task *task, int64_t number)
 {
+    static struct stated_iteration part = {
+        .forward_ns = ABSENT, .backward_ns = ABSENT, .data_aug_ns = ABSENT, .is_one_op = true};
+    part.device = task->device;
+    part.model = task->model;
+    part.number = number;
+    part.start_ns = task->start_ns;
+    part.end_ns = add_clamped(task->start_ns, task->duration_ns);
+    iterations_add(&import->iterations, &part);
+}
+
+static void put_row(struct op_csv *table, struct task *task, const struct row_extras *extras)
+{
+    if (table->columns[table->start_column].reading == AS_UNITLESS)
+        task->start_ns /= NS_PER_US / table->unit_ns;
     task->device = or_else(task->device, table->import->device);
     normalize_op(task);
+    if (extras->iteration > 0)
+        add_to_iteration(table->import, task, extras->iteration);
     if (is_collective(task))
         put_collective(table->import, task);
     else
         import_put(table->import, &task->head);
     table->finest_ns = MIN(table->finest_ns, unit_of(task->start_ns));
     table->row_count++;
+}
+
+static int64_t find_unit(const struct op_csv *table, const char *path)
+{
+    struct start_sample *const samples = xcalloc(ROWS_FOR_UNIT, sizeof *samples);
+    size_t count = 0;
+    for (size_t i = 0; i < table->waiting_count; i++) {
+        const struct task *const task = table->waiting[i].task;
+        if (task->start_ns)
+            samples[count++] =
+                (struct start_sample){task->device, task->stream, task->start_ns, task->duration_ns,
+                                      table->waiting[i].extras.wait_ns};
+    }
+    const int64_t unit_ns = start_unit_of(samples, count);
+    free(samples);
+    if (!unit_ns)
+        decoder_refuse(table->import->decoder,
+                       "%s: '%.64s' states no unit, and the durations and waits do not tell it; "
+                       "add (us) or (ns) to that heading",
+                       path, table->columns[table->start_column].heading->bytes);
+    return unit_ns;
+}
+
+static void put_waiting_rows(struct op_csv *table, int64_t unit_ns)
+{
+    table->unit_ns = unit_ns;
+    for (size_t i = 0; i < table->waiting_count; i++) {
+        if (unit_ns)
+            put_row(table, table->waiting[i].task, &table->waiting[i].extras);
+        free(table->waiting[i].task);
+    }
+    table->waiting_count = 0;
+    /* A time since 1970 in nanoseconds has no room for three more digits. */
+    if (unit_ns == 1)
+        table->columns[table->start_column].reading = AS_COUNT;
+}
+
+static void take_row(struct op_csv *table, const struct saved_csv *csv, struct task *task)
+{
+    if (table->unit_ns) {
+        put_row(table, task, &table->extras);
+        return;
+    }
+    table->waiting[table->waiting_count++] =
+        (struct waiting_row){xmemdup(task, record_size(&task->head)), table->extras};
+    if (table->waiting_count == ROWS_FOR_UNIT)
+        put_waiting_rows(table, find_unit(table, csv->path));
 }
 
 static void read_row(void *state, struct saved_csv *csv, const struct cell *cells)
@@ -256,10 +353,14 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
     record_widen(&table->task, kind_get(KIND_TASK)->field_count);
     /* The start goes first: it is too long to leave a doubt about the decimal mark. */
     const struct cell start = cells[table->start_column];
+    if (!table->unit_ns && number_in(csv, start, AS_US) == ABSENT &&
+        number_in(csv, start, AS_COUNT) != ABSENT)
+        put_waiting_rows(table, 1);
+    table->extras = (struct row_extras){ABSENT, ABSENT};
     const struct column *const columns = table->columns, *bad = NULL;
     for (size_t n = 0; n < table->column_count && !bad; n++) {
         const size_t i = (table->start_column + n) % table->column_count;
-        bad = read_cell(csv, cells[i], &columns[i], &table->task) ? NULL : &columns[i];
+        bad = read_cell(table, csv, cells[i], &columns[i]) ? NULL : &columns[i];
     }
     if (bad)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
@@ -269,11 +370,11 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
                        "line %" PRId64 ": has no start time or no duration; the row is left out",
                        csv->line);
-    else if (strpbrk(start.bytes, "Ee") && task->start_ns % NS_PER_S == 0)
+    else if (strpbrk(start.bytes, "Ee") && task->start_ns && task->start_ns % NS_PER_S == 0)
         refuse_rounded(csv, text_format("line %" PRId64 ": the start time was", csv->line)->bytes,
                        start.bytes);
     else
-        put_row(table, task);
+        take_row(table, csv, task);
 }
 
 static void check_precision(const struct op_csv *table, const struct node *file)
@@ -296,11 +397,14 @@ void import_op_csv(struct import *import, const struct node *file)
     struct op_csv *const table = xcalloc(1, sizeof *table);
     table->import = import;
     table->finest_ns = COARSE_NS;
+    table->unit_ns = NS_PER_US;
     const struct saved_csv_reader reader = {table, HEADER_SIGN, read_header, read_row};
     if (!saved_csv_read(&reader, import->decoder, file))
         decoder_refuse(import->decoder, "%s: %s", file->path,
                        file->size ? "has no header with 'Task Start Time(us)' or 'Start Time(us)'"
                                   : "is empty");
+    if (table->waiting_count)
+        put_waiting_rows(table, find_unit(table, file->path));
     check_precision(table, file);
     free(table->columns);
     free(table);

@@ -114,6 +114,16 @@ static bool means_absent(struct cell cell)
            (cell.size == 4 && memcmp(cell.bytes, "#N/A", 4) == 0);
 }
 
+bool saved_csv_is_null(struct cell cell)
+{
+    static const char *const words[] = {"nan", "na", "null", "none", "-", "inf"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(cell.bytes, words[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_cell(void *bytes, size_t size, void *context)
 {
     struct parsing *const parsing = context;
@@ -202,6 +212,28 @@ static void end_row(int end, void *context)
     parsing->is_overlong = false;
 }
 
+static void tell_zeros(struct decoder *decoder, const char *path, int64_t line)
+{
+    decoder_damage(decoder, "zeroed_bytes", IN_FILE(path),
+                   "line %" PRId64 ": has a hole of zero bytes; the rows in it and at its two ends "
+                   "are lost; copy the file again",
+                   line);
+}
+
+/* The hole may have taken a quote, so parsing starts anew on the next line. */
+static void skip_zeros(struct parsing *parsing, struct csv_parser *parser, struct input *input)
+{
+    tell_zeros(parsing->csv.decoder, parsing->csv.path, parsing->csv.line);
+    if (!parsing->column_count)
+        decoder_refuse(parsing->csv.decoder, "%s: its header is damaged", parsing->csv.path);
+    csv_fini(parser, NULL, NULL, NULL);
+    parsing->filled = 0;
+    end_row('\0', parsing);
+    parsing->csv.line--;
+    while (input_fill(input, 1) && *input_bytes(input) != '\n' && *input_bytes(input) != '\r')
+        input_consume(input, 1);
+}
+
 static void parse(struct parsing *parsing, struct input *input)
 {
     struct csv_parser parser;
@@ -209,7 +241,11 @@ static void parse(struct parsing *parsing, struct input *input)
     csv_set_delim(&parser, (unsigned char)parsing->csv.separator);
     csv_set_blk_size(&parser, PIECE_SIZE);
     for (size_t size; !parsing->csv.decoder->refusal && (size = input_fill(input, 1));) {
-        size = MIN(size, PIECE_SIZE);
+        size = strnlen((const char *)input_bytes(input), MIN(size, PIECE_SIZE));
+        if (!size) {
+            skip_zeros(parsing, &parser, input);
+            continue;
+        }
         if (csv_parse(&parser, input_bytes(input), size, add_cell, end_row, parsing) != size)
             fatal("out of memory");
         input_consume(input, size);
@@ -233,6 +269,9 @@ static bool read_text(const struct saved_csv_reader *reader, struct decoder *dec
     if (input_fill(input, 3) >= 3 && memcmp(input_bytes(input), "\xEF\xBB\xBF", 3) == 0)
         input_consume(input, 3);
     const struct header_place place = find_header(input, reader->header_sign);
+    const size_t peeked = MIN(input_available(input), PEEK_SIZE);
+    if (!place.separator && peeked && memchr(input_bytes(input), '\0', peeked))
+        tell_zeros(decoder, input->name, place.line);
     if (!place.separator)
         return false;
     input_skip(input, place.offset);

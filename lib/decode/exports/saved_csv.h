@@ -1,7 +1,7 @@
 /*
  * A CSV file as a tool wrote it or as a person saved it again: in any of their encodings and line
  * ends, with any of their separators, and with titles or blank rows above the header.
- * Rows that were cut or mangled are left out and reported as damage.
+ * Rows that were cut, mangled or overwritten with zeros are left out and reported as damage.
  */
 #ifndef DECODE_EXPORTS_SAVED_CSV_H
 #define DECODE_EXPORTS_SAVED_CSV_H
@@ -40,6 +40,9 @@ bool saved_csv_read(const struct saved_csv_reader *reader, struct decoder *decod
 
 /* Appends only the letters and digits, in lower case: "Start Time(us)" is starttimeus. */
 void heading_key(const char *bytes, size_t size, struct buffer *key);
+
+/* Whether it is what pandas and databases put in place of N/A. */
+bool saved_csv_is_null(struct cell cell);
 
 enum { NUMBER_MAX = 64 };
 

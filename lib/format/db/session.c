@@ -22,6 +22,8 @@ static const struct text *chip_name(const struct text *product)
 {
     if (!product)
         return TEXT("UNKNOWN");
+    if (text_starts_with(product, "Ascend"))
+        return product;
     return text_format("Ascend%s%s", product->bytes, text_is(product, "910") ? "A" : "");
 }
 
