@@ -6,6 +6,7 @@
 #include "decode/exports/metric_names.h"
 #include "stream/steps.h"
 #include "stream/task.h"
+#include "stream/task_type.h"
 #include "stream/torch.h"
 
 enum { DEVICES_MAX = 1024, METRICS_MAX = 256 };
@@ -43,7 +44,7 @@ const struct text *exported_list(const struct text *broken)
 
 void normalize_op(struct task *task)
 {
-    task->is_op = true;
+    task->is_op = task_type_is_op(task->task_type, task->name);
     if (text_is(task->task_type, "HCCL"))
         task->task_type = TEXT("COMMUNICATION");
     if (!task->task_type && task->blocks == 0)
