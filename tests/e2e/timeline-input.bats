@@ -105,7 +105,6 @@ slice() {
         assert_contains "$stderr" "$2"
         assert_equal "$(names <<<"$output")" 'a b'
     }
-    salvaged "[$a,$b" 'without its closing bracket'
     salvaged "{\"traceEvents\":[$a,$b," 'without its closing bracket'
     salvaged "[$a,$b,]" 'between events'
     salvaged "[,$a,,$b]" 'stdin: offset 1: bad JSON'

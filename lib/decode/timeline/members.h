@@ -4,6 +4,11 @@
 
 #include "decode/timeline/store.h"
 
+#define EVENTS_KEY "traceEvents"
+
+/* The size of the byte order mark that comes next, or 0. */
+size_t timeline_mark_size(struct input *input);
+
 enum token_type { TOKEN_STRING, TOKEN_NUMBER, TOKEN_TRUE, TOKEN_FALSE, TOKEN_JSON };
 
 /* A value as the parser has it. TOKEN_JSON is the text of an array, an object or null. */

@@ -4,32 +4,12 @@
 
 #include "base/memory.h"
 #include "decode/timeline/readings.h"
-#include "stream/scene.h"
 
-enum { THREADS_MAX = 1 << 16, SORT_BUDGET = 6 << 20, RELEASE_EVENTS = 8192 };
+enum { THREADS_MAX = 1 << 16, LISTS_MAX = 1 << 16, SORT_BUDGET = 6 << 20 };
 
-#define YEAR_2001_NS (INT64_C(1000000000) * NS_PER_S)
-
-struct process {
-    int64_t pid, order, device;
-    const struct text *name, *label;
-    const struct reading *reading;
-};
-
-struct thread {
-    struct process *process;
-    int64_t tid, order, stream;
-    const struct text *name;
-};
-
-/* `count` values follow, and then their slots. */
-struct packed_event {
-    const struct thread *thread;
-    int64_t duration_ns;
-    const struct text *name, *phase;
-    size_t count;
-    union slot values[];
-};
+/* A time that was lost is 0, or what a small offset has made of it. */
+#define NEAR_ZERO_NS NS_PER_S
+#define DAY_NS (86400 * NS_PER_S)
 
 /* Of two slices that start together, the one around the other comes first. */
 static int longer_first(const void *a, const void *b, void *context)
@@ -41,13 +21,26 @@ static int longer_first(const void *a, const void *b, void *context)
 
 struct timeline_import *timeline_import_new(struct decoder *decoder)
 {
-    const struct timeline_import import = {
-        .decoder = decoder,
-        .events = {.compare = longer_first, .budget = SORT_BUDGET},
-        .first_ns = ABSENT,
-        .last_ns = ABSENT,
-        .stated_origin_ns = ABSENT};
+    struct timeline_import import = {.decoder = decoder,
+                                     .events = {.compare = longer_first, .budget = SORT_BUDGET}};
+    timeline_begin_list(&import, 0);
     return xmemdup(&import, sizeof import);
+}
+
+void timeline_set_base(struct timeline_import *import, int64_t base_ns)
+{
+    import->lists[import->list_count - 1].base_ns = base_ns;
+}
+
+void timeline_begin_list(struct timeline_import *import, int64_t base_ns)
+{
+    if (!import->list_count || import->lists[import->list_count - 1].times.first_ns != ABSENT)
+        *APPEND(import->lists, import->list_count) =
+            (struct event_list){.times = NO_TIMES, .other_times = NO_TIMES};
+    if (import->list_count > LISTS_MAX)
+        fail("%s: is over the limit of %d lists of events",
+             text_or(import->decoder->capture.name, "input"), LISTS_MAX);
+    timeline_set_base(import, base_ns);
 }
 
 static uint64_t key_of(struct owner owner)
@@ -55,23 +48,33 @@ static uint64_t key_of(struct owner owner)
     return owner.name ? owner.name->hash : hash_word((uint64_t)owner.number);
 }
 
-static struct thread *thread_of(struct timeline_import *import, const struct parsed_event *event)
+static struct timeline_thread *thread_of(struct timeline_import *import,
+                                         const struct parsed_event *event)
 {
     const uint64_t process_key = key_of(event->process);
     const uint64_t key = hash_word(process_key) + key_of(event->thread);
-    struct thread *const thread = map_obtain(&import->threads, key, sizeof *thread);
+    struct timeline_thread *const thread = map_obtain(&import->threads, key, sizeof *thread);
     if (thread->process)
         return thread;
     if (import->threads.count > THREADS_MAX)
         fail("%s: is over the limit of %d threads", text_or(import->decoder->capture.name, "input"),
              THREADS_MAX);
-    struct process *process = map_get(&import->processes, process_key);
+    struct timeline_process *process = map_get(&import->processes, process_key);
     if (!process) {
         process = map_obtain(&import->processes, process_key, sizeof *process);
-        *process =
-            (struct process){event->process.number, ABSENT, ABSENT, .name = event->process.name};
+        *process = (struct timeline_process){event->process.number,
+                                             ABSENT,
+                                             ABSENT,
+                                             ABSENT,
+                                             .name = event->process.name,
+                                             .rank = ABSENT,
+                                             .first_mention = import->position,
+                                             .first_position = ABSENT,
+                                             .last_position = ABSENT};
     }
-    *thread = (struct thread){process, event->thread.number, ABSENT, ABSENT, event->thread.name};
+    *thread = (struct timeline_thread){
+        process,           event->thread.number,     ABSENT, ABSENT, event->thread.name,
+        .times = NO_TIMES, .earlier_times = NO_TIMES};
     return thread;
 }
 
@@ -85,14 +88,22 @@ static struct value argument(const struct parsed_event *event, const char *field
     return (struct value){0};
 }
 
-static void learn_metadata(struct timeline_import *import, struct thread *thread,
+static void name_process(const struct timeline_import *import, struct timeline_process *process,
+                         const struct text *name)
+{
+    process->name = name;
+    process->renamings += process->named_in_file == import->file_count;
+    process->named_in_file = import->file_count;
+}
+
+static void learn_metadata(struct timeline_import *import, struct timeline_thread *thread,
                            const struct parsed_event *event)
 {
     const struct text *const name = string_in(argument(event, "args.name"));
     const int64_t order = integer_in(argument(event, "args.sort_index"));
-    struct process *const process = thread->process;
+    struct timeline_process *const process = thread->process;
     if (text_is(event->name, "process_name") && name)
-        process->name = name;
+        name_process(import, process, name);
     else if (text_is(event->name, "process_labels"))
         process->label = string_in(argument(event, "args.labels"));
     else if (text_is(event->name, "process_sort_index"))
@@ -101,205 +112,150 @@ static void learn_metadata(struct timeline_import *import, struct thread *thread
         thread->name = name;
     else if (text_is(event->name, "thread_sort_index"))
         thread->order = order;
-    if (import->stated_origin_ns == ABSENT) /* as prof-tojson states it */
-        import->stated_origin_ns = integer_in(argument(event, "args.origin_ns"));
+    if (process->origin_ns == ABSENT) /* as prof-tojson states it */
+        process->origin_ns = integer_in(argument(event, "args.origin_ns"));
+}
+
+/* A process that is named again, and then covers the same time again, is two with one pid. */
+static void count_slice(struct timeline_thread *thread, int64_t time_ns)
+{
+    struct timeline_process *const process = thread->process;
+    if (thread->renamings != process->renamings)
+        thread->earlier_times = thread->times;
+    thread->renamings = process->renamings;
+    event_times_add(&thread->times, time_ns);
+    process->slices++;
+    process->repeated_slices +=
+        time_ns >= thread->earlier_times.first_ns && time_ns <= thread->earlier_times.last_ns;
+}
+
+static bool is_gpu_kernel(const struct parsed_event *event)
+{
+    for (uint32_t i = 0; i < event->count; i++) {
+        if (event->slots[i] == EVENT_SLOT(category))
+            return text_is(event->values[i].text, "kernel") ||
+                   text_is(event->values[i].text, "Kernel");
+    }
+    return false;
+}
+
+static void count_time(struct event_list *list, int64_t time_ns)
+{
+    event_times_add(&list->times, time_ns);
+    if (time_ns < NEAR_ZERO_NS) {
+        list->near_zero_count++;
+    } else {
+        list->other_count++;
+        event_times_add(&list->other_times, time_ns);
+    }
 }
 
 void timeline_store(struct timeline_import *import, const struct parsed_event *event)
 {
-    struct thread *const thread = thread_of(import, event);
-    int64_t time_ns = event->time_ns;
-    if (text_is(event->phase, "M")) {
+    struct timeline_thread *const thread = thread_of(import, event);
+    struct timeline_process *const process = thread->process;
+    const uint32_t list = (uint32_t)import->list_count - 1;
+    const char letter = event->phase->size == 1 ? event->phase->bytes[0] : '?';
+    const int64_t time_ns = letter == 'M' ? ABSENT : event->time_ns;
+    import->position++;
+    if (letter == 'M')
         learn_metadata(import, thread, event);
-        time_ns = ABSENT;
+    if (time_ns != ABSENT) {
+        count_time(&import->lists[list], time_ns);
+        process->first_position = or_else(process->first_position, import->position);
+        process->last_position = import->position;
     }
-    if (time_ns != ABSENT)
-        import->first_ns = MIN(or_else(import->first_ns, time_ns), time_ns);
-    import->last_ns = MAX(import->last_ns, time_ns);
-    import->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);
-    union {
-        struct packed_event event;
-        char bytes[sizeof(struct packed_event) + sizeof event->values + sizeof event->slots];
-    } room;
-    room.event =
-        (struct packed_event){thread, event->duration_ns, event->name, event->phase, event->count};
-    char *at = room.bytes + sizeof room.event;
-    at = mempcpy(at, event->values, event->count * sizeof *event->values);
-    at = mempcpy(at, event->slots, event->count * sizeof *event->slots);
-    sorter_push(&import->events, time_ns, &room, (size_t)(at - room.bytes));
-}
-
-/* The number after the word, or ABSENT. */
-static int64_t number_after(const struct text *text, const char *word)
-{
-    const char *at = text ? strstr(text->bytes, word) : NULL;
-    int64_t number = ABSENT;
-    if (at) {
-        at += strlen(word);
-        parse_decimal(at, strspn(at, "0123456789"), 0, &number, NULL);
+    if (time_ns != ABSENT && (letter == 'X' || letter == 'B')) {
+        count_slice(thread, time_ns);
+        import->gpu_kernels += is_gpu_kernel(event);
     }
-    return number;
-}
-
-/* Older labels do not have the device, but a pid that packs the process's order also packs that. */
-static int64_t device_of(const struct process *process)
-{
-    const bool is_npu = process->label ? strstr(process->label->bytes, "NPU") != NULL
-                                       : text_is(process->name, "Ascend Hardware");
-    if (!is_npu)
-        return ABSENT;
-    const bool is_packed = process->pid > 1 << 10 && (process->pid >> 5 & 31) == process->order;
-    return or_else(number_after(process->label, "NPU "), is_packed ? process->pid & 31 : 0);
-}
-
-static int by_number(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static void learn_owners(struct timeline_import *import, struct event_reader *reader)
-{
-    struct process *process;
-    MAP_EACH (process, &import->processes) {
-        process->device = device_of(process);
-        process->reading = reading_for(process->name);
-        bool is_new = process->device != ABSENT && reader->device_count < SCENE_ITEMS_MAX;
-        for (size_t i = 0; is_new && i < reader->device_count; i++)
-            is_new = reader->devices[i] != process->device;
-        if (is_new)
-            *APPEND(reader->devices, reader->device_count) = process->device;
-    }
-    if (reader->device_count)
-        qsort(reader->devices, reader->device_count, sizeof *reader->devices, by_number);
-    struct thread *thread;
-    MAP_EACH (thread, &import->threads) {
-        if (thread->process->device != ABSENT && text_starts_with(thread->name, "Stream "))
-            thread->stream = number_after(thread->name, "Stream ");
+    process->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);
+    union packed_room room;
+    room.event = (struct packed_event){
+        thread, time_ns, event->duration_ns, event->name, event->phase, event->count, list};
+    packed_fill(&room, event->values, event->slots);
+    const size_t size = packed_size(&room.event);
+    if (time_ns != ABSENT && (letter == 'B' || letter == 'E')) {
+        pairs_watch(thread, letter == 'B', time_ns);
+        memcpy(spool_push(&import->edges, size), &room, size);
+    } else {
+        sorter_push(&import->events, time_ns, &room, size);
     }
 }
 
-/* Returns the time on the file's clock that becomes 0. */
-static int64_t announce(const struct timeline_import *import, const struct event_reader *reader)
+/* Some writers state a base, and yet write times since 1970. */
+static int64_t base_of(const struct event_list *list)
 {
-    struct capture *const capture = &import->decoder->capture;
-    const int64_t first_ns = or_else(import->first_ns, 0);
-    const int64_t zero_ns = import->stated_origin_ns == ABSENT ? first_ns : 0;
-    const int64_t origin_ns = or_else(import->stated_origin_ns, first_ns);
-    capture->origin = text_format("%" PRId64, origin_ns);
-    capture->clock = origin_ns >= YEAR_2001_NS ? TEXT("wall") : TEXT("device");
-    capture->first_ns = subtract_clamped(first_ns, zero_ns);
-    writer_put(import->decoder->writer, &capture->head);
-    for (size_t i = 0; i < reader->device_count; i++) {
-        struct device device = device_blank;
-        device.device = reader->devices[i];
-        device.has_marks = import->has_steps ? true : ABSENT;
-        writer_put(import->decoder->writer, &device.head);
-    }
-    for (size_t i = 0; import->table && i < import->table->metric_count; i++)
-        writer_put(import->decoder->writer, &import->table->metrics[i].head);
-    return zero_ns;
+    return list->times.last_ns >= YEAR_2001_NS ? 0 : list->base_ns;
 }
 
-/* All events get one width, which spares the writer from padding them. */
-static struct event *unpack(struct wide_record *wide, const struct packed_event *packed)
+/* Whether the times near zero are a few among times of the wall clock. */
+static bool has_lost_times(const struct event_list *list)
 {
-    const struct kind *const kind = kind_get(KIND_EVENT);
-    wide->head = (struct record){KIND_EVENT, kind->field_count};
-    memcpy(wide->slots, kind->blank, kind->field_count * sizeof *wide->slots);
-    const uint16_t *const slots = (const uint16_t *)(packed->values + packed->count);
-    for (size_t i = 0; i < packed->count; i++) {
-        wide->slots[slots[i]] = packed->values[i];
-        if (type_is_text(kind->fields[slots[i]].type))
-            wide->slots[slots[i]].text = text_recall(packed->values[i].text);
-    }
-    const struct thread *const thread = packed->thread;
-    const struct process *const process = thread->process;
-    struct event *const event = (struct event *)wide;
-    event->duration_ns = packed->duration_ns;
-    event->name = text_recall(packed->name);
-    event->phase = packed->phase;
-    event->process = process->name;
-    event->label = process->label;
-    event->process_order = process->order;
-    event->device = process->device;
-    event->pid = process->pid;
-    event->lane = thread->name;
-    event->lane_order = thread->order;
-    event->stream = thread->stream;
-    event->tid = thread->tid;
-    return event;
+    const int64_t first_ns = list->other_times.first_ns;
+    return list->near_zero_count && list->near_zero_count <= list->other_count &&
+           first_ns > DAY_NS && add_clamped(first_ns, base_of(list)) >= YEAR_2001_NS;
 }
 
-static void write_events(struct timeline_import *import, struct event_reader *reader)
+static int by_time(const void *a, const void *b, void *context)
 {
-    static struct wide_record wide;
-    struct decoder *const decoder = import->decoder;
-    const int64_t zero_ns = announce(import, reader), total = (int64_t)import->events.count;
-    int64_t time_ns = 0, done = 0;
-    reader->links = (struct links){.reader = reader, .table = import->table, .zero_ns = zero_ns};
-    if (import->table)
-        import->table->device = reader->device_count == 1 ? reader->devices[0] : ABSENT;
-    for (const struct packed_event *packed;
-         !failed() && (packed = sorter_peek(&import->events, &time_ns));
+    const struct packed_event *const first = a, *const second = b;
+    if (first->time_ns != second->time_ns)
+        return first->time_ns < second->time_ns ? -1 : 1;
+    return longer_first(a, b, context);
+}
+
+/* Sorts the events again: by rank, with their bases added, and without those of lost times. */
+static void regroup(struct timeline_import *import)
+{
+    struct sorter grouped = {.compare = by_time, .budget = SORT_BUDGET};
+    for (struct packed_event *event; !failed() && (event = sorter_peek(&import->events, NULL));
          sorter_pop(&import->events)) {
-        struct event *const event = unpack(&wide, packed);
-        event->start_ns = time_ns == ABSENT ? ABSENT : subtract_clamped(time_ns, zero_ns);
-        if (++done % RELEASE_EVENTS == 0 && time_ns != ABSENT) {
-            reorder_release(decoder->reorder, decoder->writer,
-                            links_advance(&reader->links, MIN(event->start_ns, INT64_MAX - 1)));
-            if (decoder->options->progress)
-                decoder->options->progress(text_or(decoder->capture.name, ""), done, total);
+        const struct event_list *const list = &import->lists[event->list];
+        const size_t rank = event->thread->process->rank_index;
+        union packed_room room;
+        memcpy(&room, event, packed_size(event));
+        if (event->time_ns != ABSENT && event->time_ns < NEAR_ZERO_NS && has_lost_times(list)) {
+            decoder_damage(import->decoder, "bad_time",
+                           IN_FILE(text_or(import->decoder->capture.name, "input")),
+                           "the event '%.200s' has a time near 0 among times of the wall clock, "
+                           "and was passed over",
+                           text_or(text_recall(event->name), ""));
+            continue;
         }
-        writer_put(decoder->writer, &event->head);
-        if (time_ns != ABSENT && event_phase(event) == 'X')
-            packed->thread->process->reading->read(reader, event);
-        else if (time_ns != ABSENT && event_phase(event) == 's')
-            read_flow_start(reader, event);
+        if (event->time_ns != ABSENT)
+            room.event.time_ns = add_clamped(event->time_ns, base_of(list));
+        event_times_add(&import->ranks[rank].times, room.event.time_ns);
+        sorter_push(&grouped, (int64_t)rank, &room, packed_size(event));
     }
-    links_advance(&reader->links, INT64_MAX);
-    if (reader->links.ops_without_row)
-        decoder_note(decoder, "ops_without_row",
-                     (struct place){text_or(decoder->capture.source, "the table"), ABSENT,
-                                    reader->links.ops_without_row},
-                     "lacks %" PRId64
-                     " op(s) of the timeline beside it, which so have no type, shapes or metrics",
-                     reader->links.ops_without_row);
-    decoder_sum_up_notes(decoder);
-    reorder_release(decoder->reorder, decoder->writer, INT64_MAX);
-}
-
-static void free_import(struct timeline_import *import)
-{
     sorter_free(&import->events);
-    map_free(&import->processes, free);
-    map_free(&import->threads, free);
-    free(import);
+    import->events = grouped;
 }
 
-bool timeline_import_join(struct timeline_import *import, struct import *table)
+void timeline_settle(struct timeline_import *import)
 {
-    const int64_t first_ns = table->earliest_ns;
-    if (import->stated_origin_ns != ABSENT || first_ns > add_clamped(import->last_ns, NS_PER_US) ||
-        first_ns < subtract_clamped(import->first_ns, NS_PER_US)) {
-        free_import(import);
-        return false;
+    if (import->is_settled)
+        return;
+    import->is_settled = true;
+    pairs_join(import);
+    ranks_find(import);
+    if (import->problem)
+        return;
+    const int64_t base_ns = base_of(&import->lists[0]);
+    struct event_times times = NO_TIMES;
+    bool is_plain = import->rank_count == 1;
+    for (const struct event_list *list = import->lists; list != import->lists + import->list_count;
+         list++) {
+        if (list->times.first_ns == ABSENT)
+            continue;
+        is_plain &= base_of(list) == base_ns && !has_lost_times(list);
+        event_times_add(&times, add_clamped(list->times.first_ns, base_ns));
+        event_times_add(&times, add_clamped(list->times.last_ns, base_ns));
     }
-    import->table = table;
-    import->first_ns = MIN(import->first_ns, first_ns);
-    import->has_steps |= table->has_steps;
-    return true;
-}
-
-void timeline_import_finish(struct timeline_import *import, const char *path)
-{
-    struct event_reader reader = {.decoder = import->decoder};
-    learn_owners(import, &reader);
-    if (!import->events.count)
-        decoder_refuse(import->decoder, "%s: holds no trace events", path);
-    else if (!failed())
-        write_events(import, &reader);
-    free(reader.devices);
-    map_free(&reader.comm_groups, free);
-    free_import(import);
+    if (is_plain) {
+        import->base_ns = base_ns;
+        import->ranks[0].times = times;
+    } else {
+        regroup(import);
+    }
 }
