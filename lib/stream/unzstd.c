@@ -64,6 +64,11 @@ void unzstd_allow_cut(struct input *inner)
     ((struct unzstd *)inner->context)->allows_cut = true;
 }
 
+bool unzstd_was_cut(const struct input *input)
+{
+    return input->pull == pull && ((const struct unzstd *)input->context)->inside_frame;
+}
+
 void unzstd_close(struct input *inner)
 {
     struct unzstd *const layer = inner->context;

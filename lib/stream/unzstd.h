@@ -19,4 +19,7 @@ void unzstd_close(struct input *inner);
 /* For contents that show by themselves when they are cut short: that is then only their end. */
 void unzstd_allow_cut(struct input *inner);
 
+/* Of any input that was read to its end: whether it is such a layer, and was cut short. */
+bool unzstd_was_cut(const struct input *input);
+
 #endif

@@ -62,13 +62,15 @@ merge() {
 
 @test "an array needs no closing bracket, but a torn event is lost" {
     local end
-    for end in '' , $',\n'; do
+    for end in '' ',' $',\n'; do
         run -0 --separate-stderr prof-decode -j <<<"[$(slice a 1)$end"
         assert_equal "$(each .name <<<"$output")" a
     done
     for end in ',{' ',{"ph":"X"' ',"ph'; do
         run -3 prof-decode -j <<<"[$(slice a 1)$end"
     done
+    echo "[$(slice a 1)" | zstd | head -c -2 >cut.zst
+    run -3 prof-decode -j cut.zst
 }
 
 @test "raw bytes and backslashes in a string lose no event, but a block of zeros is damage" {

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "decode/timeline/members.h"
 #include "decode/timeline/mend.h"
+#include "stream/unzstd.h"
 
 #define BASE_KEY "baseTimeNanoseconds"
 
@@ -449,12 +450,15 @@ static void read_utf8(struct timeline_import *import, struct input *input)
 
 void timeline_import_read(struct timeline_import *import, struct input *input)
 {
-    if (!utf16_comes_next(input)) {
+    if (utf16_comes_next(input)) {
+        struct input recoded;
+        utf16_open(&recoded, input);
+        read_utf8(import, &recoded);
+        utf16_close(&recoded);
+    } else {
         read_utf8(import, input);
-        return;
     }
-    struct input recoded;
-    utf16_open(&recoded, input);
-    read_utf8(import, &recoded);
-    utf16_close(&recoded);
+    if (unzstd_was_cut(input)) /* a list that is cut between events does not show it */
+        decoder_damage(import->decoder, "cut_archive", IN_FILE(input->name),
+                       "the zstd data is cut short; what came later is lost");
 }

@@ -155,7 +155,7 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
     struct timeline_thread *const thread = thread_of(import, event);
     struct timeline_process *const process = thread->process;
     const uint32_t list = (uint32_t)import->list_count - 1;
-    const char letter = event->phase->size == 1 ? event->phase->bytes[0] : '?';
+    const int letter = event->phase->size == 1 ? (unsigned char)event->phase->bytes[0] : 0;
     const int64_t time_ns = letter == 'M' ? ABSENT : event->time_ns;
     import->position++;
     if (letter == 'M')
