@@ -41,7 +41,7 @@ struct file_name file_name_parse(const char *name)
     return parts;
 }
 
-static bool matches(const char *patterns, const char *name)
+bool file_name_matches(const char *patterns, const char *name)
 {
     char *const copy = xstrdup(patterns);
     char *rest = copy;
@@ -54,7 +54,7 @@ static bool matches(const char *patterns, const char *name)
 
 bool file_is_marker(const char *name)
 {
-    return matches("*.done|*.complete|*.zip|*.join|.*", name);
+    return file_name_matches("*.done|*.complete|*.zip|*.join|.*", name);
 }
 
 static bool suits(const struct family *family, const struct chip *chip)
@@ -65,8 +65,8 @@ static bool suits(const struct family *family, const struct chip *chip)
 const struct family *family_for_file(const char *stem, uint32_t sides, const struct chip *chip)
 {
     const struct family *const *family = families;
-    while (*family &&
-           !((*family)->sides & sides && suits(*family, chip) && matches((*family)->files, stem)))
+    while (*family && !((*family)->sides & sides && suits(*family, chip) &&
+                        file_name_matches((*family)->files, stem)))
         family++;
     return *family;
 }

@@ -13,6 +13,9 @@ struct file_name {
 
 struct file_name file_name_parse(const char *name);
 
+/* Whether the name fits one of the shell patterns, which | separates. */
+bool file_name_matches(const char *patterns, const char *name);
+
 /* The collector's and the vendor parser's markers, and what a Mac adds to archives. */
 bool file_is_marker(const char *name);
 

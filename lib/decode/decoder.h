@@ -24,6 +24,7 @@ struct side {
     int64_t monotonic_zero_ns, wall_zero_ns; /* when those two clocks of the side read 0 */
     yajl_val info, settings;                 /* info.json and sample.json, or null */
     struct device device;                    /* of a device: the record that announces it */
+    uint32_t evidence;                       /* private to expected_files.c */
 };
 
 struct decoder {
@@ -46,6 +47,7 @@ struct decoder {
     size_t source_count;
     struct reorder *reorder;
     size_t unreleased;
+    bool expects_files;
     struct map notes_by_code;
 };
 
@@ -92,7 +94,7 @@ void decoder_note(struct decoder *decoder, const char *code, struct place place,
 void decoder_damage(struct decoder *decoder, const char *code, struct place place,
                     const char *format, ...) PRINTF_LIKE(4);
 
-/* Says how many notes were held back. decoder_run() calls it. */
+/* Tells the lost files, and how many notes were held back. decoder_run() calls it. */
 void decoder_sum_up_notes(struct decoder *decoder);
 
 /* The dictionary's text, else the number in decimal; null for hash 0. */

@@ -23,6 +23,7 @@ struct source {
     struct slice *slices;
     size_t slice_count;
     struct map skipped;
+    int32_t left_to_inspect;
     struct source_progress *progress;
 };
 
@@ -71,8 +72,13 @@ struct family {
 /* In the order of families.def, ending with null. */
 extern const struct family *const families[];
 
+/* See expected_files.h. */
+void source_inspect(struct source *source, const struct record *record);
+
 ALWAYS_INLINE void source_put(struct source *source, const struct record *record)
 {
+    if (RARELY(source->left_to_inspect))
+        source_inspect(source, record);
     decoder_put(source->decoder, record);
 }
 

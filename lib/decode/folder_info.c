@@ -48,14 +48,13 @@ bool file_is_cut(const struct node *file)
     return file && file_promised_size(file) > file->size;
 }
 
-static void count_data(struct folder_info *folder, struct node *data)
+static void count_files(struct folder_info *folder, struct node *data, const char *patterns)
 {
-    folder->data_bytes = folder->data_files = folder->unfinished_files = folder->resized_files = 0;
     size_t count = 0;
     struct node **const files = node_children(data, &count);
     for (size_t i = 0; i < count; i++) {
         const char *const name = files[i]->name, *const suffix = strrchr(name, '.');
-        if (files[i]->is_folder || *name == '.' ||
+        if (files[i]->is_folder || *name == '.' || !file_name_matches(patterns, name) ||
             (suffix && list_contains(".done,.complete,.zip,.join", suffix)))
             continue;
         folder->data_files++;
@@ -63,6 +62,14 @@ static void count_data(struct folder_info *folder, struct node *data)
         folder->unfinished_files += !done_file_of(files[i]);
         folder->resized_files += file_is_cut(files[i]);
     }
+}
+
+/* A JOB folder may have its data beside its metadata. */
+static void count_data(struct folder_info *folder, struct node *side)
+{
+    folder->data_bytes = folder->data_files = folder->unfinished_files = folder->resized_files = 0;
+    count_files(folder, node_child(side, "data"), "*");
+    count_files(folder, side, "*.slice_*");
 }
 
 static const struct text *string_in(yajl_val object, const char *key)
@@ -136,19 +143,35 @@ void folder_check_last_slices(struct decoder *decoder, struct node *folder)
     }
 }
 
+static bool any_side_ended(const struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        size_t count = 0;
+        struct node **const files = node_children(decoder->sides[i]->folder, &count);
+        while (count--) {
+            if (file_name_matches("end_info*", files[count]->name))
+                return true;
+        }
+    }
+    return false;
+}
+
 void folder_check_finished(struct decoder *decoder, const struct side *side)
 {
     struct folder_info folder = folder_info_blank;
     read_times(&folder, side->folder);
     if (folder.end_us)
         return;
-    count_data(&folder, node_child(side->folder, "data"));
+    count_data(&folder, side->folder);
     if (folder.unfinished_files)
         decoder_damage(decoder, "unfinished",
                        (struct place){side->folder->path, ABSENT, folder.unfinished_files},
                        "has no end_info, and %" PRId64
                        " data file(s) have no .done file; the collection was killed, or still runs",
                        folder.unfinished_files);
+    else if (any_side_ended(decoder))
+        decoder_damage(decoder, "missing_file", IN_FILE(side->folder->path),
+                       "has no usable end_info, though the collection ended");
 }
 
 void folder_info_write(const struct side *side, struct writer *writer)
@@ -173,7 +196,7 @@ void folder_info_write(const struct side *side, struct writer *writer)
     folder.os = string_in(info, "OS");
     folder.collection_version = string_in(info, "version");
     folder.driver_version = metadata_int(info, "drvVersion");
-    count_data(&folder, node_child(side->folder, "data"));
+    count_data(&folder, side->folder);
     read_times(&folder, side->folder);
     writer_put(writer, &folder.head);
     write_cpus(metadata_member(info, "CPU"), folder.name, writer);

@@ -6,7 +6,7 @@
 
 void folder_info_write(const struct side *side, struct writer *writer);
 
-/* Reports damage if the collector never closed the side's files. */
+/* Reports damage if the collector never closed the side's files, or its end_info is lost. */
 void folder_check_finished(struct decoder *decoder, const struct side *side);
 
 /* Reports the lost slices that no gap in the numbers shows, by the .done files that they left. */

@@ -174,19 +174,63 @@ static const char *anchor_side(struct side *side, int64_t *origin_ns)
     return NULL;
 }
 
+/* Many jobs never had the file. One that had it has left it, or its .done file. */
+static bool had_file(const struct side *side, const char *name)
+{
+    const char *const own = text_format("%s.%" PRId64 ".done", name, side->device.device)->bytes;
+    return small_file(side->folder, name, side->device.device) || node_child(side->folder, own) ||
+           node_child(side->folder, text_format("%s.done", name)->bytes);
+}
+
+static const struct source *source_of(const struct decoder *decoder, const struct side *side,
+                                      const struct family *family)
+{
+    for (size_t i = 0; i < decoder->source_count; i++) {
+        if (decoder->sources[i]->side == side && decoder->sources[i]->family == family)
+            return decoder->sources[i];
+    }
+    return NULL;
+}
+
+/* A graph's ops have their tasks in the task table, and MindSpore always writes the two together.
+ */
+static void check_files(struct decoder *decoder, const struct side *side)
+{
+    if (!side->settings && had_file(side, "sample.json"))
+        decoder_damage(decoder, "missing_file", IN_FILE(side->folder->path),
+                       "has no sample.json, though its .done file is there");
+    if (!side->info && had_file(side, "info.json"))
+        decoder_damage(decoder, "missing_file", IN_FILE(side->folder->path),
+                       "has no info.json, though its .done file is there");
+    if (!source_of(decoder, side, &hwts_family))
+        return;
+    const struct source *const tasks = source_of(decoder, side, &task_desc_info_family);
+    const struct source *const graph = source_of(decoder, side, &graph_desc_info_family);
+    if (graph && !tasks)
+        decoder_damage(decoder, "missing_file", IN_FILE(source_path(graph)),
+                       "has no task_desc_info beside it; no task has a name");
+    if (tasks && !graph && strstr(tasks->stem, ".vm_"))
+        decoder_damage(decoder, "missing_file", IN_FILE(source_path(tasks)),
+                       "has no graph_desc_info beside it; no op has a type or shapes");
+}
+
 /* One origin serves all devices, so either all are on the wall clock or none is. */
 static void place_in_time(struct decoder *decoder, const struct node *job)
 {
     int64_t origin_ns = ABSENT;
     const char *missing = NULL;
-    for (size_t i = 0; i < decoder->side_count && !missing; i++)
+    bool is_lost = false;
+    for (size_t i = 0; i < decoder->side_count && !missing; i++) {
         missing = anchor_side(decoder->sides[i], &origin_ns);
+        is_lost = missing && had_file(decoder->sides[i], missing);
+    }
     decoder->capture.clock = missing ? TEXT("device") : TEXT("wall");
     decoder->capture.origin = text_format("%" PRId64, missing ? 0 : origin_ns);
     if (!missing)
         return;
-    decoder_note(decoder, "no_wall_clock", IN_FILE(job->path),
-                 "has no usable %s, so its times stay on the device's clock", missing);
+    (is_lost ? decoder_damage
+             : decoder_note)(decoder, "no_wall_clock", IN_FILE(job->path),
+                             "has no usable %s, so its times stay on the device's clock", missing);
     for (size_t i = 0; i < decoder->side_count; i++) {
         struct side *const side = decoder->sides[i];
         side->clock.anchor_ticks = 0;
@@ -209,8 +253,10 @@ static void decode(struct decoder *decoder, struct node *job)
         decoder_refuse(decoder, "%s: has no device data; its files are empty or of unknown sorts",
                        job->path);
     if (!decoder->refusal) {
-        for (size_t i = 0; i < decoder->side_count; i++)
+        for (size_t i = 0; i < decoder->side_count; i++) {
             describe_device(decoder->chip, decoder->sides[i]);
+            check_files(decoder, decoder->sides[i]);
+        }
         place_in_time(decoder, job);
         decoder_run(decoder);
     }

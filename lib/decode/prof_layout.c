@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "decode/catalog.h"
+#include "decode/expected_files.h"
 #include "decode/folder_info.h"
 #include "decode/layout.h"
 
@@ -63,7 +64,6 @@ static void add_sides(struct decoder *decoder, struct node *capture)
             decoder_add_side(decoder, number == ABSENT ? ON_HOST : ON_DEVICE, children[i]);
         side->device.device = number;
         side->info = decoder_read_json(decoder, node_numbered_child(side->folder, "info.json"));
-        side->settings = decoder_read_json(decoder, node_child(side->folder, "sample.json"));
     }
 }
 
@@ -164,11 +164,30 @@ static bool describe_capture(struct decoder *decoder, const struct node *folder)
                           folder->path, platform ? platform : "missing", chip_list());
 }
 
+/* Whether a clock log has its reading, or one of the other small files is a JSON object. */
+static bool is_readable(const struct node *file)
+{
+    if (strstr(file->name, ".log")) {
+        const struct clock_reading reading = clock_reading_from(file);
+        return reading.monotonic_ns != ABSENT || reading.ticks != ABSENT;
+    }
+    const struct text *problem = NULL;
+    yajl_tree_free(metadata_read(file, &problem));
+    return !problem;
+}
+
 /* One that is cut may end in half a number. */
 static const struct node *whole_file(struct node *folder, const char *name)
 {
     const struct node *const file = node_numbered_child(folder, name);
-    return file && file->size && !file_is_cut(file) ? file : NULL;
+    return file && file->size && !file_is_cut(file) && is_readable(file) ? file : NULL;
+}
+
+/* Completes "has ... NAME" for a file that is not whole. */
+static const char *fault_of(struct node *folder, const char *name)
+{
+    const struct node *const file = node_numbered_child(folder, name);
+    return !file ? "no" : !file->size || file_is_cut(file) ? "a cut" : "a corrupt";
 }
 
 /* One of the side's small files; failing that, another side's, which says nearly the same. */
@@ -176,14 +195,28 @@ static const struct node *own_or_borrowed(struct decoder *decoder, const struct 
                                           const char *name)
 {
     const struct node *file = whole_file(side->folder, name);
-    const char *const fault = node_numbered_child(side->folder, name) ? "a cut" : "no";
     for (size_t i = 0; !file && i < decoder->side_count; i++) {
         if ((file = whole_file(decoder->sides[i]->folder, name)))
             decoder_note(decoder, "borrowed_file", IN_FILE(side->folder->path),
-                         "has %s %s; using %s/%s instead", fault, name, file->parent->name,
-                         file->name);
+                         "has %s %s; using %s/%s instead", fault_of(side->folder, name), name,
+                         file->parent->name, file->name);
     }
     return file;
+}
+
+static void read_settings(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->side_count; i++) {
+        struct side *const side = decoder->sides[i];
+        if (side->type == ON_HOST && !has_data_file(side))
+            continue;
+        side->settings = decoder_read_json(decoder, own_or_borrowed(decoder, side, "sample.json"));
+        if (!side->settings && side->type == ON_DEVICE)
+            decoder_damage(
+                decoder, "missing_file", IN_FILE(side->folder->path),
+                "has %s sample.json, which says what the counters count; no op has metrics",
+                fault_of(side->folder, "sample.json"));
+    }
 }
 
 static int64_t wall_ns(yajl_val object, const char *key)
@@ -272,8 +305,8 @@ static bool place_side(struct decoder *decoder, struct side *side, int64_t *orig
     if (missing) {
         side->clock.anchor_ticks = 0;
         decoder->capture.clock = TEXT("device");
-        decoder_note(decoder, "no_wall_clock", IN_FILE(side->folder->path),
-                     "has no usable %s, so its times stay on its own clock", missing);
+        decoder_damage(decoder, "no_wall_clock", IN_FILE(side->folder->path),
+                       "has no usable %s, so its times stay on its own clock", missing);
         const struct node *const file = node_numbered_child(side->folder, missing);
         if (file_is_cut(file))
             decoder_damage(decoder, "short_file", (struct place){file->path, file->size, ABSENT},
@@ -317,7 +350,10 @@ static void describe_device(const struct chip *chip, struct side *side)
 bool prof_prepare(struct decoder *decoder, struct node *folder)
 {
     add_sides(decoder, folder);
-    if (decoder->refusal || !check_devices(decoder, folder) || !describe_capture(decoder, folder))
+    if (decoder->refusal || !check_devices(decoder, folder))
+        return false;
+    read_settings(decoder);
+    if (!describe_capture(decoder, folder))
         return false;
     decoder->capture.clock = TEXT("wall");
     int64_t origin_ns = ABSENT;
@@ -334,6 +370,7 @@ bool prof_prepare(struct decoder *decoder, struct node *folder)
         folder_check_finished(decoder, side);
     }
     decoder->capture.origin = text_format("%" PRId64, or_else(origin_ns, 0));
+    expected_files_watch(decoder);
     return true;
 }
 

@@ -78,9 +78,8 @@ static struct clock find_clock(struct decoder *decoder, yajl_val info)
     return clock;
 }
 
-static void add_framework(struct decoder *decoder, struct node *folder)
+static void add_framework(struct decoder *decoder, struct node *folder, yajl_val info)
 {
-    yajl_val info = torch_info_read(decoder, folder);
     struct node *const framework = node_child(folder, "FRAMEWORK");
     torch_describe(&decoder->capture, info);
     decoder->capture.framework = TEXT("torch");
@@ -90,7 +89,51 @@ static void add_framework(struct decoder *decoder, struct node *folder)
         side->clock = clock;
         decoder_add_folder(decoder, side, framework);
     }
-    yajl_tree_free(info);
+}
+
+/* Whether the profiler was started with that activity, such as "ProfilerActivity.NPU". */
+static bool has_activity(yajl_val info, const char *name)
+{
+    yajl_val common = metadata_member(metadata_member(info, "config"), "common_config");
+    yajl_val list = metadata_member(common, "activities");
+    for (size_t i = 0; YAJL_IS_ARRAY(list) && i < list->u.array.len; i++) {
+        yajl_val activity = list->u.array.values[i];
+        if (YAJL_IS_STRING(activity) && strcmp(activity->u.string, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_prof_folder(const struct decoder *decoder, struct node *folder)
+{
+    size_t count = 0;
+    struct node **const children = node_children(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (prof_layout.claims(children[i], false, decoder->options))
+            return true;
+    }
+    return false;
+}
+
+/* PyTorch itself may delete all of FRAMEWORK after its export, so only a part of it can be lost. */
+static void check_parts(struct decoder *decoder, struct node *folder, yajl_val info,
+                        bool has_raw_data)
+{
+    if (!has_raw_data &&
+        (has_prof_folder(decoder, folder) || has_activity(info, "ProfilerActivity.NPU")))
+        decoder_damage(decoder, "no_device_data", IN_FILE(folder->path),
+                       "has no device data, only PyTorch's ops on the host; nothing ran on an NPU "
+                       "while it was profiled, or PROF_*/device_N/data was not copied");
+    else if (!has_raw_data)
+        decoder_note(decoder, "no_device_data", IN_FILE(folder->path),
+                     "has no device data, only PyTorch's ops on the host");
+    struct node *const framework = node_child(folder, "FRAMEWORK");
+    if (node_child(framework, "torch.op_mark") && !node_child(framework, "torch.op_range") &&
+        has_activity(info, "ProfilerActivity.CPU"))
+        decoder_damage(
+            decoder, "missing_file", IN_FILE(framework->path),
+            "has no torch.op_range, though the CPU was profiled; PyTorch's ops and steps "
+            "are not known");
 }
 
 static void decode(struct decoder *decoder, struct node *folder)
@@ -98,13 +141,13 @@ static void decode(struct decoder *decoder, struct node *folder)
     struct node *raw = next_raw_folder(folder, NULL);
     if (raw && !prof_prepare(decoder, raw))
         return;
-    if (!raw)
-        decoder_note(decoder, "no_device_data", IN_FILE(folder->path),
-                     "has no device data, only PyTorch's ops on the host");
+    yajl_val info = torch_info_read(decoder, folder);
+    check_parts(decoder, folder, info, raw != NULL);
     while (raw && (raw = next_raw_folder(folder, raw)))
         decoder_damage(decoder, "further_capture", IN_FILE(raw->path),
                        "is a further capture in one PyTorch run, and was not read; name it itself");
-    add_framework(decoder, folder);
+    add_framework(decoder, folder, info);
+    yajl_tree_free(info);
     decoder_run(decoder);
 }
 

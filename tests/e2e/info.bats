@@ -46,17 +46,23 @@ verdict() {
     assert_equal "$(verdict 0 idle)" no_kernels
     copy_sample
     rm capture/device_*/data/stars_soc*
-    assert_contains "$(verdict 0 capture)" "no_task_log incomplete"
+    assert_contains "$(verdict 3 capture)" "no_task_log damaged"
     rm capture/device_*/data/*
     assert_equal "$(verdict 1 capture)" "refused no_device_data no_device_data"
 }
 
-@test "missing .done files, end_info and host data make a capture incomplete" {
+@test "missing .done files or end_info make a capture incomplete, and a sure loss damaged" {
     copy_sample
-    rm capture/device_*/data/*.done capture/host/end_info
-    assert_equal "$(verdict 0 capture)" "missing_done missing_end_info incomplete"
+    rm capture/*/end_info*
+    assert_equal "$(verdict 0 capture)" "missing_end_info missing_end_info incomplete"
+    rm -r capture
+    copy_sample
+    rm capture/device_*/data/*.done
+    assert_equal "$(verdict 0 capture)" "missing_done incomplete"
+    rm capture/host/end_info*
+    assert_equal "$(verdict 3 capture)" "missing_file missing_done missing_end_info damaged"
     rm capture/host/data/*
-    assert_contains "$(verdict 0 capture)" no_host_data
+    assert_contains "$(verdict 3 capture)" no_host_data
 }
 
 @test "a file cut between two records is caught by its .done file" {
@@ -85,7 +91,7 @@ verdict() {
 @test "kernels that the host lacks are not taken for none, nor a lost info.json for no data" {
     copy_sample
     rm capture/host/data/*task_track*
-    assert_contains "$(verdict 0 capture)" "kernels_without_launch incomplete"
+    assert_contains "$(verdict 3 capture)" "kernels_without_launch damaged"
     rm capture/device_0/info.json*
     assert_equal "$(verdict 1 capture)" "refused unreadable"
 }

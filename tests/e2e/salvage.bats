@@ -257,7 +257,7 @@ counters_survive() {
 @test "without a common clock there is no latency, and no gap has a cause on the host" {
     fresh
     rm PROF/device_0/dev_start.log*
-    prof-decode PROF | prof-hwts | prof-overlap --latency -j >stream
+    refuses 3 'no usable dev_start.log' bash -c 'prof-decode PROF | prof-hwts | prof-overlap --latency -j >stream'
     assert_equal "$(jq -c 'select(.kind == "task" or .kind == "gap") | [.latency_ns, .host_ns]' stream | uniq)" '[null,null]'
     assert_contains "$(prof-advise -sj <<<'{"kind":"task","device":0,"start_ns":0,"duration_ns":9000000}
         {"kind":"gap","device":0,"start_ns":0,"duration_ns":9000000,"cause":"unknown"}')" info_unexplained_gaps

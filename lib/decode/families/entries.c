@@ -4,7 +4,7 @@
 
 #include "decode/slices.h"
 
-enum { ENTRY_MAX = TEXT_MAX / 8 };
+enum { ENTRY_MAX = TEXT_MAX / 8, EMPTY_ENTRIES_MAX = 16 };
 
 /* Returns false at the end of the input. What is over the limit is passed over, but counted. */
 static bool take_entry(struct entries *entries)
@@ -29,7 +29,13 @@ static bool take_entry(struct entries *entries)
 char *entries_next(struct entries *entries)
 {
     struct buffer *const text = &entries->text;
-    while (take_entry(entries)) {
+    for (int64_t empty = 0; take_entry(entries);) {
+        empty = text->size ? 0 : empty + 1;
+        if (entries->is_never_padded && empty == EMPTY_ENTRIES_MAX)
+            decoder_damage(
+                entries->source->decoder, "corrupt_bytes",
+                (struct place){entries->input->name, entries->offset + 1 - empty, ABSENT},
+                "zeros stand in the place of lines");
         if (text->size > ENTRY_MAX) {
             entries_reject(entries, "text of a likely length");
             continue;

@@ -11,6 +11,7 @@
 struct entries {
     struct source *source;
     struct input *input;
+    bool is_never_padded; /* so a run of NULs is damage */
 
     /* private */
     struct buffer text;

@@ -76,6 +76,7 @@ const struct family lpm_info_family = {
     .sides = ON_DEVICE,
     .state_size = sizeof(struct state),
     .size = RECORD_SIZE,
+    .is_never_blank = true,
     .decode = decode_any,
     .finish = finish,
 };
@@ -86,6 +87,7 @@ const struct family lpm_freq_family = {
     .sides = ON_DEVICE,
     .state_size = sizeof(struct state),
     .size = RECORD_SIZE,
+    .is_never_blank = true,
     .decode = decode_frequency,
     .finish = finish,
 };

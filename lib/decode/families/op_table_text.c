@@ -45,7 +45,7 @@ static bool parse_task(char *line, struct op_desc *desc)
 
 void op_table_read_task_text(struct op_table *table, struct input *input)
 {
-    struct entries entries = {.source = table->source, .input = input};
+    struct entries entries = {.source = table->source, .input = input, .is_never_padded = true};
     for (char *line; (line = entries_next(&entries));) {
         struct op_desc desc = op_desc_blank;
         if (parse_task(line, &desc))
@@ -144,7 +144,7 @@ void op_table_read_graph_text(struct op_table *table, struct input *input)
     struct source *const source = table->source;
     struct graph_reader reader = {
         .first_type = strstr(source->stem, ".vm_") ? first_mindspore_type(source) : ABSENT};
-    struct entries entries = {.source = source, .input = input};
+    struct entries entries = {.source = source, .input = input, .is_never_padded = true};
     for (char *line; (line = entries_next(&entries));) {
         struct op_desc desc = op_desc_blank;
         parse_op(&reader, line, &desc);

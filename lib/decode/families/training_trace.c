@@ -80,6 +80,7 @@ const struct family training_trace_family = {
     .chip_needs = CHIP_HWTS,
     .state_size = sizeof(struct state),
     .size = RECORD_SIZE,
+    .is_never_blank = true,
     .decode = decode,
     .stamp = stamp,
     .start = start,

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "decode/layout.h"
+#include "decode/operator/replays.h"
 
 enum { INFO_MAX = 64 << 10 };
 
@@ -127,12 +128,17 @@ static bool describe(struct dump *dump, const char *info)
 
 static void read_dump(struct dump *dump, const char *info)
 {
+    if (!info_value(info, "Op Name"))
+        decoder_damage(dump->decoder, "missing_file", IN_FILE(dump->folder->path),
+                       "has no op_basic_info.txt with an Op Name, so the kernel has no name and is "
+                       "taken for a plain one");
     dump_read_tasks(dump);
     if (!dump->core.start || dump->core.end < dump->core.start) {
         decoder_refuse(dump->decoder, "%s: duration.bin has no start and end of the kernel",
                        dump->folder->path);
         return;
     }
+    dump_check_replays(dump);
     dump_read_blocks(dump);
     dump->clock.anchor_ticks = find_origin(dump);
     put_kernel(dump, info);
@@ -147,7 +153,7 @@ static struct node *find_dump(struct node *folder)
 {
     struct node *const dump =
         strcmp(folder->name, "dump") == 0 ? folder : node_child(folder, "dump");
-    return node_child(dump, "duration.bin") ? dump : NULL;
+    return node_child(dump, "duration.bin") || node_child(dump, "DeviceProf1.bin") ? dump : NULL;
 }
 
 static bool claims(struct node *node, bool is_given, const struct decode_options *options)
@@ -156,11 +162,24 @@ static bool claims(struct node *node, bool is_given, const struct decode_options
     return node->is_folder && find_dump(node);
 }
 
+static void decode_without_duration(struct decoder *decoder, struct node *folder)
+{
+    struct node *const insight = node_child(folder, "visualize_data.bin");
+    if (!insight || !insight_layout.claims(insight, false, decoder->options)) {
+        decoder_refuse(decoder, "%s: has no duration.bin, which has the kernel's start and end",
+                       folder->path);
+        return;
+    }
+    decoder_damage(decoder, "missing_file", IN_FILE(folder->path),
+                   "has no dump/duration.bin; only visualize_data.bin was read");
+    insight_layout.decode(decoder, insight);
+}
+
 static void decode(struct decoder *decoder, struct node *folder)
 {
     struct dump dump = {.decoder = decoder, .folder = find_dump(folder)};
-    if (!dump.folder) {
-        decoder_refuse(decoder, "%s: its duration.bin has gone", folder->path);
+    if (!node_child(dump.folder, "duration.bin")) {
+        decode_without_duration(decoder, folder);
         return;
     }
     const struct node *const file = node_child(dump.folder, "op_basic_info.txt");
@@ -168,10 +187,6 @@ static void decode(struct decoder *decoder, struct node *folder)
     /* With several kernels, the folder is only a launch's number below the kernel's name. */
     if (folder->parent && !folder->name[strspn(folder->name, "0123456789")])
         decoder->capture.name = text_format("%s.%s", folder->parent->name, folder->name);
-    if (!file)
-        decoder_note(
-            decoder, "missing_file", IN_FILE(dump.folder->path),
-            "has no op_basic_info.txt, so the kernel has no name and is taken for a plain one");
     if ((!file || node_read_all(file, INFO_MAX, &info)) && describe(&dump, buffer_string(&info)))
         read_dump(&dump, buffer_string(&info));
     buffer_free(&info);
