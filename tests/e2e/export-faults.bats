@@ -53,6 +53,11 @@ database() {
     refuses 1 "'Task Start Time' states no unit" prof-decode ms.csv
 }
 
+@test "a row of totals is no op" {
+    { table 'Task Start Time(us)' 1000 1150 && echo ',,,2150,200,100'; } >total.csv
+    refuses 3 'line 4: names no op' prof-decode -j total.csv
+}
+
 @test "a lone start of 0 in a table is damage, not the origin" {
     table 'Task Start Time(us)' 1700000000000000.281 0 1700000000000150.281 >epoch.csv
     table 'Task Start Time' 0 1700000000000000281 1700000000000150281 >unitless.csv
@@ -113,9 +118,9 @@ Model ID,Infer ID,Op Name,Task Type,Task Start Time(us),Task Duration(us)
 1,2,a,AI_CORE,9001000,10
 END
     cat >export/step_trace_0_1_2.csv <<'END'
-Iteration ID,FP Start,BP End,Iteration End,Iteration Time(us),Model ID
-1,N/A,N/A,9000900,400,1
-2,N/A,N/A,9001400,450,1
+Iteration ID,FP Start,BP End,Iteration End,Iteration Time(us),Model ID,Reduce Start,Reduce Duration(us)
+1,N/A,N/A,9000900,400,1,9000800,20
+2,N/A,N/A,9001400,450,1,9001200,18446744073709531.616
 END
     assert_equal "$(iterations export)" 1,2,450000
 }

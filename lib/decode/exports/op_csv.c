@@ -370,6 +370,10 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
                        "line %" PRId64 ": has no start time or no duration; the row is left out",
                        csv->line);
+    else if (!task->name && !task->op_type && !task->task_type)
+        decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
+                       "line %" PRId64 ": names no op, so it may be a total; the row is left out",
+                       csv->line);
     else if (strpbrk(start.bytes, "Ee") && task->start_ns && task->start_ns % NS_PER_S == 0)
         refuse_rounded(csv, text_format("line %" PRId64 ": the start time was", csv->line)->bytes,
                        start.bytes);

@@ -118,7 +118,8 @@ static bool is_whole_row(const struct side_reading *reading, int64_t time_ns)
                        reading->bad_cell);
     else if (time_ns < 0 || (reading->first_ns >= FIRST_WALL_NS && time_ns < FIRST_WALL_NS))
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": has no time on the clock of the ops; the row is left out",
+                       "line %" PRId64
+                       ": its time is missing, or not on the clock of the ops; the row is left out",
                        csv->line);
     else
         return true;
@@ -137,6 +138,16 @@ enum {
     STEP_REDUCE
 };
 
+/* msprof gives some reduces a negative duration, and writes it as an unsigned number. */
+static int64_t reduce_duration(struct side_reading *reading, struct cell cell)
+{
+    static const char TWO_TO_THE_64[] = "18446744073709551";
+    enum { SHARED_DIGITS = 7 };
+    const bool is_wrapped = strspn(cell.bytes, "0123456789") == strlen(TWO_TO_THE_64) &&
+                            strncmp(cell.bytes, TWO_TO_THE_64, SHARED_DIGITS) == 0;
+    return is_wrapped ? ABSENT : number_of(reading, cell, 3);
+}
+
 static void read_step(struct side_reading *reading)
 {
     struct stated_iteration it = {.end_ns = time_in(reading, STEP_END)};
@@ -146,15 +157,17 @@ static void read_step(struct side_reading *reading)
     it.forward_ns = time_in(reading, STEP_FP);
     it.backward_ns = time_in(reading, STEP_BP);
     it.data_aug_ns = ns_in(reading, STEP_DATA_AUG);
+    if (it.number == 1 && it.data_aug_ns == 0) /* no iteration came before it */
+        it.data_aug_ns = ABSENT;
     const int64_t time_ns = ns_in(reading, STEP_TIME);
-    it.start_ns = time_ns == ABSENT ? it.forward_ns : subtract_clamped(it.end_ns, time_ns);
+    it.start_ns = time_ns == ABSENT ? ABSENT : subtract_clamped(it.end_ns, time_ns);
     /* The row ends in a start and a duration for each reduce. */
     for (int32_t at = reading->places[STEP_REDUCE];
          at != NO_COLUMN && (size_t)at + 1 < reading->cell_count &&
          it.reduce_count < STATED_REDUCES_MAX;
          at += 2) {
         it.reduces[it.reduce_count].start_ns = time_of(reading, reading->cells[at]);
-        it.reduces[it.reduce_count].duration_ns = number_of(reading, reading->cells[at + 1], 3);
+        it.reduces[it.reduce_count].duration_ns = reduce_duration(reading, reading->cells[at + 1]);
         it.reduce_count += it.reduces[it.reduce_count].start_ns != ABSENT;
     }
     if (is_whole_row(reading, it.number == ABSENT ? ABSENT : MIN(it.start_ns, it.end_ns)))
