@@ -17,6 +17,7 @@ struct raw_options {
 struct decode_options {
     struct words only, skip; /* families */
     struct raw_options raw;
+    int64_t page_bytes; /* of the host; 0 to find it out */
     bool keep_going; /* a capture that cannot be decoded is described, even if it is the only one */
     void (*progress)(const char *what, int64_t done, int64_t total); /* may be null */
 };

@@ -133,6 +133,20 @@ static bool check_switch(const char *path, yajl_val switches, size_t index)
            fail("%s: the switch '%s' is given as both true and false", path, key);
 }
 
+/* The vendor's sample file lacks two switches, so a user may not know of them. */
+static void note_unnamed(const char *path, yajl_val switches)
+{
+    struct buffer names = {0};
+    for (const struct report *report = reports; report < reports_end; report++) {
+        if (!settings_member(switches, report->name))
+            buffer_format(&names, "%s%s", names.size ? ", " : "", report->name);
+    }
+    if (names.size)
+        diag_note("%s: these switches are not named, so their tracks are left out: %s", path,
+                  buffer_string(&names));
+    buffer_free(&names);
+}
+
 static const struct text *read_switches(const char *path, yajl_val switches)
 {
     struct buffer on = {0};
@@ -140,6 +154,8 @@ static const struct text *read_switches(const char *path, yajl_val switches)
         if (YAJL_IS_TRUE(switches->u.object.values[i]))
             add_name(&on, switches->u.object.keys[i]);
     }
+    if (!failed())
+        note_unnamed(path, switches);
     return finish_list(&on);
 }
 

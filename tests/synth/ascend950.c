@@ -100,6 +100,7 @@ static void plant_dpu(const struct task *task, bool is_lost)
     store_u64(record + 24, name_key(capture, "Write_With_Notify"));
     store_u64(record + 40, name_key(capture, "world"));
     store_u64(record + 72, start);
+    memcpy(record + 80, &(double){12.5}, sizeof(double)); /* the estimate, in us */
     store_u64(record + 104, 4096);
     store_u32(record + 112, (uint32_t)task->id + 1);
     store_u32(record + 116, (uint32_t)task->id);

@@ -45,6 +45,7 @@ struct settings {
     int64_t wrap;      /* task ids start over on reaching this */
     int64_t steps, tasks, layers;
     bool plain_ids, late_flips;
+    bool is_cann_9_2; /* task_track has the longer records, and some have twins in a v2 family */
 };
 
 struct stream {

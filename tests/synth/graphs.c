@@ -104,6 +104,14 @@ static size_t record_graph(struct stream *stream, struct task *tasks)
     store_u32(record + 28, stream->id);
     store_u32(record + 32, stream->device->streams->id);
     store_u32(record + 36, MODEL);
+    if (stream->device->capture->settings.is_cann_9_2) {
+        char *const older =
+            host_record(stream->device->capture, "compact.capture_stream_info", 64, &stream_info);
+        store_u16(older + 26, stream->id);
+        store_u16(older + 28, stream->device->streams->id);
+        store_u16(older + 30, MODEL);
+        store_u16(older + 32, stream->device->id);
+    }
     const size_t count = report_ops(stream, tasks);
     tasks[count] = report_bare_op(stream);
     return count + 1;

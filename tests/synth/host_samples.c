@@ -9,7 +9,9 @@ static const char *const names[FILES] = {
     "host_sys_cpu", "host_sys_mem", "77-CpuUsage",  "77-Memory",    "host_cpu",
     "host_mem",     "host_disk",    "host_network", "host_syscall", "host_pthreadcall"};
 
-static int64_t count;
+enum { MAPPED_PAGES = 9000000 };
+
+static int64_t count, page_bytes = 4096;
 
 /* Of ten ticks, one thread takes 8 on CPU 1 and another 4 on CPU 3. */
 static void print_threads(struct family *file, uint32_t pid, int64_t k)
@@ -19,8 +21,9 @@ static void print_threads(struct family *file, uint32_t pid, int64_t k)
     for (uint32_t i = 0; i < 2; i++)
         family_print(file,
                      "%" PRIu32 " (%s) S 1 0 0 0 0 0 0 0 0 0 %" PRId64 " %" PRId64
-                     " 0 0 20 0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 %" PRIu32 " 0 0\n",
-                     pid + i, i ? "data loader" : "train", k * (i ? 3 : 7), k, 1 + 2 * i);
+                     " 0 0 20 0 1 0 0 %" PRId64 " 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 %" PRIu32 " 0 0\n",
+                     pid + i, i ? "data loader" : "train", k * (i ? 3 : 7), k,
+                     MAPPED_PAGES * page_bytes, 1 + 2 * i);
 }
 
 static void print_calls(struct family *files, const struct capture *capture, int64_t k)
@@ -42,7 +45,7 @@ static void print_sample(struct family *files, const struct capture *capture, in
     const int64_t ns = monotonic_ns(sample_ns(k));
     print_proc_sample((struct family *const[]){files, files + 1, files + 2, files + 3}, k);
     print_threads(&files[CPU], capture->pid, k);
-    family_print(&files[MEMORY], "%" PRId64 " 9000000 %" PRId64 " 10 1 0 5 0\n", ns,
+    family_print(&files[MEMORY], "%" PRId64 " %d %" PRId64 " 10 1 0 5 0\n", ns, MAPPED_PAGES,
                  657500 * (k % 100));
     if (k == 0)
         family_print(&files[DISK], "start_time %" PRId64 "\n", ns);
@@ -74,6 +77,7 @@ static void plant(struct capture *capture)
 
 static const struct flag flags[] = {
     {0, "host-samples", "N", "N samples of the host's usage, and OS calls", .integer = &count},
+    {0, "page-size", "N", "the bytes of a page in those (4096)", .integer = &page_bytes},
     {0},
 };
 

@@ -41,6 +41,8 @@ static const struct flag core_flags[] = {
     {0, "plain-ids", NULL, "the older coding of stream and task ids", .on = &settings.plain_ids},
     {0, "wrap", "N", "task ids start over at N (65535)", .integer = &settings.wrap},
     {0, "late-flips", NULL, "a flip comes three tasks after the wrap", .on = &settings.late_flips},
+    {0, "cann-9.2", NULL, "launches have length 40, and some have a v2 twin",
+     .on = &settings.is_cann_9_2},
     {0, "slice-size", "SIZE", "start a new slice after SIZE bytes (2M)", .text = &slice_size},
     {0},
 };

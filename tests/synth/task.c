@@ -5,6 +5,7 @@
 
 enum {
     TRACK_SIZE = 64,
+    LONG_TRACK_LENGTH = 40,
     TS_TRACK_SIZE = 40,
     TAG_MARK = 10,
     TAG_FLIP = 14,
@@ -31,7 +32,21 @@ static char *track(const struct stream *stream, const struct type *type, int64_t
     if (capture->settings.chip->has_long_ids)
         store_u32(record + 28, (uint32_t)id);
     store_u64(record + 32, type->number);
+    if (capture->settings.is_cann_9_2)
+        store_u32(record + 12, LONG_TRACK_LENGTH);
     return record;
+}
+
+static void add_twin(struct capture *capture, const char *record)
+{
+    static const struct type task_track_v2 = {LEVEL_RUNTIME, 808, "task_track_v2"};
+    if (!capture->settings.is_cann_9_2)
+        return;
+    char *const twin = host_record(capture, "compact.task_track_v2", TRACK_SIZE, &task_track_v2);
+    memcpy(twin + 8, record + 8, 18);   /* up to the device */
+    memcpy(twin + 28, record + 26, 2);  /* the stream */
+    memcpy(twin + 32, record + 28, 8);  /* the task and its type */
+    memcpy(twin + 40, record + 40, 24); /* the kernel */
 }
 
 char *ts_track(struct device *device, uint8_t tag, int64_t ns)
@@ -56,7 +71,9 @@ static void flip(struct stream *stream, int64_t id, int64_t number)
 {
     static const struct type flip_task = {LEVEL_RUNTIME, 98, "FLIP_TASK"};
     capture_spend(stream->device->capture, 100);
-    track(stream, &flip_task, id, number);
+    const char *const launch = track(stream, &flip_task, id, number);
+    if (id == DESTROYED)
+        add_twin(stream->device->capture, launch);
     stream->idle_ns = next_start_ns(stream);
     char *const record = ts_track(stream->device, TAG_FLIP, stream->idle_ns);
     store_u16(record + 16, stream->id);
@@ -107,11 +124,15 @@ void task_launch(struct task *task)
     char *const record =
         track(task->stream, &task->type->runtime, task->id, task->batch % DESTROYED);
     store_u64(record + 40, kernel);
-    if (task_is_on_cores(task) && capture->settings.level == 0 && capture->settings.metrics) {
-        store_u32(record + 12, 40); /* the longer record: nothing else would tell the blocks */
+    /* At level 0, nothing else would tell the blocks. */
+    const bool needs_blocks = capture->settings.level == 0 && capture->settings.metrics;
+    if (task_is_on_cores(task) && (needs_blocks || capture->settings.is_cann_9_2)) {
+        store_u32(record + 12, LONG_TRACK_LENGTH);
         store_u16(record + 48, (uint16_t)task->blocks);
         store_u8(record + 52, (uint8_t)task->mix_ratio);
     }
+    if (task->model != ABSENT && !capture->unaging) /* an ACL graph is being recorded */
+        add_twin(capture, record);
     task->launch_ns = capture->now_ns;
     task->thread = capture->thread;
 }

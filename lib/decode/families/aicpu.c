@@ -47,17 +47,29 @@ static void decode_node(struct source *source, const uint8_t *record)
     source_put(source, &op.head);
 }
 
-/* When the host's monotonic clock read 0. The host is the last side, if there is one. */
-static int64_t host_zero_ns(const struct decoder *decoder)
+static bool is_in_collection(const struct decoder *decoder, int64_t time_ns)
 {
-    return decoder->sides[decoder->side_count - 1]->monotonic_zero_ns;
+    return time_ns >= -NS_PER_S && time_ns - NS_PER_S <= decoder->capture.end_ns;
+}
+
+/*
+ * The AI CPU writes ticks. msprof reads the host's monotonic clock; so do we, if only that falls in
+ * the collection. The host is the last side, if there is one.
+ */
+static int64_t preparation_time(const struct source *source, uint64_t stamp)
+{
+    const struct decoder *const decoder = source->decoder;
+    const struct side *const host = decoder->sides[decoder->side_count - 1];
+    const int64_t by_ticks = source_time(source, stamp);
+    const int64_t by_host = clamp_time((__int128_t)host->monotonic_zero_ns + stamp);
+    return !is_in_collection(decoder, by_ticks) && is_in_collection(decoder, by_host) ? by_host
+                                                                                      : by_ticks;
 }
 
 static void decode_preparation(struct source *source, const uint8_t *record)
 {
     struct data_queue event = data_queue_blank;
-    /* Unlike the others, it is stamped by the host's monotonic clock. */
-    event.start_ns = clamp_time((__int128_t)host_zero_ns(source->decoder) + load_u64(record + 16));
+    event.start_ns = preparation_time(source, load_u64(record + 16));
     event.device = source_device(source);
     event.queue = TEXT("dp");
     event.action = text_within(record + 24, 16);

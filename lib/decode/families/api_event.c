@@ -25,7 +25,7 @@ const struct number_name host_levels[] = {
 static const struct number_name acl_categories[] = {
     {1, "ACL_OP"},     {2, "ACL_MODEL"},   {3, "ACL_RTS"},   {4, "ACL_OTHERS"},
     {5, "ACL_NN"},     {6, "ACL_ASCENDC"}, {7, "HOST_HCCL"}, {9, "ACL_DVPP"},
-    {10, "ACL_GRAPH"}, {11, "ACL_ATB"},    {0, NULL},
+    {10, "ACL_GRAPH"}, {11, "ACL_ATB"},    {12, "ACL_HIXL"}, {0, NULL},
 };
 
 /* What follows from a call's level and type. */

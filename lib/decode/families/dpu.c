@@ -1,5 +1,6 @@
 /* Tasks of the DPUs beside the host. They are on the host's clock, and reported as they end. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "decode/families/hccl.h"
@@ -28,6 +29,13 @@ static void decode_compute(struct source *source, const uint8_t *record)
     source_put(source, &task.head);
 }
 
+/* A double. msprof reads an integer; a file that suits it has what would be a subnormal number. */
+static int64_t estimate_ns(const uint8_t *us)
+{
+    const bool is_integer = fpclassify(load_f64(us)) == FP_SUBNORMAL;
+    return round_to_int((is_integer ? (double)load_i64(us) : load_f64(us)) * NS_PER_US);
+}
+
 static void decode_communication(struct source *source, const uint8_t *record)
 {
     struct dpu_task task = task_of(source, record, COMMUNICATION_START);
@@ -38,7 +46,7 @@ static void decode_communication(struct source *source, const uint8_t *record)
     task.dst = load_u32(record + 52);
     task.ranks = load_u32(record + 56);
     task.notify_id = text_format("%" PRIu64, load_u64(record + 64));
-    task.estimate_ns = clamp_time((__int128_t)load_u64(record + 80) * NS_PER_US);
+    task.estimate_ns = estimate_ns(record + 80);
     task.size_bytes = load_i64(record + 104);
     task.dpu_task = load_u32(record + 112);
     task.task = load_u32(record + 116);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "decode/families/host.h"
 #include "decode/families/sized.h"
+#include "decode/families/twins.h"
 
 enum { RECORD_SIZE = 256, HEADER_SIZE = 24, AT_TENSORS = 88 };
 
@@ -88,6 +89,18 @@ static void decode_stream_v2(struct source *source, const uint8_t *record)
                                            .model = load_u32(record + 36)});
 }
 
+static uint64_t hash_stream(const uint8_t *record)
+{
+    const uint16_t ids[] = {load_u16(record + 32), load_u16(record + 26), load_u16(record + 30)};
+    return hash_bytes(ids, sizeof ids);
+}
+
+static uint64_t hash_stream_v2(const uint8_t *record)
+{
+    const uint16_t ids[] = {load_u16(record + 24), load_u16(record + 28), load_u16(record + 36)};
+    return hash_bytes(ids, sizeof ids);
+}
+
 static void decode_op(struct source *source, const uint8_t *record, size_t size)
 {
     struct graph_op op = graph_op_blank;
@@ -166,8 +179,7 @@ const struct family capture_stream_info_family = {
 const struct family capture_stream_info_v2_family = {
     .name = "capture_stream_info_v2",
     .files = "compact.capture_stream_info_v2",
-    HOST_RECORDS(64),
-    .decode = decode_stream_v2,
+    V2_RECORDS(&capture_stream_info_family, hash_stream, hash_stream_v2, decode_stream_v2),
 };
 
 const struct family capture_op_info_family = {

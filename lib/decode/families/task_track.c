@@ -1,5 +1,5 @@
 /* What the runtime says as it hands tasks to streams. */
-#include "decode/families/host.h"
+#include "decode/families/twins.h"
 
 enum { LENGTH_WITH_BLOCKS = 40 };
 
@@ -24,6 +24,15 @@ static void put_launch(struct source *source, const struct launch *launch)
     source_put(source, &dpu.head);
 }
 
+/* Since CANN 9.1 all records have that length, but other tasks use those bytes otherwise, or not.
+ */
+static bool states_blocks(const uint8_t *record, uint32_t type)
+{
+    enum { AI_CORE = 0, AI_VECTOR = 66, MIX_AIC = 108, MIX_AIV = 109 };
+    return load_u32(record + 12) == LENGTH_WITH_BLOCKS && load_u16(record + 48) &&
+           (type == AI_CORE || type == AI_VECTOR || type == MIX_AIC || type == MIX_AIV);
+}
+
 /* `ids` is the task id and the flip number, or one long task id. */
 static void read_launch(struct source *source, const uint8_t *record, int64_t stream,
                         const uint8_t *ids, uint32_t type)
@@ -37,7 +46,7 @@ static void read_launch(struct source *source, const uint8_t *record, int64_t st
     launch.flip = load_u16(ids + 2);
     launch.type = decoder_type_name(source->decoder, LEVEL_RUNTIME, type);
     launch.kernel = host_string(source, record + 40);
-    if (load_u32(record + 12) == LENGTH_WITH_BLOCKS && !text_is(launch.type, "KERNEL_SIMT")) {
+    if (states_blocks(record, type)) {
         launch.blocks = load_u16(record + 48);
         launch.mix_blocks = launch.blocks * (record[52] & 7);
     }
@@ -57,6 +66,24 @@ static void decode_launch(struct source *source, const uint8_t *record)
 static void decode_launch_v2(struct source *source, const uint8_t *record)
 {
     read_launch(source, record, load_u32(record + 28), record + 32, load_u32(record + 36));
+}
+
+static uint64_t hash_ids(const uint8_t *record, size_t stream_at, size_t task_at)
+{
+    const uint32_t ids[] = {host_thread(record), load_u16(record + 24),
+                            load_u16(record + stream_at), load_u32(record + task_at),
+                            load_u32(record + task_at + 4)};
+    return hash_bytes(ids, sizeof ids);
+}
+
+static uint64_t hash_launch(const uint8_t *record)
+{
+    return hash_ids(record, 26, 28);
+}
+
+static uint64_t hash_launch_v2(const uint8_t *record)
+{
+    return hash_ids(record, 28, 32);
 }
 
 static void decode_copy(struct source *source, const uint8_t *record)
@@ -80,8 +107,7 @@ const struct family task_track_family = {
 const struct family task_track_v2_family = {
     .name = "task_track_v2",
     .files = "compact.task_track_v2",
-    HOST_RECORDS(64),
-    .decode = decode_launch_v2,
+    V2_RECORDS(&task_track_family, hash_launch, hash_launch_v2, decode_launch_v2),
 };
 
 const struct family memcpy_info_family = {

@@ -1,8 +1,9 @@
 /* The profiled process's memory and disk traffic on the host, and the host's network traffic. */
 #include "base/memory.h"
 #include "decode/samples/lines.h"
+#include "decode/samples/page_size.h"
 
-enum { PAGE_SIZE = 4096, CARDS_MAX = 256, BYTES_PER_MEGABIT = 125000 };
+enum { CARDS_MAX = 256, BYTES_PER_MEGABIT = 125000 };
 
 /* Memory: the time, then /proc/PID/statm. */
 
@@ -21,10 +22,11 @@ static enum line_outcome take_memory(struct source *source, const struct line *l
     struct host_memory memory = host_memory_blank;
     memory.start_ns = last->time_ns;
     memory.interval_ns = time_ns - last->time_ns;
-    memory.resident_bytes = round_to_int((double)pages * PAGE_SIZE);
+    const double bytes = (double)pages * (double)source->decoder->capture.page_bytes;
+    memory.resident_bytes = round_to_int(bytes);
     if (total_kib > 0) {
         memory.total_bytes = round_to_int((double)total_kib * 1024);
-        memory.usage_pct = 100.0 * (double)pages * PAGE_SIZE / 1024 / (double)total_kib;
+        memory.usage_pct = 100.0 * bytes / 1024 / (double)total_kib;
     }
     if (last->has_begun)
         source_put(source, &memory.head);
@@ -38,6 +40,7 @@ const struct family host_mem_family = {
     .sides = ON_HOST,
     .stands_alone = true,
     .state_size = sizeof(struct memory_state),
+    .start = find_page_size,
     LINES(take_memory),
 };
 

@@ -82,6 +82,24 @@ void lines_read(struct source *source, struct input *input)
     read_by_runs(source, input, read_run);
 }
 
+void lines_peek(struct source *source, size_t count,
+                bool (*look)(void *context, const struct line *line), void *context)
+{
+    char *const room = xmalloc(2 * ((size_t)LINE_MAX_SIZE + 1));
+    struct slice_reader reader;
+    struct input input;
+    slice_reader_open(&reader, source, false);
+    slice_reader_as_input(&reader, &input);
+    for (size_t size; count-- && (size = next_size(&input)); input_consume(&input, size)) {
+        const struct line line = split(input_bytes(&input), size, room);
+        if (line.count && !look(context, &line))
+            break;
+    }
+    input_close(&input);
+    slice_reader_close(&reader);
+    free(room);
+}
+
 static int64_t number_in(const char *text, size_t size, int scale)
 {
     int64_t value = 0;
@@ -107,16 +125,19 @@ int64_t monotonic_time(const struct source *source, const char *word)
 
 bool process_stat_parse(const struct line *line, struct process_stat *stat)
 {
-    enum { USER = 12, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, CPU = 37 }; /* after the name */
+    /* The fields, counted from the name. */
+    enum { USER = 12, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, MAPPED = 21, CPU = 37 };
     size_t name = line->count - 1; /* it may hold spaces and brackets */
     while (name && !strchr(line->words[name], ')'))
         name--;
     const int64_t user = line_int(line, name + USER), system = line_int(line, name + SYSTEM);
     *stat =
-        (struct process_stat){line_int(line, 0), add_clamped(user, system),
+        (struct process_stat){line_int(line, 0),
+                              add_clamped(user, system),
                               add_clamped(or_else(line_int(line, name + CHILDREN_USER), 0),
                                           or_else(line_int(line, name + CHILDREN_SYSTEM), 0)),
                               line_int(line, name + CPU),
-                              add_clamped(user, or_else(line_int(line, name + CHILDREN_USER), 0))};
+                              add_clamped(user, or_else(line_int(line, name + CHILDREN_USER), 0)),
+                              line_int(line, name + MAPPED)};
     return name && stat->id != ABSENT && user != ABSENT && system != ABSENT;
 }

@@ -30,6 +30,10 @@ void lines_read(struct source *source, struct input *input);
 
 #define LINES(...) .read = lines_read, .format = (&(const struct line_format){__VA_ARGS__})
 
+/* Shows another family's first lines, until `look` returns false. Nothing is reported. */
+void lines_peek(struct source *source, size_t count,
+                bool (*look)(void *context, const struct line *line), void *context);
+
 /* Word `index` as a number of at least 0, times 10^scale; ABSENT if it is none, or missing. */
 int64_t line_scaled(const struct line *line, size_t index, int scale);
 
@@ -53,6 +57,7 @@ struct process_stat {
     int64_t ticks, children_ticks; /* user and system time together */
     int64_t cpu;                   /* or ABSENT */
     int64_t user_ticks;            /* its own and its children's */
+    int64_t mapped_bytes;          /* or ABSENT */
 };
 
 bool process_stat_parse(const struct line *line, struct process_stat *stat);

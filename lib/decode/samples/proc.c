@@ -4,6 +4,7 @@
  */
 #include "base/memory.h"
 #include "decode/samples/lines.h"
+#include "decode/samples/page_size.h"
 
 /* The columns of a `cpu` line of /proc/stat. Those that follow are part of USER and NICE. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
@@ -209,7 +210,7 @@ static struct sample blank_sample(void)
 static bool start(struct source *source)
 {
     *(struct state *)source->state = (struct state){blank_sample(), blank_sample()};
-    return true;
+    return source->family != &process_memory_family || find_page_size(source);
 }
 
 static void end_sample(struct source *source)

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "format/query/part.h"
 
-enum { SHARES_MAX = 4, PAGES_PER_MIB = 256 };
+enum { SHARES_MAX = 4 };
 
 struct state {
     int64_t rows, first_ns, last_ns;
@@ -115,15 +115,21 @@ static void on_sys_mem(struct query_run *run, const struct record *record)
     close_row(run);
 }
 
+static int64_t mib_of_pages(const struct query_run *run, int64_t pages)
+{
+    const int64_t page_bytes = or_else(run->scene->capture->page_bytes, 4096);
+    return round_to_int(floor((double)or_else(pages, 0) * (double)page_bytes / (1 << 20)));
+}
+
 static void on_pid_mem(struct query_run *run, const struct record *record)
 {
     const struct process_memory *const memory = as_process_memory(record);
     if (!is_wanted_host(run, memory->device) || !is_profiled(run, memory->pid))
         return;
     open_row(run, memory->start_ns);
-    query_int(run, "size", or_else(memory->size_pages, 0) / PAGES_PER_MIB);
-    query_int(run, "resident", or_else(memory->resident_pages, 0) / PAGES_PER_MIB);
-    query_int(run, "shared", or_else(memory->shared_pages, 0) / PAGES_PER_MIB);
+    query_int(run, "size", mib_of_pages(run, memory->size_pages));
+    query_int(run, "resident", mib_of_pages(run, memory->resident_pages));
+    query_int(run, "shared", mib_of_pages(run, memory->shared_pages));
     close_row(run);
 }
 
