@@ -3,6 +3,7 @@
  * The kernel is replayed twice. All figures are fixed, in microseconds from the replay's start:
  *
  *     AI CPU 0-120, AI CORE 10-110, every block 12-108
+ *     cycles at 1500 MHz, they make 1 us less than each block's time
  *     MC2    round 0 executes 30-60 and round 1 70-100; all cores WAIT 50-60 and 80-100
  *     LCCL   the vector cores are in OVERALL 14-106, and within it in PROCESS 20-100;
  *            the cube cores stop at 60
@@ -137,6 +138,7 @@ static void add_replay(const char *folder, int replay, bool is_mc2, struct buffe
         store_u8(record + 20, core > 0);
         store_u16(record + 28, (uint16_t)(core ? core - 1 : 0));
         store_u16(record + 30, (uint16_t)block);
+        store_u64(record + 32, is_mc2 || core ? 142500 : 70500);
         store_u64(record + 112, ticks(replay, 12));
         store_u64(record + 120, ticks(replay, is_mc2 || core ? 108 : 60));
         if (is_mc2)
@@ -174,7 +176,7 @@ static bool write_folder(const struct settings *settings)
     buffer_format(
         &file,
         "Op Name=MatmulAllReduce\nBlock Dim=%d\nRun Soc Version=Ascend910B3\nDevice Id=0\n"
-        "Pid=4242\nIs MC2=%d\nIs Lccl=%d\n",
+        "Pid=4242\nCurrent Freq=1500\nRated Freq=1800\nIs MC2=%d\nIs Lccl=%d\n",
         BLOCKS, is_mc2, !is_mc2);
     save(folder, "op_basic_info.txt", &file);
     puts(folder);

@@ -37,10 +37,10 @@ static void read_block(void *context, const uint8_t *record)
         return;
     if (dump->blocks.count == BLOCKS_MAX)
         fatal("%s: the kernel is over the limit of %d blocks", dump->folder->path, BLOCKS_MAX);
-    struct ticks *const known =
+    struct block_run *const known =
         map_obtain(&dump->blocks, block_key(on_vector, block), sizeof *known);
-    *(on_vector ? &dump->vector_blocks : &dump->cube_blocks) += !known->start;
-    *known = ticks;
+    *(on_vector ? &dump->vector_blocks : &dump->cube_blocks) += !known->ticks.start;
+    *known = (struct block_run){ticks, load_i64(record + (dump->is_950 ? 8 : 32))};
 }
 
 void dump_read_blocks(struct dump *dump)
@@ -56,18 +56,22 @@ void dump_read_blocks(struct dump *dump)
     dump_each(dump, last, RECORD_SIZE, false, read_block, &reading);
 }
 
-static void draw_block(const struct dump *dump, bool on_vector, uint32_t block, struct ticks ticks)
+static void draw_block(const struct dump *dump, bool on_vector, uint32_t block,
+                       const struct block_run *run)
 {
     static struct wide_record slice;
     if (!dump_block_slice(dump, &slice, on_vector, block,
-                          on_vector ? TEXT("vector time") : TEXT("cube time"), ticks))
+                          on_vector ? TEXT("vector time") : TEXT("cube time"), run->ticks))
         return;
     decoder_put(dump->decoder, &slice.head);
     struct block_time time = block_time_blank;
     time.device = dump->device;
     time.core_type = on_vector ? TEXT("aiv") : TEXT("aic");
     time.block = block;
-    time.duration_ns = as_event(&slice.head)->duration_ns;
+    time.duration_ns = time.elapsed_ns = as_event(&slice.head)->duration_ns;
+    time.cycles = run->cycles;
+    if (dump->core_mhz > 0)
+        time.core_time_ns = round_to_int((double)run->cycles * NS_PER_US / (double)dump->core_mhz);
     decoder_put(dump->decoder, &time.head);
 }
 
@@ -85,7 +89,6 @@ void dump_draw_blocks(struct dump *dump)
     }
     qsort(keys, dump->blocks.count, sizeof *keys, by_key);
     for (size_t i = 0; i < dump->blocks.count; i++)
-        draw_block(dump, keys[i] >> 32, (uint32_t)keys[i],
-                   *(const struct ticks *)map_get(&dump->blocks, keys[i]));
+        draw_block(dump, keys[i] >> 32, (uint32_t)keys[i], map_get(&dump->blocks, keys[i]));
     free(keys);
 }

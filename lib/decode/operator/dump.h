@@ -10,16 +10,22 @@ struct ticks {
     uint64_t start, end; /* 0 where the log has none */
 };
 
+struct block_run {
+    struct ticks ticks; /* first, so that a reader of the map may take just these */
+    int64_t cycles;
+};
+
 struct dump {
     struct decoder *decoder;
     struct node *folder;
     struct clock clock; /* its anchor is the chart's time zero */
     bool is_mc2, is_lccl, is_950;
     int64_t device;
+    int64_t core_mhz; /* or ABSENT */
 
     struct map tasks; /* struct logged_task, by stream and task */
     struct ticks core, cpu;
-    struct map blocks; /* struct ticks, by block_key() */
+    struct map blocks; /* struct block_run, by block_key() */
     int64_t cube_blocks, vector_blocks;
 };
 

@@ -95,20 +95,50 @@ static int64_t microseconds(const char *digits)
     return digits && parse_decimal(digits, strlen(digits), 3, &ns, NULL) ? ns : ABSENT;
 }
 
-/* A row is a block's number, its cube's time, and its vector cores' times. */
-static void put_block_times(struct decoder *decoder, yajl_val rows, int64_t device)
+static const char *cell_text(yajl_val cells, size_t index)
 {
+    return YAJL_IS_ARRAY(cells) && index < cells->u.array.len
+               ? YAJL_GET_STRING(cells->u.array.values[index])
+               : NULL;
+}
+
+static void put_block_time(struct decoder *decoder, int64_t device, bool on_vector, int64_t block,
+                           const char *us)
+{
+    struct block_time time = block_time_blank;
+    time.device = device;
+    time.core_type = on_vector ? TEXT("aiv") : TEXT("aic");
+    time.block = block;
+    time.duration_ns = time.core_time_ns = microseconds(us);
+    if (time.core_time_ns != ABSENT)
+        decoder_put(decoder, &time.head);
+}
+
+/*
+ * A row begins with the block's number, but not on the 310P. Then a MIX kernel has its cube's time
+ * and its vector cores' times; any other has its type of core and one time.
+ */
+static void put_block_times(struct decoder *decoder, yajl_val basics, int64_t device)
+{
+    yajl_val mix = metadata_member(basics, "mix_block_detail");
+    yajl_val rows = metadata_member(mix ? mix : metadata_member(basics, "block_detail"), "row");
     for (size_t i = 0; YAJL_IS_ARRAY(rows) && i < rows->u.array.len; i++) {
         yajl_val cells = metadata_member(rows->u.array.values[i], "value");
-        for (size_t cell = 1; YAJL_IS_ARRAY(cells) && cell < cells->u.array.len; cell++) {
-            struct block_time time = block_time_blank;
-            time.device = device;
-            time.core_type = cell == 1 ? TEXT("aic") : TEXT("aiv");
-            time.block = (int64_t)(cell == 1 ? i : i * (cells->u.array.len - 2) + cell - 2);
-            time.duration_ns = microseconds(YAJL_GET_STRING(cells->u.array.values[cell]));
-            if (time.duration_ns != ABSENT)
-                decoder_put(decoder, &time.head);
+        int64_t block = 0;
+        const bool is_numbered = cell_text(cells, 0) && parse_int(cell_text(cells, 0), &block) &&
+                                 block >= 0 && block <= UINT16_MAX;
+        block = is_numbered ? block : (int64_t)i;
+        const size_t first = is_numbered ? 1 : 0;
+        if (!mix) {
+            put_block_time(decoder, device, text_is(text_of(cell_text(cells, first)), "vector"),
+                           block, cell_text(cells, first + 1));
+            continue;
         }
+        put_block_time(decoder, device, false, block, cell_text(cells, 1));
+        const size_t vectors = cell_text(cells, 1) ? cells->u.array.len - 2 : 0;
+        for (size_t k = 0; k < vectors; k++)
+            put_block_time(decoder, device, true, block * (int64_t)vectors + (int64_t)k,
+                           cell_text(cells, 2 + k));
     }
 }
 
@@ -134,8 +164,7 @@ static void put_basics(struct decoder *decoder, yajl_val basics, bool has_trace)
         record_at(&record, kind_slot(kind_get(KIND_TASK), TEXT(ECHO_FIELD), TYPE_BOOL))->integer =
             true;
     decoder_put(decoder, &record.head);
-    put_block_times(decoder, metadata_member(metadata_member(basics, "mix_block_detail"), "row"),
-                    task->device);
+    put_block_times(decoder, basics, task->device);
 }
 
 static void decode(struct decoder *decoder, struct node *file)
