@@ -14,8 +14,8 @@ static void on_phase(struct device *device, int64_t step, enum phase phase)
     store_u16(record + 2, LEVEL_AICPU);
     store_u32(record + 4, DATA_PREPARATION);
     store_u64(record + 16, counter_ticks(&device->counter, ns));
-    strcpy(record + 24, "Last dequeue");
-    strcpy(record + 40, "train_queue");
+    memcpy(record + 24, "Last dequeue", sizeof "Last dequeue");
+    memcpy(record + 40, "train_queue", sizeof "train_queue");
     store_u64(record + 104, (uint64_t)step);
     store_u64(record + 112, 4);
     if (!truth_begin("data_queue"))
