@@ -161,3 +161,10 @@ merge() {
     merge '.pid = .pid % 1024 + 1024 * $rank' | jq 'sort_by(.ts)' >mixed.json
     refuses 1 'which processes belong together' prof-decode mixed.json
 }
+
+@test "the processes of DPUs are not other ranks" {
+    jq -n '["CPU", "DPU 0", "DPU 1"] | to_entries | map({pid: .key, ph: "M"} as $m
+        | $m + {name: "process_name", args: {name: "CANN"}},
+          $m + {name: "process_labels", args: {labels: .value}}, $m + {ph: "X", ts: 1, dur: 1})' >in.json
+    assert_equal "$(prof-decode -j in.json | grep -c '"kind":"capture"')" 1
+}

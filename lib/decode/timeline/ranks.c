@@ -56,6 +56,12 @@ static bool is_main_name(const struct text *name)
     return text_is(name, HARDWARE) || text_is(name, HOST_CALLS);
 }
 
+/* Each DPU has a process that is named like the host's. */
+static bool is_of_dpu(const struct timeline_process *process)
+{
+    return process->label && strstr(process->label->bytes, "DPU");
+}
+
 /* A number in a text, and the text without it. */
 struct tag {
     int64_t number;
@@ -165,7 +171,7 @@ static bool holds_several_ranks(const struct member *members, size_t count)
     bool several = false;
     for (const struct member *member = members; member != members + count; member++) {
         const struct timeline_process *const process = member->process;
-        if (!is_main_name(process->name))
+        if (!is_main_name(process->name) || is_of_dpu(process))
             continue;
         several |= map_put(&seen, process->name->hash + (uint64_t)process->device, process) != NULL;
         if (is_packed(member) && packed)
@@ -233,12 +239,13 @@ static bool split_by_order(struct member *members, size_t count)
     qsort(members, count, sizeof *members, by_rank);
     for (struct member *member = members; member != members + count; member++) {
         const struct timeline_process *const process = member->process;
-        if (process->name && map_get(&names, process->name->hash)) {
+        const bool is_named = process->name && !is_of_dpu(process);
+        if (is_named && map_get(&names, process->name->hash)) {
             map_free(&names, NULL);
             earlier_position = last_position;
             found++;
         }
-        if (process->name)
+        if (is_named)
             map_put(&names, process->name->hash, process);
         member->found = found;
         is_in_order &=
