@@ -53,6 +53,13 @@ database() {
     refuses 1 "'Task Start Time' states no unit" prof-decode ms.csv
 }
 
+@test "a name that looks like a formula comes back without its guard" {
+    table 'Task Start Time(us)' 1000 | sed 's/conv/=1+1/' >plain.csv
+    prof-decode plain.csv | prof-csv -t op_summary >guarded.csv
+    assert_contains "$(cat guarded.csv)" "'=1+1"
+    assert_equal "$(prof-decode -j guarded.csv | jq -r 'select(.kind == "task").name')" =1+1
+}
+
 @test "a row of totals is no op" {
     { table 'Task Start Time(us)' 1000 1150 && echo ',,,2150,200,100'; } >total.csv
     refuses 3 'line 4: names no op' prof-decode -j total.csv

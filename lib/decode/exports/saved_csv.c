@@ -105,6 +105,8 @@ static struct cell trim(const char *bytes, size_t size)
         else if (size >= 3 && memcmp(bytes, "=\"", 2) == 0 && bytes[size - 1] == '"')
             bytes += 2, size -= 3; /* how Excel is told to keep digits */
     }
+    if (size >= 2 && *bytes == '\'' && strchr("=+-@\t\r", bytes[1]))
+        bytes++, size--; /* and that a text is no formula */
     return (struct cell){bytes, size};
 }
 
