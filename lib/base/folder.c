@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/output.h"
@@ -44,14 +45,31 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-char *folder_make_hidden(const char *parent)
+struct hidden_folder folder_make_hidden(const char *parent)
 {
-    char *const path = xformat("%s/.profpipe.XXXXXX", parent);
-    if (make_folders(parent) && mkdtemp(path))
-        return path;
-    fail("%s: cannot write: %s", parent, strerror(errno));
-    free(path);
-    return NULL;
+    char *const inside = xformat("%s/", parent);
+    int fd = -1;
+    struct hidden_folder folder = {.lock = draft_create(inside, &fd)};
+    free(inside);
+    if (!folder.lock)
+        return folder;
+    close(fd);
+    folder.path = xformat("%s" DRAFT_FOLDER_SUFFIX, folder.lock->hidden_path);
+    if (mkdir(folder.path, 0700) != 0) {
+        fail("%s: cannot write: %s", parent, strerror(errno));
+        folder_remove_hidden(&folder);
+    }
+    return folder;
+}
+
+void folder_remove_hidden(struct hidden_folder *folder)
+{
+    if (!folder->path)
+        return;
+    folder_remove(folder->path);
+    draft_discard(folder->lock);
+    free(folder->path);
+    *folder = (struct hidden_folder){0};
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

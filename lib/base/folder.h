@@ -16,8 +16,15 @@ void listing_free(struct listing *listing);
 
 bool is_folder(const char *path);
 
-/* A new hidden folder in `parent`, which is made if need be; to free(). Null after a failure. */
-char *folder_make_hidden(const char *parent);
+/* A folder for unfinished work. Like a draft, it is removed later if its process is killed. */
+struct hidden_folder {
+    char *path; /* null after a failure */
+    struct draft *lock;
+};
+
+/* `parent` is made if need be. */
+struct hidden_folder folder_make_hidden(const char *parent);
+void folder_remove_hidden(struct hidden_folder *folder);
 
 /* With all that is in it, as far as that can be done. Links are not followed. */
 void folder_remove(const char *path);

@@ -1,16 +1,24 @@
 #include "base/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/earlier_files.h"
+#include "base/folder.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/scribe.h"
 
 enum { PIPE_SIZE = 1 << 20, WORTH_A_SCRIBE = 4 << 20 };
+
+#define DRAFT_PREFIX ".profpipe.part."
+#define DRAFT_RANDOM "XXXXXX"
 
 static struct draft *drafts;
 
@@ -41,25 +49,80 @@ bool make_folders(const char *path)
     return made;
 }
 
+bool is_draft_name(const char *name)
+{
+    return strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0;
+}
+
+static void remove_if_abandoned(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_SH | LOCK_NB) == 0) {
+        char *const folder = xformat("%s" DRAFT_FOLDER_SUFFIX, path);
+        folder_remove(folder);
+        free(folder);
+        unlink(path);
+    }
+    close(fd);
+}
+
+void drafts_remove_abandoned(const char *folder)
+{
+    static struct map visited;
+    DIR *const listing =
+        map_put(&visited, hash_bytes(folder, strlen(folder)), &visited) ? NULL : opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (!is_draft_name(entry->d_name) ||
+            strlen(entry->d_name) != strlen(DRAFT_PREFIX DRAFT_RANDOM))
+            continue;
+        char *const path = xformat("%s/%s", folder, entry->d_name);
+        remove_if_abandoned(path);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+/* Until it is locked, another process may take the file for abandoned and remove it. */
+static int create_locked(char *template)
+{
+    for (;;) {
+        memset(template + strlen(template) - strlen(DRAFT_RANDOM), 'X', strlen(DRAFT_RANDOM));
+        const int fd = mkostemp(template, O_CLOEXEC);
+        if (fd < 0 || flock(fd, LOCK_EX) != 0 || access(template, F_OK) == 0)
+            return fd;
+        close(fd);
+    }
+}
+
 static struct draft *create_beside(const char *path, int *fd)
 {
     const char *const slash = strrchr(path, '/');
     char *const folder = slash ? xformat("%.*s", (int)(slash - path + 1), path) : xstrdup("./");
-    char *const hidden = xformat("%s.profpipe.XXXXXX", folder);
+    char *const hidden = xformat("%s" DRAFT_PREFIX DRAFT_RANDOM, folder);
     const bool has_folder = make_folders(folder);
+    if (has_folder)
+        drafts_remove_abandoned(folder);
     free(folder);
 
     struct draft *draft = NULL;
     const sigset_t signals = block_signals();
-    *fd = has_folder ? mkostemp(hidden, O_CLOEXEC) : -1;
+    const int lock_fd = has_folder ? create_locked(hidden) : -1;
+    *fd = lock_fd < 0 ? -1 : fcntl(lock_fd, F_DUPFD_CLOEXEC, 0);
     if (*fd < 0) {
         fail("%s: cannot write: %s", path, strerror(errno));
+        if (lock_fd >= 0) {
+            unlink(hidden);
+            close(lock_fd);
+        }
         free(hidden);
     } else {
         const mode_t mask = umask(0);
         umask(mask);
         fchmod(*fd, 0666 & ~mask);
-        const struct draft made = {drafts, hidden, xstrdup(path)};
+        const struct draft made = {drafts, hidden, xstrdup(path), lock_fd};
         drafts = draft = xmemdup(&made, sizeof made);
     }
     sigprocmask(SIG_SETMASK, &signals, NULL);
@@ -74,6 +137,7 @@ struct draft *draft_create(const char *path, int *fd)
     char *const target = is_link && stat(path, &status) == 0 && S_ISREG(status.st_mode)
                              ? realpath(path, NULL)
                              : NULL;
+    file_note_written(path);
     struct draft *const draft = create_beside(target ? target : path, fd);
     free(target);
     return draft;
@@ -82,10 +146,13 @@ struct draft *draft_create(const char *path, int *fd)
 static void end_draft(struct draft *draft, bool keep)
 {
     const sigset_t signals = block_signals();
+    if (keep)
+        file_mark(draft->lock_fd, draft->final_path);
     if (keep && rename(draft->hidden_path, draft->final_path) != 0)
         keep = fail("%s: cannot write: %s", draft->final_path, strerror(errno));
     if (!keep)
         unlink(draft->hidden_path);
+    close(draft->lock_fd);
     struct draft **link = &drafts;
     while (*link != draft)
         link = &(*link)->next;
@@ -139,6 +206,7 @@ bool output_open(struct output *output, const char *path)
     }
     *output = (struct output){0};
     if (is_written_in_place(path)) {
+        file_note_written(path);
         output->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         if (output->fd < 0)
             return fail("%s: cannot write: %s", path, strerror(errno));

@@ -38,15 +38,27 @@ static inline void output_drain(struct output *output)
 /* Gives a file its name; or, if anything has failed(), removes it. */
 bool output_close(struct output *output);
 
-/* A hidden file beside `path`, for writers that want a name and not a descriptor. */
+/*
+ * A hidden file beside `path`, for writers that want a name and not a descriptor. It is locked for
+ * as long as its process lives, which tells it from one that a killed process left behind.
+ */
 struct draft {
     struct draft *next;
     char *hidden_path, *final_path;
+    int lock_fd;
 };
 
 struct draft *draft_create(const char *path, int *fd);
 bool draft_finish(struct draft *draft); /* as output_close() */
 void draft_discard(struct draft *draft);
+
+/* A folder named as a draft, with this after it, is in use for as long as the draft is. */
+#define DRAFT_FOLDER_SUFFIX ".d"
+
+bool is_draft_name(const char *name); /* or that of such a folder */
+
+/* Removes those that killed processes left in the folder. draft_create() does this too. */
+void drafts_remove_abandoned(const char *folder);
 
 /* Removes every unfinished file. Safe in a signal handler. */
 void drafts_remove_all(void);

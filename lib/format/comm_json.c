@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/earlier_files.h"
+#include "base/folder.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -260,6 +262,23 @@ static void put_op(struct comm_json *json, struct files *files, const struct ite
     output_drain(&files->matrix);
 }
 
+static void remove_earlier(const char *capture_folder)
+{
+    static const char names[] = "communication?(_matrix).json";
+    char *const folder = xformat("%s/analyze", capture_folder);
+    struct listing listing = folder_list(folder);
+    for (size_t i = 0; i < listing.count; i++) {
+        if (!text_starts_with(text_of(listing.names[i]), "device_"))
+            continue;
+        char *const of_device = xformat("%s/%s", folder, listing.names[i]);
+        remove_earlier_files(of_device, names, NULL);
+        free(of_device);
+    }
+    remove_earlier_files(folder, names, NULL);
+    listing_free(&listing);
+    free(folder);
+}
+
 void comm_json_close(void *state)
 {
     struct comm_json *const json = state;
@@ -275,5 +294,6 @@ void comm_json_close(void *state)
             put_op(json, &files, &op);
     }
     close_files(&files);
+    remove_earlier(json->folders.folder);
     sorter_free(&json->records);
 }

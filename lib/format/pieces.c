@@ -2,13 +2,15 @@
 #include "format/pieces.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "base/earlier_files.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/sorter.h"
 
 enum { CHUNK_MAX = 32 << 10, CLOSING_SIZE = 3, SORT_BUDGET = 8 << 20, NEVER_WRITTEN = -1 };
+
+#define PIECE_NAMES "piece_+([0-9]).json"
 
 /* An event; or, since the sorter takes only small items, a part of one. */
 struct chunk {
@@ -234,22 +236,6 @@ static void place_instant(struct pieces *self, int64_t time_ns)
     put_instant(self, is_outsize);
 }
 
-static bool remove_file(char *path)
-{
-    const bool was_there = unlink(path) == 0;
-    free(path);
-    return was_there;
-}
-
-static void remove_stale(const struct pieces *self)
-{
-    if (self->stamp && !self->is_whole)
-        remove_file(path_of(self, 0, true));
-    int64_t index = self->stamp && self->is_whole ? 0 : self->count;
-    while (remove_file(path_of(self, index, false)))
-        index++;
-}
-
 void pieces_write(struct pieces *self)
 {
     const bool is_small = self->bytes < self->plan.floor_bytes;
@@ -263,7 +249,10 @@ void pieces_write(struct pieces *self)
     close_piece(self);
     if (failed())
         return;
-    remove_stale(self);
+    /* Under msprof's names, the timeline's writer does this for all of its files. */
+    if (!self->stamp)
+        remove_earlier_files(self->folder, PIECE_NAMES,
+                             folder_keeps_marks(self->folder) ? NULL : PIECE_NAMES);
     if (!self->is_whole)
         diag_note("%s: %" PRId64 " pieces; %" PRId64 " flow(s) across a cut were left out",
                   self->folder, self->count, self->flows_left_out);

@@ -1,7 +1,6 @@
 #include "format/sheet.h"
 
 #include <csv.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "format/aligned.h"
@@ -55,7 +54,6 @@ static void end_full_file(struct sheet *sheet)
     sheet->is_open = false;
 }
 
-/* An earlier export may have had more slices, which would now pass for part of this one. */
 static void finish_slices(struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->full_count; i++) {
@@ -63,12 +61,6 @@ static void finish_slices(struct sheet *sheet)
             draft_finish(sheet->full_files[i]);
     }
     free(sheet->full_files);
-    bool was_there = sheet->path && sheet->rows_per_file && sheet->row_count && !failed();
-    for (size_t slice = sheet->full_count + sheet->is_open; was_there; slice++) {
-        char *const path = slice_path(sheet, slice);
-        was_there = unlink(path) == 0;
-        free(path);
-    }
 }
 
 bool sheet_close(struct sheet *sheet)

@@ -69,6 +69,8 @@ static void close_files(struct timeline *timeline)
     buffer_free(&timeline->output.buffer);
     timeline->trace.output = NULL;
     step_file_close(&timeline->steps);
+    if (timeline->options->vendor_layout && timeline->folders.folder)
+        vendor_remove_earlier(&timeline->folders, "msprof|msprof_tx|step_trace|trace_view", "json");
 }
 
 static bool wants_chart(const struct timeline *timeline, const struct scene *scene)

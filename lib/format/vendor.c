@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/bytes.h"
+#include "base/earlier_files.h"
 #include "base/memory.h"
 
 /* A name from a stream is data: it must not lead out of the root. */
@@ -50,6 +51,35 @@ char *torch_output_path(const struct vendor_folders *folders, const char *stem,
                         const char *extension)
 {
     return xformat("%s/ASCEND_PROFILER_OUTPUT/%s.%s", folders->folder, stem, extension);
+}
+
+/* msprof stamps with the time of its export, so a name with the capture's start is our own. */
+static void remove_stamped(const struct vendor_folders *folders, const char *folder,
+                           const char *stems, const char *extension)
+{
+    char *const pattern = xformat("@(%s)?(_slice_+([0-9]))_+([0-9]).%s", stems, extension);
+    char *const own_pattern = xformat("*_%s.%s", folders->stamp, extension);
+    remove_earlier_files(folder, pattern, own_pattern);
+    free(own_pattern);
+    free(pattern);
+}
+
+void vendor_remove_earlier(const struct vendor_folders *folders, const char *stems,
+                           const char *extension)
+{
+    char *const stamped = xformat("%s/" VENDOR_OUTPUT_FOLDER, folders->folder);
+    char *const torch = xformat("%s/ASCEND_PROFILER_OUTPUT", folders->folder);
+    char *const pattern = xformat("@(%s).%s", stems, extension);
+    remove_stamped(folders, stamped, stems, extension);
+    remove_earlier_files(torch, pattern, NULL);
+    free(pattern);
+    free(torch);
+    free(stamped);
+}
+
+void vendor_remove_earlier_database(const struct vendor_folders *folders)
+{
+    remove_stamped(folders, folders->folder, "msprof", "db");
 }
 
 bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,

@@ -29,6 +29,21 @@ char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
 char *torch_output_path(const struct vendor_folders *folders, const char *stem,
                         const char *extension);
 
+/*
+ * Each removes the files that an earlier export wrote to the capture's folder and this one has not.
+ * `stems` are alternatives of fnmatch(), such as "hbm|ddr". The first covers both output folders.
+ */
+void vendor_remove_earlier(const struct vendor_folders *folders, const char *stems,
+                           const char *extension);
+void vendor_remove_earlier_database(const struct vendor_folders *folders);
+
+/* Whether adding that stage could help. An export has its tasks without prof-hwts. */
+static inline bool capture_lacks_stage(const struct capture *capture, const char *program)
+{
+    return !list_contains(text_or(capture->stages, ""), program) &&
+           !(capture->source && strcmp(program, "prof-hwts") == 0);
+}
+
 static inline bool vendor_is_torch(const struct scene *scene)
 {
     return text_is(scene->capture->framework, "torch");

@@ -1,5 +1,6 @@
 #include "format/vendor_csv.h"
 
+#include "base/earlier_files.h"
 #include "base/memory.h"
 #include "format/table.h"
 #include "stream/merge.h"
@@ -22,6 +23,7 @@ struct export
     struct sheet sheets[COUNT_OF(tables)];
     struct merge merges[COUNT_OF(tables)];
     const char *missing_stage; /* one that the first table needs and a capture has not passed */
+    bool is_sliced;
 };
 
 const char *vendor_table_name(size_t index)
@@ -52,10 +54,15 @@ const struct text *vendor_csv_misuse(const struct vendor_csv_options *options)
     return NULL;
 }
 
+static const char *extension_of(const struct vendor_csv_options *options)
+{
+    return options->style == SHEET_JSON ? "json" : "csv";
+}
+
 static void open_sheets(struct export *export)
 {
     const struct vendor_csv_options *const options = export->options;
-    const char *const extension = options->style == SHEET_JSON ? "json" : "csv";
+    const char *const extension = extension_of(options);
     for (size_t i = 0; i < export->count; i++) {
         const char *const name = export->runs[i].table->name;
         char *path = NULL;
@@ -73,10 +80,23 @@ static void open_sheets(struct export *export)
     }
 }
 
+/* A table that has no rows this time must not keep those of an earlier run. */
 static void close_sheets(struct export *export)
 {
-    for (size_t i = 0; i < export->count; i++)
+    const struct vendor_csv_options *const options = export->options;
+    struct buffer names = {0};
+    for (size_t i = 0; i < export->count; i++) {
         sheet_close(&export->sheets[i]);
+        buffer_format(&names, "%s%s", i ? "|" : "", export->runs[i].table->name);
+    }
+    if (options->vendor_layout) {
+        vendor_remove_earlier(&export->folders, buffer_string(&names), extension_of(options));
+    } else if (options->folder) {
+        char *const pattern = xformat("@(%s).%s", buffer_string(&names), extension_of(options));
+        remove_earlier_files(options->folder, pattern, NULL);
+        free(pattern);
+    }
+    buffer_free(&names);
 }
 
 static void on_open(void *state, const struct scene *scene)
@@ -108,8 +128,9 @@ static void on_open(void *state, const struct scene *scene)
         if (table->headings)
             sheet_end_headings(run->sheet);
     }
+    export->is_sliced |= scene_has_stage(scene, "prof-slice");
     const char *const needed = export->runs[0].table->needs;
-    if (needed && !scene_has_stage(scene, needed))
+    if (needed && capture_lacks_stage(scene->capture, needed))
         export->missing_stage = needed;
 }
 
@@ -175,6 +196,8 @@ static void explain_no_rows(const struct export *export)
     const char *const name = export->runs[0].table->name;
     if (export->missing_stage)
         fail("%s has no rows; add %s before this stage", name, export->missing_stage);
+    else if (!failed() && export->is_sliced)
+        diag_note("%s has no rows: what prof-slice kept has nothing of the sort", name);
     else if (!failed())
         diag_note(
             "%s has no rows: the input has nothing of the sort, or not at its profiling level",

@@ -13,6 +13,7 @@ struct sink {
     struct vendor_folders folders;
     struct database *db;
     struct db_counts counts;
+    bool has_records; /* of a kind that a table takes */
     struct db_run runs[COUNT_OF(parts)];
 };
 
@@ -59,6 +60,7 @@ static void on_batch(void *state, struct batch *batch)
         if (!reads(parts[p], batch->kind->id))
             continue;
         const struct rows *const rows = batch_rows(batch);
+        sink->has_records |= !(batch->kind->traits & KIND_IS_NOTE);
         for (uint32_t i = 0; i < rows->count; i++)
             parts[p]->record(&sink->runs[p], rows_at(rows, i));
     }
@@ -73,8 +75,8 @@ static void on_close(void *state)
         free(sink->runs[i].state);
     }
     sink->counts.connection_base = add_clamped(sink->counts.highest_connection, 1);
-    if (sink->options->vendor_layout)
-        database_close(sink->db);
+    if (sink->options->vendor_layout && database_close(sink->db))
+        vendor_remove_earlier_database(&sink->folders);
 }
 
 bool vendor_db_run(const struct vendor_db_options *options, struct words paths)
@@ -85,6 +87,8 @@ bool vendor_db_run(const struct vendor_db_options *options, struct words paths)
     stage_run(
         &(struct stage){.state = &sink, .open = on_open, .batch = on_batch, .close = on_close},
         paths);
+    if (!sink.has_records && !failed())
+        diag_note("the database is empty: the input has no tasks, calls or samples");
     if (!options->vendor_layout)
         database_close(sink.db);
     vendor_folders_free(&sink.folders);

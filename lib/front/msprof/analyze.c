@@ -33,7 +33,10 @@ static void drop_unasked(const char *folder, const char *rules)
 static bool analyze_site(const struct site *site, void *context)
 {
     struct analysis *const analysis = context;
-    char *const hidden = site_is_writable(site) ? folder_make_hidden(site->home) : NULL;
+    if (!site_is_writable(site))
+        return false;
+    struct hidden_folder folder = folder_make_hidden(site->home);
+    const char *const hidden = folder.path;
     if (!hidden)
         return false;
     struct pipeline pipeline = site_pipeline(site, TO_TASKS);
@@ -46,8 +49,7 @@ static bool analyze_site(const struct site *site, void *context)
     is_done = is_done && publish(hidden, site);
     analysis->captures += written.count;
     listing_free(&written);
-    folder_remove(hidden);
-    free(hidden);
+    folder_remove_hidden(&folder);
     return is_done;
 }
 

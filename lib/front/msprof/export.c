@@ -77,15 +77,16 @@ static bool export_site(const struct site *site, void *context)
     struct window window = {0};
     const bool is_ready =
         site_is_writable(site) && (request->model == ABSENT || window_find(&window, site, request));
-    char *const hidden = is_ready ? folder_make_hidden(site->home) : NULL;
-    const bool is_done = hidden && write_all(site, job, &window, hidden) && publish(hidden, site);
-    if (hidden)
-        folder_remove(hidden);
+    struct hidden_folder hidden = {0};
+    if (is_ready)
+        hidden = folder_make_hidden(site->home);
+    const bool is_done =
+        hidden.path && write_all(site, job, &window, hidden.path) && publish(hidden.path, site);
+    folder_remove_hidden(&hidden);
     if (is_done && request->clear)
         store_clear(site);
     if (!is_done && request->output_dir)
         rmdir(site->home); /* if it is empty */
-    free(hidden);
     window_free(&window);
     return is_done;
 }
