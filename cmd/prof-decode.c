@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "base/program.h"
-#include "decode/decode.h"
+#include "decode/list.h"
 
 static struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT},
                                         .progress = program_progress};
 static struct writer_options encoding;
-static bool lists_families;
+static bool lists_families, lists_captures, lists_all_archives, ends_with_nul;
 
 static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
@@ -16,6 +16,9 @@ static const struct flag flags[] = {
     {0, "skip", "FAMILY,...", "leave these families unread", .list = &options.skip},
     {0, "keep-going", NULL, "describe a capture that cannot be decoded, rather than fail",
      .on = &options.keep_going},
+    {0, "list", NULL, "print the path of each capture, and decode nothing", .on = &lists_captures},
+    {'0', "null", NULL, "with --list, end each path with NUL", .on = &ends_with_nul},
+    {0, "all-archives", NULL, "with --list, add archives of any name", .on = &lists_all_archives},
     {0, "families", NULL, "list the families", .on = &lists_families},
     {0, "family", "FAMILY", "the input is one raw file of this family",
      .text = &options.raw.family},
@@ -36,6 +39,7 @@ static const struct program program = {
                "depth in folders and in archives; without an operand, stdin is read.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
                 "  ssh node7 tar c PROF_x | prof-decode | prof-hwts -z > run.pp\n"
+                "  prof-decode --list -0 job | xargs -0 -n 1 -P 8 prof-export\n"
                 "  prof-decode --family stars_soc --mhz 50 -j < stars_soc.data.0.slice_0\n",
     .flags = flags,
 };
@@ -46,6 +50,14 @@ static void check_families(struct words names)
         if (!decode_knows_family(names.items[i]))
             usage_error("no family is called '%s'; --families lists them", names.items[i]);
     }
+}
+
+static void print_path(const char *path)
+{
+    if (!ends_with_nul && strchr(path, '\n'))
+        fail("%s: has a line break in its name; add -0", path);
+    else
+        printf("%s%c", path, ends_with_nul ? '\0' : '\n');
 }
 
 int main(int argc, char **argv)
@@ -59,6 +71,14 @@ int main(int argc, char **argv)
     check_families(options.only);
     check_families(options.skip);
     check_families((struct words){&options.raw.family, options.raw.family != NULL});
+    if ((ends_with_nul || lists_all_archives) && !lists_captures)
+        usage_error("-0 and --all-archives need --list");
+    if (lists_captures && (!paths.count || words_contain(&paths, "-")))
+        usage_error("--list needs folders or files, not stdin");
+    if (lists_captures) {
+        decode_list(paths, &options, lists_all_archives, print_path);
+        return program_finish();
+    }
 
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
     decode_paths(paths, &options, writer);

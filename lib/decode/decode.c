@@ -1,6 +1,5 @@
 #include "decode/decode.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -8,17 +7,19 @@
 #include "decode/folder_info.h"
 #include "decode/gunzip.h"
 #include "decode/job_names.h"
-#include "decode/search.h"
+#include "decode/operands.h"
+#include "decode/repeats.h"
 #include "decode/timeline/timeline.h"
+#include "decode/unread.h"
 #include "stream/stage.h"
 #include "stream/unzstd.h"
 
 struct job {
     const struct decode_options *options;
     struct writer *writer;
-    bool has_several_paths;
+    bool has_several_finds;   /* among the operands */
     const struct input *file; /* the one at hand, as it lies on the disk */
-    struct search found;      /* in the path at hand */
+    size_t finds_in_file;
     size_t decoded, refused;
 };
 
@@ -26,8 +27,7 @@ struct job {
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
-    const bool has_others =
-        job->found.find_count + job->found.archive_count > 1 || job->has_several_paths;
+    const bool has_others = job->has_several_finds || job->finds_in_file > 1;
     if (!has_others && !job->options->keep_going) {
         fail("%s", decoder->refusal->bytes);
         return;
@@ -55,45 +55,45 @@ static bool holds(const struct node *folder, const struct node *node)
 
 #define CUT_ARCHIVE "the archive is cut short here; what came later is lost"
 
-/* Decodes what was found below the root, and frees it. */
-static void decode_finds(struct job *job, struct node *root)
+static void decode_find(struct job *job, struct find find, const struct node *cut_at)
 {
-    bool is_cut_told = !root->cut_at;
-    if (!job->found.find_count && (!job->found.archive_count || root->spool_fd >= 0))
-        fail("%s: holds no capture; expected a PROF_* folder with host/ and device_N/ in it, or a "
-             "JOB* or *_ascend_pt folder, or an op_summary, kernel_details or msprof database",
-             root->path);
-    for (size_t i = 0; i < job->found.find_count && !failed(); i++) {
-        const struct find find = job->found.finds[i];
-        struct decoder *const decoder = decoder_new(job->options, job->writer);
-        decoder->capture.name = text_of(find.node->name);
-        job_name_from_path(&decoder->capture, find.node->path);
-        if (holds(find.node, root->cut_at)) {
-            decoder_damage(decoder, "cut_archive", IN_FILE(root->cut_at->path), CUT_ARCHIVE);
-            is_cut_told = true;
-        }
-        find.layout->decode(decoder, find.node);
-        if (decoder->refusal)
-            report_refusal(job, decoder);
-        else
-            job->decoded++;
-        decoder_free(decoder);
-        node_forget(find.node);
-    }
-    if (!is_cut_told)
-        diag_note("%s: " CUT_ARCHIVE, root->cut_at->path);
-    for (size_t i = 0; i < root->unreadable.count + !is_cut_told; i++)
-        writer_count_damage(job->writer);
-    job->found.find_count = 0;
-    node_free(root);
+    struct decoder *const decoder = decoder_new(job->options, job->writer);
+    decoder->capture.name = text_of(find.node->name);
+    job_name_from_path(&decoder->capture, find.node->path);
+    if (holds(find.node, cut_at))
+        decoder_damage(decoder, "cut_archive", IN_FILE(cut_at->path), CUT_ARCHIVE);
+    find.layout->decode(decoder, find.node);
+    if (decoder->refusal)
+        report_refusal(job, decoder);
+    else
+        job->decoded++;
+    decoder_free(decoder);
+    node_forget(find.node);
 }
 
+/* Decodes what came out of an archive or a pipe, and frees it. */
 static void decode_tree(struct job *job, struct node *root)
 {
     if (!root)
         return;
-    search_tree(&job->found, root);
-    decode_finds(job, root);
+    struct search search = {.options = job->options};
+    search_tree(&search, root);
+    drop_repeats(&search);
+    if (!search.find_count)
+        fail("%s", no_capture_message(&search, root)->bytes);
+    job->finds_in_file = search.find_count;
+    bool is_cut_told = !root->cut_at;
+    for (size_t i = 0; i < search.find_count && !failed(); i++) {
+        is_cut_told |= holds(search.finds[i].node, root->cut_at);
+        decode_find(job, search.finds[i], root->cut_at);
+    }
+    if (!is_cut_told) {
+        diag_note("%s: " CUT_ARCHIVE, root->cut_at->path);
+        writer_count_damage(job->writer);
+    }
+    job->finds_in_file = 0;
+    free(search.finds);
+    node_free(root);
 }
 
 static void pass_batch(void *writer, struct batch *batch)
@@ -134,9 +134,7 @@ static void decode_plain(struct job *job, struct input *input)
     } else if (!input_available(input)) {
         fail("%s: is empty", input->name);
     } else {
-        fail(
-            "%s: is no capture, export, archive or stream; for a raw file, say which with --family",
-            input->name);
+        fail_unread_file(input);
     }
 }
 
@@ -173,48 +171,24 @@ static void decode_file(struct job *job, const char *path)
     job->file = NULL;
 }
 
-static void decode_archives(struct job *job)
-{
-    for (size_t i = 0; i < job->found.archive_count; i++) {
-        if (!failed())
-            decode_file(job, job->found.archives[i]);
-        free(job->found.archives[i]);
-    }
-    job->found.archive_count = 0;
-}
-
-static void decode_path(struct job *job, const char *path)
-{
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
-        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
-        decode_file(job, path);
-        return;
-    }
-    struct node *const root = node_at(path);
-    if (!root || root->is_folder) {
-        decode_tree(job, root);
-        decode_archives(job);
-    } else if (search_node(&job->found, root)) {
-        decode_finds(job, root);
-    } else {
-        node_free(root);
-        decode_file(job, path);
-    }
-}
-
 bool decode_paths(struct words paths, const struct decode_options *options, struct writer *writer)
 {
     if (!paths.count && isatty(STDIN_FILENO))
         return fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
-    struct job job = {.options = options,
-                      .writer = writer,
-                      .has_several_paths = paths.count > 1,
-                      .found.options = options};
-    for (size_t i = 0; i < MAX(paths.count, 1) && !failed(); i++)
-        decode_path(&job, paths.count ? paths.items[i] : "-");
-    free(job.found.finds);
-    free(job.found.archives);
+    struct operands operands = {.search.options = options};
+    operands_search(&operands, paths.count ? paths : (struct words){&(const char *){"-"}, 1});
+    const struct search *const search = &operands.search;
+    struct job job = {
+        .options = options, .writer = writer, .has_several_finds = search->find_count > 1};
+    for (size_t i = 0; i < search->find_count && !failed(); i++) {
+        if (search->finds[i].layout)
+            decode_find(&job, search->finds[i], NULL);
+        else
+            decode_file(&job, search->finds[i].path);
+    }
+    for (size_t i = operands_count_unreadable(&operands); i > 0; i--)
+        writer_count_damage(writer);
+    operands_free(&operands);
     if (!job.decoded && !options->keep_going)
         fail("none of the %zu captures could be decoded", job.refused);
     return !failed();

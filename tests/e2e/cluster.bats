@@ -62,6 +62,7 @@ setup() {
     cp "$BIN/prof-cluster" bin
     cat >bin/prof-decode <<END
 #!/bin/sh
+[ "\$1" != --list ] || exec "$BIN/prof-decode" "\$@"
 echo >>"$PWD/calls"
 [ "\$(wc -l <"$PWD/calls")" != 3 ] || { kill -KILL "-\$(cat "$PWD/group")"; exit 1; }
 exec "$BIN/prof-decode" "\$@"

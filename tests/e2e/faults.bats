@@ -143,7 +143,7 @@ as_stranger() {
 @test "many ranks and slices need few open files" {
     mkdir job
     for ((rank = 0; rank < ${FAULTS_RANKS:-40}; rank++)); do
-        ln -s "$(sample --steps 1 --layers 1 --slice-size 500)" "job/rank$rank"
+        cp -r "$(sample --steps 1 --layers 1 --slice-size 500)" "job/rank$rank"
     done
     bash -c 'ulimit -n 32 && prof-export -o out job && prof-info job/* >info'
     assert_equal "$(find out -name 'op_summary_*' | wc -l)" "$rank"
