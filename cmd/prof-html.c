@@ -57,6 +57,9 @@ int main(int argc, char **argv)
             put_rows(&output, paths);
             index_end(&output.buffer, digest);
         } else {
+            if (!digest->ops && !digest->advice_count && !digest->model_count &&
+                !digest->whole.tally.count && !digest->comm_ops.count)
+                diag_note("the report is empty: the input has no ops, steps or advice");
             report_put(&output.buffer, digest, title);
         }
         output_close(&output);

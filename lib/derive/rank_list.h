@@ -22,4 +22,10 @@ struct rank_list {
 
 void rank_list_add(struct rank_list *list, int64_t first, int64_t last);
 
+/* Whether its origin is a time of day. A rank that could not be decoded has none. */
+static inline bool capture_is_dated(const struct capture *capture)
+{
+    return capture->origin && !text_is(capture->clock, "device");
+}
+
 #endif

@@ -11,7 +11,8 @@ enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
 struct selection {
     const struct criteria *criteria;
     const struct text *names[SELECTORS];
-    bool tests_records, has_decoded, has_kept, has_spared, has_devices, has_wanted_device;
+    bool tests_records, has_decoded, has_kept, has_passed_iter, has_spared, has_devices,
+        has_wanted_device;
     bool *iteration_was_met; /* for each range */
     int64_t first_iteration, last_iteration;
 
@@ -263,6 +264,7 @@ void selection_pick(struct selection *self, struct batch *batch, struct picks *p
 void selection_close(struct selection *self)
 {
     const struct scene *const scene = self->capture.scene;
+    self->has_passed_iter |= scene_has_stage(scene, "prof-iter");
     if (self->capture.has_times && !self->capture.has_iterations &&
         !scene_has_stage(scene, "prof-iter"))
         fail("%s: its records have no iterations; add prof-iter before this stage",
@@ -282,6 +284,10 @@ static bool check_iterations(const struct selection *self)
             continue;
         if (self->last_iteration == ABSENT && self->criteria->numbers[BY_MODEL].count)
             return fail("there is no iteration %s of that model; prof-info lists the models",
+                        wanted->items[i].text);
+        if (self->last_iteration == ABSENT && self->has_passed_iter)
+            return fail("there is no iteration %s; the input has none, although prof-iter has run; "
+                        "its --auto or --anchor may find some",
                         wanted->items[i].text);
         if (self->last_iteration == ABSENT)
             return fail("there is no iteration %s; the input has none, and prof-iter is the stage "

@@ -15,6 +15,7 @@ struct statistics {
     struct warmup warmup;
     bool has_records, has_results;
     bool kind_was_met[KINDS_MAX];
+    bool has_passed_iter;
 };
 
 static bool names_a_kind(const struct statistics_options *options)
@@ -129,6 +130,7 @@ static void on_open(void *state, const struct scene *scene)
 {
     struct statistics *const self = state;
     self->scene = scene;
+    self->has_passed_iter |= scene_has_stage(scene, "prof-iter");
     warmup_open_capture(&self->warmup);
 }
 
@@ -163,7 +165,10 @@ static bool fail_no_records(const struct statistics *self)
     if (self->warmup.has_met_steps)
         return fail("--warmup leaves no step to summarise");
     if (self->warmup.steps && self->kind_was_met[subject_kind(self)->id])
-        return fail("--warmup needs steps; add prof-iter before this stage");
+        return fail("--warmup needs steps; %s",
+                    self->has_passed_iter
+                        ? "prof-iter found none, and its --auto or --anchor may find some"
+                        : "add prof-iter before this stage");
     struct buffer others = {0};
     for (uint32_t id = 0; id < kind_count(); id++) {
         if (self->kind_was_met[id])

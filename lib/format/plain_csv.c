@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/spool.h"
+#include "format/vendor.h"
 #include "stream/kind_choice.h"
 
 enum { HELD_MAX = 4 * ROWS_MAX };
@@ -28,6 +29,7 @@ struct plain {
     uint32_t fields_seen; /* the kind's width when the slots were looked up */
     uint32_t unlisted[FIELDS_MAX], unlisted_count; /* slots that no column shows */
     bool is_streaming;
+    bool has_capture, lacks_maker, is_sliced; /* for the message when there are no records */
 };
 
 /* The stage that makes a kind, for the message when there is none of it. */
@@ -159,6 +161,13 @@ static void on_context(void *state, const struct record *record)
     struct plain *const plain = state;
     if (is_wanted(plain, kind_get(record->kind)))
         take(plain, record);
+    if (record->kind == KIND_CAPTURE && plain->options->kind) {
+        const struct capture *const capture = as_capture(record);
+        const char *const maker = maker_of(plain->options->kind);
+        plain->has_capture = true;
+        plain->lacks_maker |= maker && capture_lacks_stage(capture, maker);
+        plain->is_sliced |= list_contains(text_or(capture->stages, ""), "prof-slice");
+    }
     const struct text *const field = record->kind == KIND_METRIC ? as_metric(record)->field : NULL;
     if (field && (!plain->kind || plain->kind->id == KIND_TASK))
         plain->is_announced[kind_slot(kind_get(KIND_TASK), field, TYPE_REAL)] = true;
@@ -198,11 +207,13 @@ static void check_choice(const struct plain *plain)
     const char *const wanted = plain->options->kind;
     if (!wanted && (!plain->kind || (count > 1 && plain->kind->id != KIND_TASK)))
         fail("the input has %s; choose a kind with -k, or a table with -t", buffer_string(&kinds));
-    else if (wanted && !plain->held.count && !plain->sheet.row_count && maker_of(wanted))
+    else if (wanted && !plain->held.count && !plain->sheet.row_count && maker_of(wanted) &&
+             (plain->lacks_maker || !plain->has_capture))
         fail("no '%s' records: the input has %s; if it has not run, add %s before this stage",
              wanted, buffer_string(&kinds), maker_of(wanted));
     else if (wanted && !plain->held.count && !plain->sheet.row_count)
-        fail("no '%s' records: the input has %s", wanted, buffer_string(&kinds));
+        fail("no '%s' records: the input has %s%s", wanted, buffer_string(&kinds),
+             plain->is_sliced ? "; prof-slice may have kept none" : "");
     buffer_free(&kinds);
     for (size_t i = 0; plain->kind && i < plain->options->fields.count; i++) {
         if (kind_find_slot(plain->kind, text_of(plain->options->fields.items[i])) == NO_SLOT)

@@ -59,6 +59,7 @@ void trace_deliver(struct trace *trace, struct tie tie)
         pieces_add(trace->pieces, trace->event.lane->heading, tie, out->bytes + offset,
                    out->size - offset);
         out->size = offset;
+        trace->has_events = true;
         return;
     }
     if (!trace->has_events)
@@ -85,6 +86,8 @@ void trace_end(struct trace *trace)
 
 void trace_close(struct trace *trace)
 {
+    if (!failed() && !trace->has_events)
+        diag_note("the timeline is empty: no record of the input is drawn on one");
     /* Without its bracket, the timeline of a failed run is no JSON and fools nobody. */
     if (!failed() && trace->pieces)
         pieces_write(trace->pieces);

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "derive/rank_list.h"
 
+#define UNDATED INT64_MAX /* such a member comes last, and joins a job that lacks its rank */
+
 enum { MEMBERS_MAX = 1 << 17, OPEN_JOBS = 16 };
 
 /* The ranks of one job are not expected to start at quite the same time. */
@@ -25,12 +27,13 @@ struct member *jobs_add_member(struct jobs *jobs, const struct scene *scene, int
         fatal("the input is over the limit of %d devices", MEMBERS_MAX);
     struct member *const member = *APPEND(jobs->members, jobs->member_count) =
         xmalloc(sizeof *member);
-    *member = (struct member){.capture = scene->capture->name,
-                              .origin_ns = scene->origin_ns,
-                              .device = device,
-                              .rank = or_else(scene->capture->rank, device),
-                              .has_rank = scene->capture->rank >= 0,
-                              .first_ns = ABSENT};
+    *member =
+        (struct member){.capture = scene->capture->name,
+                        .origin_ns = capture_is_dated(scene->capture) ? scene->origin_ns : UNDATED,
+                        .device = device,
+                        .rank = or_else(scene->capture->rank, device),
+                        .has_rank = scene->capture->rank >= 0,
+                        .first_ns = ABSENT};
     return member;
 }
 
@@ -69,7 +72,9 @@ static struct job *job_for(struct jobs *jobs, const struct member *member)
         struct job *const job = jobs->items[i];
         const struct member *const holder = map_get(&job->by_rank, (uint64_t)member->rank);
         const int64_t distance_ns =
-            subtract_clamped(member->origin_ns, job->members[job->count - 1]->origin_ns);
+            member->origin_ns == UNDATED
+                ? 0
+                : subtract_clamped(member->origin_ns, job->members[job->count - 1]->origin_ns);
         if (holder && holder->capture_number == member->capture_number)
             return job;
         if (!holder && distance_ns < best_ns - SAME_START_NS) {

@@ -112,7 +112,7 @@ static void tell(const struct outlet *outlet, const char *code, struct rank_list
 static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
 {
     struct rank_list missing = {0}, repeated = {0}, uneven = {0}, apart = {0};
-    const struct held_capture *const first = ranks->captures[0];
+    const struct held_capture *first = NULL; /* the lowest rank that is on the wall clock */
     int64_t next = 0, size = 0, iterations = 0;
     for (size_t i = 0; i < ranks->count; i++)
         iterations = MAX(iterations, ranks->captures[i]->iterations);
@@ -121,7 +121,10 @@ static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
         const int64_t rank = capture->record->rank;
         if (rank < 0)
             continue;
-        const int64_t distance_ns = subtract_clamped(capture->origin_ns, first->origin_ns);
+        const bool is_placed = capture_is_dated(capture->record);
+        first = first || !is_placed ? first : capture;
+        const int64_t distance_ns =
+            is_placed ? subtract_clamped(capture->origin_ns, first->origin_ns) : 0;
         if (rank > next)
             rank_list_add(&missing, next, rank - 1);
         if (capture->is_repeat)
