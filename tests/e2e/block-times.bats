@@ -23,3 +23,24 @@ basics() {
     basics '{"duration":9,"mix_block_detail":{"row":[{"value":["1","2","3","4"]}]}}'
     assert_equal "$(block_times visualize_data.bin core_type,block,core_time_ns)" "aic,1,2000 aiv,2,3000 aiv,3,4000"
 }
+
+@test "a dump gives both, at the current frequency or else the rated one" {
+    cp -r "$(sample --operator lccl)" OPPROF
+    assert_equal "$(block_times OPPROF core_type,duration_ns,elapsed_ns,core_time_ns,cycles | xargs -n 1 | uniq | xargs)" \
+        "aic,48000,48000,47000,70500 aiv,96000,96000,95000,142500"
+    sed -i 's|Current Freq=.*|Current Freq=N/A|' OPPROF/dump/op_basic_info.txt
+    assert_equal "$(block_times OPPROF core_time_ns | xargs -n 1 | uniq | xargs)" "39167 79167"
+}
+
+@test "real dumps give the vendor's core times" {
+    need_corpus
+    need_command zstd
+    local real=$SHARED/corpus/operator/fla-2026 folder
+    for folder in "$real"/capture/*; do
+        zstd -qdc "$real/expected/${folder##*/}/visualize_data.bin.zst" >visualize_data.bin
+        block_times "$folder" core_type,block,core_time_ns | xargs -n 1 | sort >>ours
+        block_times visualize_data.bin core_type,block,core_time_ns | xargs -n 1 | sort >>theirs
+    done
+    assert_equal "$(wc -l <ours)" 61
+    diff ours theirs
+}

@@ -115,6 +115,7 @@ static bool describe(struct dump *dump, const char *info)
     capture->pid = info_number(info, "Pid");
     capture->is_chart = true;
     dump->device = or_else(info_number(info, "Device Id"), 0);
+    dump->core_mhz = or_else(info_number(info, "Current Freq"), info_number(info, "Rated Freq"));
     dump->is_mc2 = info_number(info, "Is MC2") == 1;
     dump->is_lccl = !dump->is_mc2 && info_number(info, "Is Lccl") == 1;
     dump->is_950 = strstr(text_or(capture->product, ""), "950") != NULL;
