@@ -4,9 +4,10 @@ load helpers
 
 # Each route, and the facts that it holds. route_NAME prints its input, given the export's folder.
 ROUTES=(
-    'tables ops collectives steps ranges memory'
-    'database ops collectives launches ranges memory blocks'
-    'folder ops collectives steps launches ranges memory blocks'
+    'tables ops collectives steps ranges memory modules'
+    'database ops collectives launches ranges memory modules blocks'
+    'folder ops collectives steps launches ranges memory modules blocks'
+    'timeline ops collectives steps launches ranges memory'
 )
 
 route_tables() {
@@ -17,6 +18,10 @@ route_tables() {
 
 route_database() {
     find "$1" -name 'msprof_*.db'
+}
+
+route_timeline() {
+    find "$1" -name 'msprof_[0-9]*.json' -o -name trace_view.json
 }
 
 route_folder() {
@@ -38,8 +43,9 @@ facts() {
                 .time_ns, .fp_bp_ns, .refresh_ns, .data_aug_ns, .reduces]),
             (select(.kind == "user_range") | ["ranges", .device, at(.start_ns), .duration_ns, .name,
                 .type, .domain, .thread // .host_thread]),
-            (select(.kind == "npu_memory" or .kind == "module_memory") | ["memory", .device,
-                at(.start_ns), .scope // .module, .used_bytes // .reserved_bytes]),
+            (select(.kind == "npu_memory") | ["memory", .device, at(.start_ns), .scope, .used_bytes]),
+            (select(.kind == "module_memory") | ["modules", .device, at(.start_ns), .module,
+                .reserved_bytes]),
             (select(.kind == "op_memory") | ["blocks", .device, at(.start_ns), .name, .action,
                 .address, .size_bytes, .allocated_bytes])
         ) | "\(.[0]) \(.[1:])"' | sort

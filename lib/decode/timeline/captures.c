@@ -103,17 +103,15 @@ static void write_events(struct timeline_import *import, size_t rank, struct eve
         event->start_ns = time_ns == ABSENT ? ABSENT : subtract_clamped(time_ns, zero_ns);
         if (++done % RELEASE_EVENTS == 0 && time_ns != ABSENT) {
             reorder_release(decoder->reorder, decoder->writer,
-                            links_advance(&reader->links, MIN(event->start_ns, INT64_MAX - 1)));
+                            reader_advance(reader, MIN(event->start_ns, INT64_MAX - 1)));
             if (decoder->options->progress)
                 decoder->options->progress(text_or(decoder->capture.name, ""), done, total);
         }
         writer_put(decoder->writer, &event->head);
-        if (time_ns != ABSENT && event_phase(event) == 'X')
-            packed->thread->process->reading->read(reader, event);
-        else if (time_ns != ABSENT && event_phase(event) == 's')
-            read_flow_start(reader, event);
+        if (time_ns != ABSENT)
+            reader_add(reader, packed->thread->process->reading, event);
     }
-    links_advance(&reader->links, INT64_MAX);
+    reader_advance(reader, INT64_MAX);
     if (reader->links.ops_without_row)
         decoder_note(decoder, "ops_without_row",
                      (struct place){text_or(decoder->capture.source, "the table"), ABSENT,

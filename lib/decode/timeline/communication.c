@@ -74,7 +74,7 @@ static void read_op(struct event_reader *reader, const struct event *slice)
     op.retry = answer_in(EVENT_ARGUMENT(slice, "retry"));
     op.model = id_in(EVENT_ARGUMENT(slice, "model id"));
     op.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
-    links_add_work(&reader->links, &op.head);
+    links_add_work(&reader->links, slice, &op.head);
     const int64_t end_ns = record_end(kind_get(KIND_EVENT), &slice->head);
     *lanes = (struct group_lanes){op.group, op.name, op.op, add_clamped(end_ns, ROUNDING_NS), 0};
 }

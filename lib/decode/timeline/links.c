@@ -15,6 +15,7 @@ enum { CALLS_KEPT = 1 << 17 };
 /* The record follows. */
 struct waiting_work {
     struct torch_origin host; /* the step that the host was in, for work whose call is not known */
+    uint64_t target;          /* of its arrows */
 };
 
 struct known_call {
@@ -24,31 +25,59 @@ struct known_call {
     struct torch_origin origin;
 };
 
-void links_add_call(struct links *links, const struct call *call)
+/* Null if the connection is absent. */
+static struct known_call *place_of_call(struct links *links, int64_t connection)
 {
-    if (call->connection < 0)
-        return;
+    if (connection < 0)
+        return NULL;
     if (!links->calls)
         links->calls = xcalloc(CALLS_KEPT, sizeof *links->calls);
-    struct known_call *const known = &links->calls[call->connection % CALLS_KEPT];
-    if (!call->name && known->is_used && known->connection == call->connection)
-        return;
-    *known = (struct known_call){true,
-                                 call->name,
-                                 call->connection,
-                                 call->start_ns,
-                                 call->thread,
-                                 torch_sweep_origin(&links->torch, call->thread, call->start_ns)};
+    return &links->calls[connection % CALLS_KEPT];
 }
 
-static struct known_call find_call(const struct links *links, int64_t connection,
-                                   const struct waiting_work *work)
+void links_add_call(struct links *links, const struct call *call)
 {
-    const struct known_call *const call =
-        links->calls && connection >= 0 ? &links->calls[connection % CALLS_KEPT] : NULL;
-    if (call && call->is_used && call->connection == connection)
-        return *call;
-    return (struct known_call){false, NULL, connection, ABSENT, ABSENT, work->host};
+    struct known_call *const known = place_of_call(links, call->connection);
+    if (known)
+        *known =
+            (struct known_call){true,
+                                call->name,
+                                call->connection,
+                                call->start_ns,
+                                call->thread,
+                                torch_sweep_origin(&links->torch, call->thread, call->start_ns)};
+}
+
+/*
+ * The call with the work's connection. In a timeline without CANN's calls, the start of an arrow
+ * stands in for it, also for later work of that connection. Sets `launch_ns` if an arrow starts
+ * later than the call, as those of msprof's Python do.
+ */
+static struct known_call find_call(struct links *links, int64_t connection,
+                                   const struct waiting_work *work, int64_t *launch_ns)
+{
+    struct known_call *const known = place_of_call(links, connection);
+    const bool is_known = known && known->is_used && known->connection == connection;
+    struct known_call call = is_known ? *known : (struct known_call){false,  NULL,   connection,
+                                                                     ABSENT, ABSENT, work->host};
+    struct arrow_start from;
+    if (arrows_take(&links->arrows, work->target, FROM_CALL, &from)) {
+        if (!call.name)
+            call =
+                (struct known_call){true, NULL, connection, from.time_ns, from.thread, from.origin};
+        else if (from.time_ns > call.start_ns)
+            *launch_ns = from.time_ns;
+    }
+    if (arrows_take(&links->arrows, work->target, FROM_TORCH_OP, &from)) {
+        if (!call.is_used)
+            call =
+                (struct known_call){true, NULL, connection, from.time_ns, from.thread, from.origin};
+        else if (!call.origin.op)
+            call.origin = from.origin;
+    }
+    if (known && !known->name && call.is_used && !call.name)
+        *known = call;
+    return call;
 }
 
 static int64_t start_of(const struct record *record)
@@ -150,29 +179,60 @@ static void *merge_with_row(struct links *links, const struct record *work)
     return &merged;
 }
 
-void links_add_work(struct links *links, const struct record *work)
+void links_add_work(struct links *links, const struct event *slice, const struct record *work)
 {
     struct waiting_work *const waiting =
         spool_push(&links->waiting, sizeof *waiting + record_size(work));
     waiting->host = torch_sweep_origin(&links->torch, ABSENT, start_of(work));
+    if (work->kind == KIND_COMM_OP && as_comm_op(work)->connection >= 0)
+        links->comm_connections[as_comm_op(work)->connection % COMM_CONNECTIONS_KEPT] =
+            (uint64_t)as_comm_op(work)->connection + 1;
+    waiting->target = arrow_target(slice);
     memcpy(waiting + 1, work, record_size(work));
+}
+
+/* An AI CPU kernel that was launched by the same call as a communication op issues its tasks. */
+static bool drives_comm(const struct links *links, const struct task *task)
+{
+    return text_is(task->task_type, "AI_CPU") && task->connection >= 0 &&
+           links->comm_connections[task->connection % COMM_CONNECTIONS_KEPT] ==
+               (uint64_t)task->connection + 1;
+}
+
+static void put_range(struct links *links, const struct waiting_work *waiting)
+{
+    struct user_range range = *as_user_range((const struct record *)(waiting + 1));
+    struct arrow_start from;
+    if (arrows_take(&links->arrows, waiting->target, FROM_RANGE, &from)) {
+        range.type = from.range_type;
+        range.domain = from.range_domain;
+        range.host_thread = from.thread;
+        range.host_start_ns = from.time_ns;
+    }
+    put_echo(links->reader, &range.head);
 }
 
 static void put_work(struct links *links, const struct waiting_work *waiting)
 {
+    if (((const struct record *)(waiting + 1))->kind == KIND_USER_RANGE) {
+        put_range(links, waiting);
+        return;
+    }
     struct record *const whole = merge_with_row(links, (const struct record *)(waiting + 1));
     struct known_call call;
     if (whole->kind == KIND_TASK) {
         struct task *const task = (struct task *)whole;
-        call = find_call(links, task->connection, waiting);
+        call = find_call(links, task->connection, waiting, &task->launch_ns);
         call.origin.step = or_else(task->step, call.origin.step);
         task_set_origin(task, &call.origin);
+        if (drives_comm(links, task))
+            task->drives_comm = true;
         task->call = call.name;
         task->call_ns = call.start_ns;
         task->thread = call.thread;
     } else {
         struct comm_op *const op = (struct comm_op *)whole;
-        call = find_call(links, op->connection, waiting);
+        call = find_call(links, op->connection, waiting, &(int64_t){ABSENT});
         op->step = or_else(op->step, call.origin.step);
         op->call_ns = call.start_ns;
         op->thread = call.thread;
@@ -194,6 +254,7 @@ int64_t links_advance(struct links *links, int64_t time_ns)
         move_to(links, time_ns);
     if (is_final) {
         free(links->calls);
+        arrows_free(&links->arrows);
         spool_free(&links->waiting);
         torch_sweep_free(&links->torch);
     }

@@ -7,31 +7,33 @@
 #define DECODE_TIMELINE_LINKS_H
 
 #include "decode/exports/import.h"
+#include "decode/timeline/arrows.h"
 #include "stream/steps.h"
 #include "stream/torch.h"
 
-enum { NEAR_ROWS_MAX = 256 };
+enum { NEAR_ROWS_MAX = 256, COMM_CONNECTIONS_KEPT = 4096 };
 
 struct links {
     struct event_reader *reader;
     struct import *table; /* or null */
     int64_t zero_ns;      /* the table's time that becomes 0 */
     struct torch_sweep torch;
+    struct arrows arrows;
     int64_t ops_without_row; /* so far */
 
     /* private */
     struct known_call *calls;
-    struct spool waiting; /* work whose call may yet come */
+    uint64_t comm_connections[COMM_CONNECTIONS_KEPT]; /* of recent comm_ops, plus 1 */
+    struct spool waiting;                             /* work whose call may yet come */
     struct steps steps;
     struct record *near_rows[NEAR_ROWS_MAX]; /* those about the present, not yet matched */
     size_t near_count;
 };
 
-/* One without a name only stands in for a call that is not known. */
 void links_add_call(struct links *links, const struct call *call);
 
-/* Takes a task or a comm_op, which is put as an echo once it is complete. */
-void links_add_work(struct links *links, const struct record *work);
+/* Takes a slice's task, comm_op or user_range, which is put as an echo once it is complete. */
+void links_add_work(struct links *links, const struct event *slice, const struct record *work);
 
 /*
  * All slices before `time_ns` have been given. Puts work, the marks of steps and the rows that no

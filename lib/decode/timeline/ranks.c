@@ -22,18 +22,6 @@ struct member {
     int64_t pid; /* as it was before a merge */
 };
 
-/* The number after the word, or ABSENT. */
-static int64_t number_after(const struct text *text, const char *word)
-{
-    const char *at = text ? strstr(text->bytes, word) : NULL;
-    int64_t number = ABSENT;
-    if (at) {
-        at += strlen(word);
-        parse_decimal(at, strspn(at, "0123456789"), 0, &number, NULL);
-    }
-    return number;
-}
-
 static bool is_packed(const struct member *member)
 {
     return member->pid > 1 << 10 && (member->pid >> 5 & 31) == member->process->order;
@@ -47,7 +35,8 @@ static int64_t device_of(const struct member *member)
                                        : text_is(process->name, "Ascend Hardware");
     if (!is_npu)
         return ABSENT;
-    return or_else(number_after(process->label, "NPU "), is_packed(member) ? member->pid & 31 : 0);
+    return or_else(number_after_word(process->label, "NPU "),
+                   is_packed(member) ? member->pid & 31 : 0);
 }
 
 /* Every rank has these, and has them once for each device. */
@@ -329,7 +318,7 @@ void ranks_find(struct timeline_import *import)
     struct timeline_thread *thread;
     MAP_EACH (thread, &import->threads) {
         if (thread->process->device != ABSENT && text_starts_with(thread->name, "Stream "))
-            thread->stream = number_after(thread->name, "Stream ");
+            thread->stream = number_after_word(thread->name, "Stream ");
     }
     adopt_others(members, count);
     split(import, members, count);

@@ -6,6 +6,12 @@
 #include "decode/timeline/links.h"
 #include "stream/event.h"
 
+struct step_trace {
+    struct open_iteration *open; /* by start; their reduces may yet come */
+    size_t open_count;
+    struct map last_ends; /* by device */
+};
+
 /* Zeroed for each capture. */
 struct event_reader {
     struct decoder *decoder;
@@ -14,24 +20,43 @@ struct event_reader {
     struct links links;
     struct map comm_groups; /* its values are to free() */
     int64_t comm_ops;
+    struct step_trace step_trace;
+    struct memory_sample *memory; /* of the latest instant */
+    size_t memory_count;
+    struct user_range last_range; /* on the host */
 };
 
 struct reading {
     const char *processes; /* their names, between commas */
-    /* Gets the slices in the order of their starts, and of those that start together, by length. */
-    void (*read)(struct event_reader *reader, const struct event *slice);
+    char phase;            /* of the events that it reads */
+    void (*read)(struct event_reader *reader, const struct event *event);
 };
 
-void read_communication(struct event_reader *reader, const struct event *slice);
+/* Takes the timed events by start, and of those that start together, the longest first. */
+void reader_add(struct event_reader *reader, const struct reading *reading,
+                const struct event *event);
 
-/* The arrow to a task tells when it was launched, even in a timeline without CANN's calls. */
-void read_flow_start(struct event_reader *reader, const struct event *start);
+/*
+ * All events before `time_ns` have been given. Puts what is complete, and returns the watermark
+ * that may be promised. INT64_MAX ends and frees.
+ */
+int64_t reader_advance(struct event_reader *reader, int64_t time_ns);
+
+/* The readings that have files of their own, and their parts of reader_advance(). */
+void read_communication(struct event_reader *reader, const struct event *slice);
+void read_step_trace(struct event_reader *reader, const struct event *slice);
+void read_memory(struct event_reader *reader, const struct event *point);
+int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns);
+void memory_advance(struct event_reader *reader, int64_t time_ns);
 
 /* Never null. */
 const struct reading *reading_for(const struct text *process);
 
 /* Writes a record that repeats the slice, so is not drawn. It starts no earlier than the slice. */
 void put_echo(struct event_reader *reader, const struct record *record);
+
+/* The number after the word, or ABSENT. */
+int64_t number_after_word(const struct text *text, const char *word);
 
 /* Null unless it is a string. */
 static inline const struct text *string_in(struct value value)
