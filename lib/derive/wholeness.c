@@ -140,7 +140,8 @@ void wholeness_judge(struct overview *overview, const struct evidence *evidence)
         health->ops = health->tasks = health->calls = ABSENT;
     health->whole = !health->state;
     if (health->whole)
-        health->state = health->ops ? TEXT("whole") : TEXT("no_kernels");
+        health->state =
+            health->ops || find_flaw(overview, "gpu_kernels") ? TEXT("whole") : TEXT("no_kernels");
 }
 
 void roll_call_add(struct roll_call *call, const struct overview *capture)
