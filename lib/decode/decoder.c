@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/expected_files.h"
 #include "decode/folder_info.h"
 #include "decode/slices.h"
 
@@ -304,6 +305,7 @@ void decoder_run(struct decoder *decoder)
     }
     for (size_t i = 0; i < decoder->source_count; i++)
         note_skipped(decoder->sources[i]);
+    expected_files_check(decoder);
     decoder_sum_up_notes(decoder);
     reorder_release(decoder->reorder, decoder->writer, INT64_MAX);
 }

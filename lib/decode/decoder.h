@@ -94,7 +94,7 @@ void decoder_note(struct decoder *decoder, const char *code, struct place place,
 void decoder_damage(struct decoder *decoder, const char *code, struct place place,
                     const char *format, ...) PRINTF_LIKE(4);
 
-/* Tells the lost files, and how many notes were held back. decoder_run() calls it. */
+/* Says how many notes were held back. decoder_run() calls it. */
 void decoder_sum_up_notes(struct decoder *decoder);
 
 /* The dictionary's text, else the number in decimal; null for hash 0. */

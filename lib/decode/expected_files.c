@@ -21,19 +21,22 @@ enum {
     COUNTERS = 1 << 4,
     EXPANDED_IDS = 1 << 5,
     /* Of the host: */
-    NAMED_NODE = 1 << 6,
-    UNKNOWN_NAME = 1 << 7,
-    KNOWS_EXPANDED_IDS = 1 << 30, /* its runtime; older ones use the same bit for other things */
+    NAMED_KERNEL = 1 << 6,
+    NAMED_NODE = 1 << 7,
+    UNKNOWN_NAME = 1 << 8,
     /* Of the host's aging files, or with UNAGING() of the others: */
-    CALL = 1 << 8,
-    OP = 1 << 9,
-    MIX_OP = 1 << 10,
-    ACLNN_OP = 1 << 11,
-    TENSORS = 1 << 12,
-    CONTEXTS = 1 << 13,
+    CALL = 1 << 9,
+    OP = 1 << 10,
+    MIX_OP = 1 << 11,
+    ACLNN_OP = 1 << 12,
+    TENSORS = 1 << 13,
+    /* Of the settings and the dictionary: */
+    LEVEL_1_OR_MORE = 1 << 14,
+    ACL_NOT_OFF = 1 << 15,
+    KNOWS_EXPANDED_IDS = 1 << 16, /* older runtimes use the same bit for other things */
 };
 
-#define UNAGING(evidence) ((evidence) << 8)
+#define UNAGING(evidence) ((evidence) << 16)
 
 struct expected_file {
     const char *family;
@@ -70,9 +73,7 @@ static const struct expected_file host_files[] = {
      "kernels ran; they have no names"},
     {"api_event", "aging.api_event*", OP, 0, NULL,
      "ops are described; their calls are not known"},
-    {"api_event", "aging.api_event*", KERNEL_LAUNCH, 0, "acl",
-     "kernels were launched; their calls are not known"},
-    {"api_event", "aging.api_event*", KERNEL_LAUNCH | CONTEXTS, 0, NULL,
+    {"api_event", "aging.api_event*", KERNEL_LAUNCH | ACL_NOT_OFF, 0, NULL,
      "kernels were launched; their calls are not known"},
     {"api_event", "unaging.api_event*", UNAGING(OP | TENSORS), 0, NULL,
      "static ops are described; their calls are not known"},
@@ -80,6 +81,9 @@ static const struct expected_file host_files[] = {
      "ops have tensors; their types are not known"},
     {"node_basic_info", "unaging.compact.node_basic_info*", UNAGING(CALL | TENSORS), 0, NULL,
      "static ops have tensors; their types are not known"},
+    {"node_basic_info", "aging.compact.node_basic_info*|*node_basic_info*",
+     KERNEL_LAUNCH | NAMED_NODE | LEVEL_1_OR_MORE, 0, NULL,
+     "ops were launched at level 1 or more; their types are not known"},
     {"tensor_info", "aging.additional.tensor_info*", ACLNN_OP, 0, NULL,
      "aclnn ops are described; their shapes are not known"},
     {"tensor_info", "unaging.additional.tensor_info*", UNAGING(CALL | OP), 0, NULL,
@@ -92,6 +96,8 @@ static const struct expected_file host_files[] = {
      SUBTASK | NAMED_NODE, 0, NULL, "subtasks ran; they have no names"},
     {"hash_dic", "unaging.additional.hash_dic*|*hash_dic*", NAMED_NODE, 0, NULL,
      "ops were launched; numbers stand for their names"},
+    {"hash_dic", "unaging.additional.hash_dic*|*hash_dic*", NAMED_KERNEL, 0, NULL,
+     "kernels were launched; numbers stand for their names"},
     {"type_info_dic", "unaging.additional.type_info_dic*|*type_info_dic*", CALL, 0, NULL,
      "calls were made; numbers stand for their names"},
     {"expand_stream_spec", "unaging.compact.expand_stream_spec*", EXPANDED_IDS | KNOWS_EXPANDED_IDS, 0, NULL,
@@ -109,7 +115,7 @@ static void inspect_launch(const struct decoder *decoder, const struct launch *l
     const char *const type = text_or(launch->type, "-");
     uint32_t evidence = strcmp(type, "PROFILER_TRACE_EX") == 0 ? MARK_LAUNCH : 0;
     if (list_contains("KERNEL_AICORE,KERNEL_AIVEC,KERNEL_MIX_AIC,KERNEL_MIX_AIV", type))
-        evidence = KERNEL_LAUNCH;
+        evidence = KERNEL_LAUNCH | (launch->kernel ? NAMED_KERNEL : 0);
     for (size_t i = 0; i < decoder->side_count; i++) {
         struct side *const side = decoder->sides[i];
         if (side->type == ON_DEVICE && side->device.device == launch->device && !launch->unaging)
@@ -151,10 +157,8 @@ void source_inspect(struct source *source, const struct record *record)
     } else if (record->kind == KIND_OP_INFO) {
         evidence = is_hash(as_op_info(record)->name) ? UNKNOWN_NAME : 0;
         of_file = evidence_of_op(as_op_info(record));
-    } else {
-        of_file = record->kind == KIND_TENSORS    ? TENSORS
-                  : record->kind == KIND_CONTEXTS ? CONTEXTS
-                                                  : 0;
+    } else if (record->kind == KIND_TENSORS) {
+        of_file = TENSORS;
     }
     source->side->evidence |= evidence | (source->unaging ? UNAGING(of_file) : of_file);
     /* The names in a dictionary's last slice may be those of the last ops. */
@@ -226,15 +230,21 @@ static void check_side(struct decoder *decoder, const struct side *side,
     }
 }
 
+static uint32_t evidence_of_settings(struct decoder *decoder, const struct side *host)
+{
+    const char *const acl = metadata_string(host->settings, "acl");
+    const struct text *const type = decoder_type_name(decoder, LEVEL_RUNTIME, TYPE_OF_ID_CODING);
+    return (decoder->capture.level >= 1 ? LEVEL_1_OR_MORE : 0) |
+           (!acl || strcmp(acl, "off") != 0 ? ACL_NOT_OFF : 0) |
+           (text_is(type, "expand_stream_spec") ? KNOWS_EXPANDED_IDS : 0);
+}
+
 void expected_files_check(struct decoder *decoder)
 {
     if (!decoder->expects_files || decoder->options->only.count)
         return;
     const struct side *host = NULL;
-    uint32_t evidence =
-        text_is(decoder_type_name(decoder, LEVEL_RUNTIME, TYPE_OF_ID_CODING), "expand_stream_spec")
-            ? KNOWS_EXPANDED_IDS
-            : 0;
+    uint32_t evidence = 0;
     for (size_t i = 0; i < decoder->side_count; i++) {
         const struct side *const side = decoder->sides[i];
         evidence |= side->evidence;
@@ -243,7 +253,8 @@ void expected_files_check(struct decoder *decoder)
             check_side(decoder, side, device_files, COUNT_OF(device_files), side->evidence);
     }
     if (host)
-        check_side(decoder, host, host_files, COUNT_OF(host_files), evidence);
+        check_side(decoder, host, host_files, COUNT_OF(host_files),
+                   evidence | evidence_of_settings(decoder, host));
     if (host && evidence & UNKNOWN_NAME && has_file(host, "*hash_dic*") &&
         !words_contain(&decoder->options->skip, "hash_dic"))
         decoder_damage(decoder, "missing_names", IN_FILE(host->folder->path),

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "decode/expected_files.h"
+#include "decode/decoder.h"
 
 enum { NOTES_PER_CODE = 20, NOTE_MAX = 2048 };
 
@@ -66,7 +66,6 @@ void decoder_damage(struct decoder *decoder, const char *code, struct place plac
 
 void decoder_sum_up_notes(struct decoder *decoder)
 {
-    expected_files_check(decoder);
     const struct code_count *seen;
     MAP_EACH (seen, &decoder->notes_by_code) {
         const int64_t more = seen->count - NOTES_PER_CODE;

@@ -70,12 +70,18 @@ is_damaged() {
 
 @test "a family that is lost with its .done file is named" {
     local family
-    for family in node_basic_info tensor_info task_track hash_dic ffts_profile stars_soc; do
+    for family in api_event node_basic_info tensor_info task_track hash_dic ffts_profile stars_soc; do
         fresh "${SMALL[@]}"
         rm capture/*/data/*"$family"*
         is_damaged "$family"
         prof-decode --skip "$family" capture >stream
     done
+    fresh "${SMALL[@]}"
+    rm capture/host/data/*{node_basic,tensor}_info*
+    is_damaged "ops were launched at level 1"
+    fresh "${SMALL[@]}" --l2-cache
+    head -c 200 /dev/zero | dd of=capture/device_0/data/l2_cache.data.0.slice_0 conv=notrunc status=none
+    is_damaged "are no whole l2_cache records"
     fresh "${SMALL[@]}"
     rm -r capture/host
     is_damaged "has no host folder"

@@ -86,6 +86,7 @@ const struct family l2_cache_family = {
     .sides = ON_DEVICE,
     .state_size = sizeof(struct state),
     .size = 72,
+    .is_never_blank = true,
     .decode = decode_l2_cache,
     .start = start,
 };
