@@ -2,12 +2,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/program.h"
 #include "decode/list.h"
 
 static struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT},
                                         .progress = program_progress};
 static struct writer_options encoding;
+static const char *page_size;
 static bool lists_families, lists_captures, lists_all_archives, ends_with_nul;
 
 static const struct flag flags[] = {
@@ -19,6 +21,8 @@ static const struct flag flags[] = {
     {0, "list", NULL, "print the path of each capture, and decode nothing", .on = &lists_captures},
     {'0', "null", NULL, "with --list, end each path with NUL", .on = &ends_with_nul},
     {0, "all-archives", NULL, "with --list, add archives of any name", .on = &lists_all_archives},
+    {0, "page-size", "SIZE", "the size of the host's memory pages, such as 64K",
+     .text = &page_size},
     {0, "families", NULL, "list the families", .on = &lists_families},
     {0, "family", "FAMILY", "the input is one raw file of this family",
      .text = &options.raw.family},
@@ -60,6 +64,14 @@ static void print_path(const char *path)
         printf("%s%c", path, ends_with_nul ? '\0' : '\n');
 }
 
+static void read_page_size(void)
+{
+    int64_t *const bytes = &options.page_bytes;
+    if (page_size &&
+        (!parse_size(page_size, bytes) || *bytes < 4096 || *bytes > 65536 || *bytes & (*bytes - 1)))
+        usage_error("--page-size takes a power of two from 4K to 64K, not '%s'", page_size);
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
@@ -68,6 +80,7 @@ int main(int argc, char **argv)
             puts(decode_family_name(i));
         return program_finish();
     }
+    read_page_size();
     check_families(options.only);
     check_families(options.skip);
     check_families((struct words){&options.raw.family, options.raw.family != NULL});

@@ -4,7 +4,7 @@ load helpers
 
 # values KIND JQ-EXPRESSION: of the records on stdin, on one line.
 values() {
-    prof-slice -j | jq -r --arg kind "$1" "select(.kind == \$kind) | $2" | xargs
+    prof-decode -j | jq -r --arg kind "$1" "select(.kind == \$kind) | $2" | xargs
 }
 
 # tasks_and_messages CAPTURE: its graph streams and tasks, then what prof-hwts says.
@@ -71,6 +71,9 @@ tasks_and_messages() {
     prof-decode bare >raw.pp 2>said
     assert_equal "$(values host_memory .resident_bytes <raw.pp)" $((657500 * 4096))
     assert_equal "$(grep -c 'taken as 4 KiB' said)" 1
+    prof-decode --page-size 64K bare >raw.pp 2>said
+    assert_equal "$(values host_memory .resident_bytes <raw.pp)$(<said)" $((657500 * 65536))
+    refuses 2 'from 4K to 64K' prof-decode --page-size 64 bare
     rm bare/host/data/host_sys_mem.*.done
     echo 'Hugepagesize:     524288 kB' >>bare/host/data/host_sys_mem.data.slice_0
     assert_equal "$(prof-decode bare | values capture .page_bytes)" 65536
