@@ -99,3 +99,7 @@ round_trip() {
 @test "a run that communicates comes back from its exports" {
     round_trip 'ops collectives steps' --ranks 2 --expand aicpu
 }
+
+@test "a run on the 950 comes back from its exports" {
+    round_trip 'ops steps' --chip 15
+}
