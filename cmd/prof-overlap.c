@@ -7,7 +7,7 @@
 
 static struct writer_options encoding;
 static struct overlap_options options;
-static const char *min_gap = "10us";
+static const char *min_gap;
 
 static const struct flag flags[] = {
     {0, "min-gap", "TIME", "report gaps of this length or more (10us)", .text = &min_gap},
@@ -31,7 +31,9 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if (!parse_duration(min_gap, &options.shortest_gap_ns) || options.shortest_gap_ns < 0)
+    options.has_shortest_gap = min_gap != NULL;
+    if (!parse_duration(min_gap ? min_gap : "10us", &options.shortest_gap_ns) ||
+        options.shortest_gap_ns < 0)
         usage_error("--min-gap takes a time such as 50us, not '%s'", min_gap);
     const struct stage stage =
         overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding), options);

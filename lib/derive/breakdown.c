@@ -1,6 +1,7 @@
 #include "derive/breakdown.h"
 
 #include "base/memory.h"
+#include "stream/iteration.h"
 
 struct step {
     int64_t number, model, opens_ns, closes_ns;
@@ -68,14 +69,25 @@ static void close_account(struct ledger *ledger, int64_t time_ns)
     ledger->is_open = false;
 }
 
-void ledger_add_step(struct ledger *ledger, const struct iteration *step)
+/* As in counted_steps, a run of a model does not count if the first step opens in it. */
+static void forget_open_runs(struct ledger *ledger, int64_t time_ns)
 {
-    /* The framework's steps enclose the runs of models. */
-    ledger->has_framework_steps |= step->model == ABSENT;
-    if (ledger->has_framework_steps && step->model != ABSENT)
+    while (spool_peek(&ledger->announced))
+        spool_pop(&ledger->announced);
+    if (ledger->is_open && time_ns < ledger->closes_ns && ledger->closes_ns != INT64_MAX)
+        ledger->is_open = ledger->has_steps = false;
+}
+
+void ledger_add_step(struct ledger *ledger, const struct iteration *step, int64_t opens_ns)
+{
+    if (!iteration_is_step(step) && ledger->has_framework_steps)
         return;
+    if (iteration_is_step(step) && !ledger->has_framework_steps) {
+        ledger->has_framework_steps = true;
+        forget_open_runs(ledger, step->start_ns);
+    }
     struct step *const kept = spool_push(&ledger->announced, sizeof *kept);
-    *kept = (struct step){step->iteration, step->model, step->start_ns, INT64_MAX};
+    *kept = (struct step){step->iteration, step->model, opens_ns, INT64_MAX};
     if (step->start_ns != ABSENT && step->duration_ns != ABSENT)
         kept->closes_ns = add_clamped(step->start_ns, step->duration_ns);
 }

@@ -32,7 +32,8 @@ struct work {
     bool is_receive;
 };
 
-void ledger_add_step(struct ledger *ledger, const struct iteration *step);
+/* `opens_ns` is the step's start, or earlier if the host opened it before the device did. */
+void ledger_add_step(struct ledger *ledger, const struct iteration *step, int64_t opens_ns);
 void ledger_add_work(struct ledger *ledger, const struct work *work);
 
 /* Writes the last record and frees what is held. */

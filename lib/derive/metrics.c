@@ -263,6 +263,10 @@ struct stage metrics_stage(struct writer *writer, bool always_by_log)
     return (struct stage){.state = state,
                           .writer = writer,
                           .once = "prof-pmu",
+                          .done_note = always_by_log
+                                           ? "an earlier prof-pmu has dropped the raw counters, so "
+                                             "its figures stay; give --logged-frequency to that one"
+                                           : NULL,
                           .open = on_open,
                           .batch = on_batch,
                           .close = on_close};

@@ -18,6 +18,8 @@ struct overlap {
     struct map devices;
     struct map host_steps; /* when each ProfilerStep began, by its number */
     struct rounds rounds;
+    bool has_work;
+    struct spool earlier_breakdowns; /* they stay if the ops are gone, as in a summary */
     struct reorder output;
 };
 
@@ -115,20 +117,18 @@ static void note_host_steps(struct overlap *overlap, const struct rows *rows)
 }
 
 /* A ProfilerStep opens on the host, some time before its first work reaches the device. */
-static void add_step(struct overlap *overlap, struct iteration step)
+static void add_step(struct overlap *overlap, const struct iteration *step)
 {
-    const int64_t *const host_ns = map_get(&overlap->host_steps, (uint64_t)step.iteration);
-    if (host_ns && *host_ns != ABSENT && *host_ns < step.start_ns && text_is(step.source, "step")) {
-        step.duration_ns = subtract_clamped(stretch_of(&step.head).end_ns, *host_ns);
-        step.start_ns = *host_ns;
-    }
-    ledger_add_step(&device_of(overlap, step.device)->ledger, &step);
+    const int64_t *const host_ns = map_get(&overlap->host_steps, (uint64_t)step->iteration);
+    const bool has_host = host_ns && *host_ns != ABSENT && text_is(step->source, "step");
+    ledger_add_step(&device_of(overlap, step->device)->ledger, step,
+                    has_host ? MIN(*host_ns, step->start_ns) : step->start_ns);
 }
 
 static void sweep_over(struct overlap *overlap, const struct record *record)
 {
     if (record->kind == KIND_ITERATION) {
-        add_step(overlap, *as_iteration(record));
+        add_step(overlap, as_iteration(record));
     } else if (record->kind == KIND_COMM_OP) {
         add_communication(overlap, as_comm_op(record));
     } else if (record->kind == KIND_OUTER_TASK) {
@@ -146,6 +146,7 @@ static void on_open(void *state, const struct scene *scene)
 {
     struct overlap *const overlap = state;
     overlap->scene = scene;
+    overlap->has_work = false;
     overlap->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
     overlap->comm_op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
     order_reset(&overlap->order);
@@ -168,6 +169,13 @@ static void put_with_latency(struct writer *writer, const struct rows *rows)
     }
 }
 
+static void hold_breakdowns(struct overlap *overlap, const struct rows *rows)
+{
+    const size_t size = record_size_for(rows->width);
+    for (uint32_t i = 0; i < rows->count; i++)
+        memcpy(spool_push(&overlap->earlier_breakdowns, size), rows_at(rows, i), size);
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct overlap *const overlap = state;
@@ -178,6 +186,9 @@ static void on_batch(void *state, struct batch *batch)
         rounds_add(&overlap->rounds, batch_rows(batch));
     if (kind == KIND_TORCH_OP)
         note_host_steps(overlap, batch_rows(batch));
+    if (kind == KIND_BREAKDOWN)
+        hold_breakdowns(overlap, batch_rows(batch));
+    overlap->has_work |= kind == KIND_TASK || kind == KIND_COMM_OP;
     /* Results of an earlier run are made anew. */
     if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
         kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
@@ -216,6 +227,13 @@ static void on_close(void *state)
         ledger_finish(&device->ledger);
         gaps_free(&device->gaps);
     }
+    struct spool *const earlier = &overlap->earlier_breakdowns;
+    if (earlier->count && !overlap->has_work)
+        diag_note("%s: has no tasks any more, so its earlier breakdowns stay, and it has no gaps",
+                  text_or(overlap->scene->capture->name, "input"));
+    for (; earlier->count && !overlap->has_work; spool_pop(earlier))
+        writer_put(overlap->writer, spool_peek(earlier));
+    spool_free(earlier);
     rounds_finish(&overlap->rounds, &overlap->output);
     reorder_release(&overlap->output, overlap->writer, INT64_MAX);
     reorder_free(&overlap->output);
@@ -231,7 +249,9 @@ struct stage overlap_stage(struct writer *writer, struct overlap_options options
     state->options = options;
     return (struct stage){.state = state,
                           .writer = writer,
-                          .once = options.adds_latency ? NULL : "prof-overlap",
+                          .once = "prof-overlap",
+                          .follows = "prof-iter",
+                          .has_flags = options.adds_latency || options.has_shortest_gap,
                           .open = on_open,
                           .batch = on_batch,
                           .watermark = on_watermark,

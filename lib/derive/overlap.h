@@ -6,7 +6,9 @@
 
 struct overlap_options {
     int64_t shortest_gap_ns;
-    bool adds_latency; /* to tasks; the stage then runs even where it has run before */
+    /* With either, the stage runs even where it has run before. */
+    bool has_shortest_gap; /* the user gave it */
+    bool adds_latency;     /* to tasks */
 };
 
 /* The stage's state is the caller's to free(). */

@@ -3,11 +3,6 @@
 #include "derive/op_names.h"
 #include "stream/task.h"
 
-struct device_steps {
-    int64_t count;
-    bool has_framework_steps;
-};
-
 int op_call_compare(const void *a, const void *b, void *run)
 {
     const struct op_call *const first = a, *const second = b;
@@ -53,17 +48,14 @@ static void add_calls(struct run_times *run, const struct rows *rows)
     }
 }
 
-static void add_step(struct run_times *run, const struct iteration *step)
+static void add_step(void *state, const struct iteration *step)
 {
-    struct device_steps *const device =
-        map_obtain(&run->devices, (uint64_t)step->device, sizeof *device);
+    struct run_times *const run = state;
+    int64_t *const count = map_obtain(&run->devices, (uint64_t)step->device, sizeof *count);
     const int64_t time_ns = or_else(step->time_ns, step->duration_ns);
-    /* The framework's steps enclose the runs of models. */
-    device->has_framework_steps |= step->model == ABSENT;
-    if ((device->has_framework_steps && step->model != ABSENT) || time_ns < 0 ||
-        !warmup_keeps(&run->warmup, &step->head))
+    if (time_ns < 0 || !warmup_keeps(&run->warmup, &step->head))
         return;
-    sorter_push(&run->steps, ++device->count, &time_ns, sizeof time_ns);
+    sorter_push(&run->steps, ++*count, &time_ns, sizeof time_ns);
     run->step_count++;
 }
 
@@ -93,15 +85,24 @@ static void on_batch(void *state, struct batch *batch)
     if (rows->count && (kind == KIND_TASK || kind == KIND_COMM_OP))
         add_calls(run, rows);
     for (uint32_t i = 0; i < rows->count && kind == KIND_ITERATION; i++)
-        add_step(run, as_iteration(rows_at(rows, i)));
+        counted_steps_add(&run->counted, as_iteration(rows_at(rows, i)));
     for (uint32_t i = 0; i < rows->count && kind == KIND_BREAKDOWN; i++)
         add_parts(run, as_breakdown(rows_at(rows, i)));
+}
+
+static void on_close(void *state)
+{
+    struct run_times *const run = state;
+    warmup_bind(&run->warmup, kind_get(KIND_ITERATION));
+    counted_steps_finish(&run->counted);
 }
 
 bool run_times_read(struct run_times *run, struct input *input)
 {
     run->calls = (struct sorter){.compare = op_call_compare, .context = run};
-    const struct stage stage = {.state = run, .open = on_open, .batch = on_batch};
+    run->counted = (struct counted_steps){.take = add_step, .context = run};
+    const struct stage stage = {
+        .state = run, .open = on_open, .batch = on_batch, .close = on_close};
     if (!stage_run_input(&stage, input))
         return false;
     for (size_t i = 0; i < run->key_count; i++) {

@@ -5,6 +5,7 @@
 #include "base/sorter.h"
 #include "derive/field_ref.h"
 #include "derive/warmup.h"
+#include "stream/iteration.h"
 #include "stream/stage.h"
 
 enum { OP_KEYS_MAX = 8 };
@@ -30,7 +31,8 @@ struct run_times {
 
     /* private */
     const struct scene *scene;
-    struct map devices;
+    struct counted_steps counted;
+    struct map devices; /* how many steps each has had */
 };
 
 /* Fails if the run has nothing to compare. */

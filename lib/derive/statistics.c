@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/stat_record.h"
 #include "derive/warmup.h"
+#include "stream/iteration.h"
 #include "stream/kind_choice.h"
 
 struct statistics {
@@ -12,7 +13,9 @@ struct statistics {
     struct stat_layout layout; /* open to change until the first record counts */
     struct groups groups;
     struct field_ref keys[GROUP_KEYS_MAX];
+    struct field_ref measured;
     struct warmup warmup;
+    struct counted_steps steps;
     bool has_records, has_results;
     bool kind_was_met[KINDS_MAX];
     bool has_passed_iter;
@@ -50,32 +53,58 @@ static struct group *group_of(struct statistics *self, const struct record *reco
     return groups_obtain(&self->groups, keys);
 }
 
-static const struct rows *bind_keys(struct statistics *self, struct batch *batch)
+static void bind_fields(struct statistics *self, struct kind *kind)
 {
-    const struct rows *const rows = batch_rows(batch);
     for (size_t i = 0; i < self->layout.key_count; i++)
-        field_ref_bind(&self->keys[i], batch->kind, self->scene);
-    return rows;
+        field_ref_bind(&self->keys[i], kind, self->scene);
+    self->measured = (struct field_ref){.name = self->layout.field};
+    field_ref_bind(&self->measured, kind, self->scene);
+    warmup_bind(&self->warmup, kind);
+}
+
+static void add_record(struct statistics *self, const struct record *record,
+                       enum kind_choice choice)
+{
+    if (!warmup_keeps(&self->warmup, record) || !choice_keeps(choice, record))
+        return;
+    self->has_records = true;
+    const struct value value = field_ref_value(&self->measured, record);
+    struct group *const group = group_of(self, record);
+    figures_add(&group->figures, value);
+    if (value.type == TYPE_INT || value.type == TYPE_REAL) {
+        sketch_add(&group->sketch, value_number(value));
+        self->layout.field_type = value.type;
+    }
+}
+
+static void add_step(void *self, const struct iteration *step)
+{
+    add_record(self, &step->head, CHOSE_ALL);
+}
+
+/* Steps and the runs of models in them both have a time, and must not add up in one group. */
+static bool shares_group_with_steps(const struct stat_layout *layout,
+                                    const struct iteration *iteration)
+{
+    for (size_t i = 0; i < layout->key_count; i++) {
+        if (text_is(layout->keys[i], "source") ||
+            (text_is(layout->keys[i], "model") && iteration->model != ABSENT))
+            return false;
+    }
+    return text_is(layout->field, "duration_ns") || text_is(layout->field, "time_ns");
 }
 
 static void add_records(struct statistics *self, struct batch *batch, enum kind_choice choice)
 {
-    const struct rows *const rows = bind_keys(self, batch);
-    struct field_ref measured = {.name = self->layout.field};
-    field_ref_bind(&measured, batch->kind, self->scene);
-    warmup_bind(&self->warmup, batch->kind);
+    const struct rows *const rows = batch_rows(batch);
+    bind_fields(self, batch->kind);
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
-        if (!warmup_keeps(&self->warmup, record) || !choice_keeps(choice, record))
-            continue;
-        self->has_records = true;
-        const struct value value = field_ref_value(&measured, record);
-        struct group *const group = group_of(self, record);
-        figures_add(&group->figures, value);
-        if (value.type == TYPE_INT || value.type == TYPE_REAL) {
-            sketch_add(&group->sketch, value_number(value));
-            self->layout.field_type = value.type;
-        }
+        if (record->kind == KIND_ITERATION &&
+            shares_group_with_steps(&self->layout, as_iteration(record)))
+            counted_steps_add(&self->steps, as_iteration(record));
+        else
+            add_record(self, record, choice);
     }
 }
 
@@ -112,7 +141,8 @@ static void add_results(struct statistics *self, struct batch *batch)
 {
     if (self->warmup.steps)
         fail("%s: statistics have no steps; give --warmup to the earlier prof-stat", batch->source);
-    const struct rows *const rows = bind_keys(self, batch);
+    const struct rows *const rows = batch_rows(batch);
+    bind_fields(self, batch->kind);
     for (uint32_t i = 0; i < rows->count && !failed(); i++) {
         const struct record *const record = rows_at(rows, i);
         if (!self->has_records && !self->has_results)
@@ -147,6 +177,14 @@ static void on_batch(void *state, struct batch *batch)
         writer_pass(self->writer, batch);
     else if (subject_kind(self)->id == KIND_TASK && !scene_has_stage(self->scene, "prof-hwts"))
         require_joined(batch);
+}
+
+static void on_close(void *state)
+{
+    struct statistics *const self = state;
+    if (self->kind_was_met[KIND_ITERATION])
+        bind_fields(self, kind_get(KIND_ITERATION));
+    counted_steps_finish(&self->steps);
 }
 
 /* The result belongs to no one capture, and has no times. */
@@ -213,6 +251,7 @@ bool statistics_run(const struct statistics_options *options, struct words paths
         .layout = {.kind = text_of(names_a_kind(options) ? options->kind : "task"),
                    .key_count = options->by.count},
         .warmup = {.steps = options->warmup},
+        .steps = {.take = add_step, .context = &self},
         .groups = {.key_count = options->by.count, .budget = options->budget},
     };
     stat_layout_set_field(&self.layout, text_of(options->field ? options->field : "duration_ns"));
@@ -222,6 +261,7 @@ bool statistics_run(const struct statistics_options *options, struct words paths
                                 .writer = writer,
                                 .open = on_open,
                                 .batch = on_batch,
+                                .close = on_close,
                                 .watermark = drop_watermark,
                                 .context = drop_context};
     if (stage_run(&stage, paths) && check_fields(&self))

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/tally.h"
 #include "derive/wholeness.h"
+#include "stream/iteration.h"
 #include "stream/task.h"
 
 enum { LONGEST_COUNT = 5 };
@@ -23,7 +24,8 @@ struct survey {
     void *context;
     struct overview overview;
     struct evidence evidence;
-    struct map models; /* by device and model */
+    struct map models;          /* by device and model */
+    struct counted_steps steps; /* iterations without a model */
     struct roll_call ranks;
     const struct text *refusal;
     bool was_surveyed; /* the input is this program's own output */
@@ -42,7 +44,7 @@ static struct model *model_of(struct survey *survey, int64_t device, int64_t id)
     return model;
 }
 
-static void count_iteration(struct survey *survey, const struct iteration *iteration)
+static void count_iteration(void *survey, const struct iteration *iteration)
 {
     struct model *const model = model_of(survey, iteration->device, iteration->model);
     const int64_t time_ns = or_else(iteration->time_ns, iteration->duration_ns);
@@ -83,6 +85,8 @@ static void take_record(struct survey *survey, const struct record *record)
 {
     if (record->kind == KIND_TASK) {
         count_task(survey, as_task(record));
+    } else if (record->kind == KIND_ITERATION && as_iteration(record)->model == ABSENT) {
+        counted_steps_add(&survey->steps, as_iteration(record));
     } else if (record->kind == KIND_ITERATION) {
         count_iteration(survey, as_iteration(record));
     } else if (record->kind == KIND_COMM_OP) {
@@ -103,6 +107,7 @@ static void on_open(void *state, const struct scene *scene)
     overview_add(&survey->overview, &scene->capture->head);
     survey->overview.health = (struct health){.head = health_blank.head};
     survey->evidence = (struct evidence){.join = join_blank};
+    survey->steps = (struct counted_steps){.take = count_iteration, .context = survey};
     survey->was_surveyed = false;
 }
 
@@ -159,6 +164,7 @@ static void on_close(void *state)
 {
     struct survey *const survey = state;
     struct overview *const overview = &survey->overview;
+    counted_steps_finish(&survey->steps);
     struct model *model;
     MAP_EACH (model, &survey->models) {
         if (model->info.iterations != ABSENT)

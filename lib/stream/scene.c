@@ -47,8 +47,13 @@ bool scene_has_stage(const struct scene *scene, const char *program)
     return list_contains(text_or(scene->capture->stages, ""), program);
 }
 
+bool scene_has_stage_since(const struct scene *scene, const char *program, const char *other)
+{
+    const char *const since = strstr(text_or(scene->capture->stages, ""), program);
+    return since && !list_contains(since, other);
+}
+
 bool scene_is_stamped(const struct scene *scene)
 {
-    const char *const since = strstr(text_or(scene->capture->stages, ""), "prof-iter");
-    return since && !strstr(since, "prof-hwts");
+    return scene_has_stage_since(scene, "prof-iter", "prof-hwts");
 }

@@ -45,6 +45,9 @@ static inline bool scene_is_cluster(const struct scene *scene)
            !scene->device_count;
 }
 
+/* Whether `program` has worked on the capture, and `other` has not since. */
+bool scene_has_stage_since(const struct scene *scene, const char *program, const char *other);
+
 /* Whether prof-iter has run, and since the tasks were made. */
 bool scene_is_stamped(const struct scene *scene);
 

@@ -16,6 +16,14 @@ struct run {
     bool inside_stream;
 };
 
+bool stage_is_done(const struct stage *stage, const struct scene *scene)
+{
+    if (!stage->once || stage->has_flags)
+        return false;
+    return stage->follows ? scene_has_stage_since(scene, stage->once, stage->follows)
+                          : scene_has_stage(scene, stage->once);
+}
+
 /* Put off until the first data, so that the stage sees the whole scene. */
 static void open_capture(struct run *run)
 {
@@ -24,7 +32,9 @@ static void open_capture(struct run *run)
         return;
     if (run->capture == NO_CAPTURE && stage->writer && !stage->context)
         writer_separate(stage->writer);
-    run->capture = stage->once && scene_has_stage(&run->scene, stage->once) ? PASSED_ON : OPEN;
+    run->capture = stage_is_done(stage, &run->scene) && !stage->reads_again ? PASSED_ON : OPEN;
+    if (run->capture == PASSED_ON && stage->done_note)
+        diag_note("%s: %s", text_or(run->scene.capture->name, run->input->name), stage->done_note);
     if (run->capture == OPEN && stage->open)
         stage->open(stage->state, &run->scene);
 }
@@ -84,6 +94,23 @@ static void on_watermark(struct run *run, int64_t time_ns)
         writer_watermark(stage->writer, time_ns);
 }
 
+/* A copy without that program among its stages, so that the writer adds it at their end. */
+static const struct record *without_stage(const struct record *record, const char *program)
+{
+    static struct wide_record copy;
+    struct capture *const capture = record_copy(&copy, record);
+    char *const stages = xstrdup(text_or(capture->stages, "")), *rest = stages;
+    struct buffer kept = {0};
+    for (const char *stage; (stage = strsep(&rest, ","));) {
+        if (strcmp(stage, program) != 0)
+            buffer_format(&kept, "%s%s", kept.size ? "," : "", stage);
+    }
+    capture->stages = text_of(buffer_string(&kept));
+    buffer_free(&kept);
+    free(stages);
+    return &capture->head;
+}
+
 static void on_context(struct run *run, const struct record *record)
 {
     if (record->kind == KIND_CAPTURE)
@@ -92,6 +119,8 @@ static void on_context(struct run *run, const struct record *record)
     if (problem)
         fail("%s: %s", run->input->name, problem);
     run->capture = MAX(run->capture, ANNOUNCED);
+    if (record->kind == KIND_CAPTURE && run->stage->once && !stage_is_done(run->stage, &run->scene))
+        record = without_stage(record, run->stage->once);
     if (run->stage->context)
         run->stage->context(run->stage->state, record);
     else if (run->stage->writer)

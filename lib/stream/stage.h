@@ -18,8 +18,15 @@
 struct stage {
     void *state;
     struct writer *writer; /* null for a sink */
-    /* A program's name: captures that it has already worked on are passed on untouched. */
-    const char *once;
+    /*
+     * A program's name: captures that it has already worked on are passed on untouched. But it
+     * works again if it `has_flags` that change its results, or if the program that it `follows`
+     * has worked since. It then moves to the end of the capture's stages.
+     */
+    const char *once, *follows;
+    bool has_flags;
+    bool reads_again;      /* it gets those captures too, and asks stage_is_done() */
+    const char *done_note; /* is said of each capture that is passed on */
 
     void (*open)(void *state, const struct scene *scene); /* the scene lasts until close */
     void (*batch)(void *state, struct batch *batch);
@@ -28,6 +35,9 @@ struct stage {
     /* If set, gets the context records instead of the writer; they come before `open`. */
     void (*context)(void *state, const struct record *record);
 };
+
+/* Whether the capture has the results of `once`, and they are still valid. */
+bool stage_is_done(const struct stage *stage, const struct scene *scene);
 
 /* Reads the files, or stdin if there are none. */
 bool stage_run(const struct stage *stage, struct words paths);

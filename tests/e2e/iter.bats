@@ -35,7 +35,7 @@ ops() {
     } | prof-iter -j >out
     assert_equal "$(fields iteration '[.time_ns, .fp_bp_ns, .refresh_ns, .data_aug_ns]' <out)" \
         '[[25,20,5,null],[35,18,10,7]]'
-    assert_equal "$(fields task .iteration <out)" '[1,1,2,null]'
+    assert_equal "$(fields task .iteration <out)" '[1,2,2,null]'
 }
 
 @test "overlapping reduces pair by tag, and widen step_trace" {

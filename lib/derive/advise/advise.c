@@ -7,6 +7,7 @@
 #include "derive/advise/links.h"
 #include "derive/advise/waits.h"
 #include "derive/rank_list.h"
+#include "stream/iteration.h"
 #include "stream/task.h"
 
 struct adviser {
@@ -25,6 +26,7 @@ struct adviser {
     bool is_repeat;
     bool has[KINDS_DECLARED];
     struct map watches; /* by device */
+    struct counted_steps steps;
     struct kernels kernels;
     struct pipe_fields pipes;
     struct spool own_earlier;
@@ -88,11 +90,16 @@ static void take_task(struct adviser *self, const struct record *record)
     kernels_add(&self->kernels, watch->member, task, &self->pipes);
 }
 
+static void count_step(void *self, const struct iteration *step)
+{
+    watch_of(self, step->device)->member->iterations++;
+}
+
 static void take_iteration(struct adviser *self, const struct record *record)
 {
     const struct iteration *const iteration = as_iteration(record);
     struct member *const member = watch_of(self, iteration->device)->member;
-    member->iterations++;
+    counted_steps_add(&self->steps, iteration);
     extend_span(member, iteration->start_ns, iteration->duration_ns);
     add_work(member, WORK_FP_BP, iteration->fp_bp_ns);
     add_work(member, WORK_DATA, iteration->data_aug_ns);
@@ -181,6 +188,7 @@ static void on_open(void *state, const struct scene *scene)
                       map_put(&self->seen, capture_identity(scene), self);
     self->repeats += self->is_repeat;
     self->captures++;
+    self->steps = (struct counted_steps){.take = count_step, .context = self};
     memset(self->has, 0, sizeof self->has);
 }
 
@@ -230,6 +238,7 @@ static void on_close(void *state)
     struct adviser *const self = state;
     const bool has_bulk = self->has[KIND_TASK] || self->has[KIND_GAP] ||
                           self->has[KIND_NPU_MEMORY] || self->has[KIND_OP_MEMORY];
+    counted_steps_finish(&self->steps);
     struct device_watch *watch = NULL;
     MAP_EACH (watch, &self->watches)
         watch_judge(watch, &self->findings);

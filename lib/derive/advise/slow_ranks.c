@@ -30,7 +30,7 @@ static double work_ns(const struct member *member, enum work work, const struct 
         return ABSENT_REAL;
     if (work == WORK_FP_BP || work == WORK_DATA)
         return member->work_ns[work] / (double)member->work_count[work] *
-               (double)suspect->iterations;
+               (double)suspect->work_count[work];
     return share_of(member->work_ns[work], (double)member->ops) * (double)suspect->ops;
 }
 

@@ -11,6 +11,7 @@
 
 struct comm {
     const struct comm_options *options;
+    struct stage stage;
     bool holds_ranks;
     struct ranks ranks;
 
@@ -22,7 +23,7 @@ struct comm {
     uint32_t task_stamp, op_stamp; /* the slots of `iteration` */
     struct comm_ops ops;
     struct map paths;             /* by device */
-    struct spool earlier_results; /* imported, or of a run that lost its capture record */
+    struct spool earlier_results; /* imported, for other steps, or without a capture record */
 };
 
 static bool is_result(uint32_t kind)
@@ -89,7 +90,7 @@ static void on_open(void *state, const struct scene *scene)
     struct comm *const comm = state;
     const struct comm_sink *const sink = comm->options->sink;
     comm->outlet = (struct outlet){scene, put, comm};
-    comm->is_analysed = scene_has_stage(scene, "prof-comm");
+    comm->is_analysed = stage_is_done(&comm->stage, scene);
     comm->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
     comm->op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
     comm->ops = (struct comm_ops){.outlet = &comm->outlet};
@@ -216,11 +217,14 @@ static void on_close(void *state)
     MAP_EACH (path, &comm->paths)
         path_finish(path);
     struct spool *const earlier = &comm->earlier_results;
-    if (!comm->is_analysed && !earlier->count && !sink && !failed())
+    if (!scene_has_stage(comm->outlet.scene, "prof-comm") && !earlier->count && !sink && !failed())
         tell_gaps(comm);
     const bool is_outdated = comm->ops.measured || comm->ops.undescribed;
-    for (; earlier->count && !is_outdated; spool_pop(earlier))
-        put(comm, spool_peek(earlier));
+    for (; earlier->count && !is_outdated; spool_pop(earlier)) {
+        const struct record *const result = spool_peek(earlier);
+        if (result->kind != KIND_COMM_PATH || !comm->paths.count)
+            put(comm, result);
+    }
     if (sink)
         sink->close(sink->state);
     spool_free(earlier);
@@ -240,14 +244,17 @@ bool comm_analyse(const struct comm_options *options, struct words paths)
     struct comm *const comm = xcalloc(1, sizeof *comm);
     comm->options = options;
     comm->holds_ranks = options->merge || options->align;
-    stage_run(&(struct stage){.state = comm,
-                              .writer = options->writer,
-                              .open = on_open,
-                              .batch = on_batch,
-                              .watermark = on_watermark,
-                              .close = on_close,
-                              .context = comm->holds_ranks ? ignore_context : NULL},
-              paths);
+    comm->stage = (struct stage){.state = comm,
+                                 .writer = options->writer,
+                                 .once = "prof-comm",
+                                 .follows = "prof-iter",
+                                 .reads_again = true,
+                                 .open = on_open,
+                                 .batch = on_batch,
+                                 .watermark = on_watermark,
+                                 .close = on_close,
+                                 .context = comm->holds_ranks ? ignore_context : NULL};
+    stage_run(&comm->stage, paths);
     ranks_finish(&comm->ranks, options->writer, options->align);
     free(comm);
     return !failed();

@@ -37,9 +37,16 @@ static int by_rank(const void *a, const void *b)
     return by_capture(a, b, NULL);
 }
 
+static void count_step(void *capture, const struct iteration *step)
+{
+    (void)step;
+    ((struct held_capture *)capture)->iterations++;
+}
+
 void ranks_enter(struct ranks *ranks, const struct scene *scene)
 {
     const struct capture *const record = scene->capture;
+    counted_steps_finish(&ranks->steps);
     ranks->current = NULL;
     if (scene_is_cluster(scene) && scene_has_stage(scene, "prof-comm"))
         return;
@@ -53,6 +60,7 @@ void ranks_enter(struct ranks *ranks, const struct scene *scene)
     *ranks->current = (struct held_capture){.record = xmemdup(record, record_size(&record->head)),
                                             .origin_ns = scene->origin_ns,
                                             .rank = capture_rank(scene)};
+    ranks->steps = (struct counted_steps){.take = count_step, .context = ranks->current};
     ranks->records.compare = by_capture;
     ranks_add(ranks, &record->head);
     for (size_t i = 0; i < scene->device_count; i++)
@@ -71,7 +79,8 @@ void ranks_add(struct ranks *ranks, const struct record *record)
     record_copy(&held.record, record);
     sorter_push(&ranks->records, capture->rank, &held,
                 offsetof(struct held_record, record) + record_size(record));
-    capture->iterations += record->kind == KIND_ITERATION;
+    if (record->kind == KIND_ITERATION)
+        counted_steps_add(&ranks->steps, as_iteration(record));
     if (record->kind == KIND_COMM_TIME && text_is(as_comm_time(record)->scope, "op")) {
         capture->group_size = MAX(capture->group_size, as_comm_time(record)->ranks);
         collectives_add(&ranks->sightings, capture, as_comm_time(record));
@@ -185,6 +194,7 @@ static void tell_offset(const struct outlet *outlet, const struct clock_offset *
 
 static void write_all(struct ranks *ranks, struct writer *writer, bool align)
 {
+    counted_steps_finish(&ranks->steps);
     struct capture cluster = capture_blank;
     cluster.name = TEXT("cluster");
     const struct outlet outlet = {&(struct scene){.capture = &cluster}, put_to_writer, writer};

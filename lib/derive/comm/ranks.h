@@ -6,6 +6,7 @@
 #define DERIVE_COMM_RANKS_H
 
 #include "base/sorter.h"
+#include "stream/iteration.h"
 #include "stream/scene.h"
 #include "stream/writer.h"
 
@@ -22,6 +23,7 @@ struct ranks {
     struct held_capture **captures;
     size_t count;
     struct held_capture *current; /* null while a capture is being left out */
+    struct counted_steps steps;   /* of the current one */
     struct map seen;
     struct sorter records, sightings;
 };

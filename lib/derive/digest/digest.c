@@ -5,6 +5,7 @@
 #include "derive/digest/links.h"
 #include "derive/groups.h"
 #include "derive/op_names.h"
+#include "stream/iteration.h"
 #include "stream/stage.h"
 #include "stream/task.h"
 
@@ -14,6 +15,7 @@ struct digester {
     struct digest *digest;
     const struct scene *scene;
     struct groups op_types, op_names, comm_ops;
+    struct counted_steps steps;
     struct sketch step_times[DIGEST_MODELS];
     struct links links;
     struct map ranks;
@@ -48,10 +50,10 @@ static void add_comm_op(struct digester *self, const struct record *record)
     add_call(&self->comm_ops, comm_op_family(op), op->group, op->duration_ns);
 }
 
-static void add_step(struct digester *self, const struct record *record)
+static void add_step(void *state, const struct iteration *step)
 {
+    struct digester *const self = state;
     struct digest *const digest = self->digest;
-    const struct iteration *const step = as_iteration(record);
     const int64_t time_ns = or_else(step->time_ns, step->duration_ns);
     if (time_ns < 0)
         return;
@@ -69,6 +71,11 @@ static void add_step(struct digester *self, const struct record *record)
     const int64_t number = or_else(step->iteration, model->times.count);
     tally_add(&series_at(&model->by_number, number, SERIES_BINS)->tally, time_ns);
     sketch_add(&self->step_times[at], (double)time_ns);
+}
+
+static void add_iteration(struct digester *self, const struct record *record)
+{
+    counted_steps_add(&self->steps, as_iteration(record));
 }
 
 static void add_breakdown(struct digester *self, const struct record *record)
@@ -160,9 +167,11 @@ static void add_note(struct digester *self, const struct record *record)
 }
 
 static void (*const takers[KINDS_DECLARED])(struct digester *, const struct record *) = {
-    [KIND_TASK] = add_task,           [KIND_COMM_OP] = add_comm_op,   [KIND_ITERATION] = add_step,
-    [KIND_BREAKDOWN] = add_breakdown, [KIND_INTERVAL] = add_interval, [KIND_GAP] = add_gap,
-    [KIND_ADVICE] = add_advice,       [KIND_COMM_MATRIX] = add_link,  [KIND_NOTE] = add_note,
+    [KIND_TASK] = add_task,           [KIND_COMM_OP] = add_comm_op,
+    [KIND_ITERATION] = add_iteration, [KIND_BREAKDOWN] = add_breakdown,
+    [KIND_INTERVAL] = add_interval,   [KIND_GAP] = add_gap,
+    [KIND_ADVICE] = add_advice,       [KIND_COMM_MATRIX] = add_link,
+    [KIND_NOTE] = add_note,
 };
 
 static void on_batch(void *state, struct batch *batch)
@@ -193,6 +202,11 @@ static void on_open(void *state, const struct scene *scene)
     digest->devices += (int64_t)scene->device_count;
     if (capture->rank != ABSENT && map_put(&self->ranks, (uint64_t)capture->rank, self))
         digest->has_repeated_rank = true;
+}
+
+static void on_close(void *state)
+{
+    counted_steps_finish(&((struct digester *)state)->steps);
 }
 
 static int64_t percentile(const struct sketch *sketch, const struct tally *times, int percent)
@@ -246,8 +260,11 @@ struct digest *digest_read(struct words paths)
     struct digester self = {.digest = xcalloc(1, sizeof *self.digest),
                             .op_types = groups,
                             .op_names = groups,
-                            .comm_ops = groups};
-    stage_run(&(struct stage){.state = &self, .open = on_open, .batch = on_batch}, paths);
+                            .comm_ops = groups,
+                            .steps = {.take = add_step, .context = &self}};
+    stage_run(
+        &(struct stage){.state = &self, .open = on_open, .batch = on_batch, .close = on_close},
+        paths);
     finish(&self);
     if (!failed())
         return self.digest;

@@ -29,7 +29,7 @@ struct cutter {
 };
 
 static void close_iteration(struct anchors *anchors, const struct cutter *cutter, int64_t end_ns,
-                            int64_t last_held_ns)
+                            int64_t holds_until_ns)
 {
     struct iteration iteration = iteration_blank;
     iteration.start_ns = cutter->start_ns;
@@ -39,7 +39,7 @@ static void close_iteration(struct anchors *anchors, const struct cutter *cutter
     iteration.source = anchors->name ? TEXT("anchor") : TEXT("auto");
     reorder_put(anchors->output, &iteration.head);
     windows_add(anchors->windows, cutter->device,
-                (struct window){cutter->start_ns, last_held_ns, cutter->iteration, STEP_MODEL});
+                (struct window){cutter->start_ns, holds_until_ns, cutter->iteration, STEP_MODEL});
     anchors->iterations++;
 }
 
@@ -59,7 +59,7 @@ static void cut(struct anchors *anchors, struct cutter *cutter, struct op op)
     if ((op.keys.name == cutter->period.anchor || op.keys.run == cutter->period.anchor) &&
         (!cutter->iteration || start_ns > cutter->start_ns)) {
         if (cutter->iteration)
-            close_iteration(anchors, cutter, start_ns, start_ns - 1);
+            close_iteration(anchors, cutter, start_ns, start_ns);
         cutter->iteration++;
         cutter->start_ns = cutter->end_ns = start_ns;
         cutter->ops = 0;
@@ -155,7 +155,7 @@ static void finish_device(struct anchors *anchors, struct cutter *cutter)
     if (cutter->iteration && cutter->ops < cutter->period.ops - cutter->period.ops / 10)
         cutter->iteration--; /* the capture ended in the middle of it */
     else if (cutter->iteration)
-        close_iteration(anchors, cutter, cutter->end_ns, cutter->end_ns);
+        close_iteration(anchors, cutter, cutter->end_ns, add_clamped(cutter->end_ns, 1));
     if (!anchors->name && !failed())
         tell_period(anchors, cutter);
     period_free(&cutter->search);

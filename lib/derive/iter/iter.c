@@ -27,8 +27,10 @@ struct iter {
     struct wide_record stamped;
 
     const struct scene *scene;
-    bool passes_on; /* there is nothing to find, or it has been found before */
-    bool is_given;  /* the input has iteration records, which stand in for marks */
+    bool passes_on; /* there is nothing to find */
+    bool is_given;  /* the input has iteration records, which stand in for the marks of models */
+    bool has_given_steps;    /* and for those of steps */
+    struct window host_step; /* the latest ProfilerStep */
     struct order order;
     struct merge bounds, waiting;
     struct marks marks;
@@ -59,9 +61,9 @@ static void on_open(void *state, const struct scene *scene)
 {
     struct iter *const self = state;
     self->scene = scene;
-    self->passes_on = (!may_have_marks(scene) && !goes_by_tasks(self)) ||
-                      (scene_is_stamped(scene) && !has_own_rule(self));
-    self->is_given = false;
+    self->passes_on = !may_have_marks(scene) && !goes_by_tasks(self);
+    self->is_given = self->has_given_steps = false;
+    self->host_step = (struct window){0};
     self->marks = (struct marks){
         .output = &self->output, .windows = &self->windows, .only_model = self->options.model};
     self->anchors = (struct anchors){.output = &self->output,
@@ -117,6 +119,7 @@ static void on_batch(void *state, struct batch *batch)
 static void take_given(struct iter *self, const struct iteration *given)
 {
     self->is_given = true;
+    self->has_given_steps |= iteration_is_step(given);
     if (given->start_ns == ABSENT)
         return;
     const int64_t model = text_is(given->source, "step") ? STEP_MODEL : given->model;
@@ -133,7 +136,7 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
             take_given(self, as_iteration(record));
         else if (record->kind == KIND_TASK)
             anchors_add(&self->anchors, as_task(record));
-        else if (!self->is_given)
+        else if (mark_bounds_step(as_mark(record)) ? !self->has_given_steps : !self->is_given)
             marks_add(&self->marks, as_mark(record));
     }
 }
@@ -153,6 +156,31 @@ static void put_stamped(struct iter *self, const struct record *record, const st
     writer_put(self->writer, &self->stamped.head);
 }
 
+/* A table without a device column leaves the device of these absent, as that of the host is. */
+static bool is_device_work(uint32_t kind)
+{
+    return kind == KIND_TASK || kind == KIND_OUTER_TASK || kind == KIND_COMM_OP ||
+           kind == KIND_COMM_TASK || kind == KIND_MARK || kind == KIND_INTERVAL || kind == KIND_GAP;
+}
+
+/* The ProfilerStep that launched a device's work, or that is open on the host; else ABSENT. */
+static int64_t framework_step(struct iter *self, const struct record *record, int64_t start_ns,
+                              bool is_host)
+{
+    if (record->kind == KIND_TASK)
+        return as_task(record)->step;
+    if (record->kind == KIND_COMM_OP)
+        return as_comm_op(record)->step;
+    if (record->kind == KIND_TORCH_OP && as_torch_op(record)->step != ABSENT) {
+        self->host_step = (struct window){start_ns, record_end(kind_get(KIND_TORCH_OP), record),
+                                          as_torch_op(record)->step, ABSENT};
+        return self->host_step.iteration;
+    }
+    return is_host && self->host_step.from_ns <= start_ns && start_ns < self->host_step.to_ns
+               ? self->host_step.iteration
+               : ABSENT;
+}
+
 /* False if it has to wait for an iteration that may yet close. */
 static bool try_to_stamp(struct iter *self, const struct record *record, int64_t open_ns,
                          bool is_last_chance)
@@ -160,6 +188,12 @@ static bool try_to_stamp(struct iter *self, const struct record *record, int64_t
     const struct slots *const slots = &self->slots[record->kind];
     const int64_t start_ns = record_start(slots->kind, record);
     const int64_t device = record_int(record, slots->device);
+    const bool is_host = device == ABSENT && !is_device_work(record->kind);
+    const int64_t step = framework_step(self, record, start_ns, is_host);
+    if (step != ABSENT && self->windows.has_steps) {
+        put_stamped(self, record, &(struct window){.iteration = step, .model = ABSENT});
+        return true;
+    }
     if (start_ns == ABSENT || is_own_kind(record->kind) ||
         (self->is_given && record_int(record, slots->iteration) != ABSENT)) {
         writer_put(self->writer, record);
@@ -167,13 +201,18 @@ static bool try_to_stamp(struct iter *self, const struct record *record, int64_t
     }
     const int64_t model =
         slots->model < slots->kind->declared_count ? record_int(record, slots->model) : ABSENT;
-    const struct window *const window = windows_next(&self->windows, device, model, start_ns);
+    const int64_t time_ns =
+        subtract_clamped(start_ns, record->kind == KIND_MARK && mark_closes(as_mark(record)));
+    const struct window *const window = windows_next(&self->windows, device, model, time_ns);
     /* Between iterations, a model's record must not wait for that model to run again. */
     const bool is_between = model != ABSENT && self->marks.iterations && start_ns < open_ns;
     if (!window && !is_last_chance && !is_between &&
         (goes_by_tasks(self) || scene_device(self->scene, device)->has_marks != false))
         return false;
-    put_stamped(self, record, window && window->from_ns <= start_ns ? window : NULL);
+    /* The host launches work before it runs; but what it loaded before the collection is in none.
+     */
+    const bool has_opened = window && (window->from_ns <= time_ns || (is_host && time_ns >= 0));
+    put_stamped(self, record, has_opened ? window : NULL);
     return true;
 }
 
@@ -218,8 +257,17 @@ static void say(struct iter *self, const char *code, int64_t count, const struct
     writer_put(self->writer, &note.head);
 }
 
+static void tell_outdated(const struct iter *self, const char *program)
+{
+    if (has_own_rule(self) && scene_has_stage(self->scene, program))
+        diag_note("%s: the results of %s are for the earlier steps; run it again after this stage",
+                  text_or(self->scene->capture->name, "input"), program);
+}
+
 static void sum_up(struct iter *self)
 {
+    tell_outdated(self, "prof-overlap");
+    tell_outdated(self, "prof-comm");
     const struct marks *const marks = &self->marks;
     if (marks->unclosed)
         say(self, "unclosed_iterations", marks->unclosed,
@@ -266,6 +314,9 @@ struct stage iter_stage(struct writer *writer, const struct iter_options *option
     self->options = *options;
     return (struct stage){.state = self,
                           .writer = writer,
+                          .once = "prof-iter",
+                          .follows = "prof-hwts",
+                          .has_flags = has_own_rule(self),
                           .open = on_open,
                           .batch = on_batch,
                           .watermark = on_watermark,

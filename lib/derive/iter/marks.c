@@ -65,6 +65,18 @@ static enum point point_of(const struct text *name)
     return point;
 }
 
+bool mark_bounds_step(const struct mark *mark)
+{
+    const enum point point = point_of(mark->point);
+    return point == STEP_START || point == STEP_END;
+}
+
+bool mark_closes(const struct mark *mark)
+{
+    const enum point point = point_of(mark->point);
+    return point == MODEL_END || point == ITERATION_END || point == STEP_END;
+}
+
 /* It stands ready for the next iteration, but nothing shows that one has begun. */
 static bool is_vacant(const struct open *open)
 {
@@ -304,7 +316,7 @@ static void on_span_start(struct marks *marks, struct lane *lane, enum point poi
 void marks_add(struct marks *marks, const struct mark *mark)
 {
     const enum point point = point_of(mark->point);
-    const bool is_step = point == STEP_START || point == STEP_END;
+    const bool is_step = mark_bounds_step(mark);
     if (point == OTHER_POINT || mark->start_ns == ABSENT ||
         (marks->only_model != ABSENT &&
          marks->only_model != (is_step ? STEP_MODEL : or_else(mark->model, STEP_MODEL))))

@@ -21,6 +21,11 @@ struct marks {
 
 void marks_add(struct marks *marks, const struct mark *mark);
 
+bool mark_bounds_step(const struct mark *mark);
+
+/* Such a mark belongs to the iteration that it closes, not to one that opens at its time. */
+bool mark_closes(const struct mark *mark);
+
 /* The earliest time at which an iteration that is yet to close has opened, or INT64_MAX. */
 int64_t marks_earliest_open(const struct marks *marks);
 

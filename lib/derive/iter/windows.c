@@ -3,21 +3,18 @@
 #include "base/memory.h"
 #include "stream/iteration.h"
 
-struct scope {
-    int64_t since_ns;
-    struct spool windows; /* by their end */
-};
-
 void windows_announce(struct windows *windows, int64_t device, int64_t model, int64_t time_ns)
 {
-    if (model == STEP_MODEL)
+    if (model == STEP_MODEL && !windows->has_steps) {
         windows->has_steps = true;
+        windows->first_step_ns = time_ns;
+    }
     if (model == STEP_MODEL || model == ABSENT ||
         map_get(&windows->models, map_pair(device, model)))
         return;
-    struct scope *const scope =
-        map_obtain(&windows->models, map_pair(device, model), sizeof *scope);
-    scope->since_ns = time_ns;
+    struct window_queue *const queue =
+        map_obtain(&windows->models, map_pair(device, model), sizeof *queue);
+    queue->since_ns = time_ns;
 }
 
 static void push(struct spool *spool, struct window window)
@@ -29,25 +26,28 @@ void windows_add(struct windows *windows, int64_t device, struct window window)
 {
     if (window.model == STEP_MODEL)
         window.model = ABSENT;
-    else if (windows->has_steps)
+    else if (windows->has_steps && window.to_ns > windows->first_step_ns)
         return;
-    struct scope *const of_device =
+    struct window_queue *const of_device =
         map_obtain(&windows->devices, (uint64_t)device, sizeof *of_device);
-    struct scope *const of_model =
+    struct window_queue *const of_model =
         window.model == ABSENT ? NULL : map_get(&windows->models, map_pair(device, window.model));
     push(&of_device->windows, window);
     if (of_model)
         push(&of_model->windows, window);
-    if (window.from_ns > 0) /* but not back to what was loaded before the collection */
-        window.from_ns = 0;
-    push(&windows->host, window);
+    push(&windows->any_device.windows, window);
 }
 
-static const struct window *advance(struct spool *spool, int64_t time_ns)
+static const struct window *advance(struct window_queue *queue, int64_t time_ns)
 {
+    if (queue->has_passed && time_ns < queue->passed.to_ns)
+        return &queue->passed;
     const struct window *window;
-    while ((window = spool_peek(spool)) && window->to_ns < time_ns)
-        spool_pop(spool);
+    while ((window = spool_peek(&queue->windows)) && window->to_ns <= time_ns) {
+        queue->has_passed = true;
+        queue->passed = *window;
+        spool_pop(&queue->windows);
+    }
     return window;
 }
 
@@ -55,39 +55,39 @@ const struct window *windows_next(struct windows *windows, int64_t device, int64
                                   int64_t time_ns)
 {
     if (model != ABSENT) {
-        struct scope *const scope = map_get(&windows->models, map_pair(device, model));
-        if (scope && scope->since_ns <= time_ns) {
-            const struct window *const window = advance(&scope->windows, time_ns);
+        struct window_queue *const queue = map_get(&windows->models, map_pair(device, model));
+        if (queue && queue->since_ns <= time_ns) {
+            const struct window *const window = advance(queue, time_ns);
             if (window || !windows->has_steps)
                 return window;
         }
     }
-    struct scope *const scope = map_get(&windows->devices, (uint64_t)device);
+    struct window_queue *const queue = map_get(&windows->devices, (uint64_t)device);
     if (device == ABSENT)
-        return advance(&windows->host, time_ns);
-    return scope ? advance(&scope->windows, time_ns) : NULL;
+        return advance(&windows->any_device, time_ns);
+    return queue ? advance(queue, time_ns) : NULL;
 }
 
 void windows_forget(struct windows *windows, int64_t time_ns)
 {
-    struct scope *scope;
-    advance(&windows->host, time_ns);
-    MAP_EACH (scope, &windows->devices)
-        advance(&scope->windows, time_ns);
-    MAP_EACH (scope, &windows->models)
-        advance(&scope->windows, time_ns);
+    struct window_queue *queue;
+    advance(&windows->any_device, time_ns);
+    MAP_EACH (queue, &windows->devices)
+        advance(queue, time_ns);
+    MAP_EACH (queue, &windows->models)
+        advance(queue, time_ns);
 }
 
-static void free_scope(void *scope)
+static void free_queue(void *queue)
 {
-    spool_free(&((struct scope *)scope)->windows);
-    free(scope);
+    spool_free(&((struct window_queue *)queue)->windows);
+    free(queue);
 }
 
 void windows_free(struct windows *windows)
 {
-    spool_free(&windows->host);
-    map_free(&windows->devices, free_scope);
-    map_free(&windows->models, free_scope);
+    spool_free(&windows->any_device.windows);
+    map_free(&windows->devices, free_queue);
+    map_free(&windows->models, free_queue);
     *windows = (struct windows){0};
 }

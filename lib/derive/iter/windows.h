@@ -3,8 +3,7 @@
  * looked up in the order of time. A zeroed one is empty and ready.
  *
  * A record of a model belongs to that model's iteration around its start. Any other record of a
- * device belongs to the next iteration to close there, if that had opened. A host record belongs
- * to the next to close anywhere, opened or not, because the host launches work before it runs.
+ * device belongs to the next iteration to close there, if that had opened.
  * Steps enclose runs of models, so from the first step on only steps count.
  */
 #ifndef DERIVE_ITER_WINDOWS_H
@@ -14,16 +13,24 @@
 #include "base/spool.h"
 #include "stream/record.h"
 
-/* The times that an iteration holds, both included. */
+/* An iteration holds the times with from_ns <= time < to_ns. */
 struct window {
     int64_t from_ns, to_ns;
     int64_t iteration, model;
 };
 
+struct window_queue {
+    int64_t since_ns;
+    struct spool windows; /* by their end */
+    bool has_passed;
+    struct window passed; /* the latest that was taken off */
+};
+
 struct windows {
-    struct spool host;
-    struct map devices, models; /* of struct scope */
+    struct window_queue any_device;
+    struct map devices, models; /* of struct window_queue */
     bool has_steps;
+    int64_t first_step_ns;
 };
 
 /* That model's marks begin at this time; with STEP_MODEL, those of steps. */
@@ -32,8 +39,9 @@ void windows_announce(struct windows *windows, int64_t device, int64_t model, in
 void windows_add(struct windows *windows, int64_t device, struct window window);
 
 /*
- * The first window that ends at or after `time_ns`, which may also begin after it; null if none
- * has closed yet. `device` is ABSENT for the host. Valid until the next call.
+ * The first window that ends after `time_ns`, which may also begin after it; null if none has
+ * closed yet. If `device` is ABSENT, that of any device. `time_ns` may go back by 1, for a mark
+ * that closes a window. Valid until the next call.
  */
 const struct window *windows_next(struct windows *windows, int64_t device, int64_t model,
                                   int64_t time_ns);

@@ -11,15 +11,29 @@ struct lane {
     struct tally numbers;
 };
 
-static void count_iteration(struct view_run *run, const struct record *record)
+struct state {
+    struct map lanes;
+    struct counted_steps steps; /* iterations without a model */
+};
+
+static void count_iteration(void *lanes, const struct iteration *iteration)
 {
-    const struct iteration *const iteration = as_iteration(record);
     const int64_t model = or_else(iteration->model, STEP_MODEL);
-    struct lane *const lane =
-        map_obtain(run->state, map_pair(iteration->device, model), sizeof *lane);
+    struct lane *const lane = map_obtain(lanes, map_pair(iteration->device, model), sizeof *lane);
     lane->device = or_else(iteration->device, 0);
     lane->model = model;
     tally_add(&lane->numbers, or_else(iteration->iteration, 1));
+}
+
+static void take(struct view_run *run, const struct record *record)
+{
+    struct state *const state = run->state;
+    state->steps.take = count_iteration;
+    state->steps.context = &state->lanes;
+    if (as_iteration(record)->model == ABSENT)
+        counted_steps_add(&state->steps, as_iteration(record));
+    else
+        count_iteration(&state->lanes, as_iteration(record));
 }
 
 static struct buffer *begin_count(struct view_run *run, int64_t device)
@@ -32,14 +46,16 @@ static struct buffer *begin_count(struct view_run *run, int64_t device)
 
 static void put_counts(struct view_run *run)
 {
+    struct state *const state = run->state;
+    counted_steps_finish(&state->steps);
     for (size_t i = 0; i < run->scene->device_count; i++)
         buffer_add_char(begin_count(run, or_else(run->scene->devices[i]->device, 0)), '}');
     const struct lane *lane;
-    MAP_EACH (lane, run->state)
+    MAP_EACH (lane, &state->lanes)
         buffer_format(begin_count(run, lane->device),
                       ",\"model\":%" PRId64 ",\"count\":%" PRId64 ",\"first\":%" PRId64 "}",
                       lane->model, lane->numbers.count, lane->numbers.min);
-    map_free(run->state, free);
+    map_free(&state->lanes, free);
 }
 
 const struct view iteration_count_view = {
@@ -47,7 +63,7 @@ const struct view iteration_count_view = {
     .frame = VIEW_LINES,
     .kinds = {KIND_ITERATION},
     .lacks = "no device data was collected",
-    .state_size = sizeof(struct map),
-    .record = count_iteration,
+    .state_size = sizeof(struct state),
+    .record = take,
     .close = put_counts,
 };

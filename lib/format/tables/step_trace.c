@@ -19,10 +19,12 @@ struct item {
     int64_t index; /* of a reduce; ABSENT for the iteration, which so comes first */
     int64_t start_ns, duration_ns;
     int64_t time_ns, fp_start_ns, bp_end_ns, fp_bp_ns, refresh_ns, data_aug_ns;
+    bool is_step;
 };
 
 struct state {
     struct sorter by_number, by_end;
+    bool has_runs_without_model; /* they have the Model ID of steps, which then get no rows */
 };
 
 static size_t item_size(const struct item *item)
@@ -55,9 +57,11 @@ static void add(struct table_run *run, const struct record *record)
     struct item item;
     if (record->kind == KIND_ITERATION) {
         const struct iteration *const it = as_iteration(record);
-        item = (struct item){it->device,    it->model,       it->iteration,  ABSENT,
-                             it->start_ns,  it->duration_ns, it->time_ns,    it->fp_start_ns,
-                             it->bp_end_ns, it->fp_bp_ns,    it->refresh_ns, it->data_aug_ns};
+        item = (struct item){it->device,           it->model,       it->iteration,  ABSENT,
+                             it->start_ns,         it->duration_ns, it->time_ns,    it->fp_start_ns,
+                             it->bp_end_ns,        it->fp_bp_ns,    it->refresh_ns, it->data_aug_ns,
+                             iteration_is_step(it)};
+        state->has_runs_without_model |= it->model == ABSENT && !item.is_step;
     } else {
         const struct reduce *const reduce = as_reduce(record);
         item = (struct item){.device = reduce->device,
@@ -84,6 +88,8 @@ static int64_t sort_by_end(struct state *state)
     int64_t count = REDUCES_MAX, most = 0;
     for (const struct item *item; (item = sorter_peek(&state->by_number, NULL));
          sorter_pop(&state->by_number)) {
+        if (item->index == ABSENT && item->is_step && state->has_runs_without_model)
+            continue;
         if (item->index == ABSENT) {
             owner = *item;
             count = 0;
