@@ -89,6 +89,8 @@ same() {
     assert_equal "$(rows t.json iteration iteration,model,time_ns,fp_start_ns,fp_bp_ns,reduces)" \
         2,4,100000,5500,54500,1
     assert_equal "$(rows t.json task iteration)" 2
+    assert_equal "$(prof-decode t.json | prof-iter -j --model 4 | grep -c '"kind":"iteration"')" 1
+    assert_equal "$(prof-decode t.json | prof-iter -j --model 5 | grep -c '"kind":"iteration"')" 0
     assert_equal "$(prof-decode t.json | prof-iter | prof-tojson | grep -c '"Iteration 2"')" 1
 }
 

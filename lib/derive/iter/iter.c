@@ -107,7 +107,7 @@ static void on_batch(void *state, struct batch *batch)
         writer_pass(self->writer, batch);
         return;
     }
-    if (is_own_kind(kind->id) && (has_own_rule(self) || scene_has_stage(self->scene, "prof-iter")))
+    if (is_own_kind(kind->id) && (goes_by_tasks(self) || scene_has_stage(self->scene, "prof-iter")))
         return; /* they are made anew */
     const struct rows *const rows = rows_in_order(&self->order, batch);
     find_slots(self, kind);
@@ -116,8 +116,18 @@ static void on_batch(void *state, struct batch *batch)
     merge_push(&self->waiting, rows);
 }
 
+/* An iteration or a part of one that the input states, but not of the model that is asked for. */
+static bool is_of_other_model(const struct iter *self, const struct record *record)
+{
+    return is_own_kind(record->kind) && self->options.model != ABSENT &&
+           self->options.model !=
+               or_else(record_int(record, self->slots[record->kind].model), STEP_MODEL);
+}
+
 static void take_given(struct iter *self, const struct iteration *given)
 {
+    if (is_of_other_model(self, &given->head))
+        return;
     self->is_given = true;
     self->has_given_steps |= iteration_is_step(given);
     if (given->start_ns == ABSENT)
@@ -185,6 +195,8 @@ static int64_t framework_step(struct iter *self, const struct record *record, in
 static bool try_to_stamp(struct iter *self, const struct record *record, int64_t open_ns,
                          bool is_last_chance)
 {
+    if (is_of_other_model(self, record))
+        return true;
     const struct slots *const slots = &self->slots[record->kind];
     const int64_t start_ns = record_start(slots->kind, record);
     const int64_t device = record_int(record, slots->device);
