@@ -75,6 +75,18 @@ END
     assert_equal "$(prof-diff -t run.pp steps.pp)" "$(prof-diff -t steps.pp steps.pp)"
 }
 
+@test "imported runs of a model come in order among the steps" {
+    {
+        two_steps
+        echo '{"kind":"iteration","start_ns":110,"duration_ns":80,"iteration":1,"device":0,"source":"model"}'
+        echo '{"kind":"iteration","start_ns":210,"duration_ns":80,"iteration":2,"device":0,"source":"model"}'
+    } | prof-iter >run.pp
+    assert_equal "$(values iteration iteration <run.pp)" "7 1 8 2"
+    prof-synth -o run --torch 2025 >/dev/null
+    prof-export -o out run
+    prof-diff --fail-above 1% run out >/dev/null
+}
+
 @test "a run of a model in which the first step opens does not count" {
     {
         mark model_start 10 1 4

@@ -206,8 +206,12 @@ static bool try_to_stamp(struct iter *self, const struct record *record, int64_t
         put_stamped(self, record, &(struct window){.iteration = step, .model = ABSENT});
         return true;
     }
-    if (start_ns == ABSENT || is_own_kind(record->kind) ||
-        (self->is_given && record_int(record, slots->iteration) != ABSENT)) {
+    if (start_ns != ABSENT && is_own_kind(record->kind)) {
+        reorder_put(&self->output, record); /* among the steps that marks give */
+        return true;
+    }
+    const bool keeps_stamp = self->has_given_steps || (self->is_given && !self->windows.has_steps);
+    if (start_ns == ABSENT || (keeps_stamp && record_int(record, slots->iteration) != ABSENT)) {
         writer_put(self->writer, record);
         return true;
     }
