@@ -104,7 +104,7 @@ database() {
     assert_contains "$output" damaged
 }
 
-@test "Infer ID gives the iterations of each model" {
+@test "Infer ID gives the iterations of each model, under their own numbers" {
     cat >ops.csv <<'END'
 Model ID,Infer ID,Op Name,Task Type,Task Start Time(us),Task Duration(us)
 1,3,a,AI_CORE,1300,10
@@ -113,7 +113,7 @@ Model ID,Infer ID,Op Name,Task Type,Task Start Time(us),Task Duration(us)
 2,1,c,AI_CORE,1100,30
 1,3,b,AI_CORE,1310,30
 END
-    assert_equal "$(iterations ops.csv)" '1,1,70000 2,1,30000 1,2,40000'
+    assert_equal "$(iterations ops.csv)" '1,2,70000 2,1,30000 1,3,40000'
     sed -E '2,$s/^.,./4294967295,1/' ops.csv >single-ops.csv
     assert_equal "$(prof-decode -j single-ops.csv | jq -c 'select(.kind == "mark")')" ''
 }

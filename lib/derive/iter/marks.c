@@ -193,15 +193,16 @@ static int64_t put_spans(struct marks *marks, const struct open *open, const str
     return reduces;
 }
 
-static void close_open(struct marks *marks, struct lane *lane, size_t at, int64_t end_ns)
+static void close_open(struct marks *marks, struct lane *lane, size_t at, const struct mark *end)
 {
+    const int64_t end_ns = end->start_ns;
     const struct open *const open = &lane->open[at];
     const bool is_step = lane->model == STEP_MODEL;
     struct iteration iteration = iteration_blank;
     lane->closed++;
     iteration.start_ns = open->start_ns;
     iteration.duration_ns = iteration.time_ns = difference(end_ns, open->start_ns);
-    iteration.iteration = is_step ? or_else(open->index, lane->closed) : lane->closed;
+    iteration.iteration = or_else(is_step ? open->index : end->number, lane->closed);
     iteration.device = lane->device;
     iteration.model = is_step ? ABSENT : lane->model;
     iteration.fp_start_ns = open->forward_ns;
@@ -241,7 +242,7 @@ static void on_iteration_end(struct marks *marks, struct lane *lane, const struc
     abandon_overtaken(marks, lane, mark);
     if (lane->open_count) {
         lane->model_ends_due += lane->open->opening == BY_START_MARK;
-        close_open(marks, lane, 0, mark->start_ns);
+        close_open(marks, lane, 0, mark);
     }
     if (!lane->open_count) {
         add_open(marks, lane, BY_PREVIOUS_CLOSE, mark);
@@ -273,14 +274,14 @@ static void on_model_end(struct marks *marks, struct lane *lane, const struct ma
     }
     abandon_overtaken(marks, lane, mark);
     if (lane->open_count && lane->open->opening == BY_START_MARK)
-        close_open(marks, lane, 0, mark->start_ns);
+        close_open(marks, lane, 0, mark);
 }
 
 static void on_step_end(struct marks *marks, struct lane *lane, const struct mark *mark)
 {
     for (size_t at = 0; at < lane->open_count; at++) {
         if (lane->open[at].index == mark->index) {
-            close_open(marks, lane, at, mark->start_ns);
+            close_open(marks, lane, at, mark);
             return;
         }
     }
