@@ -1,4 +1,6 @@
 /* prof-diff: what changed between two runs. */
+#include <errno.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/pipeline.h"
@@ -9,15 +11,16 @@
 
 static struct words by;
 static int64_t warmup, limit = 20;
-static const char *fail_above, *threshold = "1%";
+static const char *anchor, *fail_above, *threshold = "1%";
 static bool wants_text;
 static struct writer_options encoding;
 
 static const struct flag flags[] = {
     {'b', "by", "FIELD,...", "what makes tasks the same op (default name)", .list = &by},
+    {0, "anchor", "NAME", "open a step at each op of this name or type", .text = &anchor},
     {0, "warmup", "N", "leave out each capture's first N steps", .integer = &warmup},
     {0, "threshold", "PERCENT", "a smaller change counts as none (1%)", .text = &threshold},
-    {0, "fail-above", "PERCENT", "exit with 1 if step time or op time is slower by more",
+    {0, "fail-above", "PERCENT", "exit with 1 if step, elapsed or op time is slower by more",
      .text = &fail_above},
     {'t', "text", NULL, "write tables to read, as at a terminal", .on = &wants_text},
     {'n', "limit", "N", "the most ops, and steps, in those tables (20)", .integer = &limit},
@@ -47,23 +50,108 @@ static double parse_percent(const char *flag, const char *text)
     return (double)parts / WHOLE;
 }
 
-static bool read_run(struct run_times *run, const char *path)
+/* The records of a run that the comparison needs are kept in a temporary file. */
+struct stored_run {
+    const char *path;
+    int fd;
+};
+
+/* Takes the stages up to prof-iter. */
+static struct stored_run store_run(struct pipeline *pipeline, const char *path)
+{
+    const struct stored_run run = {path, spill_open()};
+    pipeline_stage(pipeline, "prof-overlap", NULL);
+    pipeline_stage(pipeline, "prof-slice", "-k", "task,outer_task,comm_op,iteration,breakdown",
+                   NULL)
+        ->output_fd = run.fd;
+    pipeline_run(pipeline);
+    return run;
+}
+
+static struct stored_run load_run(const char *path)
 {
     struct pipeline pipeline = {0};
     pipeline_stage(&pipeline, "prof-decode", "--", path, NULL);
     pipeline_stage(&pipeline, "prof-hwts", NULL);
-    pipeline_stage(&pipeline, "prof-iter", "--quiet", NULL);
-    pipeline_stage(&pipeline, "prof-overlap", NULL);
-    const int fd = spill_open();
-    pipeline_stage(&pipeline, "prof-slice", "-k", "task,comm_op,iteration,breakdown", NULL)
-        ->output_fd = fd;
-    if (pipeline_run(&pipeline) && lseek(fd, 0, SEEK_SET) == 0) {
-        struct input input;
-        input_open_fd(&input, fd, path);
-        run_times_read(run, &input);
-        input_close(&input);
+    struct command *const iter = pipeline_stage(&pipeline, "prof-iter", "--quiet", NULL);
+    if (anchor)
+        command_add(iter, "--anchor=%s", anchor);
+    return store_run(&pipeline, path);
+}
+
+static int rewind_run(struct stored_run run)
+{
+    if (lseek(run.fd, 0, SEEK_SET) != 0)
+        fatal("cannot read a temporary file: %s", strerror(errno));
+    return run.fd;
+}
+
+static struct input open_run(struct stored_run run)
+{
+    struct input input;
+    input_open_fd(&input, rewind_run(run), run.path);
+    return input;
+}
+
+static bool has_steps(struct stored_run run)
+{
+    struct input input = open_run(run);
+    const bool has_any = stream_has_steps(&input);
+    input_close(&input);
+    return has_any;
+}
+
+/* The run itself if it has steps; else a copy with those of prof-iter --auto, if there are any. */
+static struct stored_run with_steps(struct stored_run run, struct step_work *work)
+{
+    if (!has_steps(run)) {
+        struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
+        pipeline_stage(&pipeline, "prof-iter", "--auto", NULL);
+        run = store_run(&pipeline, run.path);
     }
-    close(fd);
+    struct input input = open_run(run);
+    step_work_read(work, &input);
+    input_close(&input);
+    return run;
+}
+
+/* Gives steps to the runs that have none, if both then do like work a step. */
+static void guess_steps(struct stored_run runs[2], struct step_work *a, struct step_work *b)
+{
+    const struct stored_run guesses[2] = {with_steps(runs[0], a), with_steps(runs[1], b)};
+    const bool have_steps = step_work_covers_run(a) && step_work_covers_run(b);
+    const bool are_alike = have_steps && step_work_is_alike(a, b);
+    const bool are_used = are_alike && (warmup || !step_work_is_single_calls(a, b));
+    if (are_used || (have_steps && !are_alike))
+        diag_note("where marks are missing, steps come from prof-iter --auto: %" PRId64
+                  " in A and %" PRId64 " in B%s",
+                  a->steps, b->steps,
+                  are_used ? "" : "; they hold different ops and are not used; try --anchor");
+    for (size_t i = 0; i < 2; i++) {
+        if (guesses[i].fd != runs[i].fd)
+            close(are_used ? runs[i].fd : guesses[i].fd);
+        if (are_used)
+            runs[i] = guesses[i];
+    }
+}
+
+static bool read_runs(struct diff *diff, struct words paths)
+{
+    struct stored_run runs[2] = {load_run(paths.items[0])};
+    if (failed()) {
+        close(runs[0].fd);
+        return false;
+    }
+    runs[1] = load_run(paths.items[1]);
+    if (!failed() && !(has_steps(runs[0]) && has_steps(runs[1])))
+        guess_steps(runs, &diff->a_work, &diff->b_work);
+    for (size_t i = 0; i < 2; i++) {
+        struct input input = open_run(runs[i]);
+        if (!failed())
+            run_times_read(i ? &diff->b : &diff->a, &input);
+        input_close(&input);
+        close(runs[i].fd);
+    }
     return !failed();
 }
 
@@ -88,6 +176,32 @@ static void write_changes(struct diff *diff)
     writer_finish(writer);
 }
 
+static void apply_gate(const struct diff *diff, double allowed)
+{
+    struct buffer measures = {0};
+    const struct change *worst = NULL;
+    for (const struct change *change = diff->gated; change < diff->gated + diff->gated_count;
+         change++) {
+        const bool is_over = change->change > allowed,
+                   is_slower = text_is(change->verdict, "slower");
+        buffer_format(&measures, "%s%s %+.1f%%", measures.size ? ", " : "", change->measure->bytes,
+                      100 * change->change);
+        if (is_over && !is_slower)
+            buffer_format(&measures, " (within its noise of %.1f%%)", 100 * change->noise);
+        if (is_over && is_slower && (!worst || change->change > worst->change))
+            worst = change;
+    }
+    if (!diff->gated_count)
+        fail("--fail-above has nothing to test: the runs have no step time or op time in common");
+    else
+        diag_note("gated on %s, %s", buffer_string(&measures),
+                  diff->gated[0].per_step ? "per step" : "over the whole run");
+    if (worst)
+        fail("%s is %.1f%% slower, and --fail-above allows %s", worst->measure->bytes,
+             100 * worst->change, fail_above);
+    buffer_free(&measures);
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
@@ -109,12 +223,13 @@ int main(int argc, char **argv)
     struct diff diff = {.a = blank, .b = blank};
     diff.threshold = fmin(parse_percent("--threshold", threshold), allowed);
 
-    if (read_run(&diff.a, paths.items[0]) && read_run(&diff.b, paths.items[1]))
+    if (read_runs(&diff, paths))
         write_changes(&diff);
-    if (diff.worst_change > allowed)
-        fail("%s is %.1f%% slower, and --fail-above allows %s", diff.worst_measure->bytes,
-             100 * diff.worst_change, fail_above);
+    if (fail_above && !failed())
+        apply_gate(&diff, allowed);
     run_times_free(&diff.a);
     run_times_free(&diff.b);
+    step_work_free(&diff.a_work);
+    step_work_free(&diff.b_work);
     return program_finish();
 }

@@ -147,7 +147,8 @@ static int start_all(const struct pipeline *pipeline)
         }
         if (i + 1 < count)
             open_pipe(ends);
-        start(&children[i], command, source, i + 1 < count ? ends[1] : command->output_fd);
+        start(&children[i], command, i ? source : pipeline->input_fd,
+              i + 1 < count ? ends[1] : command->output_fd);
         close_fd(&source);
         close_fd(&ends[1]);
         source = ends[0];

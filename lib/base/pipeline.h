@@ -30,14 +30,15 @@ struct pipeline {
     struct command **commands;
     size_t count;
 
-    bool may_fail;              /* a program's failure is heard, but does not become ours */
-    bool hides_notes;           /* programs are heard only if they fail */
-    const char *remedy;         /* said if the first stage fails */
+    int input_fd;       /* for the first stage; stdin unless changed. It stays the caller's */
+    bool may_fail;      /* a program's failure is heard, but does not become ours */
+    bool hides_notes;   /* programs are heard only if they fail */
+    const char *remedy; /* said if the first stage fails */
     const char *scratch_folder; /* removed if a signal ends the run */
 };
 
 /*
- * Both take a program's name and its arguments, which are copied. The first stage reads stdin.
+ * Both take a program's name and its arguments, which are copied.
  * Sinks come last, and each gets all that the last stage writes.
  */
 struct command *pipeline_stage(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;

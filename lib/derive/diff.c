@@ -5,6 +5,9 @@
 #include "base/tally.h"
 #include "derive/pairs.h"
 
+/* Scatter does not excuse a change this large: of its own time, and of the whole. */
+static const double large_change = 0.25, large_share = 0.01;
+
 /* One thing's times in both runs. */
 struct series {
     struct tally a, b;
@@ -17,8 +20,10 @@ struct comparison {
     void *context;
     bool per_step, needs_step;
     int64_t calls_left_out;
-    struct series op_time, step_time;
+    double whole_ns; /* in A: the compute time; for single steps, the time of all steps */
+    struct series op_time, step_time, parts[RUN_PARTS];
     double op_time_squares; /* of the ops' margins, in nanoseconds of A */
+    int64_t paired_ns;      /* the part of A's op time that has such margins */
     struct sorter ops;      /* of change records */
     struct spool steps;     /* of int64_t[2] */
 };
@@ -40,11 +45,18 @@ static int64_t share_out(const struct tally *tally, int64_t among)
                         : ABSENT;
 }
 
-static const struct text *verdict_of(const struct change *change, double threshold)
+static bool is_large(const struct comparison *self, const struct change *change)
+{
+    return fabs(change->change) > large_change &&
+           fabs((double)change->delta_ns) >= large_share * self->whole_ns;
+}
+
+static const struct text *verdict_of(const struct comparison *self, const struct change *change)
 {
     if (change->a_ns == ABSENT || change->b_ns == ABSENT)
         return change->a_ns == ABSENT ? TEXT("added") : TEXT("removed");
-    if (!change->delta_ns || fabs(change->change) <= fmax(change->noise, threshold))
+    const bool is_noise = fabs(change->change) <= change->noise && !is_large(self, change);
+    if (!change->delta_ns || fabs(change->change) <= self->diff->threshold || is_noise)
         return TEXT("same");
     return change->delta_ns > 0 ? TEXT("slower") : TEXT("faster");
 }
@@ -64,7 +76,7 @@ static struct change judge(const struct comparison *self, const struct series *s
         change.noise = noise;
     }
     change.per_step = self->per_step;
-    change.verdict = verdict_of(&change, self->diff->threshold);
+    change.verdict = verdict_of(self, &change);
     return change;
 }
 
@@ -119,6 +131,15 @@ static bool find_next_op(struct comparison *self, struct op_call *op)
     return true;
 }
 
+/* Once a call is added or removed, the n-th calls differ in their work, and not by chance. */
+static bool do_calls_pair(const struct comparison *self, const struct series *calls)
+{
+    if (!self->per_step)
+        return calls->a.count == calls->b.count;
+    return (double)calls->a.count * (double)self->diff->b.step_count ==
+           (double)calls->b.count * (double)self->diff->a.step_count;
+}
+
 static void compare_op(struct comparison *self, const struct op_call *op)
 {
     struct diff *const diff = self->diff;
@@ -129,11 +150,14 @@ static void compare_op(struct comparison *self, const struct op_call *op)
             break;
         series_add(&calls, a, b);
     }
-    const double noise = pairs_margin(&calls.pairs);
+    const double noise = do_calls_pair(self, &calls) ? pairs_margin(&calls.pairs) : ABSENT_REAL;
     if (!op->is_communication) {
         tally_merge(&self->op_time.a, &calls.a);
         tally_merge(&self->op_time.b, &calls.b);
-        self->op_time_squares += isnan(noise) ? 0 : pow(noise * (double)calls.a.total, 2);
+    }
+    if (!op->is_communication && !isnan(noise)) {
+        self->op_time_squares += pow(noise * (double)calls.a.total, 2);
+        self->paired_ns = add_clamped(self->paired_ns, calls.a.total);
     }
     struct change change = judge_total(self, &calls, noise);
     change.scope = TEXT("op");
@@ -178,6 +202,7 @@ static void compare_steps(struct comparison *self)
 static void put_steps(struct comparison *self)
 {
     const double noise = pairs_margin_of_one(&self->step_time.pairs);
+    self->whole_ns = (double)self->step_time.a.total;
     int64_t place = 0;
     for (const int64_t *times; !failed() && (times = spool_peek(&self->steps));
          spool_pop(&self->steps)) {
@@ -204,25 +229,56 @@ static void put_gated(struct comparison *self, const struct text *measure, struc
 {
     struct diff *const diff = self->diff;
     put_measure(self, measure, change);
-    if (text_is(change.verdict, "slower") && change.change > diff->worst_change) {
-        diff->worst_measure = measure;
-        diff->worst_change = change.change;
-    }
+    change.measure = measure;
+    if (isfinite(change.change))
+        diff->gated[diff->gated_count++] = change;
 }
 
-static void put_parts(struct comparison *self)
+static int64_t take_span(struct spool *spans)
+{
+    if (!spans->count)
+        return ABSENT;
+    const int64_t span_ns = *(const int64_t *)spool_peek(spans);
+    spool_pop(spans);
+    return span_ns;
+}
+
+static struct change judge_elapsed(struct comparison *self)
+{
+    struct spool *const a = &self->diff->a_work.spans, *const b = &self->diff->b_work.spans;
+    struct series spans = {0};
+    while (a->count || b->count) {
+        const int64_t a_ns = take_span(a), b_ns = take_span(b);
+        series_add(&spans, a_ns, b_ns);
+    }
+    return judge_total(self, &spans, pairs_margin(&spans.pairs));
+}
+
+/* The ops that pair say little about the noise of the rest, if that is the most. */
+static double op_time_margin(const struct comparison *self)
+{
+    const int64_t total_ns = self->op_time.a.total;
+    return self->paired_ns > total_ns / 2 ? sqrt(self->op_time_squares) / (double)total_ns
+                                          : ABSENT_REAL;
+}
+
+static void compare_parts(struct comparison *self)
 {
     struct diff *const diff = self->diff;
-    struct series parts[RUN_PARTS] = {0};
     while (diff->a.parts.count || diff->b.parts.count) {
         const int64_t *const a = spool_peek(&diff->a.parts), *const b = spool_peek(&diff->b.parts);
         for (size_t i = 0; i < RUN_PARTS; i++)
-            series_add(&parts[i], a ? a[i] : ABSENT, b ? b[i] : ABSENT);
+            series_add(&self->parts[i], a ? a[i] : ABSENT, b ? b[i] : ABSENT);
         if (a)
             spool_pop(&diff->a.parts);
         if (b)
             spool_pop(&diff->b.parts);
     }
+}
+
+static void put_parts(struct comparison *self)
+{
+    const struct series *const parts = self->parts;
     const struct text *const names[] = {TEXT("compute"), TEXT("exposed_comm"), TEXT("idle")};
     for (size_t i = 0; i < RUN_PARTS; i++)
         put_measure(self, names[i],
@@ -234,8 +290,10 @@ static void put_run(struct comparison *self)
 {
     if (self->per_step)
         put_gated(self, TEXT("step_time"), judge_mean(self, &self->step_time));
-    const double noise = sqrt(self->op_time_squares) / (double)MAX(self->op_time.a.total, 1);
-    put_gated(self, TEXT("op_time"), judge_total(self, &self->op_time, noise));
+    /* Guessed steps may leave out a part of the run. With marks there are no spans. */
+    if (!self->needs_step && !self->diff->a.warmup.steps)
+        put_gated(self, TEXT("elapsed"), judge_elapsed(self));
+    put_gated(self, TEXT("op_time"), judge_total(self, &self->op_time, op_time_margin(self)));
     put_parts(self);
 }
 
@@ -244,6 +302,9 @@ void diff_run(struct diff *diff, change_taker *put, void *context)
     const int64_t a_steps = diff->a.step_count, b_steps = diff->b.step_count;
     struct comparison self = {
         .diff = diff, .put = put, .context = context, .per_step = a_steps && b_steps};
+    compare_parts(&self);
+    self.whole_ns =
+        (double)self.parts[PART_COMPUTE].a.total / (double)(self.per_step ? a_steps : 1);
     /* What runs once would weigh more in the shorter run. */
     self.needs_step = self.per_step && a_steps != b_steps;
     if (!self.per_step && (a_steps || b_steps))

@@ -3,14 +3,16 @@
 #define DERIVE_DIFF_H
 
 #include "derive/run_times.h"
+#include "derive/step_work.h"
 
 struct diff {
-    struct run_times a, b; /* both read, with the same keys */
-    double threshold;      /* a smaller change is `same`, however sure it is */
+    struct run_times a, b;           /* both read, with the same keys */
+    double threshold;                /* a smaller change is `same`, however sure it is */
+    struct step_work a_work, b_work; /* read only if a run has no marks */
 
-    /* Set by diff_run(): of step_time and op_time, the one that is `slower` by more, if any. */
-    const struct text *worst_measure;
-    double worst_change;
+    /* Set by diff_run(): those of step_time, elapsed and op_time that have a `change`. */
+    struct change gated[3];
+    size_t gated_count;
 };
 
 typedef void change_taker(void *context, const struct change *change);

@@ -72,3 +72,78 @@ steps() {
     refuses 1 "missing" prof-diff "$(sample)" missing
     refuses 1 "no field 'nmae'" prof-diff --by nmae "$(sample)" calls
 }
+
+# ops COUNT PITCH_US NAME:US...: those ops so many times over, with a start every PITCH_US.
+ops() {
+    jq -nc --argjson count "$1" --argjson pitch "$2" '
+        [range($count) as $_ | $ARGS.positional[] | split(":")] | to_entries[] |
+        {kind: "task", device: 0, name: .value[0], start_ns: ((.key + 1) * $pitch * 1000),
+         duration_ns: (.value[1] | tonumber * 1000)}' --args "${@:3}"
+}
+
+# measure NAME FIELDS ARGUMENT...: those fields of one of the run's measures.
+measure() {
+    prof-diff -j "${@:3}" 2>/dev/null | jq -c "select(.measure == \"$1\") | [$2]"
+}
+
+@test "without marks, steps are found from the period, and the gate says what it tested" {
+    ops 6 100 a:10 b:20 c:30 >before
+    ops 9 100 a:10 b:20 c:30 >longer
+    ops 6 200 a:10 b:20 c:30 >slow
+    run -0 prof-diff -t --fail-above 3% before longer
+    assert_contains "$output" "prof-iter --auto: 6 in A and 9 in B"
+    [[ $output =~ gated\ on\ step_time.*op_time\ \+0.0%,\ per\ step ]]
+    assert_equal "$(measure op_time '.a_ns, .b_ns' --warmup 2 before - <longer)" "[60000,60000]"
+    assert_equal "$(measure compute '.a_ns, .b_ns' before longer)" "[60000,60000]"
+    refuses 1 "% slower, and --fail-above allows 3%" prof-diff -t --fail-above 3% before slow
+    assert_equal "$(measure step_time .verdict before slow)" '["slower"]'
+}
+
+@test "a run without a period that takes twice as long fails the gate" {
+    ops 1 100 a:10 b:10 c:10 d:10 >before
+    ops 1 200 a:10 b:10 c:10 d:10 >slow
+    assert_equal "$(measure elapsed '.a_ns, .b_ns' before slow)" "[310000,610000]"
+    refuses 1 "elapsed is 96.8% slower" prof-diff -t --fail-above 3% before slow
+    prof-diff --fail-above 3% slow before >/dev/null
+}
+
+@test "one stall that doubles the run is not noise" {
+    steps 1000 1000 1000 1000 1000 1000 >a
+    steps 1000 1000 7000 1000 1000 1000 >stalled
+    refuses 1 "step_time is 100.0% slower" prof-diff -t --fail-above 3% a stalled
+    assert_equal "$(changes step .step a stalled)" 3
+}
+
+@test "periods that hold different work are not compared, and ops that do not match give no margin" {
+    ops 30 100 add:10 >three_calls
+    ops 10 100 fused_add:20 >one_call
+    assert_equal "$(measure op_time '.a_ns, .b_ns, .per_step, .noise, .verdict' three_calls one_call)" \
+        '[300000,200000,false,null,"faster"]'
+    ops 12 100 a:10 b:10 >short_period
+    ops 6 100 a:10 b:10 a:10 b:10 c:1 >long_period
+    run -0 prof-diff -t short_period long_period
+    assert_contains "$output" "hold different ops"
+    assert_contains "$output" "whole run"
+}
+
+@test "--anchor cuts both runs into steps" {
+    ops 4 100 first:10 a:10 >before
+    ops 8 100 first:10 b:5 c:10 >after
+    assert_equal "$(measure op_time '.a_ns, .b_ns, .per_step' --anchor first before after)" \
+        "[20000,25000,true]"
+    refuses 1 "no task has the name or op type 'a'" prof-diff --anchor a before after
+}
+
+@test "an added call is a change, though it puts the later calls out of step" {
+    { steps 9000000 && ops 1 1000 mm:1 mm:100 mm:1 mm:100 mm:1 mm:100; } >before
+    { steps 9000000 && ops 1 1000 mm:20 mm:1 mm:100 mm:1 mm:100 mm:1 mm:100; } >after
+    assert_equal "$(changes op '.verdict, .delta_ns' before after)" "slower 20000"
+    refuses 1 "op_time is 6.6% slower" prof-diff -t --fail-above 3% before after
+}
+
+@test "a loop of one op is compared per call only if the runs differ in length" {
+    ops 6 100 mm:10 >six
+    ops 9 100 mm:10 >nine
+    assert_equal "$(measure op_time '.a_ns, .b_ns' six six)" "[60000,60000]"
+    assert_equal "$(measure op_time '.a_ns, .b_ns' six nine)" "[10000,10000]"
+}
