@@ -62,7 +62,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(call objects,lib/*/*.c lib/*/*/*.c)
+$(LIBRARY): $(call objects,$(sort $(shell find lib -name '*.c')))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -1,9 +1,9 @@
 /* prof-advise: what to fix, worst first. */
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/advise.h"
-#include "format/advice_text.h"
+#include "cli/program.h"
+#include "derive/advise/advise.h"
+#include "format/text/advice_text.h"
 
 static struct writer_options encoding;
 static struct advise_options options;

@@ -1,9 +1,9 @@
 /* prof-comm: where the time of communication went, and what crossed which link. */
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/comm.h"
-#include "format/comm_json.h"
+#include "cli/program.h"
+#include "derive/comm/comm.h"
+#include "format/msprof/comm_json.h"
 
 static struct writer_options encoding;
 static struct comm_options options;

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/program.h"
-#include "format/plain_csv.h"
-#include "format/vendor_csv.h"
+#include "cli/program.h"
+#include "format/msprof/vendor_csv.h"
+#include "format/table/plain_csv.h"
 
 static struct plain_csv_options plain;
 static struct vendor_csv_options vendor;

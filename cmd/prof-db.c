@@ -1,8 +1,8 @@
 /* prof-db: msprof's SQLite database. */
 #include <unistd.h>
 
-#include "base/program.h"
-#include "format/vendor_db.h"
+#include "cli/program.h"
+#include "format/db/vendor_db.h"
 
 static struct vendor_db_options options;
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "decode/list.h"
 
 static struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT},

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/pipeline.h"
-#include "base/program.h"
-#include "base/spill.h"
-#include "derive/diff.h"
-#include "format/diff_text.h"
+#include "base/spill/spill.h"
+#include "cli/pipeline.h"
+#include "cli/program.h"
+#include "derive/diff/diff.h"
+#include "format/text/diff_text.h"
 
 static struct words by;
 static int64_t warmup, limit = 20;

@@ -1,5 +1,5 @@
 /* prof-export: a capture in, msprof's tables, timeline and database out. */
-#include "base/program.h"
+#include "cli/program.h"
 #include "front/export.h"
 
 static const char *output = "prof-out";

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/io/output.h"
 #include "base/json.h"
 #include "base/map.h"
-#include "base/output.h"
-#include "base/program.h"
-#include "base/spill.h"
-#include "front/hiprof.h"
+#include "base/spill/spill.h"
+#include "cli/program.h"
+#include "front/hiprof/hiprof.h"
 
 #define VENDOR_DATA "/usr/local/Ascend/toolkit/tools/profiler/profiler_data"
 

@@ -2,11 +2,11 @@
 #include <libgen.h>
 #include <unistd.h>
 
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "base/program.h"
-#include "derive/digest.h"
-#include "format/report.h"
+#include "cli/program.h"
+#include "derive/html/digest.h"
+#include "format/html/report.h"
 
 static const char *path, *title;
 static bool wants_index;

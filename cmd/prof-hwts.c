@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/join.h"
+#include "cli/program.h"
+#include "derive/hwts/join.h"
 
 static struct writer_options encoding;
 

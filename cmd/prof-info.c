@@ -1,10 +1,10 @@
 /* prof-info: what is in a capture, and whether it is whole. */
 #include <unistd.h>
 
-#include "base/output.h"
-#include "base/program.h"
-#include "derive/survey.h"
-#include "format/overview_text.h"
+#include "base/io/output.h"
+#include "cli/program.h"
+#include "derive/info/survey.h"
+#include "format/text/overview_text.h"
 #include "front/export.h"
 
 static struct writer_options encoding;

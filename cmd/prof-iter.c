@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/iter.h"
+#include "cli/program.h"
+#include "derive/iter/iter.h"
 
 static struct writer_options encoding;
 static struct iter_options options = {.model = ABSENT};

@@ -1,6 +1,6 @@
 /* prof-msprof: msprof's command lines, over the filters. */
 #include "base/memory.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "front/msprof/commands.h"
 #include "front/msprof/reply.h"
 

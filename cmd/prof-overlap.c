@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/overlap.h"
+#include "cli/program.h"
+#include "derive/overlap/overlap.h"
 
 static struct writer_options encoding;
 static struct overlap_options options;

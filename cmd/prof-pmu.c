@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/metrics.h"
+#include "cli/program.h"
+#include "derive/pmu/metrics.h"
 
 static struct writer_options encoding;
 static bool by_log;

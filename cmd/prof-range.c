@@ -1,9 +1,9 @@
 /* prof-range: the range that each task was launched in. */
 #include <unistd.h>
 
-#include "base/program.h"
 #include "base/regexp.h"
-#include "derive/enclosure.h"
+#include "cli/program.h"
+#include "derive/range/enclosure.h"
 
 static struct enclosure_options options = {.kind = "user_range"};
 static const char *pattern;

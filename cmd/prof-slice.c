@@ -1,10 +1,10 @@
 /* prof-slice: a part of a stream, as a stream or as timelines that a viewer can open. */
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/selection.h"
-#include "format/reports.h"
-#include "format/timeline.h"
+#include "cli/program.h"
+#include "derive/slice/selection.h"
+#include "format/timeline/reports.h"
+#include "format/timeline/timeline.h"
 
 static struct criteria criteria;
 static struct words numbers[SELECTORS], wheres;

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/sorting.h"
+#include "cli/program.h"
+#include "derive/sort/sorting.h"
 
 static struct sorting_options options = {.limit = INT64_MAX};
 static struct words ascending, descending;

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "base/program.h"
-#include "derive/statistics.h"
+#include "cli/program.h"
+#include "derive/stat/statistics.h"
 
 static struct statistics_options options;
 static struct writer_options writing;

@@ -1,12 +1,12 @@
 /* prof-tojson: a timeline in the Chrome trace format, or a table in JSON. */
 #include <unistd.h>
 
-#include "base/program.h"
-#include "format/plain_csv.h"
-#include "format/query.h"
-#include "format/timeline.h"
-#include "format/vendor_csv.h"
-#include "format/view.h"
+#include "cli/program.h"
+#include "format/hiprof/view.h"
+#include "format/msprof/query/query.h"
+#include "format/msprof/vendor_csv.h"
+#include "format/table/plain_csv.h"
+#include "format/timeline/timeline.h"
 
 static struct timeline_options options;
 static struct plain_csv_options plain = {.style = SHEET_JSON};

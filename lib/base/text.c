@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/spill.h"
+#include "base/spill/spill.h"
 #include "base/utf8.h"
 
 enum {

@@ -3,16 +3,16 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "decode/archive.h"
-#include "decode/folder_info.h"
-#include "decode/gunzip.h"
-#include "decode/job_names.h"
-#include "decode/operands.h"
-#include "decode/repeats.h"
-#include "decode/timeline/timeline.h"
-#include "decode/unread.h"
+#include "decode/files/archive.h"
+#include "decode/files/gunzip.h"
+#include "decode/import/timeline/timeline.h"
+#include "decode/layout/folder_info.h"
+#include "decode/layout/job_names.h"
+#include "decode/layout/operands.h"
+#include "decode/layout/repeats.h"
+#include "decode/layout/unread.h"
+#include "stream/codec/unzstd.h"
 #include "stream/stage.h"
-#include "stream/unzstd.h"
 
 struct job {
     const struct decode_options *options;

@@ -9,9 +9,9 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/expected_files.h"
-#include "decode/folder_info.h"
-#include "decode/slices.h"
+#include "decode/layout/expected_files.h"
+#include "decode/layout/folder_info.h"
+#include "decode/raw/slices.h"
 
 enum { RELEASE_RECORDS = 8192, SKIPPED_TYPES_MAX = 64 };
 

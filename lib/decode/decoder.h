@@ -6,11 +6,11 @@
 #ifndef DECODE_DECODER_H
 #define DECODE_DECODER_H
 
-#include "decode/chip.h"
-#include "decode/clock.h"
 #include "decode/decode.h"
-#include "decode/metadata.h"
-#include "decode/names.h"
+#include "decode/files/metadata.h"
+#include "decode/raw/chip.h"
+#include "decode/raw/clock.h"
+#include "decode/raw/names.h"
 #include "stream/reorder.h"
 
 enum side_type { ON_HOST = 1, ON_DEVICE = 2 };

@@ -2,8 +2,8 @@
 #ifndef FRONT_EXPORT_H
 #define FRONT_EXPORT_H
 
-#include "base/pipeline.h"
 #include "base/words.h"
+#include "cli/pipeline.h"
 
 /* Adds the stages that make all derived records from the captures. */
 void export_derive(struct pipeline *pipeline, struct words captures);

@@ -8,7 +8,7 @@
 #define STREAM_MERGE_H
 
 #include "base/memory.h"
-#include "base/spool.h"
+#include "base/spill/spool.h"
 #include "stream/rows.h"
 
 struct merge_queue {

@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <zstd.h>
 
-#include "base/encoding.h"
+#include "base/io/encoding.h"
 #include "base/memory.h"
-#include "stream/frame.h"
-#include "stream/ndjson.h"
-#include "stream/unzstd.h"
+#include "stream/codec/frame.h"
+#include "stream/codec/ndjson.h"
+#include "stream/codec/unzstd.h"
 
 enum { LAYERS_MAX = 3 };
 

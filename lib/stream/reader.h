@@ -8,7 +8,7 @@
 #ifndef STREAM_READER_H
 #define STREAM_READER_H
 
-#include "base/input.h"
+#include "base/io/input.h"
 #include "stream/values.h"
 
 /* Records of one kind. It is valid until the next call of reader_next(). */

@@ -6,7 +6,7 @@
 #include "stream/reorder.h"
 
 #include "base/memory.h"
-#include "base/sorter.h"
+#include "base/spill/sorter.h"
 
 enum {
     STEP_RECORDS = 4 * ROWS_MAX,

@@ -6,7 +6,7 @@
 #ifndef STREAM_REORDER_H
 #define STREAM_REORDER_H
 
-#include "base/sorter.h"
+#include "base/spill/sorter.h"
 #include "stream/writer.h"
 
 /* All private. */

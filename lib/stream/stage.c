@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "stream/frame.h"
+#include "stream/codec/frame.h"
 
 enum capture_state { NO_CAPTURE, ANNOUNCED, OPEN, PASSED_ON };
 

@@ -4,10 +4,10 @@
 #include <zstd.h>
 
 #include "base/bytes.h"
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "stream/frame.h"
-#include "stream/ndjson.h"
+#include "stream/codec/frame.h"
+#include "stream/codec/ndjson.h"
 
 enum { WAITING_MAX_BYTES = 8 << 20 };
 

@@ -1,7 +1,7 @@
 /* Stands in for the library's own kind.o, to reach a table that no program ever shrinks. */
 #include "stream/kind.c" /* NOLINT(bugprone-suspicious-include) */
 
-#include "derive/raw_counters.h"
+#include "derive/common/raw_counters.h"
 #include "harness.h"
 
 static uint32_t kept_kinds, kept_fields[KINDS_MAX];

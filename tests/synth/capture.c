@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "parts.h"
 #include "task.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "job.h"
 #include "parts.h"
 

@@ -10,7 +10,7 @@
  */
 #include <stdio.h>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "parts.h"
 
 enum {

@@ -9,7 +9,7 @@
 #ifndef SYNTH_PARTS_H
 #define SYNTH_PARTS_H
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "task.h"
 
 enum phase { STEP_BEGINS, FORWARD_BEGINS, BACKWARD_LAYER_ENDS, BACKWARD_ENDS, STEP_ENDS };

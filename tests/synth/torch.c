@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "parts.h"
 
 #define US(n) ((n)*NS_PER_US)

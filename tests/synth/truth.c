@@ -1,6 +1,6 @@
 /* What was planted, as NDJSON. */
+#include "base/io/output.h"
 #include "base/json.h"
-#include "base/output.h"
 #include "basics.h"
 
 static struct output output;

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "derive/join/batches.h"
+#include "derive/hwts/batches.h"
 
 enum { FLIP = -1, DESTROY = -2, STOP = -3 };
 

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "decode/clock.h"
+#include "decode/raw/clock.h"
 
 TEST(ticks_convert_exactly_and_are_floored)
 {

@@ -1,7 +1,7 @@
 #include "support/streams.h"
 #include "support/unit.h"
 
-#include "derive/condition.h"
+#include "derive/slice/condition.h"
 
 struct trial {
     struct condition *condition;

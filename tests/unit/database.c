@@ -5,8 +5,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include "format/database.h"
-#include "format/table_pages.h"
+#include "format/db/database.h"
+#include "format/db/table_pages.h"
 
 #define COLUMNS "a INTEGER, b NUMERIC, c REAL, d INTEGER"
 

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "base/io/input.h"
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "base/spill.h"
+#include "base/spill/spill.h"
 
 TEST(a_file_appears_when_it_is_closed_and_a_failure_leaves_the_old_one)
 {

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "derive/groups.h"
+#include "derive/common/groups.h"
 
 static double random_number(void)
 {

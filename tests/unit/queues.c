@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "base/sorter.h"
+#include "base/spill/sorter.h"
 
 struct item {
     int64_t key, tie, arrival;

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "derive/ranking.h"
+#include "derive/sort/ranking.h"
 #include "support/streams.h"
 
 enum { RECORDS = 6000 };

@@ -3,7 +3,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "stream/frame_layout.h"
+#include "stream/codec/frame_layout.h"
 
 static const char SAMPLE[] =
     "{\"kind\":\"capture\",\"origin\":\"17\"}\n"

@@ -6,7 +6,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "stream/frame.h"
+#include "stream/codec/frame.h"
 
 static const char *lines_of_file(const char *path)
 {

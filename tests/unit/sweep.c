@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "derive/sweep.h"
+#include "derive/overlap/sweep.h"
 
 enum { HORIZON = 400 };
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/layout.h"
+#include "decode/layout/layout.h"
 #include "decode/operator/replays.h"
 
 enum { INFO_MAX = 64 << 10 };

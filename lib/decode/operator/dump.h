@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "decode/decoder.h"
-#include "stream/event.h"
+#include "model/event.h"
 
 struct ticks {
     uint64_t start, end; /* 0 where the log has none */

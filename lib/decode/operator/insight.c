@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/layout.h"
-#include "decode/timeline/timeline.h"
-#include "stream/event.h"
-#include "stream/insight.h"
+#include "decode/import/timeline/timeline.h"
+#include "decode/layout/layout.h"
+#include "model/event.h"
+#include "model/insight.h"
 
 enum { SOURCE_PATH_SIZE = 4096, BASICS_MAX = 4 << 20 };
 

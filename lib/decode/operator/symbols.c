@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/spill.h"
+#include "base/spill/spill.h"
 #include "base/text.h"
 
 enum { OBJECT_FD = 3, CHAIN_MAX = 64 << 10 };

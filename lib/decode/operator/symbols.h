@@ -3,7 +3,7 @@
 #define DECODE_OPERATOR_SYMBOLS_H
 
 #include "base/map.h"
-#include "decode/node.h"
+#include "decode/files/node.h"
 
 /*
  * Gives each key of `stacks` the inline chain at key - base in the object, as a text with a

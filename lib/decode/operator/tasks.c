@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/families/hccl.h"
+#include "decode/families/host/hccl.h"
 #include "decode/operator/dump.h"
 
 enum { AI_CORE = 0, AI_CPU = 1, LAST_CORE_TYPE_OF_950 = 2, TASKS_MAX = 1 << 18 };

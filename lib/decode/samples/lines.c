@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/slices.h"
+#include "decode/raw/slices.h"
 
 enum { LINE_MAX_SIZE = 32 << 10 };
 

@@ -1,12 +1,12 @@
 /* How much of the NPU's memory is in use: in all, by module, and by op. */
 #include "base/memory.h"
-#include "decode/families/host.h"
+#include "decode/families/host/host.h"
 #include "decode/samples/sample.h"
 
 static const struct number_name scopes[] = {{0, "APP"}, {1, "Device"}, {0, NULL}};
 
 static const struct number_name modules[] = {
-#include "stream/modules.def"
+#include "model/modules.def"
     {0, NULL}};
 
 static bool add_up(struct source *source, const uint8_t *raw, void *record)

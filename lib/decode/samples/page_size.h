@@ -2,7 +2,7 @@
 #ifndef DECODE_SAMPLES_PAGE_SIZE_H
 #define DECODE_SAMPLES_PAGE_SIZE_H
 
-#include "decode/family.h"
+#include "decode/raw/family.h"
 
 /*
  * The `start` of a family that has pages. On the host, it sets the capture's page_bytes: from the

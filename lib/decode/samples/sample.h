@@ -13,7 +13,7 @@
 #ifndef DECODE_SAMPLES_SAMPLE_H
 #define DECODE_SAMPLES_SAMPLE_H
 
-#include "decode/families/device.h"
+#include "decode/families/device/device.h"
 
 /* Descriptions leave out what they do not need. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"

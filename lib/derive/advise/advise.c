@@ -1,4 +1,4 @@
-#include "derive/advise.h"
+#include "derive/advise/advise.h"
 
 #include "base/memory.h"
 #include "derive/advise/device.h"
@@ -6,9 +6,9 @@
 #include "derive/advise/kernels.h"
 #include "derive/advise/links.h"
 #include "derive/advise/waits.h"
-#include "derive/rank_list.h"
-#include "stream/iteration.h"
-#include "stream/task.h"
+#include "model/iteration.h"
+#include "model/rank_list.h"
+#include "model/task.h"
 
 struct adviser {
     const struct advise_options *options;

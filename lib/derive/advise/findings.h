@@ -3,8 +3,8 @@
 #define DERIVE_ADVISE_FINDINGS_H
 
 #include "base/readable.h"
-#include "base/sorter.h"
-#include "derive/advise.h"
+#include "base/spill/sorter.h"
+#include "derive/advise/advise.h"
 
 /* Set the limits to begin. */
 struct findings {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/rank_list.h"
+#include "model/rank_list.h"
 
 #define UNDATED INT64_MAX /* such a member comes last, and joins a job that lacks its rank */
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "stream/task.h"
+#include "model/task.h"
 
 enum { SUMS_MAX = 8192, NAMED_MAX = 5 };
 

@@ -1,4 +1,4 @@
-#include "derive/comm.h"
+#include "derive/comm/comm.h"
 
 #include <inttypes.h>
 
@@ -6,8 +6,8 @@
 #include "derive/comm/ops.h"
 #include "derive/comm/path.h"
 #include "derive/comm/ranks.h"
+#include "model/task.h"
 #include "stream/merge.h"
-#include "stream/task.h"
 
 struct comm {
     const struct comm_options *options;

@@ -1,6 +1,6 @@
 #include "derive/comm/ops.h"
 
-#include "derive/transfer.h"
+#include "derive/common/transfer.h"
 
 enum { OPEN_OPS_MAX = 4096, OPEN_ITERATIONS_MAX = 32 };
 

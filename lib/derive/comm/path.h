@@ -6,7 +6,7 @@
 #ifndef DERIVE_COMM_PATH_H
 #define DERIVE_COMM_PATH_H
 
-#include "base/sorter.h"
+#include "base/spill/sorter.h"
 #include "derive/comm/outlet.h"
 
 struct path_end {

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "derive/comm/collectives.h"
-#include "derive/rank_list.h"
+#include "model/rank_list.h"
 
 enum { CAPTURES_MAX = 1 << 17 };
 

@@ -5,8 +5,8 @@
 #ifndef DERIVE_COMM_RANKS_H
 #define DERIVE_COMM_RANKS_H
 
-#include "base/sorter.h"
-#include "stream/iteration.h"
+#include "base/spill/sorter.h"
+#include "model/iteration.h"
 #include "stream/scene.h"
 #include "stream/writer.h"
 

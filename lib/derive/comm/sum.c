@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "derive/transfer.h"
+#include "derive/common/transfer.h"
 
 /* Past so many distinct sizes, further ones are rounded down to their leading bits. */
 enum { SIZES_MAX = 8 << 10, SIZE_BITS = 5, PAIRS_MAX = 128 << 10 };

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "derive/iter/period.h"
-#include "stream/iteration.h"
+#include "model/iteration.h"
+#include "model/task.h"
 #include "stream/scene.h"
-#include "stream/task.h"
 
 /* A period is settled before the end once so many ops have shown it so often. */
 enum { ENOUGH_OPS = 64 << 10, ENOUGH_REPEATS = 12, STREAMS_MAX = 1 << 17 };

@@ -2,14 +2,14 @@
  * A record's iteration is known only when that has closed, so timed records wait here for about
  * one iteration. Those of a device that is announced to have no marks do not wait.
  */
-#include "derive/iter.h"
+#include "derive/iter/iter.h"
 
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "derive/iter/anchors.h"
 #include "derive/iter/marks.h"
-#include "stream/iteration.h"
+#include "model/iteration.h"
 #include "stream/merge.h"
 
 enum { RECORDS_PER_WATERMARK = 4 * ROWS_MAX };

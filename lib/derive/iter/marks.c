@@ -5,7 +5,7 @@
 #include "derive/iter/marks.h"
 
 #include "base/memory.h"
-#include "stream/iteration.h"
+#include "model/iteration.h"
 
 enum { LANES_MAX = 4096, OPEN_MAX = 8, SPANS_MAX = 16384 };
 

@@ -1,7 +1,7 @@
 #include "derive/iter/windows.h"
 
 #include "base/memory.h"
-#include "stream/iteration.h"
+#include "model/iteration.h"
 
 void windows_announce(struct windows *windows, int64_t device, int64_t model, int64_t time_ns)
 {

@@ -10,7 +10,7 @@
 #define DERIVE_ITER_WINDOWS_H
 
 #include "base/map.h"
-#include "base/spool.h"
+#include "base/spill/spool.h"
 #include "stream/record.h"
 
 /* An iteration holds the times with from_ns <= time < to_ns. */

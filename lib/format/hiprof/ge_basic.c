@@ -1,7 +1,7 @@
 /* hiprof_ge_basic: a row for each op of a graph, from a job's own table or else from the tasks. */
-#include "format/table.h"
-#include "format/tables/task_cells.h"
-#include "stream/task.h"
+#include "format/msprof/tables/table.h"
+#include "format/msprof/tables/task_cells.h"
+#include "model/task.h"
 
 /* Tasks of a graph are listed once; past this many, their repeats are listed too. */
 enum { REMEMBERED_MAX = 1 << 18 };

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "format/hiprof/clock.h"
-#include "format/view.h"
-#include "stream/iteration.h"
+#include "format/hiprof/view.h"
+#include "model/iteration.h"
 
 struct span {
     const char *category;

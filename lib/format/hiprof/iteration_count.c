@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "base/tally.h"
-#include "format/view.h"
-#include "stream/iteration.h"
+#include "format/hiprof/view.h"
+#include "model/iteration.h"
 
 struct lane {
     int64_t device, model;

@@ -1,10 +1,10 @@
 /* hiprof.sh's tables of ops and tasks. Times are microseconds, on the device's own clock. */
 #include "base/memory.h"
 #include "format/hiprof/clock.h"
-#include "format/table.h"
-#include "format/tables/groups.h"
-#include "format/tables/task_cells.h"
-#include "stream/task.h"
+#include "format/msprof/tables/groups.h"
+#include "format/msprof/tables/table.h"
+#include "format/msprof/tables/task_cells.h"
+#include "model/task.h"
 
 static void cell_own_time(struct table_run *run, const struct task *task, int64_t ns)
 {

@@ -1,6 +1,6 @@
 /* The tables of --export_dp. Timestamps are whole microseconds on the device's own clock. */
 #include "format/hiprof/clock.h"
-#include "format/table.h"
+#include "format/msprof/tables/table.h"
 
 static void cell_timestamp(struct table_run *run, int64_t device, int64_t ns)
 {

@@ -7,8 +7,8 @@
 
 #include "base/json.h"
 #include "format/hiprof/trace_steps.h"
-#include "format/table.h"
-#include "format/view.h"
+#include "format/hiprof/view.h"
+#include "format/msprof/tables/table.h"
 
 static void put_wall_time(struct buffer *out, const char *key, const struct scene *scene,
                           int64_t ns)

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "base/spool.h"
+#include "base/spill/spool.h"
 #include "format/hiprof/clock.h"
-#include "format/view.h"
-#include "stream/task.h"
+#include "format/hiprof/view.h"
+#include "model/task.h"
 
 static void put_hwts_task(struct view_run *run, const struct record *record)
 {

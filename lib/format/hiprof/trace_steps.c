@@ -1,8 +1,8 @@
 #include "format/hiprof/trace_steps.h"
 
 #include "base/memory.h"
-#include "base/spool.h"
-#include "stream/iteration.h"
+#include "base/spill/spool.h"
+#include "model/iteration.h"
 
 /* One model on one device. */
 struct lane {

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "format/hiprof/trace_steps.h"
-#include "format/table.h"
-#include "format/view.h"
+#include "format/hiprof/view.h"
+#include "format/msprof/tables/table.h"
 
 enum { TID_ITERATION, TID_PASSES, TID_REDUCES };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "base/memory.h"
 #include "front/export.h"
 #include "front/msprof/commands.h"

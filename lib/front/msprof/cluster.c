@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/spill.h"
-#include "format/vendor.h"
+#include "base/spill/spill.h"
+#include "format/msprof/vendor.h"
 
 #define REPORT_KINDS "comm_time,comm_link,comm_size,comm_matrix,iteration,breakdown"
 

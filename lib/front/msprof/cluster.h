@@ -2,7 +2,7 @@
 #ifndef FRONT_MSPROF_CLUSTER_H
 #define FRONT_MSPROF_CLUSTER_H
 
-#include "format/query.h"
+#include "format/msprof/query/query.h"
 #include "front/msprof/site.h"
 
 struct cluster {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "base/memory.h"
 #include "front/msprof/cluster.h"
 #include "front/msprof/publish.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "format/vendor.h"
+#include "format/msprof/vendor.h"
 #include "front/msprof/commands.h"
 #include "front/msprof/models.h"
 #include "front/msprof/reply.h"

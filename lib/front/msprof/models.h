@@ -2,7 +2,7 @@
 #ifndef FRONT_MSPROF_MODELS_H
 #define FRONT_MSPROF_MODELS_H
 
-#include "stream/overview.h"
+#include "model/overview.h"
 
 /* Those of the folder's device that have marks and ran ops, and its steps. */
 static inline bool folder_lists_model(const struct folder_info *folder,

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/folder.h"
-#include "base/input.h"
+#include "base/io/folder.h"
+#include "base/io/input.h"
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "format/vendor.h"
+#include "format/msprof/vendor.h"
 #include "front/msprof/store.h"
 
 #define STAMP_FORMAT "%Y%m%d%H%M%S"

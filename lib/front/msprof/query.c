@@ -1,10 +1,10 @@
 /* The table of models and iterations, laid out as scripts that read msprof's expect it. */
 #include <inttypes.h>
 
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "format/aligned.h"
-#include "format/vendor.h"
+#include "format/msprof/vendor.h"
+#include "format/table/aligned.h"
 #include "front/msprof/commands.h"
 #include "front/msprof/models.h"
 

@@ -1,9 +1,9 @@
 #include "front/msprof/reply.h"
 
+#include "base/io/output.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/output.h"
 
 void reply_key(struct buffer *json, const char *key)
 {

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "base/memory.h"
-#include "base/spill.h"
+#include "base/spill/spill.h"
 #include "front/export.h"
 #include "front/msprof/store.h"
 

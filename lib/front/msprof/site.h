@@ -2,8 +2,8 @@
 #ifndef FRONT_MSPROF_SITE_H
 #define FRONT_MSPROF_SITE_H
 
-#include "base/pipeline.h"
-#include "stream/overview.h"
+#include "cli/pipeline.h"
+#include "model/overview.h"
 #include "stream/stage.h"
 
 struct site {

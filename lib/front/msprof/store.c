@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
+#include "base/io/output.h"
 #include "base/memory.h"
-#include "base/output.h"
 #include "front/export.h"
 
 #define STORE_FOLDER "profpipe"

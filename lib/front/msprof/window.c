@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "format/vendor.h"
+#include "format/msprof/vendor.h"
 
 enum { MODEL_LIST_MAX = 200 };
 

@@ -1,7 +1,7 @@
 /* Frames and NDJSON. Checksums are mended, or no changed frame would get as far as its decoder. */
 #include "../harness.h"
 #include "base/memory.h"
-#include "stream/frame_layout.h"
+#include "stream/codec/frame_layout.h"
 
 void target_start(void)
 {

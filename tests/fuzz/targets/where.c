@@ -1,7 +1,7 @@
 /* The expressions of --where, held against every record of the stream in `records`. */
 #include "../harness.h"
 #include "base/memory.h"
-#include "derive/condition.h"
+#include "derive/slice/condition.h"
 #include "stream/stage.h"
 
 struct trial {

@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "base/memory.h"
-#include "base/spill.h"
+#include "base/spill/spill.h"
 #include "unit.h"
 
 struct feed {

@@ -1,0 +1,42 @@
+/*
+ * The arrows (flows) that lead from the host to a slice on a device. An arrow's two ends share an
+ * id, and its finish is at the start of the slice, on that slice's lane. The ends may come in
+ * either order, since the clocks disagree. A zeroed one is empty and ready.
+ */
+#ifndef DECODE_IMPORT_TIMELINE_ARROWS_H
+#define DECODE_IMPORT_TIMELINE_ARROWS_H
+
+#include "model/torch.h"
+
+enum arrow_sort { FROM_CALL, FROM_TORCH_OP, FROM_RANGE, NO_ARROW };
+
+struct arrow_start {
+    int64_t time_ns, thread;
+    struct torch_origin origin;
+    const struct text *range_type, *range_domain; /* only FROM_RANGE */
+};
+
+/* When `newer` is full it replaces `older`, so ends that are never asked for do not pile up. */
+struct recent_ends {
+    struct map newer, older;
+};
+
+struct arrows {
+    struct recent_ends starts, finishes;
+};
+
+enum arrow_sort arrow_sort_of(const struct event *end);
+
+void arrows_add_start(struct arrows *arrows, const struct event *end, struct arrow_start start);
+void arrows_add_finish(struct arrows *arrows, const struct event *end);
+
+/* Stands for the lane and the start of a slice. */
+uint64_t arrow_target(const struct event *slice);
+
+/* Finds and forgets the arrow of that sort to the target. Returns false if there is none. */
+bool arrows_take(struct arrows *arrows, uint64_t target, enum arrow_sort sort,
+                 struct arrow_start *start);
+
+void arrows_free(struct arrows *arrows);
+
+#endif

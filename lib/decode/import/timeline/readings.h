@@ -1,0 +1,83 @@
+/* What a timeline's slices are in the terms of other kinds. readings.c has a row for each process.
+ */
+#ifndef DECODE_IMPORT_TIMELINE_READINGS_H
+#define DECODE_IMPORT_TIMELINE_READINGS_H
+
+#include "decode/import/timeline/links.h"
+#include "model/event.h"
+
+struct step_trace {
+    struct open_iteration *open; /* by start; their reduces may yet come */
+    size_t open_count;
+    struct map last_ends; /* by device */
+};
+
+/* Zeroed for each capture. */
+struct event_reader {
+    struct decoder *decoder;
+    int64_t *devices; /* all that the timeline has */
+    size_t device_count;
+    struct links links;
+    struct map comm_groups; /* its values are to free() */
+    int64_t comm_ops;
+    struct step_trace step_trace;
+    struct memory_sample *memory; /* of the latest instant */
+    size_t memory_count;
+    struct user_range last_range; /* on the host */
+};
+
+struct reading {
+    const char *processes; /* their names, between commas */
+    char phase;            /* of the events that it reads */
+    void (*read)(struct event_reader *reader, const struct event *event);
+};
+
+/* Takes the timed events by start, and of those that start together, the longest first. */
+void reader_add(struct event_reader *reader, const struct reading *reading,
+                const struct event *event);
+
+/*
+ * All events before `time_ns` have been given. Puts what is complete, and returns the watermark
+ * that may be promised. INT64_MAX ends and frees.
+ */
+int64_t reader_advance(struct event_reader *reader, int64_t time_ns);
+
+/* The readings that have files of their own, and their parts of reader_advance(). */
+void read_communication(struct event_reader *reader, const struct event *slice);
+void read_step_trace(struct event_reader *reader, const struct event *slice);
+void read_memory(struct event_reader *reader, const struct event *point);
+int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns);
+void memory_advance(struct event_reader *reader, int64_t time_ns);
+
+/* Never null. */
+const struct reading *reading_for(const struct text *process);
+
+/* Writes a record that repeats the slice, so is not drawn. It starts no earlier than the slice. */
+void put_echo(struct event_reader *reader, const struct record *record);
+
+/* The number after the word, or ABSENT. */
+int64_t number_after_word(const struct text *text, const char *word);
+
+/* Null unless it is a string. */
+static inline const struct text *string_in(struct value value)
+{
+    return value.type == TYPE_STRING ? value.as.text : NULL;
+}
+
+/* ABSENT unless it is a whole number, or a string of one. */
+static inline int64_t integer_in(struct value value)
+{
+    int64_t number = ABSENT;
+    if (value.type == TYPE_STRING)
+        return parse_int(value.as.text->bytes, &number) ? number : ABSENT;
+    return value.type && value_convert(&value, TYPE_INT) ? value.as.integer : ABSENT;
+}
+
+/* msprof writes -1, signed or not, for what it does not have. */
+static inline int64_t id_in(struct value value)
+{
+    const int64_t id = integer_in(value);
+    return id < 0 || id == UINT32_MAX ? ABSENT : id;
+}
+
+#endif

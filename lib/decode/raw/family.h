@@ -1,0 +1,112 @@
+/*
+ * A family is one sort of raw file. Each is described in a file under families/ and listed in
+ * families.def; the slicing, alignment, damage checks and ordering are done for it.
+ */
+#ifndef DECODE_RAW_FAMILY_H
+#define DECODE_RAW_FAMILY_H
+
+#include "base/bytes.h"
+#include "decode/decoder.h"
+
+enum { HOST_MAGIC = 0x5A5A, DEVICE_MAGIC = 0x6BD3 };
+
+/* The slices of one family on one side. Aging and unaging files are two sources. */
+struct source {
+    const struct family *family;
+    struct decoder *decoder;
+    struct side *side;
+    const char *stem; /* the file name that the family's pattern matched */
+    bool unaging;
+    void *state; /* `state_size` zeroed bytes for the family */
+
+    /* private */
+    struct slice *slices;
+    size_t slice_count;
+    struct map skipped;
+    int32_t left_to_inspect;
+    struct source_progress *progress;
+};
+
+struct family {
+    const char *name; /* for --family, --only and --skip; variants for other chips share it */
+    /* Shell patterns, separated by |, for the file's name without aging., .DEVICE and .slice_N. */
+    const char *files;
+    uint32_t sides;      /* enum side_type */
+    uint32_t chip_needs; /* enum chip_trait */
+    bool is_needed;      /* other families depend on it, so --only keeps it */
+    bool stands_alone;   /* on the host: with it, a capture has data though no device has */
+    size_t state_size;
+    const void *format; /* a description, for functions that several families share */
+
+    /* Records of one size: */
+    size_t size;
+    uint16_t magic; /* 0 if they have none */
+    size_t magic_at;
+    bool is_never_blank; /* though without a magic number: a record of zeros is damage */
+    uint16_t loss_mask;  /* the bits of the first two bytes that count records, or 0 */
+    bool logs_tasks;     /* so a gap in it must be told to the join; it needs a `stamp` */
+    void (*decode)(struct source *source, const uint8_t *record);
+    /*
+     * For a family that grows with the run: ticks of the side's clock, such that nothing decoded
+     * from this record starts earlier. Those records are decoded as their time comes, and not
+     * strictly in file order. Records for which it returns 0, and all records of a family without
+     * it, are decoded first, in file order, and their results wait (and may spill).
+     */
+    uint64_t (*stamp)(const uint8_t *record);
+
+    /* Or anything else, such as text: all slices as one input. It is read first,
+     * too. */
+    void (*read)(struct source *source, struct input *input);
+
+    /* Optional. `start` comes before the capture is announced; returning false skips the source.
+     * It may also point `source->family` to a variant with other records. */
+    bool (*start)(struct source *source);
+    void (*finish)(struct source *source);     /* after the last record that is decoded first */
+    void (*conclude)(struct decoder *decoder); /* once, when that is done for all families */
+};
+
+#define FAMILY(name) extern const struct family name##_family;
+#include "decode/families/families.def"
+#undef FAMILY
+
+/* In the order of families.def, ending with null. */
+extern const struct family *const families[];
+
+/* See expected_files.h. */
+void source_inspect(struct source *source, const struct record *record);
+
+ALWAYS_INLINE void source_put(struct source *source, const struct record *record)
+{
+    if (RARELY(source->left_to_inspect))
+        source_inspect(source, record);
+    decoder_put(source->decoder, record);
+}
+
+static inline int64_t source_time(const struct source *source, uint64_t ticks)
+{
+    return clock_ns(&source->side->clock, ticks);
+}
+
+bool source_trusts_late_time(struct source *source);
+
+/* False, with damage reported, if only garbage gives that time: a day after the capture ended. */
+static inline bool source_trusts_time(struct source *source, int64_t time_ns)
+{
+    return time_ns - 86400 * NS_PER_S <= source->decoder->capture.end_ns ||
+           source_trusts_late_time(source);
+}
+
+/* From `start`, before it returns false: a later family of the list is to read the source. */
+void source_hand_over(struct source *source, const struct family *family);
+
+/* The path of its first slice, for messages. */
+const char *source_path(const struct source *source);
+
+/* Counts a record of a type that the family does not know; the counts are noted at the end. */
+void source_skip(struct source *source, uint32_t type);
+
+/* For families whose stamp is simply a field. */
+uint64_t stamp_at_8(const uint8_t *record);
+uint64_t stamp_at_16(const uint8_t *record);
+
+#endif

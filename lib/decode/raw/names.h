@@ -1,0 +1,19 @@
+/* hash_dic's texts by their hashes. Past a budget they go to disk. A zeroed one is ready. */
+#ifndef DECODE_RAW_NAMES_H
+#define DECODE_RAW_NAMES_H
+
+#include "base/map.h"
+#include "base/text.h"
+
+struct names {
+    struct map in_memory;
+    struct disk_map *on_disk;
+};
+
+/* `dictionary_bytes` is the size of all that will be put, as it lies in the files. */
+void names_put(struct names *names, uint64_t hash, const struct text *text,
+               int64_t dictionary_bytes);
+const struct text *names_get(const struct names *names, uint64_t hash); /* or null */
+void names_free(struct names *names);
+
+#endif

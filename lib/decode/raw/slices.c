@@ -1,0 +1,347 @@
+#include "decode/raw/slices.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum { CHUNK_SIZE = 64 << 10 };
+
+int64_t source_size(const struct source *source)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < source->slice_count; i++)
+        size += source->slices[i].file->size;
+    return size;
+}
+
+const char *source_path(const struct source *source)
+{
+    return source->slices[0].file->path;
+}
+
+struct place source_place(const struct source *source, int64_t position, int64_t count)
+{
+    size_t i = 0;
+    for (; i + 1 < source->slice_count && position >= source->slices[i].file->size; i++)
+        position -= source->slices[i].file->size;
+    return (struct place){source->slices[i].file->path, position, count};
+}
+
+void slice_reader_open(struct slice_reader *reader, struct source *source, bool reports)
+{
+    *reader = (struct slice_reader){.source = source, .reports = reports, .last_count = -1};
+    reader->is_astray = source->slices[0].number > 0;
+    /* A lone file is what the user asked for; in a capture, its elders were deleted for space. */
+    if (reports && reader->is_astray && source->side->folder)
+        decoder_damage(source->decoder, "aged_out", IN_FILE(source_path(source)),
+                       "the slices before this one are gone, and with them the start of the run");
+}
+
+void slice_reader_close(struct slice_reader *reader)
+{
+    node_close(&reader->file);
+    free(reader->bytes);
+    reader->bytes = NULL;
+}
+
+static bool is_short(const struct slice *slice)
+{
+    return slice->promised_size > slice->file->size;
+}
+
+static bool follows_gap(const struct source *source, size_t index)
+{
+    const struct slice *const slice = &source->slices[index];
+    return index && (slice->number - 1 > slice[-1].number || is_short(slice - 1));
+}
+
+static bool open_next_slice(struct slice_reader *reader)
+{
+    const struct slice *const next = &reader->source->slices[reader->next_slice];
+    if (reader->reports && reader->next_slice && next->number - 1 > next[-1].number)
+        decoder_damage(reader->source->decoder, "missing_slice",
+                       (struct place){next->file->path, ABSENT, next->number - next[-1].number - 1},
+                       "%" PRId64 " slice(s) before this one are missing",
+                       next->number - next[-1].number - 1);
+    if (reader->reports && is_short(next))
+        decoder_damage(reader->source->decoder, "short_file",
+                       (struct place){next->file->path, next->file->size,
+                                      next->promised_size - next->file->size},
+                       "it ends %" PRId64 " bytes sooner than its .done file says",
+                       next->promised_size - next->file->size);
+    reader->next_slice++;
+    return node_open(&reader->file, next->file);
+}
+
+/* Returns 0 at the end, and where bytes are missing. */
+static size_t read_on(struct slice_reader *reader, void *into, size_t room)
+{
+    while (!failed()) {
+        const size_t count = reader->file.node ? node_read(&reader->file, into, room) : 0;
+        if (count)
+            return count;
+        node_close(&reader->file);
+        if (reader->next_slice == reader->source->slice_count ||
+            follows_gap(reader->source, reader->next_slice) || !open_next_slice(reader))
+            break;
+    }
+    return 0;
+}
+
+static bool cross_gap(struct slice_reader *reader)
+{
+    node_close(&reader->file);
+    return !failed() && reader->next_slice < reader->source->slice_count &&
+           follows_gap(reader->source, reader->next_slice) && open_next_slice(reader);
+}
+
+static size_t pull(struct input *input, void *into, size_t room)
+{
+    struct slice_reader *const reader = input->context;
+    size_t count = read_on(reader, into, room);
+    while (!count && !reader->stops_at_gaps && cross_gap(reader))
+        count = read_on(reader, into, room);
+    return count;
+}
+
+void slice_reader_as_input(struct slice_reader *reader, struct input *input)
+{
+    *input = (struct input){.name = source_path(reader->source), .pull = pull, .context = reader};
+}
+
+void read_by_runs(struct source *source, struct input *input,
+                  void (*read)(struct source *source, struct input *input))
+{
+    struct slice_reader *const reader = input->context;
+    reader->stops_at_gaps = true;
+    do
+        read(source, input);
+    while (cross_gap(reader));
+}
+
+static void add_junk(struct slice_reader *reader, size_t at, size_t size)
+{
+    if (!reader->junk_size)
+        reader->junk_from = reader->position + (int64_t)at;
+    reader->junk_size += (int64_t)size;
+    reader->last_count = -1;
+    reader->has_gap = true;
+}
+
+static void report_junk(struct slice_reader *reader, bool is_tail)
+{
+    const int64_t size = reader->junk_size;
+    reader->junk_size = 0;
+    if (!size || !reader->reports)
+        return;
+    const struct place place = source_place(reader->source, reader->junk_from, size);
+    if (is_tail && size < (int64_t)reader->source->family->size)
+        decoder_damage(reader->source->decoder, "torn_record", place,
+                       "the last record is torn; %" PRId64 " bytes were left out", size);
+    else
+        decoder_damage(reader->source->decoder, "corrupt_bytes", place,
+                       "%" PRId64 " bytes are no whole %s records and were left out", size,
+                       reader->source->family->name);
+}
+
+/* Without a magic number, only the end of an unbroken run of slices shows where records start. */
+static void align_by_size(struct slice_reader *reader)
+{
+    const struct source *const source = reader->source;
+    int64_t run = (int64_t)reader->size;
+    run += reader->file.node ? reader->file.node->size - reader->file.offset : 0;
+    for (size_t i = reader->next_slice; i < source->slice_count && !follows_gap(source, i); i++)
+        run += source->slices[i].file->size;
+    reader->taken = (size_t)run % source->family->size;
+    add_junk(reader, 0, reader->taken);
+    reader->is_astray = false;
+}
+
+/* Returns false when there is nothing left. */
+static bool refill(struct slice_reader *reader)
+{
+    if (!reader->bytes)
+        reader->bytes = xmalloc(CHUNK_SIZE);
+    if (reader->at_break) {
+        add_junk(reader, reader->taken, reader->size - reader->taken);
+        report_junk(reader, true);
+        reader->taken = reader->size;
+        if (!cross_gap(reader))
+            return false;
+        reader->at_break = false;
+        reader->is_astray = true;
+    }
+    reader->size -= reader->taken;
+    memmove(reader->bytes, reader->bytes + reader->taken, reader->size);
+    reader->position += (int64_t)reader->taken;
+    reader->taken = 0;
+    while (reader->size < CHUNK_SIZE && !reader->at_break) {
+        const size_t count =
+            read_on(reader, reader->bytes + reader->size, CHUNK_SIZE - reader->size);
+        reader->size += count;
+        reader->at_break = !count;
+    }
+    if (reader->is_astray && !reader->source->family->magic)
+        align_by_size(reader);
+    return true;
+}
+
+static void check_loss_counter(struct slice_reader *reader, size_t at)
+{
+    const uint16_t mask = reader->source->family->loss_mask;
+    const int32_t step = mask & -mask, count = load_u16(reader->bytes + at) & mask;
+    const int32_t missing = (count - reader->last_count - step) & mask;
+    reader->has_gap |= missing && reader->last_count >= 0;
+    if (missing && reader->last_count >= 0)
+        decoder_damage(reader->source->decoder, "loss_counter",
+                       source_place(reader->source, reader->position + (int64_t)at, missing / step),
+                       "the record counter jumps; at least %" PRId32 " record(s) were lost",
+                       missing / step);
+    reader->last_count = count;
+}
+
+static void see_log_record(struct slice_reader *reader, const uint8_t *record)
+{
+    struct source *const source = reader->source;
+    const uint64_t stamp = source->family->stamp(record);
+    if (!stamp)
+        return;
+    if (reader->has_gap && reader->last_stamp) {
+        struct log_gap gap = log_gap_blank;
+        gap.start_ns = source_time(source, reader->last_stamp / 2 + stamp / 2);
+        gap.device = source->side->device.device;
+        source_put(source, &gap.head);
+    }
+    reader->has_gap = false;
+    reader->last_stamp = stamp;
+}
+
+bool source_trusts_late_time(struct source *source)
+{
+    const struct capture *const capture = &source->decoder->capture;
+    if (capture->end_ns == ABSENT || text_is(capture->clock, "device"))
+        return true;
+    decoder_damage(source->decoder, "wild_time", (struct place){source_path(source), ABSENT, 1},
+                   "a record is dated long after the capture ended and was left out");
+    return false;
+}
+
+static inline bool has_magic(const struct family *family, const uint8_t *record)
+{
+    return !family->magic || load_u16(record + family->magic_at) == family->magic;
+}
+
+static bool is_whole(const struct slice_reader *reader, size_t at)
+{
+    const struct family *const family = reader->source->family;
+    return has_magic(family, reader->bytes + at) &&
+           (at + 2 * family->size > reader->size ||
+            has_magic(family, reader->bytes + at + family->size));
+}
+
+/* Two magic bytes turn up by chance, so after junk the next record must have them, and count on. */
+static bool resumes_at(const struct slice_reader *reader, size_t at)
+{
+    const struct family *const family = reader->source->family;
+    const uint8_t *const record = reader->bytes + at;
+    const int32_t mask = family->loss_mask;
+    if (!has_magic(family, record))
+        return false;
+    if (at + 2 * family->size <= reader->size)
+        return has_magic(family, record + family->size) &&
+               !((load_u16(record + family->size) ^ (load_u16(record) + (mask & -mask))) & mask);
+    return at + family->size == reader->size ||
+           (reader->position + (int64_t)at) % (int64_t)family->size == 0;
+}
+
+/* Nearly always nothing is wrong, and this quicker loop gets through all the bytes at hand. */
+static size_t count_sound_bytes(struct slice_reader *reader)
+{
+    const struct family family = *reader->source->family;
+    const int32_t mask = reader->reports ? family.loss_mask : 0, step = mask & -mask;
+    const size_t needed = 2 * family.size;
+    if (reader->taken || reader->is_astray || reader->junk_size || reader->size < needed ||
+        (mask && reader->last_count < 0) || !has_magic(&family, reader->bytes))
+        return 0;
+    int32_t count = reader->last_count;
+    const uint8_t *at = reader->bytes, *const last = at + reader->size - needed;
+    if (mask) {
+        for (; at <= last && has_magic(&family, at + family.size) &&
+               !((load_u16(at) ^ (count + step)) & mask);
+             at += family.size)
+            count = (count + step) & mask;
+    } else {
+        while (at <= last && has_magic(&family, at + family.size))
+            at += family.size;
+    }
+    reader->last_count = count;
+    return (size_t)(at - reader->bytes);
+}
+
+/* Moves the good records of the bytes at hand to the front, and returns how many there are. */
+static size_t sift(struct slice_reader *reader)
+{
+    const struct family *const family = reader->source->family;
+    const size_t size = family->size, needed = reader->at_break ? size : 2 * size;
+    size_t kept = count_sound_bytes(reader), at = reader->taken + kept;
+    const bool tells_gaps = family->logs_tasks && reader->reports;
+    if (kept && tells_gaps)
+        see_log_record(reader, reader->bytes + kept - size);
+    while (at + needed <= reader->size) {
+        if (reader->is_astray ? !resumes_at(reader, at) : !is_whole(reader, at)) {
+            reader->is_astray = true;
+            add_junk(reader, at++, 1);
+            continue;
+        }
+        reader->is_astray = false;
+        if (reader->junk_size)
+            report_junk(reader, false);
+        if (family->loss_mask && reader->reports)
+            check_loss_counter(reader, at);
+        if (tells_gaps)
+            see_log_record(reader, reader->bytes + at);
+        if (at != kept)
+            memmove(reader->bytes + kept, reader->bytes + at, size);
+        kept += size;
+        at += size;
+    }
+    reader->taken = at;
+    return kept / size;
+}
+
+static bool is_blank(const struct slice_reader *reader, size_t at)
+{
+    const size_t size = reader->source->family->size;
+    const uint8_t *const record = reader->bytes + at;
+    return at + size <= reader->size && !record[0] && memcmp(record, record + 1, size - 1) == 0;
+}
+
+/* The same without a magic number. The zeros may reach into the records on both sides. */
+static size_t sift_blanks(struct slice_reader *reader)
+{
+    const size_t size = reader->source->family->size, needed = reader->at_break ? size : 2 * size;
+    size_t kept = 0, at = reader->taken;
+    for (; at + needed <= reader->size; at += size) {
+        const bool follows_blank = reader->follows_blank;
+        reader->follows_blank = is_blank(reader, at);
+        if (follows_blank || reader->follows_blank || is_blank(reader, at + size)) {
+            add_junk(reader, at, size);
+            continue;
+        }
+        report_junk(reader, false);
+        memmove(reader->bytes + kept, reader->bytes + at, size);
+        kept += size;
+    }
+    reader->taken = at;
+    return kept / size;
+}
+
+size_t slice_reader_next(struct slice_reader *reader, const uint8_t **records)
+{
+    const struct family *const family = reader->source->family;
+    size_t count = 0;
+    while (!count && refill(reader))
+        count = family->is_never_blank && !family->magic ? sift_blanks(reader) : sift(reader);
+    *records = reader->bytes;
+    return count;
+}

@@ -1,0 +1,124 @@
+#include "derive/common/field_ref.h"
+
+#include "base/bytes.h"
+#include "base/memory.h"
+
+static struct value outside_value(const struct text *name, const struct kind *kind,
+                                  const struct scene *scene)
+{
+    if (text_is(name, "kind"))
+        return text_value(kind->name);
+    if (text_is(name, "capture"))
+        return text_value(scene->capture->name);
+    return text_is(name, "rank") ? int_value(scene->capture->rank) : (struct value){0};
+}
+
+void field_ref_bind(struct field_ref *ref, const struct kind *kind, const struct scene *scene)
+{
+    ref->kind = kind;
+    ref->slot = kind_find_slot(kind, ref->name);
+    ref->outside = outside_value(ref->name, kind, scene);
+}
+
+void field_values(const struct text *name, struct batch *batch, const struct scene *scene,
+                  struct values *values)
+{
+    batch_values(batch, name, values);
+    const struct value outside = outside_value(name, batch->kind, scene);
+    for (uint32_t i = 0; outside.type && i < values->count; i++) {
+        if (!values_at(values, i).type)
+            values_set(values, i, outside);
+    }
+}
+
+bool field_is_known(const struct kind *kind, const struct text *name)
+{
+    if (text_is(name, "kind") || text_is(name, "capture") || text_is(name, "rank"))
+        return true;
+    if (kind)
+        return kind_find_slot(kind, name) != NO_SLOT;
+    for (uint32_t id = 0; id < kind_count(); id++) {
+        if (kind_find_slot(kind_get(id), name) != NO_SLOT)
+            return true;
+    }
+    return false;
+}
+
+bool fail_unknown_field(const struct kind *kind, const struct text *name)
+{
+    struct buffer list = {0};
+    for (uint32_t slot = 0; slot < kind->field_count; slot++) {
+        const struct text *const field = kind->fields[slot].name;
+        if (kind_find_slot(kind, field) == slot && !text_starts_with(field, "_"))
+            buffer_format(&list, "%s%s", list.size ? ", " : "", field->bytes);
+    }
+    fail("'%s' records have no field '%s'; they have %s", kind->name->bytes, name->bytes,
+         list.size ? buffer_string(&list) : "none");
+    buffer_free(&list);
+    return false;
+}
+
+void record_set(struct wide_record *record, const struct text *name, struct value value)
+{
+    if (value.type)
+        *record_at(record, kind_slot(kind_get(record->head.kind), name, value.type)) = value.as;
+}
+
+const struct record *record_recall(struct wide_record *to, const struct record *record)
+{
+    record_copy(to, record);
+    const struct field *const fields = kind_get(record->kind)->fields;
+    for (uint32_t slot = 0; slot < record->width; slot++) {
+        if (type_is_text(fields[slot].type))
+            to->slots[slot].text = text_recall(to->slots[slot].text);
+    }
+    return &to->head;
+}
+
+enum value_class { CLASS_NUMBER, CLASS_TEXT, CLASS_ABSENT };
+
+static enum value_class class_of(struct value value)
+{
+    if (!value.type)
+        return CLASS_ABSENT;
+    return type_is_text(value.type) ? CLASS_TEXT : CLASS_NUMBER;
+}
+
+/* A long double holds every int64 and every double exactly, on both architectures. */
+static long double exact_number(struct value value)
+{
+    return value.type == TYPE_REAL ? (long double)value.as.real : (long double)value.as.integer;
+}
+
+int value_compare(struct value a, struct value b)
+{
+    const enum value_class class = class_of(a);
+    if (class != class_of(b))
+        return class < class_of(b) ? -1 : 1;
+    if (class == CLASS_ABSENT)
+        return 0;
+    if (class == CLASS_TEXT) {
+        struct glance rooms[2];
+        return text_compare(text_glance(a.as.text, &rooms[0]), text_glance(b.as.text, &rooms[1]));
+    }
+    if (a.type != TYPE_REAL && b.type != TYPE_REAL)
+        return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
+    return (exact_number(a) > exact_number(b)) - (exact_number(a) < exact_number(b));
+}
+
+int64_t value_rough_key(struct value value)
+{
+    if (class_of(value) == CLASS_ABSENT)
+        return INT64_MAX;
+    if (class_of(value) == CLASS_TEXT) {
+        uint8_t prefix[8] = {0};
+        struct glance room;
+        const struct text *const text = text_glance(value.as.text, &room);
+        memcpy(prefix + 1, text->bytes, MIN(text->size, 7));
+        return INT64_C(1) << 62 | (int64_t)__builtin_bswap64(load_u64(prefix));
+    }
+    const double number = value.type == TYPE_REAL ? value.as.real : (double)value.as.integer;
+    const double magnitude = fabs(number);
+    const int64_t key = load_i64(&magnitude) / 2; /* doubles of one sign order as their bits do */
+    return number < 0 ? -key : key;
+}

@@ -1,0 +1,143 @@
+#include "derive/common/groups.h"
+
+#include "base/memory.h"
+
+enum { DEFAULT_BUDGET = 8 << 20, GROUP_OVERHEAD = 96, PART_BINS_MAX = 2048 };
+
+/* Some of a group, as plain bytes for the sorter: its keys, then `bin_count` bins. */
+struct part {
+    struct figures figures;
+    size_t bin_count;
+    struct value keys[];
+};
+
+static size_t keys_size(const struct groups *groups)
+{
+    return groups->key_count * sizeof(struct value);
+}
+
+static int compare_keys(const struct groups *groups, const struct value *a, const struct value *b)
+{
+    for (size_t i = 0; i < groups->key_count; i++) {
+        if (a[i].type == b[i].type && a[i].as.integer == b[i].as.integer)
+            continue;
+        const int order = value_compare(a[i], b[i]);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+static int compare_parts(const void *a, const void *b, void *groups)
+{
+    return compare_keys(groups, ((const struct part *)a)->keys, ((const struct part *)b)->keys);
+}
+
+static uint64_t hash_keys(const struct groups *groups, const struct value *keys)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < groups->key_count; i++) {
+        const struct value key = keys[i];
+        hash = hash_word(hash) ^
+               (type_is_text(key.type) ? key.as.text->hash : (uint64_t)key.as.integer);
+    }
+    return hash;
+}
+
+static void push_parts(struct groups *groups, const struct group *group, struct buffer *scratch)
+{
+    const int64_t key = groups->key_count ? value_rough_key(group->keys[0]) : 0;
+    struct part part = {.figures = group->figures};
+    size_t done = 0;
+    do {
+        part.bin_count = MIN(group->sketch.bin_count - done, PART_BINS_MAX);
+        scratch->size = 0;
+        buffer_add(scratch, &part, sizeof part);
+        buffer_add(scratch, group->keys, keys_size(groups));
+        if (part.bin_count)
+            buffer_add(scratch, group->sketch.bins + done,
+                       part.bin_count * sizeof(struct sketch_bin));
+        sorter_push(&groups->parts, key, scratch->bytes, scratch->size);
+        part.figures = (struct figures){0};
+        done += part.bin_count;
+    } while (done < group->sketch.bin_count);
+}
+
+static void free_chain(void *first)
+{
+    for (struct group *group = first, *next; group; group = next) {
+        next = group->same_hash;
+        sketch_free(&group->sketch);
+        free(group);
+    }
+}
+
+static void empty_table(struct groups *groups)
+{
+    groups->parts.compare = compare_parts;
+    groups->parts.context = groups;
+    struct buffer scratch = {0};
+    const struct group *first = NULL;
+    MAP_EACH (first, &groups->table) {
+        for (const struct group *group = first; group; group = group->same_hash)
+            push_parts(groups, group, &scratch);
+    }
+    buffer_free(&scratch);
+    map_free(&groups->table, free_chain);
+    groups->bytes = 0;
+    groups->lent = NULL;
+}
+
+static struct group *new_group(const struct groups *groups, const struct value *keys)
+{
+    struct group *const group = xcalloc(1, sizeof *group + keys_size(groups));
+    memcpy(group->keys, keys, keys_size(groups));
+    return group;
+}
+
+struct group *groups_obtain(struct groups *groups, const struct value *keys)
+{
+    if (groups->lent)
+        groups->bytes +=
+            (groups->lent->sketch.capacity - groups->lent_capacity) * sizeof(struct sketch_bin);
+    if (groups->bytes > (groups->budget ? groups->budget : DEFAULT_BUDGET))
+        empty_table(groups);
+
+    const uint64_t hash = hash_keys(groups, keys);
+    struct group *group = map_get(&groups->table, hash);
+    while (group && compare_keys(groups, group->keys, keys) != 0)
+        group = group->same_hash;
+    if (!group) {
+        group = new_group(groups, keys);
+        group->same_hash = map_put(&groups->table, hash, group);
+        groups->bytes += sizeof *group + keys_size(groups) + GROUP_OVERHEAD;
+    }
+    groups->lent_capacity = group->sketch.capacity;
+    return groups->lent = group;
+}
+
+const struct group *groups_next(struct groups *groups)
+{
+    if (groups->table.count)
+        empty_table(groups);
+    free_chain(groups->drained);
+    const struct part *part = sorter_peek(&groups->parts, NULL);
+    struct group *const group = groups->drained = part ? new_group(groups, part->keys) : NULL;
+    while (part && compare_keys(groups, part->keys, group->keys) == 0) {
+        const struct sketch_bin *const bins = (const void *)(part->keys + groups->key_count);
+        figures_merge(&group->figures, &part->figures);
+        for (size_t i = 0; i < part->bin_count; i++)
+            sketch_add_bin(&group->sketch, bins[i]);
+        sorter_pop(&groups->parts);
+        part = sorter_peek(&groups->parts, NULL);
+    }
+    return group;
+}
+
+void groups_free(struct groups *groups)
+{
+    map_free(&groups->table, free_chain);
+    free_chain(groups->drained);
+    sorter_free(&groups->parts);
+    *groups = (struct groups){.key_count = groups->key_count, .budget = groups->budget};
+}

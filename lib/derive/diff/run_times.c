@@ -1,0 +1,127 @@
+#include "derive/diff/run_times.h"
+
+#include "model/op_names.h"
+#include "model/task.h"
+
+int op_call_compare(const void *a, const void *b, void *run)
+{
+    const struct op_call *const first = a, *const second = b;
+    for (size_t i = 0; i < ((const struct run_times *)run)->key_count; i++) {
+        const struct value x = first->keys[i], y = second->keys[i];
+        const int order =
+            x.type == y.type && x.as.integer == y.as.integer ? 0 : value_compare(x, y);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+static void add_calls(struct run_times *run, const struct rows *rows)
+{
+    struct field_ref keys[OP_KEYS_MAX] = {0};
+    for (size_t i = 0; i < run->key_count; i++) {
+        keys[i].name = run->keys[i];
+        field_ref_bind(&keys[i], rows->kind, run->scene);
+    }
+    const bool is_comm_op = rows->kind->id == KIND_COMM_OP;
+    struct op_call call = {0};
+    for (uint32_t row = 0; row < rows->count; row++) {
+        const struct record *const record = rows_at(rows, row);
+        call.duration_ns = record_int(record, rows->kind->duration_slot);
+        if (!warmup_keeps(&run->warmup, record) || call.duration_ns < 0 ||
+            (!is_comm_op && !task_is_op(as_task(record))))
+            continue;
+        call.is_communication = is_comm_op || !task_computes(as_task(record));
+        call.is_in_step = warmup_step_of(&run->warmup, record) != ABSENT;
+        uint64_t hash = 0;
+        for (size_t i = 0; i < run->key_count; i++) {
+            struct value key = field_ref_value(&keys[i], record);
+            if (is_comm_op && text_is(run->keys[i], "name"))
+                key = text_value(comm_op_family(as_comm_op(record)));
+            call.keys[i] = key.type ? key : (struct value){0};
+            if (key.type)
+                hash = hash_word(hash) ^
+                       (type_is_text(key.type) ? key.as.text->hash : (uint64_t)key.as.integer);
+        }
+        sorter_push(&run->calls, (int64_t)hash, &call,
+                    offsetof(struct op_call, keys) + run->key_count * sizeof call.keys[0]);
+    }
+}
+
+static void add_step(void *state, const struct iteration *step)
+{
+    struct run_times *const run = state;
+    int64_t *const count = map_obtain(&run->devices, (uint64_t)step->device, sizeof *count);
+    const int64_t time_ns = or_else(step->time_ns, step->duration_ns);
+    if (time_ns < 0 || !warmup_keeps(&run->warmup, &step->head))
+        return;
+    sorter_push(&run->steps, ++*count, &time_ns, sizeof time_ns);
+    run->step_count++;
+}
+
+static void add_parts(struct run_times *run, const struct breakdown *breakdown)
+{
+    const int64_t parts[RUN_PARTS] = {MAX(breakdown->compute_ns, 0),
+                                      MAX(breakdown->exposed_comm_ns, 0),
+                                      MAX(breakdown->idle_ns, 0)};
+    if (warmup_keeps(&run->warmup, &breakdown->head))
+        memcpy(spool_push(&run->parts, sizeof parts), parts, sizeof parts);
+}
+
+static void on_open(void *state, const struct scene *scene)
+{
+    struct run_times *const run = state;
+    run->scene = scene;
+    warmup_open_capture(&run->warmup);
+    map_free(&run->devices, free);
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    struct run_times *const run = state;
+    const struct rows *const rows = batch_rows(batch);
+    const uint32_t kind = batch->kind->id;
+    warmup_bind(&run->warmup, batch->kind);
+    if (rows->count && (kind == KIND_TASK || kind == KIND_COMM_OP))
+        add_calls(run, rows);
+    for (uint32_t i = 0; i < rows->count && kind == KIND_ITERATION; i++)
+        counted_steps_add(&run->counted, as_iteration(rows_at(rows, i)));
+    for (uint32_t i = 0; i < rows->count && kind == KIND_BREAKDOWN; i++)
+        add_parts(run, as_breakdown(rows_at(rows, i)));
+}
+
+static void on_close(void *state)
+{
+    struct run_times *const run = state;
+    warmup_bind(&run->warmup, kind_get(KIND_ITERATION));
+    counted_steps_finish(&run->counted);
+}
+
+bool run_times_read(struct run_times *run, struct input *input)
+{
+    run->calls = (struct sorter){.compare = op_call_compare, .context = run};
+    run->counted = (struct counted_steps){.take = add_step, .context = run};
+    const struct stage stage = {
+        .state = run, .open = on_open, .batch = on_batch, .close = on_close};
+    if (!stage_run_input(&stage, input))
+        return false;
+    for (size_t i = 0; i < run->key_count; i++) {
+        if (!field_is_known(kind_get(KIND_TASK), run->keys[i]))
+            return fail_unknown_field(kind_get(KIND_TASK), run->keys[i]);
+    }
+    if (run->calls.count || run->step_count)
+        return true;
+    if (!run->warmup.steps)
+        return fail("%s: has neither ops nor steps to compare", input->name);
+    return fail("%s: %s", input->name,
+                run->warmup.has_met_steps ? "--warmup leaves no step to compare"
+                                          : "has no steps, so --warmup cannot drop any");
+}
+
+void run_times_free(struct run_times *run)
+{
+    sorter_free(&run->calls);
+    sorter_free(&run->steps);
+    spool_free(&run->parts);
+    map_free(&run->devices, free);
+}

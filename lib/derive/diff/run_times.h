@@ -1,0 +1,45 @@
+/* The times of one run that prof-diff compares: read once, then taken out in order. May spill. */
+#ifndef DERIVE_DIFF_RUN_TIMES_H
+#define DERIVE_DIFF_RUN_TIMES_H
+
+#include "base/spill/sorter.h"
+#include "derive/common/field_ref.h"
+#include "derive/common/warmup.h"
+#include "model/iteration.h"
+#include "stream/stage.h"
+
+enum { OP_KEYS_MAX = 8 };
+
+struct op_call {
+    int64_t duration_ns;
+    bool is_in_step, is_communication;
+    struct value keys[OP_KEYS_MAX]; /* only `key_count` of them are stored */
+};
+
+enum run_part { PART_COMPUTE, PART_EXPOSED_COMM, PART_IDLE, RUN_PARTS };
+
+/* Set the first two, and the warm-up's steps, in a zeroed one. */
+struct run_times {
+    const struct text *const *keys; /* the fields that make calls the same op */
+    size_t key_count;
+    struct warmup warmup;
+
+    struct sorter calls; /* of struct op_call: an op's calls are together, in their order */
+    struct sorter steps; /* of int64_t times; the key is the step's place on its device */
+    struct spool parts;  /* of int64_t[RUN_PARTS], from the breakdowns */
+    int64_t step_count;  /* over all devices */
+
+    /* private */
+    const struct scene *scene;
+    struct counted_steps counted;
+    struct map devices; /* how many steps each has had */
+};
+
+/* Fails if the run has nothing to compare. */
+bool run_times_read(struct run_times *run, struct input *input);
+void run_times_free(struct run_times *run);
+
+/* The order of `calls` among equal sorter keys; 0 for calls of one op. */
+int op_call_compare(const void *a, const void *b, void *run);
+
+#endif

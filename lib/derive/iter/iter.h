@@ -1,0 +1,17 @@
+/* Finds iterations, and gives every timed record the number of its own. */
+#ifndef DERIVE_ITER_ITER_H
+#define DERIVE_ITER_ITER_H
+
+#include "stream/stage.h"
+
+struct iter_options {
+    int64_t model;      /* the only one whose marks count, STEP_MODEL, or ABSENT for all */
+    const char *anchor; /* in place of marks: an op, or op type, that opens each iteration */
+    bool finds_period;  /* in place of marks: whatever repeats */
+    bool quiet;         /* no note about a capture without marks */
+};
+
+/* The stage's state is the caller's to free(). */
+struct stage iter_stage(struct writer *writer, const struct iter_options *options);
+
+#endif

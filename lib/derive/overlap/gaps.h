@@ -1,0 +1,45 @@
+/*
+ * Finds the gaps between one device's compute ops, and what held the next op up.
+ * Everything is given in the order of its starts. A zeroed finder is empty and ready.
+ */
+#ifndef DERIVE_OVERLAP_GAPS_H
+#define DERIVE_OVERLAP_GAPS_H
+
+#include "base/map.h"
+#include "derive/overlap/sweep.h"
+#include "stream/kinds.h"
+
+/* How much of the time after `since_ns` some stretches cover, and where the last one ends. */
+struct cover {
+    bool is_used;
+    int64_t since_ns, covered_ns, until_ns;
+};
+
+struct gap_finder {
+    bool has_two_clocks; /* so the time of a launch says nothing */
+
+    /* private */
+    bool has_computed;
+    int64_t computed_until_ns;
+    const struct text *last_op;
+    struct cover communication, copies;
+    struct map waits; /* a cover for each stream */
+};
+
+/* Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`. */
+bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t shortest_ns,
+                      struct gap *gap);
+void gaps_add_communication(struct gap_finder *finder, struct stretch stretch);
+
+/* Any task that does not compute; waits and copies can explain a gap. */
+void gaps_add_other(struct gap_finder *finder, const struct task *task);
+
+/* The earliest start of a gap that is still to be found; INT64_MAX before the first op. */
+static inline int64_t gaps_earliest(const struct gap_finder *finder)
+{
+    return finder->has_computed ? finder->computed_until_ns : INT64_MAX;
+}
+
+void gaps_free(struct gap_finder *finder);
+
+#endif

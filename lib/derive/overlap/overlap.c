@@ -1,0 +1,259 @@
+#include "derive/overlap/overlap.h"
+
+#include "base/memory.h"
+#include "derive/overlap/breakdown.h"
+#include "derive/overlap/gaps.h"
+#include "derive/overlap/rounds.h"
+#include "model/task.h"
+#include "stream/merge.h"
+#include "stream/reorder.h"
+
+struct overlap {
+    struct writer *writer;
+    struct overlap_options options;
+    const struct scene *scene;
+    uint32_t task_stamp, comm_op_stamp; /* the slots of `iteration` */
+    struct order order;
+    struct merge work;
+    struct map devices;
+    struct map host_steps; /* when each ProfilerStep began, by its number */
+    struct rounds rounds;
+    bool has_work;
+    struct spool earlier_breakdowns; /* they stay if the ops are gone, as in a summary */
+    struct reorder output;
+};
+
+struct device_sweep {
+    struct sweep sweep;
+    struct ledger ledger;
+    struct gap_finder gaps;
+    struct overlap *overlap;
+    int64_t device;
+};
+
+static void put_interval(void *context, enum activity activity, struct stretch stretch)
+{
+    const struct device_sweep *const device = context;
+    const struct text *const states[] = {TEXT("compute"), TEXT("communication"),
+                                         TEXT("exposed_comm"), TEXT("idle")};
+    struct interval interval = interval_blank;
+    interval.start_ns = stretch.start_ns;
+    interval.duration_ns = subtract_clamped(stretch.end_ns, stretch.start_ns);
+    interval.device = device->device;
+    interval.state = states[activity];
+    reorder_put(&device->overlap->output, &interval.head);
+}
+
+static struct device_sweep *device_of(struct overlap *overlap, int64_t number)
+{
+    struct device_sweep *const device =
+        map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
+    if (!device->overlap) {
+        device->sweep = (struct sweep){.report = put_interval, .context = device};
+        device->ledger = (struct ledger){
+            .writer = overlap->writer, .rank = overlap->scene->capture->rank, .device = number};
+        device->gaps.has_two_clocks = scene_has_two_clocks(overlap->scene);
+        device->overlap = overlap;
+        device->device = number;
+    }
+    return device;
+}
+
+static struct stretch stretch_of(const struct record *record)
+{
+    const struct kind *const kind = kind_get(record->kind);
+    return (struct stretch){record_start(kind, record), record_end(kind, record)};
+}
+
+/* The profiler's own tasks, and kernels that are no op, do not show that the device was in use. */
+static bool widens_span(const struct text *type)
+{
+    return !text_is(type, "KERNEL_AICORE") && !text_is(type, "KERNEL_AIVEC") &&
+           !text_starts_with(type, "KERNEL_MIX_") && !text_is(type, "FFTS_PLUS") &&
+           !text_is(type, "PROFILING_ENABLE") && !text_is(type, "PROFILING_DISABLE");
+}
+
+static void add_compute(struct overlap *overlap, const struct task *op)
+{
+    struct device_sweep *const device = device_of(overlap, op->device);
+    const struct work work = {COMPUTE, stretch_of(&op->head),
+                              record_int(&op->head, overlap->task_stamp), false};
+    sweep_add(&device->sweep, COMPUTE, work.stretch);
+    ledger_add_work(&device->ledger, &work);
+    struct gap gap;
+    if (gaps_add_compute(&device->gaps, op, overlap->options.shortest_gap_ns, &gap)) {
+        gap.iteration = work.iteration;
+        reorder_put(&overlap->output, &gap.head);
+    }
+}
+
+static void add_communication(struct overlap *overlap, const struct comm_op *op)
+{
+    struct device_sweep *const device = device_of(overlap, op->device);
+    const struct work work = {COMMUNICATION, stretch_of(&op->head),
+                              record_int(&op->head, overlap->comm_op_stamp),
+                              text_starts_with(op->name, "hcom_receive")};
+    sweep_add(&device->sweep, COMMUNICATION, work.stretch);
+    ledger_add_work(&device->ledger, &work);
+    gaps_add_communication(&device->gaps, work.stretch);
+}
+
+static void add_other(struct overlap *overlap, const struct task *task)
+{
+    struct device_sweep *const device = device_of(overlap, task->device);
+    if (widens_span(task->runtime_type))
+        sweep_add(&device->sweep, IDLE, stretch_of(&task->head));
+    gaps_add_other(&device->gaps, task);
+}
+
+static void note_host_steps(struct overlap *overlap, const struct rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct torch_op *const op = as_torch_op(rows_at(rows, i));
+        if (op->step != ABSENT)
+            store_i64(map_obtain(&overlap->host_steps, (uint64_t)op->step, sizeof op->start_ns),
+                      op->start_ns);
+    }
+}
+
+/* A ProfilerStep opens on the host, some time before its first work reaches the device. */
+static void add_step(struct overlap *overlap, const struct iteration *step)
+{
+    const int64_t *const host_ns = map_get(&overlap->host_steps, (uint64_t)step->iteration);
+    const bool has_host = host_ns && *host_ns != ABSENT && text_is(step->source, "step");
+    ledger_add_step(&device_of(overlap, step->device)->ledger, step,
+                    has_host ? MIN(*host_ns, step->start_ns) : step->start_ns);
+}
+
+static void sweep_over(struct overlap *overlap, const struct record *record)
+{
+    if (record->kind == KIND_ITERATION) {
+        add_step(overlap, as_iteration(record));
+    } else if (record->kind == KIND_COMM_OP) {
+        add_communication(overlap, as_comm_op(record));
+    } else if (record->kind == KIND_OUTER_TASK) {
+        const struct outer_task *const task = as_outer_task(record);
+        if (widens_span(task->runtime_type))
+            sweep_add(&device_of(overlap, task->device)->sweep, IDLE, stretch_of(record));
+    } else if (task_computes(as_task(record))) {
+        add_compute(overlap, as_task(record));
+    } else {
+        add_other(overlap, as_task(record));
+    }
+}
+
+static void on_open(void *state, const struct scene *scene)
+{
+    struct overlap *const overlap = state;
+    overlap->scene = scene;
+    overlap->has_work = false;
+    overlap->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
+    overlap->comm_op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
+    order_reset(&overlap->order);
+    merge_add_kind(&overlap->work, KIND_ITERATION);
+    merge_add_kind(&overlap->work, KIND_TASK);
+    merge_add_kind(&overlap->work, KIND_COMM_OP);
+    merge_add_kind(&overlap->work, KIND_OUTER_TASK);
+}
+
+static void put_with_latency(struct writer *writer, const struct rows *rows)
+{
+    const uint32_t slot = kind_slot(kind_get(KIND_TASK), TEXT("latency_ns"), TYPE_INT);
+    struct wide_record copy;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct task *const task = record_copy(&copy, rows_at(rows, i));
+        const int64_t launch_ns = or_else(task->launch_ns, task->call_ns);
+        if (launch_ns != ABSENT && task->start_ns != ABSENT)
+            record_at(&copy, slot)->integer = subtract_clamped(task->start_ns, launch_ns);
+        writer_put(writer, &copy.head);
+    }
+}
+
+static void hold_breakdowns(struct overlap *overlap, const struct rows *rows)
+{
+    const size_t size = record_size_for(rows->width);
+    for (uint32_t i = 0; i < rows->count; i++)
+        memcpy(spool_push(&overlap->earlier_breakdowns, size), rows_at(rows, i), size);
+}
+
+static void on_batch(void *state, struct batch *batch)
+{
+    struct overlap *const overlap = state;
+    const uint32_t kind = batch->kind->id;
+    if (merge_has_kind(&overlap->work, kind))
+        merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
+    if (kind == KIND_EVENT)
+        rounds_add(&overlap->rounds, batch_rows(batch));
+    if (kind == KIND_TORCH_OP)
+        note_host_steps(overlap, batch_rows(batch));
+    if (kind == KIND_BREAKDOWN)
+        hold_breakdowns(overlap, batch_rows(batch));
+    overlap->has_work |= kind == KIND_TASK || kind == KIND_COMM_OP;
+    /* Results of an earlier run are made anew. */
+    if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
+        kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
+        return;
+    if (kind == KIND_TASK && overlap->options.adds_latency && !scene_has_two_clocks(overlap->scene))
+        put_with_latency(overlap->writer, batch_rows(batch));
+    else
+        writer_pass(overlap->writer, batch);
+}
+
+static void on_watermark(void *state, int64_t time_ns)
+{
+    struct overlap *const overlap = state;
+    overlap->order.watermark = time_ns = MAX(overlap->order.watermark, time_ns);
+    for (const struct record *record; (record = merge_peek(&overlap->work, time_ns));
+         merge_pop(&overlap->work)) {
+        if (merge_next_time(&overlap->work) != ABSENT)
+            sweep_over(overlap, record);
+    }
+    int64_t settled = MIN(time_ns, rounds_earliest(&overlap->rounds));
+    struct device_sweep *device;
+    MAP_EACH (device, &overlap->devices) {
+        const int64_t earliest = sweep_advance(&device->sweep, time_ns);
+        settled = MIN(settled, MIN(earliest, gaps_earliest(&device->gaps)));
+    }
+    reorder_release(&overlap->output, overlap->writer, settled);
+}
+
+static void on_close(void *state)
+{
+    struct overlap *const overlap = state;
+    on_watermark(overlap, INT64_MAX);
+    struct device_sweep *device;
+    MAP_EACH (device, &overlap->devices) {
+        sweep_finish(&device->sweep);
+        ledger_finish(&device->ledger);
+        gaps_free(&device->gaps);
+    }
+    struct spool *const earlier = &overlap->earlier_breakdowns;
+    if (earlier->count && !overlap->has_work)
+        diag_note("%s: has no tasks any more, so its earlier breakdowns stay, and it has no gaps",
+                  text_or(overlap->scene->capture->name, "input"));
+    for (; earlier->count && !overlap->has_work; spool_pop(earlier))
+        writer_put(overlap->writer, spool_peek(earlier));
+    spool_free(earlier);
+    rounds_finish(&overlap->rounds, &overlap->output);
+    reorder_release(&overlap->output, overlap->writer, INT64_MAX);
+    reorder_free(&overlap->output);
+    map_free(&overlap->devices, free);
+    map_free(&overlap->host_steps, free);
+    merge_free(&overlap->work);
+}
+
+struct stage overlap_stage(struct writer *writer, struct overlap_options options)
+{
+    struct overlap *const state = xcalloc(1, sizeof *state);
+    state->writer = writer;
+    state->options = options;
+    return (struct stage){.state = state,
+                          .writer = writer,
+                          .once = "prof-overlap",
+                          .follows = "prof-iter",
+                          .has_flags = options.adds_latency || options.has_shortest_gap,
+                          .open = on_open,
+                          .batch = on_batch,
+                          .watermark = on_watermark,
+                          .close = on_close};
+}

@@ -1,0 +1,40 @@
+/*
+ * Which records prof-slice keeps. It writes nothing: for each capture, call
+ *
+ *     selection_open()  selection_pick()*  selection_close()
+ *
+ * and selection_finish() after the last. Asking for what is not there goes to fail().
+ */
+#ifndef DERIVE_SLICE_SELECTION_H
+#define DERIVE_SLICE_SELECTION_H
+
+#include "derive/slice/condition.h"
+#include "derive/slice/ranges.h"
+#include "stream/stage.h"
+
+enum selector { BY_ITERATION, BY_MODEL, BY_DEVICE, BY_STREAM, BY_RANK };
+enum { SELECTORS = BY_RANK + 1 };
+
+/* A record must meet all that is set. */
+struct criteria {
+    struct ranges numbers[SELECTORS];
+    int64_t from_ns, to_ns; /* or ABSENT; a record is kept if it overlaps [from, to) */
+    struct words kinds;
+    struct condition *where;
+};
+
+bool criteria_are_set(const struct criteria *criteria);
+
+/* The criteria stay the caller's. */
+struct selection *selection_new(const struct criteria *criteria);
+void selection_free(struct selection *selection);
+
+void selection_open(struct selection *selection, const struct scene *scene);
+
+/* Reads no more of the batch than it must: its header, or else the fields that are tested. */
+void selection_pick(struct selection *selection, struct batch *batch, struct picks *picks);
+
+void selection_close(struct selection *selection);
+bool selection_finish(const struct selection *selection);
+
+#endif

@@ -1,0 +1,166 @@
+#include "derive/stat/stat_record.h"
+
+#include "base/memory.h"
+
+/* A record that waits for its place, and for the sum that its share is of. */
+struct ranked {
+    struct value total;
+    int64_t count;
+    struct wide_record record; /* only as much of it as is used */
+};
+
+void stat_layout_set_field(struct stat_layout *layout, const struct text *field)
+{
+    static const char *const stems[STAT_FIGURES] = {"total", "min", "mean", "max",
+                                                    "p50",   "p95", "p99"};
+    const char *unit = text_ends_with(field, "_ns") ? "_ns" : "";
+    if (text_ends_with(field, "_bytes"))
+        unit = "_bytes";
+    layout->field = field;
+    for (size_t i = 0; i < STAT_FIGURES; i++)
+        layout->figures[i] = text_format("%s%s", stems[i], unit);
+}
+
+bool stat_name_is_taken(const struct stat_layout *layout, const struct text *name)
+{
+    for (size_t i = 0; i < STAT_FIGURES; i++) {
+        if (text_equal(name, layout->figures[i]))
+            return true;
+    }
+    return list_contains("kind,count,missing,share,_kind,_field,_by,_sketch", name->bytes);
+}
+
+static struct value get(const struct record *record, const struct text *name)
+{
+    const struct kind *const kind = kind_get(KIND_STAT);
+    return record_value(kind, record, kind_find_slot(kind, name));
+}
+
+bool stat_record_merge(const struct stat_layout *layout, const struct record *record,
+                       struct group *group)
+{
+    const struct value count = get(record, TEXT("count")), missing = get(record, TEXT("missing"));
+    const struct value sketch = get(record, TEXT("_sketch"));
+    const struct summary summary = {
+        .count = count.type == TYPE_INT ? count.as.integer : 0,
+        .missing = missing.type == TYPE_INT ? missing.as.integer : 0,
+        .total = get(record, layout->figures[STAT_TOTAL]),
+        .min = get(record, layout->figures[STAT_MIN]),
+        .max = get(record, layout->figures[STAT_MAX]),
+    };
+    return figures_add_summary(&group->figures, &summary) &&
+           (sketch.type != TYPE_STRING || sketch_add_text(&group->sketch, sketch.as.text->bytes));
+}
+
+/* Fields are written in the order in which their kind first met them. */
+static void order_fields(const struct stat_layout *layout)
+{
+    struct kind *const kind = kind_get(KIND_STAT);
+    for (size_t i = 0; i < layout->key_count; i++) {
+        if (layout->key_types[i])
+            kind_slot(kind, layout->keys[i], layout->key_types[i]);
+    }
+    kind_slot(kind, TEXT("count"), TYPE_INT);
+    for (size_t i = 0; i < STAT_FIGURES; i++) {
+        if (i == STAT_P50)
+            kind_slot(kind, TEXT("share"), TYPE_REAL);
+        if (layout->field_type)
+            kind_slot(kind, layout->figures[i], layout->field_type);
+    }
+}
+
+static struct value percentile(const struct group *group, const struct summary *summary,
+                               int percent)
+{
+    const double middle = sketch_percentile(&group->sketch, percent);
+    if (middle <= value_number(summary->min))
+        return summary->min;
+    if (middle >= value_number(summary->max))
+        return summary->max;
+    return summary->min.type == TYPE_INT ? int_value(round_to_int(trunc(middle)))
+                                         : real_value(middle);
+}
+
+static void set_figures(struct wide_record *record, const struct stat_layout *layout,
+                        const struct group *group, const struct summary *summary)
+{
+    record_set(record, TEXT("count"), int_value(summary->count));
+    record_set(record, layout->figures[STAT_TOTAL], summary->total);
+    record_set(record, layout->figures[STAT_MIN], summary->min);
+    record_set(record, layout->figures[STAT_MEAN], summary->mean);
+    record_set(record, layout->figures[STAT_MAX], summary->max);
+    if (summary->missing)
+        record_set(record, TEXT("missing"), int_value(summary->missing));
+    /* Percentiles of only some of the numbers would be wrong without showing it. */
+    if (!group->sketch.count || group->sketch.count != summary->count - summary->missing)
+        return;
+    record_set(record, layout->figures[STAT_P50], percentile(group, summary, 50));
+    record_set(record, layout->figures[STAT_P95], percentile(group, summary, 95));
+    record_set(record, layout->figures[STAT_P99], percentile(group, summary, 99));
+    struct buffer sketch = {0};
+    sketch_put(&sketch, &group->sketch);
+    record_set(record, TEXT("_sketch"), text_value(text_of_buffer(&sketch)));
+    buffer_free(&sketch);
+}
+
+static struct stat_record describe(const struct stat_layout *layout)
+{
+    struct buffer by = {0};
+    for (size_t i = 0; i < layout->key_count; i++)
+        buffer_format(&by, "%s%s", i ? "," : "", layout->keys[i]->bytes);
+    struct stat_record record = stat_blank;
+    record._kind = layout->kind;
+    record._field = layout->field;
+    record._by = text_of_buffer(&by);
+    buffer_free(&by);
+    return record;
+}
+
+/* Groups without a total come last, the largest of them first. */
+static int compare_ranked(const void *first, const void *second, void *context)
+{
+    (void)context;
+    const struct ranked *const a = first, *const b = second;
+    if (!a->total.type)
+        return (a->count < b->count) - (a->count > b->count);
+    return value_compare(b->total, a->total);
+}
+
+static void rank_groups(const struct stat_layout *layout, struct groups *groups,
+                        struct sorter *ranking, struct figures *all)
+{
+    static struct ranked item;
+    const struct stat_record described = describe(layout);
+    for (const struct group *group; (group = groups_next(groups));) {
+        const struct summary summary = figures_summary(&group->figures);
+        figures_merge(all, &group->figures);
+        item.total = summary.total;
+        item.count = summary.count;
+        record_copy(&item.record, &described.head);
+        for (size_t i = 0; i < layout->key_count; i++)
+            record_set(&item.record, layout->keys[i], group->keys[i]);
+        set_figures(&item.record, layout, group, &summary);
+        sorter_push(ranking, summary.total.type ? -value_rough_key(summary.total) : INT64_MAX,
+                    &item, offsetof(struct ranked, record) + record_size(&item.record.head));
+    }
+}
+
+void stat_records_write(const struct stat_layout *layout, struct groups *groups,
+                        struct writer *writer)
+{
+    static struct wide_record record;
+    struct sorter ranking = {.compare = compare_ranked};
+    struct figures all = {0};
+    order_fields(layout);
+    rank_groups(layout, groups, &ranking, &all);
+    const struct summary sum = figures_summary(&all);
+    for (const struct ranked *item; !failed() && (item = sorter_peek(&ranking, NULL));
+         sorter_pop(&ranking)) {
+        const double share = sum.total.type ? value_number(item->total) / value_number(sum.total)
+                                            : (double)item->count / (double)sum.count;
+        record_recall(&record, &item->record.head);
+        record_set(&record, TEXT("share"), real_value(share));
+        writer_put(writer, &record.head);
+    }
+    sorter_free(&ranking);
+}

@@ -1,0 +1,23 @@
+/*
+ * prof-stat's work: groups the records of one kind, over all captures, and summarises one field.
+ * `stat` records among the input are earlier results, and are merged in.
+ */
+#ifndef DERIVE_STAT_STATISTICS_H
+#define DERIVE_STAT_STATISTICS_H
+
+#include "derive/common/groups.h"
+#include "stream/stage.h"
+
+struct statistics_options {
+    /* Null is what earlier results in the input say, or else `task` and `duration_ns`. */
+    const char *kind, *field;
+    struct words by; /* distinct, and at most GROUP_KEYS_MAX */
+    int64_t warmup;  /* steps to drop from each capture */
+    size_t budget;   /* as in groups.h */
+};
+
+/* Reads the files, or stdin, and writes notes and `stat` records. */
+bool statistics_run(const struct statistics_options *options, struct words paths,
+                    struct writer *writer);
+
+#endif

@@ -1,0 +1,83 @@
+/*
+ * One part of msprof's database: the tables that some kinds of record fill.
+ * Each is described under db/ and listed in db_parts.def.
+ */
+#ifndef FORMAT_DB_PARTS_DB_PART_H
+#define FORMAT_DB_PARTS_DB_PART_H
+
+#include "format/db/database.h"
+#include "format/msprof/vendor.h"
+
+enum { DB_PART_KINDS_MAX = 24 };
+
+/* The numbers that run on through all captures of one file. */
+struct db_counts {
+    int64_t tasks, intervals, unconnected_calls;
+    int64_t connection_base, highest_connection, highest_comm_op;
+    bool tasks_are_indexed;
+};
+
+/* A part being written, for one capture. */
+struct db_run {
+    struct database *db;
+    const struct scene *scene;
+    struct db_counts *counts;
+    void *state; /* `state_size` zeroed bytes */
+};
+
+/* All functions are optional. Parts are closed in the order of the list. */
+struct db_part {
+    enum kind_id kinds[DB_PART_KINDS_MAX]; /* those that `record` gets */
+    size_t state_size;
+    void (*prepare)(struct database *db); /* once for each file */
+    void (*open)(struct db_run *run);
+    void (*record)(struct db_run *run, const struct record *record);
+    void (*close)(struct db_run *run);
+};
+
+#define DB_PART(name) extern const struct db_part name##_db_part;
+#include "format/db/parts/db_parts.def"
+#undef DB_PART
+
+/* Nanoseconds since 1970. */
+static inline struct value db_time(const struct db_run *run, int64_t ns)
+{
+    return db_int(ns == ABSENT ? ns : add_clamped(run->scene->origin_ns, ns));
+}
+
+static inline struct value db_end_time(const struct db_run *run, int64_t start_ns,
+                                       int64_t duration_ns)
+{
+    return db_time(run,
+                   start_ns == ABSENT ? ABSENT : add_clamped(start_ns, or_else(duration_ns, 0)));
+}
+
+/* globalTid */
+static inline struct value db_thread(const struct db_run *run, int64_t thread)
+{
+    return db_int((int64_t)map_pair(or_else(run->scene->capture->pid, 0), or_else(thread, 0)));
+}
+
+/* connectionId; -1 if there is none. */
+static inline struct value db_connection(const struct db_run *run, int64_t connection)
+{
+    if (connection < 0)
+        return db_int(-1);
+    const int64_t id = add_clamped(run->counts->connection_base, connection);
+    run->counts->highest_connection = MAX(run->counts->highest_connection, id);
+    return db_int(id);
+}
+
+/* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE"; else `fallback`. */
+int64_t db_enum(const char *table, const struct text *name, int64_t fallback);
+
+/* Adds a row to TASK for what is no task record, and returns its globalTaskId. */
+int64_t db_add_task(struct db_run *run, const struct task *task, const struct text *type);
+
+/*
+ * The globalTaskId of the TASK row with this start, device, stream, task and context, or ABSENT.
+ * Only for `close`: keep what refers to tasks in a cold spool until then.
+ */
+int64_t db_find_task(struct db_run *run, const struct task *task);
+
+#endif

@@ -1,0 +1,14 @@
+/* Writes msprof's database, in schema 1.2.0. */
+#ifndef FORMAT_DB_VENDOR_DB_H
+#define FORMAT_DB_VENDOR_DB_H
+
+#include "stream/stage.h"
+
+struct vendor_db_options {
+    const char *path;   /* null is stdout */
+    bool vendor_layout; /* the path is a folder: a database for each capture, with msprof's name */
+};
+
+bool vendor_db_run(const struct vendor_db_options *options, struct words paths);
+
+#endif

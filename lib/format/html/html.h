@@ -1,0 +1,42 @@
+/* The pieces that report pages are made of. Only html_text() may be given what a user wrote. */
+#ifndef FORMAT_HTML_HTML_H
+#define FORMAT_HTML_HTML_H
+
+#include "base/readable.h"
+#include "model/digest.h"
+
+static inline void html(struct buffer *out, const char *markup)
+{
+    buffer_add_string(out, markup);
+}
+
+/* Escaped for an element or a quoted attribute, and cut short if long. Null gives nothing. */
+void html_text(struct buffer *out, const struct text *text);
+
+/* Markup in which {t} is a time, {b} a size, {n} a count and {i} a number, each an int64_t;
+ * {f} a coordinate and {p} a share, each a double; {x} a text, and {s} more markup. */
+void html_fill(struct buffer *out, const char *markup, ...);
+
+void page_begin(struct buffer *out, const struct text *title);
+void page_end(struct buffer *out);
+
+void section_begin(struct buffer *out, const char *id, const char *heading);
+void section_end(struct buffer *out);
+
+/* Headings are separated by |. Those of numbers begin with #. */
+void table_begin(struct buffer *out, const char *headings);
+void table_end(struct buffer *out);
+
+/* Cells that sort by their value. An absent one is empty. */
+void cell_time(struct buffer *out, int64_t ns);
+void cell_count(struct buffer *out, int64_t count);
+void cell_id(struct buffer *out, int64_t number);
+void cell_share(struct buffer *out, int64_t part, int64_t whole);
+void cell_text(struct buffer *out, const struct text *text);
+
+static inline double fraction(int64_t part, int64_t whole)
+{
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
+#endif

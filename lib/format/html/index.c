@@ -1,0 +1,58 @@
+/* The page that leads to many reports. */
+#include <ctype.h>
+
+#include "format/html/charts.h"
+#include "format/html/html.h"
+#include "format/html/report.h"
+
+void index_begin(struct buffer *out, const char *title)
+{
+    page_begin(out, text_of(title ? title : "Profiles"));
+    section_begin(out, "reports", "Reports");
+    table_begin(out, "Capture|#Rank|#Mean step|#Compute|#Exposed comm.|#Idle|Shares|First advice");
+}
+
+static void put_link(struct buffer *out, const char *folder)
+{
+    html(out, "<td class='text'><a href='");
+    for (const unsigned char *c = (const unsigned char *)folder; *c; c++) {
+        if (isalnum(*c) || strchr("/._-", *c))
+            buffer_add_char(out, (char)*c);
+        else
+            buffer_format(out, "%%%02X", *c);
+    }
+    html_fill(out, "/report.html'>{x}</a>",
+              text_of(strncmp(folder, "./", 2) == 0 ? folder + 2 : folder));
+}
+
+void index_put_row(struct buffer *out, const struct digest *digest, const char *folder)
+{
+    const struct bin *const whole = &digest->whole;
+    html(out, "<tr>");
+    put_link(out, folder);
+    html(out, digest->losses ? " <b>(data was lost)</b>" : "");
+    cell_id(out, digest->captures == 1 ? digest->first_rank : ABSENT);
+    cell_time(out, tally_mean(&digest->models[0].times));
+    for (size_t share = 0; share < SHARES; share++) {
+        const double part = fraction(whole->share_ns[share], whole->tally.total);
+        html_fill(out, whole->tally.count ? "<td class='n' data-v='{f}'>{p}" : "<td>", 100 * part,
+                  part);
+    }
+    html(out, "<td>");
+    chart_stack(out, whole, tally_mean(&whole->tally));
+    cell_text(out, digest->advice[0].stake_ns == ABSENT ? NULL : digest->advice[0].text);
+    html(out, "\n");
+}
+
+void index_end(struct buffer *out, const struct digest *all)
+{
+    table_end(out);
+    section_end(out);
+    /* Where a rank comes twice, the captures are not of one job. */
+    if (all->heat.links && !all->has_repeated_rank) {
+        section_begin(out, "bandwidth", "Bandwidth");
+        chart_heat(out, &all->heat);
+        section_end(out);
+    }
+    page_end(out);
+}

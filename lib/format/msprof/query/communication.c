@@ -1,0 +1,205 @@
+/* Data types 6 and 9, each rank's time in each op; and 7 and 10, what crossed each link. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "format/msprof/query/verdicts.h"
+
+static const char *decimal(int64_t number)
+{
+    return text_format("%" PRId64, number)->bytes;
+}
+
+static void put_flow(struct query_run *run, const struct flow *flow)
+{
+    query_real(run, "Transit Size(MB)", flow->bytes / 1e6, 6);
+    query_real(run, "Transit Time(ms)", flow->ns / 1e6, 6);
+    query_real(run, "Bandwidth(GB/s)", flow_gbps(flow), 4);
+    query_real(run, "Bandwidth(Utilization)", flow_utilization(flow), 4);
+    query_real(run, "Large Packet Ratio", flow_large_ratio(flow), 4);
+}
+
+static void put_times(struct query_run *run, const struct member *member)
+{
+    query_open(run, "Communication Time Info", '{');
+    put_thousandths(query_key(run, "Start Timestamp(us)"), member->begin_ns);
+    query_real(run, "Elapse Time(ms)", member->elapsed_ns / 1e6, 6);
+    query_real(run, "Transit Time(ms)", member->transit_ns / 1e6, 6);
+    query_real(run, "Wait Time(ms)", member->wait_ns / 1e6, 6);
+    query_real(run, "Synchronization Time(ms)", member->sync_ns / 1e6, 6);
+    query_real(run, "Idle Time(ms)", member->idle_ns / 1e6, 6);
+    query_real(run, "Wait Time Ratio", member_wait_ratio(member), 4);
+    query_real(run, "Synchronization Time Ratio", member_sync_ratio(member), 4);
+    query_close(run, "}");
+}
+
+static void put_link(struct query_run *run, const struct member *member, enum link_type link)
+{
+    struct buffer size = {0};
+    query_open(run, link_type_names[link], '{');
+    put_flow(run, &member->links[link]);
+    query_open(run, "Size Distribution", '{');
+    for (size_t i = 0; i < member->size_count; i++) {
+        if (member->sizes[i].link != link)
+            continue;
+        size.size = 0;
+        put_real(&size, (double)member->sizes[i].bytes / 1e6);
+        query_open(run, buffer_string(&size), '[');
+        query_int(run, NULL, round_to_int(member->sizes[i].transfers));
+        query_real(run, NULL, member->sizes[i].ns / 1e6, 6);
+        query_close(run, "]");
+    }
+    query_close(run, "}}");
+    buffer_free(&size);
+}
+
+/* The sum of all that the copy engine drives. */
+static void put_sdma(struct query_run *run, const struct member *member)
+{
+    static const enum link_type driven[] = {LINK_HCCS, LINK_PCIE, LINK_SIO, LINK_OTHER};
+    struct flow sum = {0};
+    for (size_t i = 0; i < COUNT_OF(driven); i++) {
+        sum.bytes += member->links[driven[i]].bytes;
+        sum.ns += member->links[driven[i]].ns;
+    }
+    query_open(run, "SDMA", '{');
+    put_flow(run, &sum);
+    query_open(run, "Size Distribution", '{');
+    query_close(run, "}}");
+}
+
+static void put_members(struct query_run *run, const struct shared_op *op)
+{
+    query_open(run, op->name->bytes, '{');
+    for (const struct member *member = op->members; member < op->members + op->count; member++) {
+        query_open(run, decimal(member->rank), '{');
+        put_times(run, member);
+        query_open(run, "Communication Bandwidth Info", '{');
+        put_link(run, member, LINK_RDMA);
+        put_link(run, member, LINK_HCCS);
+        put_link(run, member, LINK_PCIE);
+        put_sdma(run, member);
+        put_link(run, member, LINK_SIO);
+        if (member->links[LINK_UB].bytes > 0)
+            put_link(run, member, LINK_UB);
+        query_close(run, "}");
+        query_string(run, "Slow Link Suggestion", member_verdict(member));
+        query_close(run, "}");
+    }
+    query_string(run, "Slow Rank Suggestion", ranks_verdict(op));
+    query_close(run, "}");
+}
+
+/* All links of one type. */
+struct link_class {
+    struct flow sum;
+    double links, gbps_sum, large_ratio_sum;
+    const struct peer *slowest; /* of those that were not held up */
+    int64_t slowest_src;
+};
+
+static void put_peer(struct query_run *run, int64_t src, const struct peer *peer,
+                     struct link_class *class)
+{
+    query_open(run, NULL, '{');
+    query_string(run, "Src Rank", decimal(src));
+    query_string(run, "Dst Rank", decimal(peer->rank));
+    query_int(run, "Transport Type", peer->link);
+    put_flow(run, &peer->flow);
+    query_close(run, "}");
+
+    flow_add(&class->sum, &peer->flow);
+    class->links++;
+    class->gbps_sum += flow_gbps(&peer->flow);
+    class->large_ratio_sum += flow_large_ratio(&peer->flow);
+    if (!is_held_up(peer->link, &peer->flow) &&
+        (!class->slowest || flow_gbps(&peer->flow) < flow_gbps(&class->slowest->flow))) {
+        class->slowest = peer;
+        class->slowest_src = src;
+    }
+}
+
+#define PUT_SENTENCE(run, key, ...) query_string((run), (key), text_format(__VA_ARGS__)->bytes)
+
+static void put_class(struct query_run *run, enum link_type link, const struct link_class *class)
+{
+    /* Every link counts the same, however much it carried. */
+    const struct flow mean = {
+        class->gbps_sum,         class->links,        class->links, class->large_ratio_sum,
+        class->sum.nominal_gbps, class->sum.peak_gbps};
+    query_open(run, NULL, '{');
+    PUT_SENTENCE(run, "Transport Type Info", "%s links:", link_type_names[link]);
+    query_open(run, "Average Info", '[');
+    if (class->links > 0) {
+        PUT_SENTENCE(run, NULL, "Transfers took %.2f ms in all.", class->sum.ns / 1e6);
+        PUT_SENTENCE(run, NULL, "The mean bandwidth is %.2f GB/s.", flow_gbps(&mean));
+        PUT_SENTENCE(run, NULL, "The mean share of large packets is %.2f.",
+                     flow_large_ratio(&mean));
+        query_string(run, NULL, link_verdict(link, &mean));
+    }
+    query_close(run, "]");
+    query_open(run, "Slowest Link Info", '[');
+    const struct flow *const slowest = class->slowest ? &class->slowest->flow : NULL;
+    if (slowest && link != LINK_LOCAL && flow_gbps(slowest) <= SLOWEST_SHARE * flow_gbps(&mean)) {
+        PUT_SENTENCE(run, NULL,
+                     "The slowest link is from rank %" PRId64 " to rank %" PRId64
+                     ": %.2f MB in %.2f ms, or %.2f GB/s.",
+                     class->slowest_src, class->slowest->rank, slowest->bytes / 1e6,
+                     slowest->ns / 1e6, flow_gbps(slowest));
+        query_string(run, NULL, link_verdict(link, slowest));
+    }
+    query_close(run, "]}");
+}
+
+static void put_matrix(struct query_run *run, const struct shared_op *op)
+{
+    struct link_class classes[LINK_TYPES] = {0};
+    double all_ns = 0;
+    query_open(run, NULL, '{');
+    query_string(run, "op_name", op->name->bytes);
+    query_open(run, "link_info", '[');
+    for (const struct member *member = op->members; member < op->members + op->count; member++) {
+        for (size_t i = 0; i < member->peer_count; i++) {
+            put_peer(run, member->rank, &member->peers[i], &classes[member->peers[i].link]);
+            all_ns += member->peers[i].flow.ns;
+        }
+    }
+    query_close(run, "]");
+    PUT_SENTENCE(run, "Time Ratio", "HCCS, PCIE and RDMA take %.2f, %.2f and %.2f of the time.",
+                 share_of(classes[LINK_HCCS].sum.ns, all_ns),
+                 share_of(classes[LINK_PCIE].sum.ns, all_ns),
+                 share_of(classes[LINK_RDMA].sum.ns, all_ns));
+    query_open(run, "Matrix Suggestion", '[');
+    for (enum link_type link = 0; link < LINK_TYPES; link++) {
+        if (link <= LINK_SIO || classes[link].links > 0)
+            put_class(run, link, &classes[link]);
+    }
+    query_close(run, "]}");
+}
+
+static bool finish_communication(struct query_run *run)
+{
+    query_open(run, NULL, '{');
+    const bool has_ops = shared_ops_each(run, run->query == &communication_cpa_query, put_members);
+    query_close(run, "}");
+    return has_ops;
+}
+
+static bool finish_matrix(struct query_run *run)
+{
+    query_open(run, NULL, '[');
+    const bool has_ops = shared_ops_each(run, run->query == &matrix_cpa_query, put_matrix);
+    query_close(run, "]");
+    return has_ops;
+}
+
+#define OPS_QUERY(query_name, on_finish)                                                           \
+    {                                                                                              \
+        .name = (query_name), .kinds = {SHARED_OPS_KINDS},                                         \
+        .lacks = "it needs such an iteration, communication at level 1, and prof-comm without -s", \
+        .state_size = sizeof(struct shared_ops), .record = shared_ops_add, .finish = (on_finish),  \
+    }
+
+const struct query communication_query = OPS_QUERY("communication", finish_communication);
+const struct query communication_cpa_query = OPS_QUERY("communication_cpa", finish_communication);
+const struct query matrix_query = OPS_QUERY("matrix", finish_matrix);
+const struct query matrix_cpa_query = OPS_QUERY("matrix_cpa", finish_matrix);

@@ -1,0 +1,108 @@
+/*
+ * The communication ops of an iteration across ranks, for data types 6, 7, 9 and 10: what
+ * prof-comm said of each capture, regrouped by op, with their total last.
+ */
+#ifndef FORMAT_MSPROF_QUERY_OPS_H
+#define FORMAT_MSPROF_QUERY_OPS_H
+
+#include "base/map.h"
+#include "base/spill/sorter.h"
+#include "format/msprof/query/part.h"
+
+/* In the order of msprof's numbers for them. */
+enum link_type {
+    LINK_HCCS,
+    LINK_PCIE,
+    LINK_RDMA,
+    LINK_LOCAL,
+    LINK_SIO,
+    LINK_UB,
+    LINK_OTHER,
+    LINK_TYPES
+};
+extern const char *const link_type_names[LINK_TYPES];
+
+struct flow {
+    double bytes, ns, transfers, large_transfers;
+    double nominal_gbps; /* 0 if unknown */
+    double peak_gbps;    /* of the whole run */
+};
+
+struct size_class {
+    enum link_type link;
+    int64_t bytes;
+    double transfers, ns;
+};
+
+struct peer {
+    enum link_type link;
+    int64_t rank;
+    struct flow flow;
+};
+
+/* One rank's part in an op. */
+struct member {
+    int64_t rank;
+    int64_t begin_ns; /* since 1970; 0 in the total */
+    double elapsed_ns, transit_ns, wait_ns, sync_ns, idle_ns;
+    struct flow links[LINK_TYPES];
+    struct size_class *sizes;
+    struct peer *peers;
+    size_t size_count, peer_count;
+};
+
+struct shared_op {
+    const struct text *name;
+    struct member *members; /* by rank */
+    size_t count;
+};
+
+/* The state of such a query. */
+struct shared_ops {
+    struct sorter records;
+    struct map names, ranks, peaks;
+    int64_t path_rank;
+    bool has_path;
+};
+
+#define SHARED_OPS_KINDS                                                                           \
+    KIND_COMM_TIME, KIND_COMM_LINK, KIND_COMM_SIZE, KIND_COMM_MATRIX, KIND_COMM_PATH
+
+void shared_ops_add(struct query_run *run, const struct record *record);
+
+/*
+ * Calls `put` for each op and frees the state. With `on_path`, it is only for the five collectives
+ * that add most to the critical path of the rank asked for, or else of the first. Returns whether
+ * there was any.
+ */
+bool shared_ops_each(struct query_run *run, bool on_path,
+                     void (*put)(struct query_run *run, const struct shared_op *op));
+
+void flow_add(struct flow *sum, const struct flow *flow);
+
+static inline double flow_gbps(const struct flow *flow)
+{
+    return share_of(flow->bytes, flow->ns);
+}
+
+static inline double flow_large_ratio(const struct flow *flow)
+{
+    return share_of(flow->large_transfers, flow->transfers);
+}
+
+static inline double flow_utilization(const struct flow *flow)
+{
+    return share_of(flow_gbps(flow), flow->nominal_gbps);
+}
+
+static inline double member_wait_ratio(const struct member *member)
+{
+    return share_of(member->wait_ns, member->wait_ns + member->transit_ns);
+}
+
+static inline double member_sync_ratio(const struct member *member)
+{
+    return share_of(member->sync_ns, member->sync_ns + member->transit_ns);
+}
+
+#endif

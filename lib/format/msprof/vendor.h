@@ -1,0 +1,74 @@
+/* What msprof's tables and its timeline have in common: names, and which records they show. */
+#ifndef FORMAT_MSPROF_VENDOR_H
+#define FORMAT_MSPROF_VENDOR_H
+
+#include "stream/scene.h"
+
+#define VENDOR_NONE INT64_C(4294967295) /* msprof's absent model or context */
+#define VENDOR_OUTPUT_FOLDER "mindstudio_profiler_output"
+
+/*
+ * Gives each capture the folder ROOT/<its name>, and a time stamp for file names. The stamp is
+ * the capture's start, so that a second export replaces the first. Zeroed but for `root`.
+ */
+struct vendor_folders {
+    const char *root;
+    char *folder; /* of the capture at hand */
+    char stamp[16];
+    struct map taken;
+};
+
+void vendor_folders_enter(struct vendor_folders *folders, const struct scene *scene);
+void vendor_folders_free(struct vendor_folders *folders);
+
+/* <folder>/mindstudio_profiler_output/<stem>_<stamp>.<extension>, to free(). */
+char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
+                         const char *extension);
+
+/* <folder>/ASCEND_PROFILER_OUTPUT/<stem>.<extension>, to free(). */
+char *torch_output_path(const struct vendor_folders *folders, const char *stem,
+                        const char *extension);
+
+/*
+ * Each removes the files that an earlier export wrote to the capture's folder and this one has not.
+ * `stems` are alternatives of fnmatch(), such as "hbm|ddr". The first covers both output folders.
+ */
+void vendor_remove_earlier(const struct vendor_folders *folders, const char *stems,
+                           const char *extension);
+void vendor_remove_earlier_database(const struct vendor_folders *folders);
+
+/* Whether adding that stage could help. An export has its tasks without prof-hwts. */
+static inline bool capture_lacks_stage(const struct capture *capture, const char *program)
+{
+    return !list_contains(text_or(capture->stages, ""), program) &&
+           !(capture->source && strcmp(program, "prof-hwts") == 0);
+}
+
+static inline bool vendor_is_torch(const struct scene *scene)
+{
+    return text_is(scene->capture->framework, "torch");
+}
+
+static inline bool vendor_is_python(const struct scene *scene)
+{
+    const struct text *const exporter = scene->capture->exporter;
+    return text_is(exporter, "python") || text_is(exporter, "mixed");
+}
+
+/* Work that ended before its device's collection began is left out. */
+static inline bool vendor_shows_task(const struct scene *scene, const struct task *task)
+{
+    return task->start_ns != ABSENT && add_clamped(task->start_ns, or_else(task->duration_ns, 0)) >=
+                                           scene_device(scene, task->device)->begin_ns;
+}
+
+/* So are such calls, unless they loaded a model. A zeroed filter is ready; give it every call. */
+struct call_filter {
+    struct map load_ends; /* by thread */
+};
+
+bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,
+                       const struct call *call);
+void call_filter_free(struct call_filter *filter);
+
+#endif

@@ -1,0 +1,23 @@
+/* prof-diff's result for a terminal: a table for each scope, without what stayed the same. */
+#ifndef FORMAT_TEXT_DIFF_TEXT_H
+#define FORMAT_TEXT_DIFF_TEXT_H
+
+#include "format/table/sheet.h"
+
+/* Set the first three in a zeroed one. */
+struct diff_text {
+    const struct text *const *keys; /* the fields that name an op */
+    size_t key_count;
+    int64_t limit; /* of ops, and of steps */
+
+    /* private */
+    const struct text *scope;
+    struct sheet sheet;
+    int64_t changed, same, shown;
+};
+
+/* Takes the records of one scope together, and writes to stdout. */
+void diff_text_put(void *text, const struct change *change);
+void diff_text_finish(struct diff_text *text);
+
+#endif

@@ -1,0 +1,281 @@
+/*
+ * A flow is worth drawing only if the slices at its ends are, and it must follow them to the lane
+ * and the piece that they went to. So flows wait for the end of the capture. One sweep through
+ * time then finds each end's slice, and the ends that came one by one are sorted into flows.
+ */
+#include "base/memory.h"
+#include "format/timeline/trace_internal.h"
+
+enum { FLOW_BYTES_MAX = 1 << 20, PART_MAX = SORTER_ITEM_MAX / 2 };
+
+struct noted_slice {
+    struct lane *lane;
+    int64_t end_ns;
+    double late_us;
+};
+
+struct place {
+    struct lane *lane;
+    int64_t time_ns;
+    int64_t slice_ns; /* when its slice starts; ABSENT if it has none */
+    double late_us;
+};
+
+/* Both sorts of item in trace->flow_ends start alike. */
+struct arrow {
+    struct place from;
+    const char *category;
+    int64_t group;
+    struct place to;
+};
+
+struct part {
+    struct place place;
+    const char *no_category;
+    uint64_t key;
+    uint32_t size;
+    char phase;
+    char json[]; /* from the name on, without the place, the id and the last brace */
+};
+
+static size_t part_size(const struct part *part)
+{
+    return (sizeof *part + part->size + 7) & ~(size_t)7;
+}
+
+void flows_note_slice(struct trace *trace, struct lane *lane, const struct span *span)
+{
+    const struct noted_slice slice = {lane, span->end_ns, span->late_us};
+    sorter_push(&trace->slices, span->start_ns, &slice, sizeof slice);
+}
+
+static void sweep_to(struct trace *trace, int64_t time_ns)
+{
+    int64_t start_ns = 0;
+    for (const struct noted_slice *slice;
+         (slice = sorter_peek(&trace->slices, &start_ns)) && start_ns <= time_ns;
+         sorter_pop(&trace->slices)) {
+        struct lane *const lane = slice->lane;
+        lane->swept_latest = (struct span){start_ns, slice->end_ns, slice->late_us, NAN};
+        if (slice->end_ns >= lane->swept_longest.end_ns)
+            lane->swept_longest = lane->swept_latest;
+    }
+}
+
+/* Of the slices around that time, on the lanes beside one another, takes the last to start. */
+static void find_slice(struct trace *trace, struct place *place)
+{
+    sweep_to(trace, place->time_ns);
+    for (struct lane *lane = place->lane->first; lane; lane = lane->beside) {
+        const struct span *const span = lane->swept_latest.end_ns >= place->time_ns
+                                            ? &lane->swept_latest
+                                            : &lane->swept_longest;
+        if (span->end_ns >= place->time_ns && span->start_ns > place->slice_ns)
+            *place = (struct place){lane, place->time_ns, span->start_ns,
+                                    span->start_ns == place->time_ns ? span->late_us : NAN};
+    }
+}
+
+static void tie_to(struct tie *tie, const struct trace *trace, const struct place *place)
+{
+    const int64_t from_ns = or_else(place->slice_ns, place->time_ns);
+    tie->time_ns = MAX(tie->time_ns, add_clamped(place->time_ns, trace->shift_ns));
+    tie->needs_ns = MIN(tie->needs_ns, add_clamped(from_ns, trace->shift_ns));
+}
+
+/* msprof names a flow after its category and id, but PyTorch does not. */
+static const char *fixed_name(const char *category)
+{
+    if (strcmp(category, "async_npu") == 0)
+        return "torch_to_npu";
+    return strcmp(category, "async_task_queue") == 0 ? "enqueue_to_dequeue" : NULL;
+}
+
+/* What the two ends of an arrow have in common: from the name up to the phase. */
+static void spell_arrow(const struct trace *trace, const char *category, uint64_t id,
+                        struct buffer *out)
+{
+    const char *const name = fixed_name(category);
+    out->size = 0;
+    buffer_add_string(out, name ? name : category);
+    if (trace->epoch && !name)
+        put_uint(out, id);
+    buffer_add_string(out, "\",\"cat\":\"");
+    buffer_add_string(out, category);
+    buffer_add_string(out, trace->epoch ? "\",\"id\":\"" : "\",\"id\":");
+    put_uint(out, id);
+    if (trace->epoch)
+        buffer_add_char(out, '"');
+}
+
+ALWAYS_INLINE void put_arrow_end(struct trace *trace, const struct buffer *common,
+                                 const char *phase, const struct place *place)
+{
+    struct buffer *const out = trace_begin(trace, place->lane, place->time_ns);
+    buffer_add(out, common->bytes, common->size);
+    buffer_add_string(out, phase);
+    trace_put_place(trace, place->lane, place->time_ns, place->late_us);
+    buffer_add_char(out, '}');
+}
+
+static void put_arrow(struct trace *trace, const struct arrow *arrow)
+{
+    /* One call may start many tasks, and viewers want each arrow to have an id of its own. */
+    trace->flow_count++;
+    const uint64_t id =
+        trace->epoch ? map_pair(arrow->group, trace->flow_count) : (uint64_t)trace->flow_count;
+    struct tie tie = tie_at(ABSENT);
+    tie_to(&tie, trace, &arrow->from);
+    tie_to(&tie, trace, &arrow->to);
+    static struct buffer common;
+    spell_arrow(trace, arrow->category, id, &common);
+    put_arrow_end(trace, &common, ",\"ph\":\"s\",", &arrow->from);
+    trace_deliver(trace, (struct tie){tie.time_ns, tie.needs_ns, .opens_flow = true});
+    put_arrow_end(trace, &common, ",\"ph\":\"f\",\"bp\":\"e\",", &arrow->to);
+    trace_deliver(trace, tie);
+}
+
+/* The slice at an end is often the one that was just drawn. */
+static struct place place_of(struct flow_end end)
+{
+    struct lane *const lane = (struct lane *)end.lane;
+    const bool is_latest = lane->latest.start_ns == end.time_ns;
+    return (struct place){lane, end.time_ns, is_latest ? end.time_ns : ABSENT,
+                          is_latest ? lane->latest.late_us : NAN};
+}
+
+static bool is_loose(const struct place *place)
+{
+    return place->slice_ns == ABSENT && place->lane->process->has_loose_flows;
+}
+
+/* The earlier of the ends whose slice is still to be found, or null. */
+static struct place *loose_end(struct arrow *arrow)
+{
+    if (!is_loose(&arrow->to))
+        return is_loose(&arrow->from) ? &arrow->from : NULL;
+    return is_loose(&arrow->from) && arrow->from.time_ns <= arrow->to.time_ns ? &arrow->from
+                                                                              : &arrow->to;
+}
+
+static void advance_arrow(struct trace *trace, struct arrow *arrow)
+{
+    const struct place *const loose = flows_wait(trace) ? loose_end(arrow) : NULL;
+    if (loose)
+        sorter_push(&trace->flow_ends, loose->time_ns, arrow, sizeof *arrow);
+    else
+        put_arrow(trace, arrow);
+}
+
+void trace_flow(struct trace *trace, const char *category, int64_t group, struct flow_end from,
+                struct flow_end to)
+{
+    if (trace_shows(trace, from.lane) && trace_shows(trace, to.lane))
+        advance_arrow(trace, &(struct arrow){place_of(from), category, group, place_of(to)});
+}
+
+void flows_keep_part(struct trace *trace)
+{
+    const struct event_at_hand *const event = &trace->event;
+    struct buffer *const out = &trace->output->buffer;
+    const size_t from = event->offset + strlen(",\n{\"name\":\""), size = out->size - 1 - from;
+    if (size > PART_MAX) {
+        fail("a flow event of %zu bytes is over the limit of %d", size, PART_MAX);
+        return;
+    }
+    union {
+        struct part part;
+        char bytes[sizeof(struct part) + PART_MAX];
+    } room;
+    room.part = (struct part){.place = {event->lane, event->time_ns, ABSENT, NAN},
+                              .key = event->flow_key,
+                              .size = (uint32_t)size,
+                              .phase = event->flow_phase};
+    memcpy(room.bytes + offsetof(struct part, json), out->bytes + from, size);
+    sorter_push(&trace->flow_ends, event->time_ns, &room, part_size(&room.part));
+    out->size = event->offset;
+}
+
+/* The parts of one flow, side by side. */
+struct flow {
+    struct buffer parts;
+    uint64_t key;
+    bool has_start, has_more;
+    struct tie tie;
+};
+
+static void put_flow(struct trace *trace, struct flow *flow)
+{
+    /* A flow that the file already had with one end is kept, as long as all else is. */
+    const bool is_drawn = !trace->is_cut || (flow->has_start && flow->has_more);
+    trace->flow_count += is_drawn && flow->parts.size;
+    for (size_t at = 0; is_drawn && at < flow->parts.size;) {
+        const struct part *const part = (const void *)(flow->parts.bytes + at);
+        struct buffer *const out = trace_begin(trace, part->place.lane, part->place.time_ns);
+        buffer_add(out, part->json, part->size);
+        if (!trace->epoch) {
+            buffer_add_string(out, ",\"id\":");
+            put_int(out, trace->flow_count);
+        }
+        buffer_add_char(out, ',');
+        trace_put_place(trace, part->place.lane, part->place.time_ns, part->place.late_us);
+        buffer_add_char(out, '}');
+        flow->tie.opens_flow = at == 0;
+        trace_deliver(trace, flow->tie);
+        at += part_size(part);
+    }
+    flow->parts.size = 0;
+    *flow = (struct flow){.parts = flow->parts, .tie = tie_at(ABSENT)};
+}
+
+static void put_flows(struct trace *trace, struct sorter *parts)
+{
+    struct flow flow = {.tie = tie_at(ABSENT)};
+    for (const struct part *part; !failed() && (part = sorter_peek(parts, NULL));
+         sorter_pop(parts)) {
+        const bool starts = part->phase == 's'; /* an id may be used again */
+        if (part->key != flow.key || (starts && flow.has_start) || flow.parts.size > FLOW_BYTES_MAX)
+            put_flow(trace, &flow);
+        flow.key = part->key;
+        flow.has_start |= starts;
+        flow.has_more |= !starts;
+        tie_to(&flow.tie, trace, &part->place);
+        buffer_add(&flow.parts, part, part_size(part));
+    }
+    put_flow(trace, &flow);
+    buffer_free(&flow.parts);
+}
+
+static void settle_arrow(struct trace *trace, struct arrow arrow)
+{
+    sorter_pop(&trace->flow_ends);
+    struct place *const place = loose_end(&arrow);
+    find_slice(trace, place);
+    if (trace->epoch && !trace->is_cut) /* msprof draws it all the same */
+        place->slice_ns = or_else(place->slice_ns, place->time_ns);
+    if (place->slice_ns != ABSENT)
+        advance_arrow(trace, &arrow);
+}
+
+static void settle_part(struct trace *trace, struct part *part, struct sorter *parts)
+{
+    find_slice(trace, &part->place);
+    sorter_push(parts, (int64_t)part->key, part, part_size(part));
+    sorter_pop(&trace->flow_ends);
+}
+
+void flows_finish(struct trace *trace)
+{
+    struct sorter parts = {0};
+    for (void *item; !failed() && (item = sorter_peek(&trace->flow_ends, NULL));) {
+        const struct arrow *const arrow = item;
+        if (arrow->category)
+            settle_arrow(trace, *arrow);
+        else
+            settle_part(trace, item, &parts);
+    }
+    sorter_free(&trace->flow_ends);
+    sorter_free(&trace->slices);
+    put_flows(trace, &parts);
+    sorter_free(&parts);
+}

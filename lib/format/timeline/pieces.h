@@ -1,0 +1,60 @@
+/*
+ * A timeline as several files, each of one range of time and with the metadata that it needs.
+ * Events come in any order, and wait in $TMPDIR until the last is known.
+ */
+#ifndef FORMAT_TIMELINE_PIECES_H
+#define FORMAT_TIMELINE_PIECES_H
+
+#include "base/number.h"
+
+/* The metadata of a process or a lane. Like an event, its JSON starts with a comma. */
+struct heading {
+    struct buffer json;
+    struct heading *parent, *next;
+    bool is_used;
+    int64_t piece, instant; /* private: where it was last written, and last priced */
+};
+
+/* Where an event belongs. All parts of a flow have the same times. */
+struct tie {
+    int64_t time_ns;  /* ABSENT is the first piece */
+    int64_t needs_ns; /* it is left out of a piece that starts later than this */
+    bool opens_flow;
+};
+
+static inline struct tie tie_at(int64_t time_ns)
+{
+    return (struct tie){time_ns, INT64_MAX, false};
+}
+
+/* A zeroed plan makes one piece. */
+struct split_plan {
+    int64_t cap_bytes;
+    int64_t open_seconds; /* or: as few pieces as open this fast, by msprof's estimate */
+    int64_t floor_bytes;  /* a smaller timeline is left whole */
+};
+
+/* msprof's strategies 0 and 1. */
+static inline int64_t seconds_of_strategy(int64_t strategy)
+{
+    return strategy ? 10 : 30;
+}
+
+/* Reads msprof_slice.json. */
+bool split_plan_read(const char *path, struct split_plan *plan);
+
+/* With a stamp, the files have msprof's names. */
+struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *stamp);
+void pieces_free(struct pieces *pieces);
+
+/* Devices count in the estimate. */
+void pieces_count_devices(struct pieces *pieces, size_t count);
+
+/* The heading must last until the pieces are written. */
+void pieces_add(struct pieces *pieces, struct heading *heading, struct tie tie, const char *json,
+                size_t size);
+
+/* Also removes what an earlier run has left under these names. */
+void pieces_write(struct pieces *pieces);
+
+#endif

@@ -1,0 +1,78 @@
+/* What the parts of the trace writer share. Tracks need only trace.h. */
+#ifndef FORMAT_TIMELINE_TRACE_INTERNAL_H
+#define FORMAT_TIMELINE_TRACE_INTERNAL_H
+
+#include "format/timeline/pieces.h"
+#include "format/timeline/trace.h"
+
+struct trace_process {
+    struct heading *heading;
+    int64_t pid;
+    const char *report;   /* its switch */
+    bool has_loose_flows; /* a flow's end may come without, or before, its slice */
+    struct map lanes;
+};
+
+/*
+ * When a slice is, exactly and as a viewer with doubles must see it. The sum of two doubles can
+ * pass the start of the next slice, or the end of the one around it; then the last bits move.
+ */
+struct span {
+    int64_t start_ns, end_ns;
+    double late_us, short_us; /* in place of `ts` and `dur`, unless NaN */
+};
+
+struct lane {
+    char ids[56]; /* "pid":1,"tid":2 */
+    size_t ids_size;
+    struct trace_process *process;
+    struct heading *heading;
+    const struct text *name;
+    const char *report;
+    bool is_shown;
+    int64_t id, order;
+    struct lane *first, *beside; /* of those that take what would cross */
+    uint32_t rank;
+
+    struct span latest;
+    double floor_us; /* no later slice may seem to start before this */
+    struct open_slice {
+        int64_t end_ns;
+        double end_us;
+    } * open;
+    size_t depth, capacity;
+
+    struct span swept_latest, swept_longest; /* while flows look for their slices */
+};
+
+/* lanes.c */
+
+/* The first of the lanes beside one another on which the slice crosses nothing. */
+struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span *span);
+void lanes_free(struct trace *trace);
+void headings_free(struct trace *trace);
+
+/* trace.c */
+
+bool trace_shows(const struct trace *trace, const struct lane *lane);
+
+/* Opens an event, up to the first letter of its name. */
+struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns);
+void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us);
+
+/* Sends off the event, which is complete. */
+void trace_deliver(struct trace *trace, struct tie tie);
+
+/* flows.c */
+
+/* Whether flows wait for the end of the capture, when all slices are known. */
+static inline bool flows_wait(const struct trace *trace)
+{
+    return !trace->epoch || trace->is_cut || trace->pieces;
+}
+
+void flows_note_slice(struct trace *trace, struct lane *lane, const struct span *span);
+void flows_keep_part(struct trace *trace);
+void flows_finish(struct trace *trace);
+
+#endif

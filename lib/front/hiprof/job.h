@@ -1,0 +1,49 @@
+/* Where a training job lies among the results, and which devices and iterations it has. */
+#ifndef FRONT_HIPROF_JOB_H
+#define FRONT_HIPROF_JOB_H
+
+#include "base/text.h"
+#include "cli/pipeline.h"
+
+/* The families that hold marks, for --only. */
+#define MARK_FAMILIES "training_trace,ts_track"
+
+struct job_folder {
+    const char *path, *host;
+};
+
+struct job_device {
+    struct job_folder folder;
+    int64_t device;
+    int64_t iterations, first; /* how many, and prof-iter's number for the first */
+};
+
+struct job {
+    const char *id;
+    struct job_folder *folders;
+    size_t folder_count;
+
+    /* After job_survey(): */
+    struct job_device *devices;
+    size_t device_count;
+    int64_t model; /* whose iterations count, where there are several; else ABSENT */
+    bool lacks_wall_clock;
+};
+
+/* The folders of that job on that host; on all if `host` is null. Either way, job_free() it. */
+bool job_find(struct job *job, const char *results, const char *id, const char *host);
+void job_free(struct job *job);
+
+/* Reads the marks. Of several models, it chooses the steps, else the one that ran most often. */
+bool job_survey(struct job *job);
+
+/* Fails if an earlier folder of its host has the same device. */
+bool job_device_is_unique(const struct job *job, const struct job_device *device);
+
+/* Null after a failure. */
+const struct job_device *job_find_device(const struct job *job, int64_t device);
+
+/* Adds prof-iter, for the chosen model. */
+void job_add_iter(const struct job *job, struct pipeline *pipeline);
+
+#endif

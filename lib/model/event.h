@@ -1,0 +1,45 @@
+/*
+ * The `event` kind draws anything on a timeline: set start_ns, duration_ns, name, process and
+ * lane. Its arguments are undeclared fields, so numbers cost no text:
+ *
+ *     const uint32_t slot = event_argument_slot("size", TYPE_INT);      once
+ *     record_at(&wide, slot)->integer = size;                           for each event
+ *
+ * Arguments past the limit on fields share one JSON object in the field `args`.
+ */
+#ifndef MODEL_EVENT_H
+#define MODEL_EVENT_H
+
+#include "stream/record.h"
+
+#define EVENT_ARGUMENTS "args"
+#define EVENT_OTHERS "more" /* the same for the members of an event that have no declared field */
+#define EVENT_ID_UNIT INT64_C(1000000000000000) /* of id_high */
+
+/*
+ * A BOOL field for records of other kinds that repeat an event in their own terms, as a task does
+ * a slice. A timeline draws them only if the events are gone.
+ */
+#define ECHO_FIELD "_echo"
+
+static inline uint32_t event_argument_slot(const char *key, enum type type)
+{
+    return kind_slot(kind_get(KIND_EVENT), text_format(EVENT_ARGUMENTS ".%s", key), type);
+}
+
+/* The value of an argument whose key is a literal. */
+#define EVENT_ARGUMENT(event, key) event_field(event, TEXT(EVENT_ARGUMENTS "." key))
+
+static inline struct value event_field(const struct event *event, const struct text *name)
+{
+    const struct kind *const kind = kind_get(KIND_EVENT);
+    return record_value(kind, &event->head, kind_find_slot(kind, name));
+}
+
+/* 0 for a phase that is not one letter. */
+static inline char event_phase(const struct event *event)
+{
+    return (char)(!event->phase ? 'X' : event->phase->size == 1 ? event->phase->bytes[0] : 0);
+}
+
+#endif

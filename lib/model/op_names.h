@@ -1,0 +1,18 @@
+/* What to call ops when adding up their calls. */
+#ifndef MODEL_OP_NAMES_H
+#define MODEL_OP_NAMES_H
+
+#include "stream/record.h"
+
+/* Every execution has a name of its own: hcom_allReduce__483_1_1 gives hcom_allReduce. */
+static inline const struct text *comm_op_family(const struct comm_op *op)
+{
+    if (!op->name)
+        return op->op_type;
+    size_t size = op->name->size;
+    while (size > 1 && strchr("0123456789_", op->name->bytes[size - 1]))
+        size--;
+    return text_intern(op->name->bytes, size);
+}
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * Which PyTorch op, and which ProfilerStep, is behind what a thread launches. PyTorch mostly
+ * hands its work through a queue to another thread, so the sweep follows that too.
+ * It holds only the ops that are open and the work that is queued. A zeroed one is ready.
+ */
+#ifndef MODEL_TORCH_H
+#define MODEL_TORCH_H
+
+#include "base/recycle.h"
+#include "stream/record.h"
+
+#define TORCH_STEP_PREFIX "ProfilerStep#"
+
+struct torch_origin {
+    const struct text *op;
+    int64_t op_ns, thread;
+    int64_t step, step_end_ns;
+};
+
+struct torch_sweep {
+    struct map threads, queued;
+    struct recycler origins;
+    bool has_step;
+    int64_t step, step_end_ns;
+};
+
+/* The number of a ProfilerStep; ABSENT for any other name. */
+int64_t torch_step_number(const struct text *name);
+
+/* Sets `name` and `is_dequeue` from what exports call it: Enqueue, Enqueue@x or Dequeue@x. */
+void torch_queue_take_name(struct torch_queue *queue, const struct text *exported);
+
+/* Takes a torch_op or a torch_queue. These and the questions must come in the order of time. */
+void torch_sweep_add(struct torch_sweep *sweep, const struct record *record);
+
+/* What is not known is absent. */
+struct torch_origin torch_sweep_origin(struct torch_sweep *sweep, int64_t thread, int64_t time_ns);
+
+void torch_sweep_free(struct torch_sweep *sweep);
+
+static inline void task_set_origin(struct task *task, const struct torch_origin *origin)
+{
+    task->torch_op = origin->op;
+    task->torch_op_ns = origin->op_ns;
+    task->torch_thread = origin->thread;
+    task->step = origin->step;
+}
+
+#endif
