@@ -41,8 +41,8 @@ static void check_flags(void)
 {
     if (vendor.tables.count && (plain.kind || plain.fields.count))
         usage_error("-t goes with neither -k nor -f");
-    if (vendor_csv_misuse(&vendor))
-        usage_error("%s", vendor_csv_misuse(&vendor)->bytes);
+    if (vendor_csv_usage_error(&vendor))
+        usage_error("%s", vendor_csv_usage_error(&vendor)->bytes);
 }
 
 int main(int argc, char **argv)
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
     plain.path = vendor.folder = output;
     check_flags();
     const bool is_aligned = wants_aligned || (!wants_csv && !output && isatty(STDOUT_FILENO));
-    plain.style = vendor.style = is_aligned ? SHEET_ALIGNED : SHEET_CSV;
+    plain.style = vendor.style = is_aligned ? TABLE_STYLE_ALIGNED : TABLE_STYLE_CSV;
     if (vendor.tables.count)
         vendor_csv_run(&vendor, paths);
     else

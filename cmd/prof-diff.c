@@ -102,7 +102,7 @@ static bool has_steps(struct stored_run run)
 }
 
 /* The run itself if it has steps; else a copy with those of prof-iter --auto, if there are any. */
-static struct stored_run with_steps(struct stored_run run, struct step_work *work)
+static struct stored_run with_steps(struct stored_run run, struct step_contents *work)
 {
     if (!has_steps(run)) {
         struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
@@ -110,18 +110,18 @@ static struct stored_run with_steps(struct stored_run run, struct step_work *wor
         run = store_run(&pipeline, run.path);
     }
     struct input input = open_run(run);
-    step_work_read(work, &input);
+    step_contents_read(work, &input);
     input_close(&input);
     return run;
 }
 
 /* Gives steps to the runs that have none, if both then do like work a step. */
-static void guess_steps(struct stored_run runs[2], struct step_work *a, struct step_work *b)
+static void guess_steps(struct stored_run runs[2], struct step_contents *a, struct step_contents *b)
 {
     const struct stored_run guesses[2] = {with_steps(runs[0], a), with_steps(runs[1], b)};
-    const bool have_steps = step_work_covers_run(a) && step_work_covers_run(b);
-    const bool are_alike = have_steps && step_work_is_alike(a, b);
-    const bool are_used = are_alike && (warmup || !step_work_is_single_calls(a, b));
+    const bool have_steps = step_contents_covers_run(a) && step_contents_covers_run(b);
+    const bool are_alike = have_steps && step_contents_is_alike(a, b);
+    const bool are_used = are_alike && (warmup || !step_contents_is_single_calls(a, b));
     if (are_used || (have_steps && !are_alike))
         diag_note("where marks are missing, steps come from prof-iter --auto: %" PRId64
                   " in A and %" PRId64 " in B%s",
@@ -229,7 +229,7 @@ int main(int argc, char **argv)
         apply_gate(&diff, allowed);
     run_times_free(&diff.a);
     run_times_free(&diff.b);
-    step_work_free(&diff.a_work);
-    step_work_free(&diff.b_work);
+    step_contents_free(&diff.a_work);
+    step_contents_free(&diff.b_work);
     return program_finish();
 }

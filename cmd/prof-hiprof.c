@@ -98,7 +98,7 @@ static void log_message(const char *text)
 
 static void give_up(void)
 {
-    drafts_remove_all();
+    temp_files_remove_all();
     refuse(release_messages());
     _exit(EXIT_FAILED);
 }
@@ -145,11 +145,11 @@ int main(int argc, char **argv)
         (saves_file ? hiprof_save_file : hiprof_export_dp)(&request, &reply);
     const char *const last_message = release_messages();
     if (diag_status() == EXIT_DAMAGED)
-        reply.caveat = "parts of the job's data are damaged or missing; stderr says which";
+        reply.warning = "parts of the job's data are damaged or missing; stderr says which";
     if (failed())
         refuse(last_message);
     else if (reply.data.size)
-        print_reply(buffer_string(&reply.data), false, reply.caveat ? reply.caveat : "");
+        print_reply(buffer_string(&reply.data), false, reply.warning ? reply.warning : "");
     buffer_free(&reply.data);
     return program_finish();
 }

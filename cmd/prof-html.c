@@ -5,7 +5,7 @@
 #include "base/io/output.h"
 #include "base/memory.h"
 #include "cli/program.h"
-#include "derive/html/digest.h"
+#include "derive/html/report_data_read.h"
 #include "format/html/report.h"
 
 static const char *path, *title;
@@ -32,13 +32,14 @@ static const struct program program = {
 static void put_rows(struct output *output, struct words paths)
 {
     for (size_t i = 0; i < paths.count && !failed(); i++) {
-        struct digest *const digest = digest_read((struct words){&paths.items[i], 1});
+        struct report_data *const report_data =
+            report_data_read((struct words){&paths.items[i], 1});
         char *const copy = xstrdup(paths.items[i]);
-        if (digest)
-            index_put_row(&output->buffer, digest, dirname(copy));
+        if (report_data)
+            index_put_row(&output->buffer, report_data, dirname(copy));
         output_drain(output);
         free(copy);
-        free(digest);
+        free(report_data);
     }
 }
 
@@ -49,21 +50,21 @@ int main(int argc, char **argv)
         usage_error("--index needs streams in files");
     if (!path && isatty(STDOUT_FILENO))
         usage_error("stdout is a terminal; add -o report.html");
-    struct digest *const digest = digest_read(paths);
+    struct report_data *const report_data = report_data_read(paths);
     struct output output;
-    if (digest && output_open(&output, path)) {
+    if (report_data && output_open(&output, path)) {
         if (wants_index) {
             index_begin(&output.buffer, title);
             put_rows(&output, paths);
-            index_end(&output.buffer, digest);
+            index_end(&output.buffer, report_data);
         } else {
-            if (!digest->ops && !digest->advice_count && !digest->model_count &&
-                !digest->whole.tally.count && !digest->comm_ops.count)
+            if (!report_data->ops && !report_data->advice_count && !report_data->model_count &&
+                !report_data->whole.tally.count && !report_data->comm_ops.count)
                 diag_note("the report is empty: the input has no ops, steps or advice");
-            report_put(&output.buffer, digest, title);
+            report_put(&output.buffer, report_data, title);
         }
         output_close(&output);
     }
-    free(digest);
+    free(report_data);
     return program_finish();
 }

@@ -78,7 +78,7 @@ static const char *const spellings[][2] = {
     {"--analyze=on", "analyze"},  {"--analyze=off", NULL},
 };
 
-static const char *respell(const char *word)
+static const char *translate_flag(const char *word)
 {
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const char *const theirs = spellings[i][0], *const ours = spellings[i][1];
@@ -92,11 +92,11 @@ static const char *respell(const char *word)
 }
 
 /* Returns the new count. */
-static int respell_all(int argc, char **argv)
+static int translate_flags(int argc, char **argv)
 {
     int count = 1;
     for (int i = 1; i < argc; i++) {
-        if ((argv[count] = (char *)respell(argv[i])))
+        if ((argv[count] = (char *)translate_flag(argv[i])))
             count++;
     }
     argv[count] = NULL;
@@ -159,13 +159,13 @@ static void check_flags(const struct action *action)
 int main(int argc, char **argv)
 {
     const struct action *const action =
-        find_action(program_start(&program, respell_all(argc, argv), argv));
+        find_action(program_start(&program, translate_flags(argc, argv), argv));
     check_flags(action);
-    struct sites sites;
-    if (sites_find(&sites, request.folder, request.output_dir))
-        action->run(&request, &sites);
+    struct capture_dirs capture_dirs;
+    if (capture_dirs_find(&capture_dirs, request.folder, request.output_dir))
+        action->run(&request, &capture_dirs);
     else if (action->replies)
         reply_print(NULL);
-    sites_free(&sites);
+    capture_dirs_free(&capture_dirs);
     return program_finish();
 }

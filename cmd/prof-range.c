@@ -3,9 +3,9 @@
 
 #include "base/regexp.h"
 #include "cli/program.h"
-#include "derive/range/enclosure.h"
+#include "derive/range/range_assignment.h"
 
-static struct enclosure_options options = {.kind = "user_range"};
+static struct range_assignment_options options = {.kind = "user_range"};
 static const char *pattern;
 static struct writer_options encoding;
 
@@ -41,7 +41,7 @@ int main(int argc, char **argv)
                     problem->bytes);
     options.match = pattern ? &match : NULL;
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
-    enclosure_run(&options, paths, writer);
+    range_assignment_run(&options, paths, writer);
     writer_finish(writer);
     if (pattern)
         regfree(&match);

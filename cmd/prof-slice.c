@@ -3,8 +3,8 @@
 
 #include "cli/program.h"
 #include "derive/slice/selection.h"
-#include "format/timeline/reports.h"
 #include "format/timeline/timeline.h"
+#include "format/timeline/track_switches.h"
 
 static struct criteria criteria;
 static struct words numbers[SELECTORS], wheres;
@@ -103,42 +103,42 @@ static bool read_plan(struct split_plan *plan)
     return !slice_config || split_plan_read(slice_config, plan);
 }
 
-struct slicer {
+struct selection_stage {
     struct selection *selection;
     struct writer *writer;
 };
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
-    selection_open(((struct slicer *)state)->selection, scene);
+    selection_open(((struct selection_stage *)state)->selection, context);
 }
 
-static void pick(void *state, struct batch *batch, struct picks *picks)
+static void select(void *state, struct batch *batch, struct row_set *row_set)
 {
-    selection_pick(((struct slicer *)state)->selection, batch, picks);
+    selection_apply(((struct selection_stage *)state)->selection, batch, row_set);
 }
 
 static void on_close(void *state)
 {
-    selection_close(((struct slicer *)state)->selection);
+    selection_close(((struct selection_stage *)state)->selection);
 }
 
 static bool finish(void *state)
 {
-    return selection_finish(((struct slicer *)state)->selection);
+    return selection_finish(((struct selection_stage *)state)->selection);
 }
 
 static void on_batch(void *state, struct batch *batch)
 {
-    const struct slicer *const slicer = state;
-    static struct picks picks;
-    selection_pick(slicer->selection, batch, &picks);
-    if (picks.count == batch->count) {
-        writer_pass(slicer->writer, batch);
-    } else if (picks.count) {
+    const struct selection_stage *const selection_stage = state;
+    static struct row_set row_set;
+    selection_apply(selection_stage->selection, batch, &row_set);
+    if (row_set.count == batch->count) {
+        writer_pass(selection_stage->writer, batch);
+    } else if (row_set.count) {
         const struct rows *const rows = batch_rows(batch);
-        for (uint32_t i = 0; i < picks.count && rows->count; i++)
-            writer_put(slicer->writer, rows_at(rows, picks.rows[i]));
+        for (uint32_t i = 0; i < row_set.count && rows->count; i++)
+            writer_put(selection_stage->writer, rows_at(rows, row_set.rows[i]));
     }
 }
 
@@ -148,34 +148,35 @@ static void on_context(void *state, const struct record *record)
     static struct wide_record copy;
     struct capture *const capture = record_copy(&copy, record);
     if (record->kind == KIND_CAPTURE)
-        capture->tracks = reports_intersect(capture->tracks, timeline.tracks);
-    writer_put(((struct slicer *)state)->writer, &copy.head);
+        capture->tracks = track_switches_intersect(capture->tracks, timeline.tracks);
+    writer_put(((struct selection_stage *)state)->writer, &copy.head);
 }
 
-static void on_open_with_tracks(void *state, const struct scene *scene)
+static void on_open_with_tracks(void *state, const struct capture_context *context)
 {
-    if (!scene->has_capture)
+    if (!context->has_capture)
         on_context(state, &capture_blank.head);
-    on_open(state, scene);
+    on_open(state, context);
 }
 
-static void write_stream(struct slicer *slicer, struct words paths)
+static void write_stream(struct selection_stage *selection_stage, struct words paths)
 {
-    slicer->writer = writer_new(program.name, STDOUT_FILENO, writing);
-    const struct stage stage = {.state = slicer,
-                                .writer = slicer->writer,
+    selection_stage->writer = writer_new(program.name, STDOUT_FILENO, writing);
+    const struct stage stage = {.state = selection_stage,
+                                .writer = selection_stage->writer,
                                 .open = timeline.tracks ? on_open_with_tracks : on_open,
                                 .batch = on_batch,
                                 .close = on_close,
                                 .context = timeline.tracks ? on_context : NULL};
     if (stage_run(&stage, paths))
-        finish(slicer);
-    writer_finish(slicer->writer);
+        finish(selection_stage);
+    writer_finish(selection_stage->writer);
 }
 
-static void write_timeline(struct slicer *slicer, const struct split_plan *plan, struct words paths)
+static void write_timeline(struct selection_stage *selection_stage, const struct split_plan *plan,
+                           struct words paths)
 {
-    const struct timeline_filter filter = {slicer, on_open, pick, on_close, finish};
+    const struct timeline_filter filter = {selection_stage, on_open, select, on_close, finish};
     struct timeline_options options = timeline;
     options.filter = criteria_are_set(&criteria) ? &filter : NULL;
     options.split = plan->cap_bytes || plan->open_seconds || !options.vendor_layout ? plan : NULL;
@@ -188,13 +189,13 @@ int main(int argc, char **argv)
     read_criteria();
     check_timeline_flags();
     struct split_plan plan = {0};
-    if (!read_plan(&plan) || (reports && !reports_read(reports, &timeline.tracks)))
+    if (!read_plan(&plan) || (reports && !track_switches_read(reports, &timeline.tracks)))
         return program_finish();
-    struct slicer slicer = {.selection = selection_new(&criteria)};
+    struct selection_stage selection_stage = {.selection = selection_new(&criteria)};
     if (timeline.path)
-        write_timeline(&slicer, &plan, paths);
+        write_timeline(&selection_stage, &plan, paths);
     else
-        write_stream(&slicer, paths);
-    selection_free(slicer.selection);
+        write_stream(&selection_stage, paths);
+    selection_free(selection_stage.selection);
     return program_finish();
 }

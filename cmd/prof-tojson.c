@@ -9,8 +9,8 @@
 #include "format/timeline/timeline.h"
 
 static struct timeline_options options;
-static struct plain_csv_options plain = {.style = SHEET_JSON};
-static struct vendor_csv_options vendor = {.style = SHEET_JSON};
+static struct plain_csv_options plain = {.style = TABLE_STYLE_JSON};
+static struct vendor_csv_options vendor = {.style = TABLE_STYLE_JSON};
 static const char *view;
 static struct query_request query = {.id = ABSENT, .model = ABSENT, .iteration = ABSENT};
 
@@ -48,8 +48,8 @@ static void write_tables(struct words paths)
 {
     vendor.folder = options.path && strcmp(options.path, "-") == 0 ? NULL : options.path;
     vendor.vendor_layout = options.vendor_layout;
-    if (vendor_csv_misuse(&vendor))
-        usage_error("%s", vendor_csv_misuse(&vendor)->bytes);
+    if (vendor_csv_usage_error(&vendor))
+        usage_error("%s", vendor_csv_usage_error(&vendor)->bytes);
     vendor_csv_run(&vendor, paths);
 }
 

@@ -35,7 +35,7 @@ bool fail(const char *format, ...) PRINTF_LIKE(1);
 bool failed(void);
 const char *diag_failure(void); /* its message */
 
-/* For what no caller can mend: no memory, or no room to spill. */
+/* For what no caller can fix: no memory, or no room to spill. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
 /* A failure that another program has already reported. */

@@ -73,7 +73,7 @@ static uint32_t past_a_lane(uint32_t crc)
     return product;
 }
 
-/* The instruction takes three cycles and can start in each, so three lanes run abreast. */
+/* The instruction takes three cycles and can start in each, so three lanes run at a time. */
 __attribute__((target(CRC_TARGET))) static uint32_t crc32c_native(uint32_t crc, const uint8_t *at,
                                                                   size_t size)
 {

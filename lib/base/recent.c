@@ -6,28 +6,28 @@ void *recent_put(struct recent *recent, uint64_t key, const void *value, size_t 
 {
     void *const copy = xmemdup(value, size);
     recent_remove(recent, key);
-    if (recent->young.count == RECENT_KEYS) {
+    if (recent->newer.count == RECENT_KEYS) {
         map_free(&recent->old, free);
-        *recent = (struct recent){.old = recent->young};
+        *recent = (struct recent){.old = recent->newer};
     }
-    map_put(&recent->young, key, copy);
+    map_put(&recent->newer, key, copy);
     return copy;
 }
 
 void *recent_get(const struct recent *recent, uint64_t key)
 {
-    void *const value = map_get(&recent->young, key);
+    void *const value = map_get(&recent->newer, key);
     return value ? value : map_get(&recent->old, key);
 }
 
 void recent_remove(struct recent *recent, uint64_t key)
 {
-    free(map_remove(&recent->young, key));
+    free(map_remove(&recent->newer, key));
     free(map_remove(&recent->old, key));
 }
 
 void recent_free(struct recent *recent)
 {
-    map_free(&recent->young, free);
+    map_free(&recent->newer, free);
     map_free(&recent->old, free);
 }

@@ -10,7 +10,7 @@
 enum { RECENT_KEYS = 16 << 10 };
 
 struct recent {
-    struct map young, old;
+    struct map newer, old;
 };
 
 /* Returns the copy, which is valid until the next put. */

@@ -27,7 +27,7 @@ static const char *read_bounds(const char *at, size_t *most)
 }
 
 /* Counts, generously, the parts that regcomp() would add by copying. */
-static bool is_modest(const char *source)
+static bool is_small_enough(const char *source)
 {
     size_t group_starts[GROUP_DEPTH_MAX], depth = 0;
     size_t parts = 0, copies = 0, last_start = 0;
@@ -56,7 +56,7 @@ static bool is_modest(const char *source)
 
 const struct text *regexp_compile(regex_t *regex, const char *source)
 {
-    if (!is_modest(source))
+    if (!is_small_enough(source))
         return text_format("it is over the limit of %d repeated parts, or %d nested groups",
                            COPIES_MAX, GROUP_DEPTH_MAX);
     const int error = regcomp(regex, source, REG_EXTENDED | REG_NOSUB);

@@ -15,7 +15,7 @@ enum {
     SPILL_CHUNK_SIZE = 32 << 20,
     PAGE_OUT_STEP = 4 << 20,
     INDEX_MAX = 1 << 18,
-    GLANCES_KEPT = 1 << 15,
+    TEMP_COPIES_KEPT = 1 << 15,
     READS_PER_CHECK = 32,
     FAULTS_PER_PAGE_OUT = 192, /* a fault brings in up to 64 KiB */
 };
@@ -133,17 +133,17 @@ const struct text *text_intern(const void *bytes, size_t size)
     if (text)
         return text;
     const uint8_t *const raw = bytes;
-    struct buffer mended = {0};
+    struct buffer fixed = {0};
     for (size_t at = 0; at < size;) {
         const size_t length = utf8_sequence_length(raw + at, size - at);
         if (length)
-            buffer_add(&mended, raw + at, length);
+            buffer_add(&fixed, raw + at, length);
         else
-            buffer_format(&mended, "\\x%02X", raw[at]);
+            buffer_format(&fixed, "\\x%02X", raw[at]);
         at += MAX(length, 1);
     }
-    text = intern_if_valid(buffer_string(&mended), mended.size);
-    buffer_free(&mended);
+    text = intern_if_valid(buffer_string(&fixed), fixed.size);
+    buffer_free(&fixed);
     return text;
 }
 
@@ -195,16 +195,16 @@ static const struct chunk *spilled_chunk_of(const struct text *text)
 }
 
 /* Reading the file costs a fraction of a page fault, and leaves nothing resident. */
-const struct text *text_glance(const struct text *text, struct glance *room)
+const struct text *text_temp_copy(const struct text *text, struct text_copy_space *room)
 {
     static struct {
         const struct text *of;
-        struct glance copy;
-    } kept[GLANCES_KEPT];
+        struct text_copy_space copy;
+    } kept[TEMP_COPIES_KEPT];
     const struct chunk *const chunk = spilled_chunk_of(text);
     if (!chunk)
         return text;
-    const size_t at = hash_word((uintptr_t)text) % GLANCES_KEPT;
+    const size_t at = hash_word((uintptr_t)text) % TEMP_COPIES_KEPT;
     if (kept[at].of != text) {
         const size_t offset = (size_t)((const char *)text - chunk->bytes);
         spill_read(chunk->fd, &kept[at].copy, MIN(sizeof *room, SPILL_CHUNK_SIZE - offset),
@@ -219,12 +219,12 @@ const struct text *text_glance(const struct text *text, struct glance *room)
     return text;
 }
 
-const struct text *text_recall(const struct text *text)
+const struct text *text_reload(const struct text *text)
 {
     if (!spilled_chunk_of(text))
         return text;
-    struct glance room;
-    text = text_glance(text, &room);
+    struct text_copy_space room;
+    text = text_temp_copy(text, &room);
     return memcpy(allocate(text->size), text, sizeof *text + text->size + 1);
 }
 

@@ -102,11 +102,11 @@ static inline void buffer_add_text(struct buffer *buffer, const struct text *tex
  * that has spilled back into memory. Both return an equal text (null for null) that can be read
  * without that care: the first for as long as `room` lasts, the second for good.
  */
-struct glance {
+struct text_copy_space {
     uint64_t words[20];
 };
-const struct text *text_glance(const struct text *text, struct glance *room);
-const struct text *text_recall(const struct text *text);
+const struct text *text_temp_copy(const struct text *text, struct text_copy_space *room);
+const struct text *text_reload(const struct text *text);
 
 /* Bytewise; absent comes first. */
 int text_compare(const struct text *a, const struct text *b);

@@ -158,10 +158,10 @@ static int start_all(const struct pipeline *pipeline)
 
 /* Running */
 
-static void stop_all_but(const struct child *spared)
+static void stop_all_but(const struct child *kept)
 {
     for (struct child *child = children; child < children + child_count; child++) {
-        if (child != spared && child->pid) {
+        if (child != kept && child->pid) {
             child->was_stopped = true;
             kill(child->pid, SIGTERM);
         }
@@ -189,17 +189,17 @@ static bool feed(const struct child *sink, const char *bytes, size_t size)
 static const struct child *fan_out(int source)
 {
     char *const bytes = xmalloc(COPY_SIZE);
-    const struct child *quitter = NULL;
-    for (ssize_t size; !quitter && (size = read(source, bytes, COPY_SIZE));) {
+    const struct child *exited_sink = NULL;
+    for (ssize_t size; !exited_sink && (size = read(source, bytes, COPY_SIZE));) {
         if (size < 0 && errno != EINTR)
             break;
-        for (size_t i = 0; i < child_count && size > 0 && !quitter; i++) {
+        for (size_t i = 0; i < child_count && size > 0 && !exited_sink; i++) {
             if (children[i].feed_fd >= 0 && !feed(&children[i], bytes, (size_t)size))
-                quitter = &children[i];
+                exited_sink = &children[i];
         }
     }
     free(bytes);
-    return quitter;
+    return exited_sink;
 }
 
 static void await_all(void)
@@ -216,7 +216,7 @@ static void await_all(void)
 /* Reporting */
 
 /* Sinks that read one stream have the same things to say about it: once is enough. */
-static void relay_messages(const struct child *child, struct map *said)
+static void relay_messages(const struct child *child, struct map *seen_lines)
 {
     if (child->log_fd < 0 || lseek(child->log_fd, 0, SEEK_SET) != 0)
         return;
@@ -226,9 +226,9 @@ static void relay_messages(const struct child *child, struct map *said)
     for (size_t size; (size = input_line(&log, MESSAGE_MAX)); input_consume(&log, size)) {
         const char *const line = (const char *)input_bytes(&log);
         const size_t skip = MIN(strlen(child->name), size);
-        const struct child *const speaker =
-            map_put(said, hash_bytes(line + skip, size - skip), child);
-        if (!speaker || speaker == child)
+        const struct child *const first_sender =
+            map_put(seen_lines, hash_bytes(line + skip, size - skip), child);
+        if (!first_sender || first_sender == child)
             buffer_add(&out.buffer, line, size);
         output_drain(&out);
     }
@@ -240,7 +240,7 @@ enum outcome { SUCCEEDED, REFUSED, LOST_READER };
 
 static enum outcome report(const struct pipeline *pipeline)
 {
-    struct map said = {0};
+    struct map seen_lines = {0};
     enum outcome outcome = SUCCEEDED;
     for (size_t i = 0; i < child_count && outcome != REFUSED && !failed(); i++) {
         const struct child *const child = &children[i];
@@ -248,7 +248,7 @@ static enum outcome report(const struct pipeline *pipeline)
         if (child->was_stopped)
             continue;
         if (!pipeline->hides_notes || (code != EXIT_DONE && code != EXIT_DAMAGED))
-            relay_messages(child, &said);
+            relay_messages(child, &seen_lines);
         if (code == EXIT_DAMAGED)
             diag_mark_damaged();
         else if (code == EXIT_FAILED || code == EXIT_USAGE)
@@ -260,7 +260,7 @@ static enum outcome report(const struct pipeline *pipeline)
         else if (code < 0)
             fail("%s died: %s", child->name, strsignal(WTERMSIG(child->status)));
     }
-    map_free(&said, NULL);
+    map_free(&seen_lines, NULL);
     return failed() ? REFUSED : outcome;
 }
 
@@ -274,9 +274,9 @@ static bool run_children(const struct pipeline *pipeline)
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no statuses */
     int source = start_all(pipeline);
     void (*const on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
-    const struct child *const quitter = source >= 0 && !failed() ? fan_out(source) : NULL;
-    if (quitter || ending || failed())
-        stop_all_but(quitter);
+    const struct child *const exited_sink = source >= 0 && !failed() ? fan_out(source) : NULL;
+    if (exited_sink || ending || failed())
+        stop_all_but(exited_sink);
     close_fd(&source);
     await_all();
     signal(SIGPIPE, on_broken_pipe);
@@ -288,8 +288,8 @@ static bool run_children(const struct pipeline *pipeline)
         folder_remove(pipeline->scratch_folder);
     if (ending || outcome == LOST_READER)
         raise(ending ? ending : SIGPIPE);
-    if (outcome == SUCCEEDED && quitter)
-        return fail("%s stopped before the end of its input", quitter->name);
+    if (outcome == SUCCEEDED && exited_sink)
+        return fail("%s stopped before the end of its input", exited_sink->name);
     return outcome == SUCCEEDED;
 }
 

@@ -38,13 +38,13 @@ static void print_message(const char *text)
 
 static void give_up(void)
 {
-    drafts_remove_all();
+    temp_files_remove_all();
     _exit(EXIT_FAILED);
 }
 
 static void die_of(int signal_number)
 {
-    drafts_remove_all(); /* NOLINT(bugprone-signal-handler): it calls only unlink() */
+    temp_files_remove_all(); /* NOLINT(bugprone-signal-handler): it calls only unlink() */
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
@@ -76,7 +76,7 @@ void usage_error(const char *format, ...)
     diag_note("%s; see %s --help", what, current->name);
     if (current->on_usage_error)
         current->on_usage_error(what);
-    drafts_remove_all();
+    temp_files_remove_all();
     _exit(EXIT_USAGE);
 }
 
@@ -221,7 +221,7 @@ void program_progress(const char *what, int64_t done, int64_t total)
 int program_finish(void)
 {
     clear_bar();
-    drafts_remove_all();
+    temp_files_remove_all();
     while (block_count)
         free(blocks[--block_count]);
     return (int)diag_status();

@@ -82,12 +82,12 @@ static void decode_tree(struct job *job, struct node *root)
     if (!search.find_count)
         fail("%s", no_capture_message(&search, root)->bytes);
     job->finds_in_file = search.find_count;
-    bool is_cut_told = !root->cut_at;
+    bool is_cut_reported = !root->cut_at;
     for (size_t i = 0; i < search.find_count && !failed(); i++) {
-        is_cut_told |= holds(search.finds[i].node, root->cut_at);
+        is_cut_reported |= holds(search.finds[i].node, root->cut_at);
         decode_find(job, search.finds[i], root->cut_at);
     }
-    if (!is_cut_told) {
+    if (!is_cut_reported) {
         diag_note("%s: " CUT_ARCHIVE, root->cut_at->path);
         writer_count_damage(job->writer);
     }

@@ -9,7 +9,7 @@
 struct raw_options {
     const char *family;
     int64_t chip, device;
-    const char *mhz;    /* the rate of the counter that stamps it */
+    const char *mhz;    /* the rate of the counter that timestamps it */
     const char *events; /* of the PMU or L2 counters */
     bool expanded_ids;
 };

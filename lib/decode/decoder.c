@@ -1,7 +1,7 @@
 /*
  * Raw files are nearly in the order of time, but a call is reported when it ends, and nothing
  * bounds how long it took. So each source is read twice. A survey gives every chunk a floor, and
- * decodes at once the few stragglers that lie below it. Then all sources advance together, and
+ * decodes at once the few late records that lie below it. Then all sources advance together, and
  * the least floor still ahead is a watermark that holds whatever the files contain.
  */
 #include "decode/decoder.h"
@@ -17,7 +17,7 @@ enum { RELEASE_RECORDS = 8192, SKIPPED_TYPES_MAX = 64 };
 
 struct chunk {
     uint64_t floor; /* never below that of the chunk before */
-    bool has_stragglers;
+    bool has_late_records;
 };
 
 struct source_progress {
@@ -79,12 +79,12 @@ struct side *decoder_add_side(struct decoder *decoder, enum side_type type, stru
     return *APPEND(decoder->sides, decoder->side_count) = xmemdup(&side, sizeof side);
 }
 
-uint64_t stamp_at_8(const uint8_t *record)
+uint64_t timestamp_at_8(const uint8_t *record)
 {
     return load_u64(record + 8);
 }
 
-uint64_t stamp_at_16(const uint8_t *record)
+uint64_t timestamp_at_16(const uint8_t *record)
 {
     return load_u64(record + 16);
 }
@@ -110,23 +110,23 @@ static void note_skipped(struct source *source)
     }
 }
 
-/* A stamp from the middle of the chunk, such that one wild record cannot decide it. */
-static uint64_t typical_stamp(const struct family *family, const uint8_t *records, size_t count)
+/* A timestamp from the middle of the chunk, such that one wild record cannot decide it. */
+static uint64_t typical_timestamp(const struct family *family, const uint8_t *records, size_t count)
 {
-    const uint64_t a = family->stamp(records + count / 4 * family->size);
-    const uint64_t b = family->stamp(records + count / 2 * family->size);
-    const uint64_t c = family->stamp(records + count * 3 / 4 * family->size);
+    const uint64_t a = family->timestamp(records + count / 4 * family->size);
+    const uint64_t b = family->timestamp(records + count / 2 * family->size);
+    const uint64_t c = family->timestamp(records + count * 3 / 4 * family->size);
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
 /* Returns whether there were any. */
-static bool decode_stragglers(struct source *source, const uint8_t *at, size_t count,
-                              uint64_t floor)
+static bool decode_late_records(struct source *source, const uint8_t *at, size_t count,
+                                uint64_t floor)
 {
     const struct family family = *source->family;
     bool found = false;
     for (; count--; at += family.size) {
-        if (RARELY(family.stamp(at) < floor)) {
+        if (RARELY(family.timestamp(at) < floor)) {
             family.decode(source, at);
             found = true;
         }
@@ -148,14 +148,14 @@ static void survey_records(struct source *source, struct slice_reader *reader)
     struct chunk chunk = {.floor = 1};
     const uint8_t *records = NULL;
     for (size_t count; (count = slice_reader_next(reader, &records));) {
-        /* Nothing is known before the first chunk, so all of it counts as stragglers. */
-        if (!family->stamp || !progress->chunk_count)
+        /* Nothing is known before the first chunk, so all of it counts as late records. */
+        if (!family->timestamp || !progress->chunk_count)
             decode_all(source, records, count);
         else
-            chunk.has_stragglers = decode_stragglers(source, records, count, chunk.floor);
-        if (family->stamp) {
+            chunk.has_late_records = decode_late_records(source, records, count, chunk.floor);
+        if (family->timestamp) {
             *APPEND(progress->chunks, progress->chunk_count) = chunk;
-            chunk.floor = MAX(chunk.floor, typical_stamp(family, records, count));
+            chunk.floor = MAX(chunk.floor, typical_timestamp(family, records, count));
         }
     }
 }
@@ -205,9 +205,9 @@ static int64_t advance(struct source *source)
     const uint8_t *records = NULL;
     const size_t count = slice_reader_next(&progress->reader, &records);
     const size_t size = count * family->size;
-    if (chunk.has_stragglers) {
+    if (chunk.has_late_records) {
         for (size_t at = 0; at < size; at += family->size) {
-            if (family->stamp(records + at) >= chunk.floor)
+            if (family->timestamp(records + at) >= chunk.floor)
                 family->decode(source, records + at);
         }
     } else {
@@ -218,7 +218,7 @@ static int64_t advance(struct source *source)
 }
 
 /* The source that is furthest behind, or null when all are done. */
-static struct source *hindmost(const struct decoder *decoder)
+static struct source *earliest_source(const struct decoder *decoder)
 {
     struct source *found = NULL;
     int64_t least = INT64_MAX;
@@ -261,7 +261,7 @@ static int64_t survey_all(struct decoder *decoder)
 
 static void announce(struct decoder *decoder)
 {
-    const struct source *const first = hindmost(decoder);
+    const struct source *const first = earliest_source(decoder);
     int64_t first_ns = reorder_earliest(decoder->reorder);
     first_ns = first ? MIN(first_ns, first->progress->next_ns) : first_ns;
     decoder->capture.first_ns = first_ns == INT64_MAX ? ABSENT : first_ns;
@@ -294,7 +294,7 @@ void decoder_run(struct decoder *decoder)
             folder_info_write(decoder->sides[i], decoder->writer);
     }
     int64_t done = 0;
-    for (struct source *source; !failed() && (source = hindmost(decoder));) {
+    for (struct source *source; !failed() && (source = earliest_source(decoder));) {
         if (decoder->unreleased >= RELEASE_RECORDS) {
             decoder->unreleased = 0;
             reorder_release(decoder->reorder, decoder->writer, source->progress->next_ns);

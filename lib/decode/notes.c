@@ -13,8 +13,8 @@ struct code_count {
     bool is_damage;
 };
 
-static void tell(struct decoder *decoder, const struct code_count *code, struct place place,
-                 const char *what)
+static void put_note(struct decoder *decoder, const struct code_count *code, struct place place,
+                     const char *what)
 {
     struct note note = note_blank;
     note.code = code->code;
@@ -43,7 +43,7 @@ __attribute__((format(printf, 5, 0))) static void report(struct decoder *decoder
         return;
     char what[NOTE_MAX];
     vsnprintf(what, sizeof what, format, arguments);
-    tell(decoder, seen, place, what);
+    put_note(decoder, seen, place, what);
 }
 
 void decoder_note(struct decoder *decoder, const char *code, struct place place, const char *format,
@@ -70,10 +70,10 @@ void decoder_sum_up_notes(struct decoder *decoder)
     MAP_EACH (seen, &decoder->notes_by_code) {
         const int64_t more = seen->count - NOTES_PER_CODE;
         if (more > 0)
-            tell(decoder, seen,
-                 (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
-                 text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)
-                     ->bytes);
+            put_note(decoder, seen,
+                     (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
+                     text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)
+                         ->bytes);
     }
 }
 

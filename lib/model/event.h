@@ -20,7 +20,7 @@
  * A BOOL field for records of other kinds that repeat an event in their own terms, as a task does
  * a slice. A timeline draws them only if the events are gone.
  */
-#define ECHO_FIELD "_echo"
+#define EVENT_COPY_FIELD "_echo"
 
 static inline uint32_t event_argument_slot(const char *key, enum type type)
 {

@@ -4,15 +4,16 @@
 
 enum { LISTED_MAX = 8 };
 
-int64_t capture_rank(const struct scene *scene)
+int64_t capture_rank(const struct capture_context *context)
 {
-    return or_else(scene->capture->rank, scene->device_count ? scene->devices[0]->device : ABSENT);
+    return or_else(context->capture->rank,
+                   context->device_count ? context->devices[0]->device : ABSENT);
 }
 
-uint64_t capture_identity(const struct scene *scene)
+uint64_t capture_identity(const struct capture_context *context)
 {
-    const struct capture *const record = scene->capture;
-    return hash_word(hash_word((uint64_t)capture_rank(scene)) + (uint64_t)scene->origin_ns) +
+    const struct capture *const record = context->capture;
+    return hash_word(hash_word((uint64_t)capture_rank(context)) + (uint64_t)context->origin_ns) +
            (record->name ? record->name->hash : 0) +
            (record->host ? hash_word(record->host->hash) : 0);
 }

@@ -2,16 +2,16 @@
 #ifndef MODEL_RANK_LIST_H
 #define MODEL_RANK_LIST_H
 
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 /* Hosts' clocks are not expected to differ by more. */
 #define OTHER_JOB_NS (600 * NS_PER_S)
 
 /* The capture's rank; without one, its first device's number. */
-int64_t capture_rank(const struct scene *scene);
+int64_t capture_rank(const struct capture_context *context);
 
 /* The same for a capture that is given twice. */
-uint64_t capture_identity(const struct scene *scene);
+uint64_t capture_identity(const struct capture_context *context);
 
 /* A few ranks by name, and how many there are. Zeroed is empty; free the text. */
 struct rank_list {

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 /* A step is over when the next begins, or after this long with nothing of it. */
-#define PATIENCE_NS (10 * NS_PER_S)
+#define TIMEOUT_NS (10 * NS_PER_S)
 enum { STEPS_SEARCHED = 8 };
 
 struct device_steps {
@@ -71,7 +71,7 @@ static int64_t release_device(struct device_steps *device, int64_t settled_ns,
         int64_t end_ns = MAX(step->end_ns, step->host_end_ns);
         if (step + 1 < end && (is_final || step[1].start_ns < settled_ns)) {
             end_ns = end_ns > step->end_ns ? step[1].start_ns : MIN(end_ns, step[1].start_ns);
-        } else if (add_clamped(end_ns, PATIENCE_NS) > settled_ns) {
+        } else if (add_clamped(end_ns, TIMEOUT_NS) > settled_ns) {
             settled_ns = MIN(settled_ns, end_ns);
             break;
         }

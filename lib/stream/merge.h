@@ -24,7 +24,7 @@ struct merge {
     uint32_t *kinds;
     size_t kind_count;
     struct merge_queue *least; /* found by merge_next_time() */
-    int64_t rival_ns;          /* the least head of the other queues */
+    int64_t second_least_ns;   /* the least head of the other queues */
 };
 
 /* Fixes the kind's place among equal times. Kinds that were not added take the next place. */
@@ -42,15 +42,15 @@ static inline int64_t merge_next_time(struct merge *merge)
         if (!merge->queue_count)
             return INT64_MAX;
         struct merge_queue *least = merge->queues;
-        int64_t least_ns = least->head_ns, rival_ns = INT64_MAX;
+        int64_t least_ns = least->head_ns, second_least_ns = INT64_MAX;
         for (struct merge_queue *queue = least + 1; queue < merge->queues + merge->queue_count;
              queue++) {
-            rival_ns = MIN(rival_ns, MAX(least_ns, queue->head_ns));
+            second_least_ns = MIN(second_least_ns, MAX(least_ns, queue->head_ns));
             least = queue->head_ns < least_ns ? queue : least;
             least_ns = MIN(least_ns, queue->head_ns);
         }
         merge->least = least;
-        merge->rival_ns = rival_ns;
+        merge->second_least_ns = second_least_ns;
     }
     return merge->least->head_ns;
 }
@@ -78,7 +78,7 @@ static inline void merge_pop(struct merge *merge)
         merge_queue_end_run(queue);
     else
         merge_queue_read_head(queue);
-    if (queue->head_ns >= merge->rival_ns)
+    if (queue->head_ns >= merge->second_least_ns)
         merge->least = NULL;
 }
 

@@ -11,7 +11,7 @@
 enum {
     STEP_RECORDS = 4 * ROWS_MAX,
     /* Each record may move REORDER_MOVES_PER_RECORD others on average, and a few many more. */
-    MOVES_IN_HAND = 256,
+    MOVES_ALLOWED = 256,
 };
 
 static inline int64_t start_at(const struct reorder_queue *queue, size_t index)
@@ -29,8 +29,8 @@ static void give_up_on_fresh(struct reorder *reorder, struct reorder_queue *queu
     buffer_free(&fresh->buffer);
     rows_clear(fresh);
     queue->quick_size = 0;
-    queue->moves_owed = 0;
-    queue->is_unruly = true;
+    queue->move_debt = 0;
+    queue->is_unsorted = true;
 }
 
 /*
@@ -42,13 +42,13 @@ ALWAYS_INLINE void *open_gap(struct reorder_queue *queue, size_t count, int64_t 
     const size_t size = record_size_for(queue->fresh.width);
     char *const first = queue->fresh.buffer.bytes, *const end = first + count * size;
     char *place = end;
-    int64_t moves_owed = MAX(queue->moves_owed - REORDER_MOVES_PER_RECORD, 0);
+    int64_t move_debt = MAX(queue->move_debt - REORDER_MOVES_PER_RECORD, 0);
     for (; place > first && record_start(queue->kind, (const void *)(place - size)) > start_ns;
          place -= size) {
-        if (++moves_owed > MOVES_IN_HAND)
+        if (++move_debt > MOVES_ALLOWED)
             return NULL;
     }
-    queue->moves_owed = moves_owed;
+    queue->move_debt = move_debt;
     memmove(place + size, place, (size_t)(end - place));
     return place;
 }
@@ -78,7 +78,7 @@ void reorder_put_any(struct reorder *reorder, const struct record *record)
         queue->kind = kind_get(record->kind);
     }
     const int64_t start_ns = record_start(queue->kind, record);
-    if (queue->is_unruly) {
+    if (queue->is_unsorted) {
         sorter_push(&queue->backlog, start_ns, record, record_size(record));
         return;
     }
@@ -89,7 +89,7 @@ void reorder_put_any(struct reorder *reorder, const struct record *record)
     const bool is_in_order = !size_before || start_ns >= queue->latest_ns;
     if (is_in_order) {
         queue->latest_ns = start_ns;
-        queue->moves_owed -= REORDER_MOVES_PER_RECORD;
+        queue->move_debt -= REORDER_MOVES_PER_RECORD;
     }
     if ((!is_in_order && !settle_last(queue, start_ns)) ||
         reorder->fresh_bytes > REORDER_FRESH_BYTES_MAX)
@@ -165,7 +165,7 @@ static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue
     const uint32_t due = limit == ABSENT ? done : MAX(count_due(queue, limit), done);
     writer_put_rows(writer, &queue->fresh, done, due - done);
     drop_fresh(reorder, queue, due);
-    queue->is_unruly = false;
+    queue->is_unsorted = false;
     return limit;
 }
 

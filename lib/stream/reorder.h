@@ -16,12 +16,12 @@ struct reorder {
         struct rows fresh;
         int64_t latest_ns; /* of the fresh ones */
         size_t quick_size; /* of each fresh one, if there are any and they start with their time */
-        int64_t moves_owed;
-        bool is_unruly; /* since the last release; then records go straight to the sorter */
+        int64_t move_debt;
+        bool is_unsorted; /* since the last release; then records go straight to the sorter */
         struct sorter backlog;
     } * queues[KINDS_MAX];
     size_t fresh_bytes;
-    struct wide_record at_hand;
+    struct wide_record scratch;
 };
 
 enum { REORDER_FRESH_BYTES_MAX = 4 << 20, REORDER_MOVES_PER_RECORD = 4 };
@@ -41,7 +41,7 @@ ALWAYS_INLINE void *reorder_quick_place(struct reorder *reorder, uint32_t kind, 
     void *place = queue->fresh.buffer.bytes + queue->fresh.buffer.size;
     if (start_ns >= queue->latest_ns) {
         queue->latest_ns = start_ns;
-        queue->moves_owed -= REORDER_MOVES_PER_RECORD;
+        queue->move_debt -= REORDER_MOVES_PER_RECORD;
     } else if (!(place = reorder_open_place(queue, start_ns))) {
         return NULL;
     }
@@ -56,7 +56,7 @@ ALWAYS_INLINE void reorder_put(struct reorder *reorder, const struct record *rec
 {
     const size_t size = record_size(record);
     void *const place = reorder_quick_place(reorder, record->kind, size, record_int(record, 0));
-    int64_t *const words = place ? place : &reorder->at_hand;
+    int64_t *const words = place ? place : &reorder->scratch;
     if (__builtin_constant_p(size)) {
         FULLY_UNROLLED
         for (size_t i = 0; i < size / 8; i++)
@@ -65,7 +65,7 @@ ALWAYS_INLINE void reorder_put(struct reorder *reorder, const struct record *rec
         memcpy(words, record, size);
     }
     if (!place)
-        reorder_put_any(reorder, &reorder->at_hand.head);
+        reorder_put_any(reorder, &reorder->scratch.head);
 }
 
 /* The earliest time that waits, or INT64_MAX. Kinds without a time do not count. */

@@ -11,20 +11,20 @@ enum capture_state { NO_CAPTURE, ANNOUNCED, OPEN, PASSED_ON };
 struct run {
     const struct stage *stage;
     struct input *input;
-    struct scene scene;
+    struct capture_context context;
     enum capture_state capture;
     bool inside_stream;
 };
 
-bool stage_is_done(const struct stage *stage, const struct scene *scene)
+bool stage_is_done(const struct stage *stage, const struct capture_context *context)
 {
     if (!stage->once || stage->has_flags)
         return false;
-    return stage->follows ? scene_has_stage_since(scene, stage->once, stage->follows)
-                          : scene_has_stage(scene, stage->once);
+    return stage->follows ? capture_context_has_stage_since(context, stage->once, stage->follows)
+                          : capture_has_stage(context, stage->once);
 }
 
-/* Put off until the first data, so that the stage sees the whole scene. */
+/* Put off until the first data, so that the stage sees the whole capture context. */
 static void open_capture(struct run *run)
 {
     const struct stage *const stage = run->stage;
@@ -32,11 +32,12 @@ static void open_capture(struct run *run)
         return;
     if (run->capture == NO_CAPTURE && stage->writer && !stage->context)
         writer_separate(stage->writer);
-    run->capture = stage_is_done(stage, &run->scene) && !stage->reads_again ? PASSED_ON : OPEN;
+    run->capture = stage_is_done(stage, &run->context) && !stage->reads_again ? PASSED_ON : OPEN;
     if (run->capture == PASSED_ON && stage->done_note)
-        diag_note("%s: %s", text_or(run->scene.capture->name, run->input->name), stage->done_note);
+        diag_note("%s: %s", text_or(run->context.capture->name, run->input->name),
+                  stage->done_note);
     if (run->capture == OPEN && stage->open)
-        stage->open(stage->state, &run->scene);
+        stage->open(stage->state, &run->context);
 }
 
 static void close_capture(struct run *run)
@@ -46,7 +47,7 @@ static void close_capture(struct run *run)
     if (run->capture == OPEN && run->stage->close)
         run->stage->close(run->stage->state);
     run->capture = NO_CAPTURE;
-    scene_clear(&run->scene);
+    capture_context_clear(&run->context);
 }
 
 static void fail_unfinished(const struct run *run)
@@ -115,11 +116,12 @@ static void on_context(struct run *run, const struct record *record)
 {
     if (record->kind == KIND_CAPTURE)
         close_capture(run);
-    const char *const problem = scene_add(&run->scene, record);
+    const char *const problem = capture_context_add(&run->context, record);
     if (problem)
         fail("%s: %s", run->input->name, problem);
     run->capture = MAX(run->capture, ANNOUNCED);
-    if (record->kind == KIND_CAPTURE && run->stage->once && !stage_is_done(run->stage, &run->scene))
+    if (record->kind == KIND_CAPTURE && run->stage->once &&
+        !stage_is_done(run->stage, &run->context))
         record = without_stage(record, run->stage->once);
     if (run->stage->context)
         run->stage->context(run->stage->state, record);
@@ -154,7 +156,7 @@ static void dispatch(struct run *run, struct batch *batch)
 bool stage_run_input(const struct stage *stage, struct input *input)
 {
     struct run run = {.stage = stage, .input = input};
-    scene_clear(&run.scene);
+    capture_context_clear(&run.context);
     struct reader *const reader = reader_new(input);
     bool is_empty = true;
     for (struct batch *batch; (batch = reader_next(reader)); is_empty = false)

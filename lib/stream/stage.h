@@ -11,7 +11,7 @@
 #define STREAM_STAGE_H
 
 #include "base/words.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 #include "stream/writer.h"
 
 /* Only `batch` is required. Without `watermark`, watermarks go on to the writer. */
@@ -28,7 +28,8 @@ struct stage {
     bool reads_again;      /* it gets those captures too, and asks stage_is_done() */
     const char *done_note; /* is said of each capture that is passed on */
 
-    void (*open)(void *state, const struct scene *scene); /* the scene lasts until close */
+    void (*open)(void *state,
+                 const struct capture_context *context); /* the capture context lasts until close */
     void (*batch)(void *state, struct batch *batch);
     void (*watermark)(void *state, int64_t time_ns);
     void (*close)(void *state);
@@ -37,7 +38,7 @@ struct stage {
 };
 
 /* Whether the capture has the results of `once`, and they are still valid. */
-bool stage_is_done(const struct stage *stage, const struct scene *scene);
+bool stage_is_done(const struct stage *stage, const struct capture_context *context);
 
 /* Reads the files, or stdin if there are none. */
 bool stage_run(const struct stage *stage, struct words paths);

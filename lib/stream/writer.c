@@ -145,10 +145,10 @@ static const struct text *with_stage(const struct text *stages, const char *stag
 
 static void put_context(struct writer *writer, const struct record *record)
 {
-    static struct wide_record stamped;
+    static struct wide_record extended;
     writer_flush(writer);
     if (record->kind == KIND_CAPTURE) {
-        struct capture *const capture = record_copy(&stamped, record);
+        struct capture *const capture = record_copy(&extended, record);
         capture->stages = with_stage(capture->stages, writer->program);
         record = &capture->head;
         writer->watermark = ABSENT;

@@ -8,13 +8,13 @@
 #include "base/memory.h"
 #include "derive/advise/advise.h"
 #include "derive/comm/comm.h"
-#include "derive/html/digest.h"
+#include "derive/html/report_data_read.h"
 #include "derive/hwts/join.h"
 #include "derive/info/survey.h"
 #include "derive/iter/iter.h"
 #include "derive/overlap/overlap.h"
 #include "derive/pmu/metrics.h"
-#include "derive/range/enclosure.h"
+#include "derive/range/range_assignment.h"
 #include "derive/sort/sorting.h"
 #include "derive/stat/statistics.h"
 #include "format/db/vendor_db.h"
@@ -103,7 +103,8 @@ static void advice(struct words in, struct writer *out)
 static void ranges(struct words in, struct writer *out)
 {
     static const char *const kinds[] = {"user_range", "torch_op", "call"};
-    enclosure_run(&(struct enclosure_options){.kind = kinds[roll(COUNT_OF(kinds))]}, in, out);
+    range_assignment_run(&(struct range_assignment_options){.kind = kinds[roll(COUNT_OF(kinds))]},
+                         in, out);
 }
 
 static void statistics(struct words in, struct writer *out)
@@ -155,18 +156,20 @@ static void to_insight(struct words in)
 static void to_tables(struct words in)
 {
     const char *all = "all";
-    vendor_csv_run(&(struct vendor_csv_options){.tables = {&all, 1},
-                                                .folder = OUT,
-                                                .by_iteration = roll(2),
-                                                .style = roll(2) ? SHEET_CSV : SHEET_JSON},
-                   in);
+    vendor_csv_run(
+        &(struct vendor_csv_options){.tables = {&all, 1},
+                                     .folder = OUT,
+                                     .by_iteration = roll(2),
+                                     .style = roll(2) ? TABLE_STYLE_CSV : TABLE_STYLE_JSON},
+        in);
 }
 
 static void to_plain_table(struct words in)
 {
-    plain_csv_run(&(struct plain_csv_options){.path = OUT "/table",
-                                              .style = roll(2) ? SHEET_CSV : SHEET_ALIGNED},
-                  in);
+    plain_csv_run(
+        &(struct plain_csv_options){.path = OUT "/table",
+                                    .style = roll(2) ? TABLE_STYLE_CSV : TABLE_STYLE_ALIGNED},
+        in);
 }
 
 static void to_database(struct words in)
@@ -191,12 +194,12 @@ static void to_communication(struct words in)
 
 static void to_report(struct words in)
 {
-    struct digest *const digest = digest_read(in);
+    struct report_data *const report_data = report_data_read(in);
     struct buffer page = {0};
-    if (digest)
-        report_put(&page, digest, NULL);
+    if (report_data)
+        report_put(&page, report_data, NULL);
     buffer_free(&page);
-    free(digest);
+    free(report_data);
 }
 
 static void put_overview(void *text, const struct overview *overview)

@@ -8,14 +8,15 @@ struct trial {
     struct buffer picked;
 };
 
-static void list_picks(void *state, struct batch *batch)
+static void list_row_set(void *state, struct batch *batch)
 {
-    static struct picks picks;
+    static struct row_set row_set;
     struct trial *const trial = state;
-    picks_set_all(&picks, batch->count);
-    condition_narrow(trial->condition, batch, &(struct scene){.capture = &capture_blank}, &picks);
-    for (uint32_t i = 0; i < picks.count; i++)
-        buffer_add_char(&trial->picked, (char)('0' + picks.rows[i]));
+    row_set_set_all(&row_set, batch->count);
+    condition_narrow(trial->condition, batch, &(struct capture_context){.capture = &capture_blank},
+                     &row_set);
+    for (uint32_t i = 0; i < row_set.count; i++)
+        buffer_add_char(&trial->picked, (char)('0' + row_set.rows[i]));
 }
 
 /* The rows for which it holds, a digit each, which must be the same in frames as in lines. */
@@ -27,10 +28,10 @@ static const char *picked(const char *text, const char *lines)
     if (!of_lines.condition)
         fail_msg("%s: %s", text, buffer_string(&problem));
     of_lines.picked.size = of_frames.picked.size = 0;
-    assert_true(run_stage(&(struct stage){.state = &of_lines, .batch = list_picks}, view_of(lines),
-                          SIZE_MAX));
+    assert_true(run_stage(&(struct stage){.state = &of_lines, .batch = list_row_set},
+                          view_of(lines), SIZE_MAX));
     assert_true(
-        run_stage(&(struct stage){.state = &of_frames, .batch = list_picks}, frames, SIZE_MAX));
+        run_stage(&(struct stage){.state = &of_frames, .batch = list_row_set}, frames, SIZE_MAX));
     assert_string_equal(buffer_string(&of_frames.picked), buffer_string(&of_lines.picked));
     condition_free(of_lines.condition);
     buffer_free(&frames);

@@ -29,7 +29,7 @@ TEST(a_file_appears_when_it_is_closed_and_a_failure_leaves_the_old_one)
     assert_int_equal(stat(path, &status), 0);
     assert_int_equal(status.st_size, 5);
     assert_int_equal(unlink(path), 0);
-    assert_int_equal(rmdir(folder), 0); /* so no draft was left */
+    assert_int_equal(rmdir(folder), 0); /* so no temporary file was left */
     free(path);
     free(folder);
 }
@@ -56,7 +56,7 @@ static bool write_counting(int fd, uint64_t count)
         buffer_add(&output.buffer, &i, sizeof i);
         output_drain(&output);
     }
-    assert_non_null(output.scribe);
+    assert_non_null(output.async_write);
     return output_close(&output);
 }
 

@@ -33,7 +33,7 @@ TEST(rough_keys_never_contradict_the_order)
     for (int i = 0; i < 20000; i++) {
         const struct value a = random_value(), b = random_value();
         if (value_compare(a, b) <= 0)
-            assert_true(value_rough_key(a) <= value_rough_key(b));
+            assert_true(value_sort_key(a) <= value_sort_key(b));
     }
 }
 

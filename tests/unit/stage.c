@@ -15,9 +15,10 @@
 #define TASK(start) "{\"kind\":\"task\",\"start_ns\":" #start "}\n"
 #define WATERMARK(time) "{\"kind\":\"watermark\",\"time_ns\":" #time "}\n"
 
-static void log_open(void *log, const struct scene *scene)
+static void log_open(void *log, const struct capture_context *context)
 {
-    buffer_format(log, "(origin=%" PRId64 " devices=%zu", scene->origin_ns, scene->device_count);
+    buffer_format(log, "(origin=%" PRId64 " devices=%zu", context->origin_ns,
+                  context->device_count);
 }
 
 static void log_batch(void *log, struct batch *batch)
@@ -50,7 +51,7 @@ static const char *calls_for(struct buffer stream, struct writer *writer, const 
     return buffer_string(&log);
 }
 
-TEST(each_capture_is_opened_with_its_whole_scene)
+TEST(each_capture_is_opened_with_its_whole_capture_context)
 {
     const char *const stream =
         BEGIN CAPTURE(7) DEVICE TASK(1) TASK(2) WATERMARK(3) CAPTURE(8) ENDING;
@@ -213,7 +214,7 @@ TEST(merge_orders_by_time_and_then_by_the_place_of_the_kind)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT(each_capture_is_opened_with_its_whole_scene),
+        UNIT(each_capture_is_opened_with_its_whole_capture_context),
         UNIT(records_without_a_capture_never_join_the_previous_one),
         UNIT(a_stage_passes_on_what_it_has_worked_on),
         UNIT(damage_and_stages_reach_the_last_stage),

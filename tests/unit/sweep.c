@@ -11,13 +11,13 @@ struct picture {
     int64_t promised_ns;
 };
 
-static void paint(void *context, enum activity activity, struct stretch stretch)
+static void paint(void *context, enum activity activity, struct time_range time_range)
 {
     struct picture *const picture = context;
-    assert_true(stretch.start_ns >= picture->promised_ns);
+    assert_true(time_range.start_ns >= picture->promised_ns);
     /* Stretches that touch would have been one. */
-    assert_true(!stretch.start_ns || !picture->reported[activity][stretch.start_ns - 1]);
-    for (int64_t ns = stretch.start_ns; ns < stretch.end_ns; ns++) {
+    assert_true(!time_range.start_ns || !picture->reported[activity][time_range.start_ns - 1]);
+    for (int64_t ns = time_range.start_ns; ns < time_range.end_ns; ns++) {
         assert_false(picture->reported[activity][ns]);
         picture->reported[activity][ns] = true;
     }
@@ -33,7 +33,7 @@ static void check_random_work(void)
         if (!random_below(3))
             picture.promised_ns = sweep_advance(&sweep, start);
         const enum activity activity = sorts[random_below(COUNT_OF(sorts))];
-        const struct stretch work = {start, start + 1 + (int64_t)random_below(30)};
+        const struct time_range work = {start, start + 1 + (int64_t)random_below(30)};
         sweep_add(&sweep, activity, work);
         for (int64_t ns = start; ns < work.end_ns; ns++)
             picture.wanted[activity][ns] = true;

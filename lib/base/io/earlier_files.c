@@ -72,7 +72,7 @@ void remove_earlier_files(const char *folder, const char *pattern, const char *o
 {
     if (failed() || access(folder, R_OK) != 0)
         return;
-    drafts_remove_abandoned(folder);
+    temp_files_remove_abandoned(folder);
     struct listing listing = folder_list(folder);
     size_t left = 0;
     const char *first_left = NULL;

@@ -49,12 +49,12 @@ struct hidden_folder folder_make_hidden(const char *parent)
 {
     char *const inside = xformat("%s/", parent);
     int fd = -1;
-    struct hidden_folder folder = {.lock = draft_create(inside, &fd)};
+    struct hidden_folder folder = {.lock = temp_file_create(inside, &fd)};
     free(inside);
     if (!folder.lock)
         return folder;
     close(fd);
-    folder.path = xformat("%s" DRAFT_FOLDER_SUFFIX, folder.lock->hidden_path);
+    folder.path = xformat("%s" TEMP_FILE_FOLDER_SUFFIX, folder.lock->hidden_path);
     if (mkdir(folder.path, 0700) != 0) {
         fail("%s: cannot write: %s", parent, strerror(errno));
         folder_remove_hidden(&folder);
@@ -67,7 +67,7 @@ void folder_remove_hidden(struct hidden_folder *folder)
     if (!folder->path)
         return;
     folder_remove(folder->path);
-    draft_discard(folder->lock);
+    temp_file_discard(folder->lock);
     free(folder->path);
     *folder = (struct hidden_folder){0};
 }

@@ -16,10 +16,11 @@ void listing_free(struct listing *listing);
 
 bool is_folder(const char *path);
 
-/* A folder for unfinished work. Like a draft, it is removed later if its process is killed. */
+/* A folder for unfinished work. Like a temporary file, it is removed later if its process is
+ * killed. */
 struct hidden_folder {
     char *path; /* null after a failure */
-    struct draft *lock;
+    struct temp_file *lock;
 };
 
 /* `parent` is made if need be. */

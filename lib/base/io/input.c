@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-enum { READ_SIZE = 128 << 10, GLIMPSE_SIZE = 2 << 10 };
+enum { READ_SIZE = 128 << 10, SHORT_READ_SIZE = 2 << 10 };
 
 static size_t pull_from_fd(struct input *input, void *into, size_t room)
 {
@@ -70,7 +70,7 @@ size_t input_fill(struct input *input, size_t size)
     }
     while (buffer->size < size && !failed()) {
         /* Who has skipped may only want a header, and skip again. */
-        const size_t room = input->has_just_skipped ? GLIMPSE_SIZE : READ_SIZE;
+        const size_t room = input->has_just_skipped ? SHORT_READ_SIZE : READ_SIZE;
         const size_t count = input->pull(input, buffer_reserve(buffer, room), room);
         input->has_just_skipped = false;
         if (!count)

@@ -9,20 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/io/async_write.h"
 #include "base/io/earlier_files.h"
 #include "base/io/folder.h"
-#include "base/io/scribe.h"
 #include "base/map.h"
 #include "base/memory.h"
 
-enum { PIPE_SIZE = 1 << 20, WORTH_A_SCRIBE = 4 << 20 };
+enum { PIPE_SIZE = 1 << 20, ASYNC_WRITE_MIN_SIZE = 4 << 20 };
 
-#define DRAFT_PREFIX ".profpipe.part."
-#define DRAFT_RANDOM "XXXXXX"
+#define TEMP_FILE_PREFIX ".profpipe.part."
+#define TEMP_FILE_RANDOM "XXXXXX"
 
-static struct draft *drafts;
+static struct temp_file *temp_files;
 
-/* The list of drafts is read by signal handlers, so they wait while it changes. */
+/* The list of temporary files is read by signal handlers, so they wait while it changes. */
 static sigset_t block_signals(void)
 {
     sigset_t all, before;
@@ -49,9 +49,9 @@ bool make_folders(const char *path)
     return made;
 }
 
-bool is_draft_name(const char *name)
+bool is_temp_file_name(const char *name)
 {
-    return strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0;
+    return strncmp(name, TEMP_FILE_PREFIX, strlen(TEMP_FILE_PREFIX)) == 0;
 }
 
 static void remove_if_abandoned(const char *path)
@@ -60,7 +60,7 @@ static void remove_if_abandoned(const char *path)
     if (fd < 0)
         return;
     if (flock(fd, LOCK_SH | LOCK_NB) == 0) {
-        char *const folder = xformat("%s" DRAFT_FOLDER_SUFFIX, path);
+        char *const folder = xformat("%s" TEMP_FILE_FOLDER_SUFFIX, path);
         folder_remove(folder);
         free(folder);
         unlink(path);
@@ -68,14 +68,14 @@ static void remove_if_abandoned(const char *path)
     close(fd);
 }
 
-void drafts_remove_abandoned(const char *folder)
+void temp_files_remove_abandoned(const char *folder)
 {
     static struct map visited;
     DIR *const listing =
         map_put(&visited, hash_bytes(folder, strlen(folder)), &visited) ? NULL : opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (!is_draft_name(entry->d_name) ||
-            strlen(entry->d_name) != strlen(DRAFT_PREFIX DRAFT_RANDOM))
+        if (!is_temp_file_name(entry->d_name) ||
+            strlen(entry->d_name) != strlen(TEMP_FILE_PREFIX TEMP_FILE_RANDOM))
             continue;
         char *const path = xformat("%s/%s", folder, entry->d_name);
         remove_if_abandoned(path);
@@ -89,7 +89,8 @@ void drafts_remove_abandoned(const char *folder)
 static int create_locked(char *template)
 {
     for (;;) {
-        memset(template + strlen(template) - strlen(DRAFT_RANDOM), 'X', strlen(DRAFT_RANDOM));
+        memset(template + strlen(template) - strlen(TEMP_FILE_RANDOM), 'X',
+               strlen(TEMP_FILE_RANDOM));
         const int fd = mkostemp(template, O_CLOEXEC);
         if (fd < 0 || flock(fd, LOCK_EX) != 0 || access(template, F_OK) == 0)
             return fd;
@@ -97,17 +98,17 @@ static int create_locked(char *template)
     }
 }
 
-static struct draft *create_beside(const char *path, int *fd)
+static struct temp_file *create_beside(const char *path, int *fd)
 {
     const char *const slash = strrchr(path, '/');
     char *const folder = slash ? xformat("%.*s", (int)(slash - path + 1), path) : xstrdup("./");
-    char *const hidden = xformat("%s" DRAFT_PREFIX DRAFT_RANDOM, folder);
+    char *const hidden = xformat("%s" TEMP_FILE_PREFIX TEMP_FILE_RANDOM, folder);
     const bool has_folder = make_folders(folder);
     if (has_folder)
-        drafts_remove_abandoned(folder);
+        temp_files_remove_abandoned(folder);
     free(folder);
 
-    struct draft *draft = NULL;
+    struct temp_file *temp_file = NULL;
     const sigset_t signals = block_signals();
     const int lock_fd = has_folder ? create_locked(hidden) : -1;
     *fd = lock_fd < 0 ? -1 : fcntl(lock_fd, F_DUPFD_CLOEXEC, 0);
@@ -122,15 +123,15 @@ static struct draft *create_beside(const char *path, int *fd)
         const mode_t mask = umask(0);
         umask(mask);
         fchmod(*fd, 0666 & ~mask);
-        const struct draft made = {drafts, hidden, xstrdup(path), lock_fd};
-        drafts = draft = xmemdup(&made, sizeof made);
+        const struct temp_file made = {temp_files, hidden, xstrdup(path), lock_fd};
+        temp_files = temp_file = xmemdup(&made, sizeof made);
     }
     sigprocmask(SIG_SETMASK, &signals, NULL);
-    return draft;
+    return temp_file;
 }
 
 /* Renaming over a link would replace it, and not what it points at. */
-struct draft *draft_create(const char *path, int *fd)
+struct temp_file *temp_file_create(const char *path, int *fd)
 {
     struct stat status;
     const bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
@@ -138,46 +139,46 @@ struct draft *draft_create(const char *path, int *fd)
                              ? realpath(path, NULL)
                              : NULL;
     file_note_written(path);
-    struct draft *const draft = create_beside(target ? target : path, fd);
+    struct temp_file *const temp_file = create_beside(target ? target : path, fd);
     free(target);
-    return draft;
+    return temp_file;
 }
 
-static void end_draft(struct draft *draft, bool keep)
+static void end_temp_file(struct temp_file *temp_file, bool keep)
 {
     const sigset_t signals = block_signals();
     if (keep)
-        file_mark(draft->lock_fd, draft->final_path);
-    if (keep && rename(draft->hidden_path, draft->final_path) != 0)
-        keep = fail("%s: cannot write: %s", draft->final_path, strerror(errno));
+        file_mark(temp_file->lock_fd, temp_file->final_path);
+    if (keep && rename(temp_file->hidden_path, temp_file->final_path) != 0)
+        keep = fail("%s: cannot write: %s", temp_file->final_path, strerror(errno));
     if (!keep)
-        unlink(draft->hidden_path);
-    close(draft->lock_fd);
-    struct draft **link = &drafts;
-    while (*link != draft)
+        unlink(temp_file->hidden_path);
+    close(temp_file->lock_fd);
+    struct temp_file **link = &temp_files;
+    while (*link != temp_file)
         link = &(*link)->next;
-    *link = draft->next;
+    *link = temp_file->next;
     sigprocmask(SIG_SETMASK, &signals, NULL);
-    free(draft->hidden_path);
-    free(draft->final_path);
-    free(draft);
+    free(temp_file->hidden_path);
+    free(temp_file->final_path);
+    free(temp_file);
 }
 
-bool draft_finish(struct draft *draft)
+bool temp_file_finish(struct temp_file *temp_file)
 {
-    end_draft(draft, !failed());
+    end_temp_file(temp_file, !failed());
     return !failed();
 }
 
-void draft_discard(struct draft *draft)
+void temp_file_discard(struct temp_file *temp_file)
 {
-    end_draft(draft, false);
+    end_temp_file(temp_file, false);
 }
 
-void drafts_remove_all(void)
+void temp_files_remove_all(void)
 {
-    for (const struct draft *draft = drafts; draft; draft = draft->next)
-        unlink(draft->hidden_path);
+    for (const struct temp_file *temp_file = temp_files; temp_file; temp_file = temp_file->next)
+        unlink(temp_file->hidden_path);
 }
 
 void output_open_fd(struct output *output, int fd)
@@ -210,7 +211,7 @@ bool output_open(struct output *output, const char *path)
         output->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         if (output->fd < 0)
             return fail("%s: cannot write: %s", path, strerror(errno));
-    } else if (!(output->draft = draft_create(path, &output->fd))) {
+    } else if (!(output->temp_file = temp_file_create(path, &output->fd))) {
         return false;
     }
     output->path = xstrdup(path);
@@ -225,8 +226,8 @@ static void check_write(const struct output *output, int error)
 
 void output_flush(struct output *output)
 {
-    const int error = output->scribe ? scribe_finish(output->scribe) : 0;
-    output->scribe = NULL;
+    const int error = output->async_write ? async_write_finish(output->async_write) : 0;
+    output->async_write = NULL;
     check_write(output,
                 error ? error : write_all(output->fd, output->buffer.bytes, output->buffer.size));
     output->flushed += (int64_t)output->buffer.size;
@@ -237,21 +238,21 @@ void output_flush(struct output *output)
 static bool becomes_a_large_file(const struct output *output)
 {
     struct stat status;
-    return output->flushed < WORTH_A_SCRIBE &&
-           output->flushed + (int64_t)output->buffer.size >= WORTH_A_SCRIBE &&
+    return output->flushed < ASYNC_WRITE_MIN_SIZE &&
+           output->flushed + (int64_t)output->buffer.size >= ASYNC_WRITE_MIN_SIZE &&
            fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 void output_send(struct output *output)
 {
     if (becomes_a_large_file(output))
-        output->scribe = scribe_new(output->fd);
-    if (!output->scribe) {
+        output->async_write = async_write_new(output->fd);
+    if (!output->async_write) {
         output_flush(output);
         return;
     }
     output->flushed += (int64_t)output->buffer.size;
-    check_write(output, scribe_write(output->scribe, &output->buffer));
+    check_write(output, async_write_buffer(output->async_write, &output->buffer));
 }
 
 bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset)
@@ -272,8 +273,8 @@ bool output_close(struct output *output)
     buffer_free(&output->buffer);
     if (output->path && close(output->fd) != 0)
         fail("%s: cannot write: %s", output->path, strerror(errno));
-    if (output->draft)
-        draft_finish(output->draft);
+    if (output->temp_file)
+        temp_file_finish(output->temp_file);
     free(output->path);
     *output = (struct output){.fd = -1};
     return !failed();

@@ -15,10 +15,10 @@ enum { OUTPUT_FLUSH_SIZE = 128 << 10 };
 struct output {
     struct buffer buffer;
     int fd;
-    int64_t flushed;       /* bytes that have left the buffer */
-    char *path;            /* null for stdout and other descriptors of the caller's */
-    struct draft *draft;   /* null if the bytes go straight to their place */
-    struct scribe *scribe; /* of a large file */
+    int64_t flushed;                 /* bytes that have left the buffer */
+    char *path;                      /* null for stdout and other descriptors of the caller's */
+    struct temp_file *temp_file;     /* null if the bytes go straight to their place */
+    struct async_write *async_write; /* of a large file */
 };
 
 /* Null or "-" is stdout. Missing folders are made. After a failure there is nothing to close. */
@@ -42,26 +42,27 @@ bool output_close(struct output *output);
  * A hidden file beside `path`, for writers that want a name and not a descriptor. It is locked for
  * as long as its process lives, which tells it from one that a killed process left behind.
  */
-struct draft {
-    struct draft *next;
+struct temp_file {
+    struct temp_file *next;
     char *hidden_path, *final_path;
     int lock_fd;
 };
 
-struct draft *draft_create(const char *path, int *fd);
-bool draft_finish(struct draft *draft); /* as output_close() */
-void draft_discard(struct draft *draft);
+struct temp_file *temp_file_create(const char *path, int *fd);
+bool temp_file_finish(struct temp_file *temp_file); /* as output_close() */
+void temp_file_discard(struct temp_file *temp_file);
 
-/* A folder named as a draft, with this after it, is in use for as long as the draft is. */
-#define DRAFT_FOLDER_SUFFIX ".d"
+/* A folder named as a temporary file, with this after it, is in use for as long as the temporary
+ * file is. */
+#define TEMP_FILE_FOLDER_SUFFIX ".d"
 
-bool is_draft_name(const char *name); /* or that of such a folder */
+bool is_temp_file_name(const char *name); /* or that of such a folder */
 
-/* Removes those that killed processes left in the folder. draft_create() does this too. */
-void drafts_remove_abandoned(const char *folder);
+/* Removes those that killed processes left in the folder. temp_file_create() does this too. */
+void temp_files_remove_abandoned(const char *folder);
 
 /* Removes every unfinished file. Safe in a signal handler. */
-void drafts_remove_all(void);
+void temp_files_remove_all(void);
 
 /* pwrite() until all is written. Returns false with errno set, and reports nothing. */
 bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset);

@@ -82,8 +82,9 @@ void spool_add_block(struct spool *spool, size_t item_size)
     if (full) {
         store_u64(spool->write_at, 0);
         full->next = block;
-        const bool crowded = store.resident >= store.budget && spool->resident_blocks > OWN_BLOCKS;
-        if (full != spool->oldest && (spool->cold || crowded))
+        const bool is_over_budget =
+            store.resident >= store.budget && spool->resident_blocks > OWN_BLOCKS;
+        if (full != spool->oldest && (spool->cold || is_over_budget))
             write_out(spool, full);
     }
     take_memory(spool, block);

@@ -11,16 +11,16 @@ enum {
     TAR_MAGIC_AT = 257,
     COPY_SIZE = 256 << 10,
     DEPTH_MAX = 64,
-    MEMBERS_MAX = 1 << 18,
+    ENTRIES_MAX = 1 << 18,
     EXPANSION_MAX = 200, /* real captures pack to about an eighth */
-    EXPANSION_GRACE = 256 << 20,
+    EXPANSION_ALLOWANCE = 256 << 20,
 };
 
 struct spooling {
     struct input *input;
     const struct input *packed;
-    size_t members;
-    size_t lent; /* bytes of the input that libarchive still points at */
+    size_t entries;
+    size_t bytes_given; /* bytes of the input that libarchive still points at */
     struct archive *archive;
     struct node *root;
     const struct node *newest;
@@ -36,14 +36,14 @@ bool looks_like_archive(struct input *input)
            (size >= 4 && (memcmp(bytes, "\x1F\x8B", 2) == 0 || memcmp(bytes, "PK\3\4", 4) == 0));
 }
 
-static la_ssize_t lend_bytes(struct archive *archive, void *context, const void **bytes)
+static la_ssize_t read_callback(struct archive *archive, void *context, const void **bytes)
 {
     (void)archive;
     struct spooling *const spooling = context;
-    input_consume(spooling->input, spooling->lent);
-    spooling->lent = input_fill(spooling->input, 1);
+    input_consume(spooling->input, spooling->bytes_given);
+    spooling->bytes_given = input_fill(spooling->input, 1);
     *bytes = input_bytes(spooling->input);
-    return failed() ? -1 : (la_ssize_t)spooling->lent;
+    return failed() ? -1 : (la_ssize_t)spooling->bytes_given;
 }
 
 /* What came before a cut is sound, which is not known of any other fault. */
@@ -88,13 +88,13 @@ static struct node *obtain_path(const struct spooling *spooling, const char *pat
 
 static bool may_grow_to(int64_t size, const struct input *packed)
 {
-    return (size - EXPANSION_GRACE) / EXPANSION_MAX <= packed->offset ||
+    return (size - EXPANSION_ALLOWANCE) / EXPANSION_MAX <= packed->offset ||
            fail("%s: unpacks to over the limit of %d times its size; if it is sound, unpack it "
                 "first",
                 packed->name, EXPANSION_MAX);
 }
 
-static void copy_member(struct spooling *spooling, struct node *node)
+static void copy_entry(struct spooling *spooling, struct node *node)
 {
     node->spool_offset = spooling->spool_size;
     la_ssize_t count = 0;
@@ -105,17 +105,17 @@ static void copy_member(struct spooling *spooling, struct node *node)
     }
     node->size = spooling->spool_size - node->spool_offset;
     if (count < 0)
-        give_up(spooling, !spooling->lent);
+        give_up(spooling, !spooling->bytes_given);
 }
 
-static void add_member(struct spooling *spooling, struct archive_entry *entry)
+static void add_entry(struct spooling *spooling, struct archive_entry *entry)
 {
     const char *const path = archive_entry_pathname(entry);
     const char *const twin_path = archive_entry_hardlink(entry);
     const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
-    if (++spooling->members > MEMBERS_MAX) {
+    if (++spooling->entries > ENTRIES_MAX) {
         fail("%s: is over the limit of %d members; unpack it first", spooling->input->name,
-             MEMBERS_MAX);
+             ENTRIES_MAX);
         return;
     }
     if (!path || (!is_folder && !twin_path && archive_entry_filetype(entry) != AE_IFREG)) {
@@ -132,7 +132,7 @@ static void add_member(struct spooling *spooling, struct archive_entry *entry)
         node->spool_offset = twin->spool_offset;
         node->size = twin->size;
     } else {
-        copy_member(spooling, node);
+        copy_entry(spooling, node);
     }
 }
 
@@ -157,16 +157,16 @@ struct node *archive_spool(struct input *input, const struct input *packed)
     archive_read_support_filter_gzip(spooling.archive);
     archive_read_support_format_tar(spooling.archive);
     archive_read_support_format_zip_streamable(spooling.archive);
-    int status = archive_read_open(spooling.archive, &spooling, NULL, lend_bytes, NULL);
+    int status = archive_read_open(spooling.archive, &spooling, NULL, read_callback, NULL);
     while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && !failed() &&
            !spooling.root->cut_at) {
         struct archive_entry *entry = NULL;
         status = archive_read_next_header(spooling.archive, &entry);
         if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
-            add_member(&spooling, entry);
+            add_entry(&spooling, entry);
     }
     if (status != ARCHIVE_EOF || lacks_end_mark(spooling.archive))
-        give_up(&spooling, !spooling.lent || status == ARCHIVE_EOF);
+        give_up(&spooling, !spooling.bytes_given || status == ARCHIVE_EOF);
     archive_read_free(spooling.archive);
     free(spooling.block);
     /* Padding follows the last member; its writer must not die of a closed pipe. */

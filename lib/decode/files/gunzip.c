@@ -7,7 +7,7 @@
 
 struct gunzip {
     struct input *outer;
-    size_t lent; /* bytes of it that libarchive still points at */
+    size_t bytes_given; /* bytes of it that libarchive still points at */
     struct archive *archive;
     struct gzip_check check;
     bool is_broken;
@@ -18,15 +18,15 @@ bool gunzip_comes_next(struct input *input)
     return input_fill(input, 2) >= 2 && memcmp(input_bytes(input), "\x1F\x8B", 2) == 0;
 }
 
-static la_ssize_t lend(struct archive *archive, void *context, const void **bytes)
+static la_ssize_t read_callback(struct archive *archive, void *context, const void **bytes)
 {
     (void)archive;
     struct gunzip *const layer = context;
-    input_consume(layer->outer, layer->lent);
-    layer->lent = input_fill(layer->outer, 1);
+    input_consume(layer->outer, layer->bytes_given);
+    layer->bytes_given = input_fill(layer->outer, 1);
     *bytes = input_bytes(layer->outer);
-    gzip_check_packed(&layer->check, *bytes, layer->lent);
-    return (la_ssize_t)layer->lent;
+    gzip_check_packed(&layer->check, *bytes, layer->bytes_given);
+    return (la_ssize_t)layer->bytes_given;
 }
 
 static void give_up(struct gunzip *layer)
@@ -65,7 +65,7 @@ void gunzip_open(struct input *inner, struct input *outer)
     archive_read_support_filter_gzip(layer->archive);
     archive_read_support_format_raw(layer->archive);
     struct archive_entry *entry = NULL;
-    if (archive_read_open(layer->archive, layer, NULL, lend, NULL) != ARCHIVE_OK ||
+    if (archive_read_open(layer->archive, layer, NULL, read_callback, NULL) != ARCHIVE_OK ||
         archive_read_next_header(layer->archive, &entry) != ARCHIVE_OK)
         give_up(layer);
     *inner = (struct input){.name = outer->name, .pull = pull, .context = layer, .unread = -1};
@@ -76,7 +76,7 @@ bool gunzip_close(struct input *inner)
     struct gunzip *const layer = inner->context;
     archive_read_free(layer->archive);
     gzip_check_free(&layer->check);
-    input_consume(layer->outer, layer->lent);
+    input_consume(layer->outer, layer->bytes_given);
     while (!failed() && input_fill(layer->outer, 1))
         input_consume(layer->outer, input_available(layer->outer));
     const bool is_whole = !layer->is_broken;

@@ -14,23 +14,23 @@ enum { METADATA_MAX = 4 << 20, NESTING_MAX = 64 };
 /* The tree parser refuses all for one byte that is not UTF-8, so those are spelled out first. */
 static yajl_val parse(const char *json, char *why, size_t why_size)
 {
-    struct buffer mended = {0};
+    struct buffer fixed = {0};
     const uint8_t *at = (const uint8_t *)json;
     for (size_t left = strlen(json), length; left; at += length, left -= length) {
         length = utf8_sequence_length(at, left);
         if (length)
-            buffer_add(&mended, at, length);
+            buffer_add(&fixed, at, length);
         else
-            buffer_format(&mended, "\\\\x%02X", *at);
+            buffer_format(&fixed, "\\\\x%02X", *at);
         length = MAX(length, 1);
     }
     yajl_val tree = NULL;
     struct json_fault fault;
-    if (!json_check(buffer_string(&mended), mended.size, NESTING_MAX, true, &fault))
+    if (!json_check(buffer_string(&fixed), fixed.size, NESTING_MAX, true, &fault))
         snprintf(why, why_size, "%s", fault.why);
     else
-        tree = yajl_tree_parse(mended.bytes, why, why_size);
-    buffer_free(&mended);
+        tree = yajl_tree_parse(fixed.bytes, why, why_size);
+    buffer_free(&fixed);
     return tree;
 }
 

@@ -98,7 +98,7 @@ static bool leads_back_up(const struct node *node, const struct stat *status)
     return false;
 }
 
-const char *node_denial(const struct node *node)
+const char *node_read_error(const struct node *node)
 {
     const int needed = node->is_folder ? R_OK | X_OK : R_OK;
     return node->spool_fd < 0 && access(node->path, needed) != 0 ? strerror(errno) : NULL;
@@ -107,7 +107,7 @@ const char *node_denial(const struct node *node)
 /* True, with a note, for what lies below a root and cannot be read. */
 static bool is_passed_over(const struct node *node)
 {
-    const char *const why = node->parent ? node_denial(node) : NULL;
+    const char *const why = node->parent ? node_read_error(node) : NULL;
     if (!why)
         return false;
     struct node *root = node->parent;

@@ -46,7 +46,7 @@ struct node *node_child(struct node *node, const char *name);
 struct node *node_numbered_child(struct node *node, const char *name);
 
 /* Null, or why the file or folder cannot be read. */
-const char *node_denial(const struct node *node);
+const char *node_read_error(const struct node *node);
 
 /* Reads a file from its start, as far as it reached when it was listed. */
 struct node_reader {

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { STAMP_DIGITS = 14 };
+enum { FILE_DATE_DIGITS = 14 };
 
 #define DIGITS "0123456789"
 
@@ -50,8 +50,8 @@ static struct export_file parse_name(struct node *node, enum export_sort sort)
         if (strncmp(at, "_slice_", 7) == 0 && strspn(at + 7, DIGITS)) {
             file.slice = digits_at(at + 7);
             at += 7 + strspn(at + 7, DIGITS);
-        } else if (*at == '_' && strspn(at + 1, DIGITS) >= STAMP_DIGITS) {
-            file.stamp = digits_at(at + 1);
+        } else if (*at == '_' && strspn(at + 1, DIGITS) >= FILE_DATE_DIGITS) {
+            file.file_date = digits_at(at + 1);
             at += 1 + strspn(at + 1, DIGITS);
         } else {
             buffer_add_char(&series, *at++);
@@ -78,7 +78,7 @@ static void add_newest(struct export_files *files, struct export_file file)
     for (struct export_file *other = files->items; other != files->items + files->count; other++) {
         if (other->node->parent == file.node->parent && text_equal(other->series, file.series) &&
             other->slice == file.slice) {
-            *other = other->stamp > file.stamp ? *other : file;
+            *other = other->file_date > file.file_date ? *other : file;
             return;
         }
     }
@@ -155,7 +155,7 @@ void export_files_beside(struct export_files *files, struct node *file)
         const bool is_part =
             own.slice != ABSENT && other.slice != ABSENT && text_equal(own.series, other.series);
         if (other.sort < own.sort || (is_part && other.slice < own.slice) ||
-            (is_part && other.slice == own.slice && other.stamp > own.stamp)) {
+            (is_part && other.slice == own.slice && other.file_date > own.file_date)) {
             files->count = before;
             return;
         }

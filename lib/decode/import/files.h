@@ -18,8 +18,8 @@ enum export_sort {
 struct export_file {
     struct node *node;
     enum export_sort sort;
-    const struct text *series; /* its name without slice and stamp */
-    int64_t slice, stamp;      /* or ABSENT */
+    const struct text *series; /* its name without slice and date */
+    int64_t slice, file_date;  /* or ABSENT */
     int64_t device;            /* of the device_N folder above it, or ABSENT */
 };
 

@@ -82,7 +82,7 @@ static void meet_device(struct import *import, int64_t number)
 static int64_t first_valid_ns(const struct import *import)
 {
     enum { TIMES_FOR_PROOF = 3, FAR_IN_RUNS = 100, FAR_IN_SECONDS = 60 };
-    const struct time_range *const boot = &import->boot_times;
+    const struct wall_range *const boot = &import->boot_times;
     if (import->wall_times.count && import->wall_times.count >= boot->count)
         return FIRST_WALL_NS;
     const bool is_far_from_zero = boot->count >= TIMES_FOR_PROOF &&
@@ -93,7 +93,7 @@ static int64_t first_valid_ns(const struct import *import)
 
 static void meet_time(struct import *import, int64_t time_ns)
 {
-    struct time_range *const range = time_ns >= FIRST_WALL_NS ? &import->wall_times
+    struct wall_range *const range = time_ns >= FIRST_WALL_NS ? &import->wall_times
                                      : time_ns > 0            ? &import->boot_times
                                                               : &import->zero_times;
     range->first_ns = range->count++ ? MIN(range->first_ns, time_ns) : time_ns;

@@ -1,7 +1,7 @@
 /*
  * A capture that is read from the vendor's exports. Those give wall-clock times in no useful
  * order, so their readers put records here as they come, with times since 1970. import_run()
- * picks the origin, tells tasks their PyTorch op and step, and writes the capture.
+ * row set the origin, tells tasks their PyTorch op and step, and writes the capture.
  */
 #ifndef DECODE_IMPORT_IMPORT_H
 #define DECODE_IMPORT_IMPORT_H
@@ -23,7 +23,7 @@ struct import {
     /* private */
     struct sorter staged; /* in the order in which the host launched them */
     int64_t earliest_ns;  /* of those that have not lost their time */
-    struct time_range {
+    struct wall_range {
         int64_t count, first_ns, last_ns;
     } zero_times, boot_times, wall_times;
     bool has_iterations;

@@ -215,12 +215,12 @@ static bool is_expected(const struct decoder *decoder, const struct side *side,
 static void check_side(struct decoder *decoder, const struct side *side,
                        const struct expected_file *files, size_t count, uint32_t evidence)
 {
-    const char *told = "";
+    const char *reported = "";
     for (const struct expected_file *file = files; file < files + count; file++) {
-        if (strcmp(file->family, told) == 0 || !is_expected(decoder, side, file, evidence) ||
+        if (strcmp(file->family, reported) == 0 || !is_expected(decoder, side, file, evidence) ||
             has_file(side, file->files))
             continue;
-        told = file->family;
+        reported = file->family;
         const struct text *const path = text_format("%s/data/%.*s", side->folder->path,
                                                     (int)strcspn(file->files, "|"), file->files);
         const struct text *const setting =

@@ -40,7 +40,7 @@ static const struct node *done_file_of(const struct node *file)
 int64_t file_promised_size(const struct node *file)
 {
     const struct node *const done = done_file_of(file);
-    return done && !node_denial(done) ? promised_size(done) : ABSENT;
+    return done && !node_read_error(done) ? promised_size(done) : ABSENT;
 }
 
 bool file_is_cut(const struct node *file)
@@ -133,7 +133,7 @@ void folder_check_last_slices(struct decoder *decoder, struct node *folder)
         const struct file_name parts = file_name_parse(name);
         const bool is_lost = parts.slice != ABSENT && *name != '.' && !node_child(folder, name) &&
                              !has_later_slice(parts, files + i, count - i);
-        const int64_t size = is_lost && !node_denial(files[i]) ? promised_size(files[i]) : 0;
+        const int64_t size = is_lost && !node_read_error(files[i]) ? promised_size(files[i]) : 0;
         if (size) {
             const struct text *const path = text_format("%s/%s", folder->path, name);
             decoder_damage(decoder, "missing_slice", (struct place){path->bytes, ABSENT, 1},

@@ -18,13 +18,13 @@ static bool is_data(const struct node *file)
     return !file->is_folder && !file_is_marker(file->name) && strstr(file->name, ".slice_");
 }
 
-static bool has_data_file(struct node *folder, bool must_tell)
+static bool has_data_file(struct node *folder, bool must_identify_job)
 {
     size_t count = 0;
     struct node **const files = node_children(folder, &count);
     for (size_t i = 0; i < count; i++) {
         if (is_data(files[i]) && !strstr(files[i]->name, ".JOB") &&
-            (!must_tell || job_stem_is_telling(file_name_parse(files[i]->name).stem)))
+            (!must_identify_job || job_stem_identifies_job(file_name_parse(files[i]->name).stem)))
             return true;
     }
     return false;

@@ -24,7 +24,7 @@ static const struct {
     {"HCCL.host.", "HCCL."},
 };
 
-const struct text *job_stem_respelled(const struct text *stem)
+const struct text *job_stem_normalized(const struct text *stem)
 {
     for (size_t i = 0; i < COUNT_OF(channels); i++) {
         if (fnmatch(channels[i].pattern, stem->bytes, 0) == 0)
@@ -37,7 +37,7 @@ const struct text *job_stem_respelled(const struct text *stem)
     return stem;
 }
 
-bool job_stem_is_telling(const struct text *stem)
+bool job_stem_identifies_job(const struct text *stem)
 {
     return text_is(stem, "training_trace.data") || text_is(stem, "hwts.data") ||
            text_starts_with(stem, "Framework.") || text_starts_with(stem, "DATA_PREPROCESS.");

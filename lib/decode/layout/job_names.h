@@ -5,10 +5,10 @@
 #include "stream/kinds.h"
 
 /* The later spelling of a stem such as hwts.log.data.45.dev.profiler_default_tag; else the stem. */
-const struct text *job_stem_respelled(const struct text *stem);
+const struct text *job_stem_normalized(const struct text *stem);
 
 /* Whether the stem, in the later spelling, shows that a training job is at hand. */
-bool job_stem_is_telling(const struct text *stem);
+bool job_stem_identifies_job(const struct text *stem);
 
 /* Files in a container's folder end in .JOBx before the slice: the length without that. */
 size_t job_name_without_job(const char *name, size_t length);

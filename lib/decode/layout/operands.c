@@ -56,7 +56,7 @@ static bool search_in_folder(struct operands *operands, const char *path)
         return false;
     struct node *const folder =
         add_root(operands, text_intern(path, (size_t)(name - 2 - path))->bytes);
-    struct node *const node = folder && !node_denial(folder) ? node_child(folder, name) : NULL;
+    struct node *const node = folder && !node_read_error(folder) ? node_child(folder, name) : NULL;
     const struct layout *const layout = node && node->is_folder ? &operator_layout : &export_layout;
     if (!needs_its_folder(node, layout) || !layout->claims(node, true, operands->search.options))
         return false;
@@ -68,7 +68,7 @@ static bool search_in_folder(struct operands *operands, const char *path)
 static bool may_hold_capture(const struct node *file)
 {
     struct input input;
-    if (archive_stem(file->name) || node_denial(file) || !input_open(&input, file->path))
+    if (archive_stem(file->name) || node_read_error(file) || !input_open(&input, file->path))
         return true;
     const bool may = unzstd_comes_next(&input) || gunzip_comes_next(&input) ||
                      looks_like_archive(&input) || looks_like_timeline(&input) ||
@@ -82,14 +82,14 @@ static void search_folder(struct operands *operands, struct node *root)
     struct search *const search = &operands->search;
     const size_t found_before = search->find_count;
     search->unread_table = NULL;
-    if (!operands->is_listing || !node_denial(root))
+    if (!operands->is_listing || !node_read_error(root))
         search_tree(search, root);
     if (search->find_count > found_before)
         return;
     if (!operands->is_listing)
         fail("%s", no_capture_message(search, root)->bytes);
-    else if (is_named_as_capture(root->name) || node_denial(root))
-        search_add(search, root, &hollow_layout);
+    else if (is_named_as_capture(root->name) || node_read_error(root))
+        search_add(search, root, &empty_capture_layout);
     else
         diag_note("%s", no_capture_message(search, root)->bytes);
 }

@@ -45,9 +45,10 @@ static bool can_read_metadata(struct decoder *decoder, struct node *folder)
         const char *const name = files[i]->name;
         const bool is_read =
             strstr(name, "info") || strstr(name, "start.log") || strstr(name, "sample.json");
-        const char *const denial = is_read && !file_is_marker(name) ? node_denial(files[i]) : NULL;
-        if (denial)
-            return decoder_refuse(decoder, "%s: cannot read: %s", files[i]->path, denial);
+        const char *const read_error =
+            is_read && !file_is_marker(name) ? node_read_error(files[i]) : NULL;
+        if (read_error)
+            return decoder_refuse(decoder, "%s: cannot read: %s", files[i]->path, read_error);
     }
     return true;
 }
@@ -253,7 +254,7 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
         clock_set_rate(&host_clock, "1000");
     if (side->type == ON_HOST) {
         side->clock = host_clock;
-        if (host_clock.numerator == host_clock.denominator) /* the stamps are monotonic ns */
+        if (host_clock.numerator == host_clock.denominator) /* the timestamps are monotonic ns */
             return NULL;
     }
     const struct clock_reading host =
@@ -271,7 +272,7 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
     return NULL;
 }
 
-/* Samples are stamped by other clocks than the counter. */
+/* Samples are timestamped by other clocks than the counter. */
 static void relate_clocks(struct decoder *decoder, struct side *side, int64_t host_zero_ns)
 {
     side->monotonic_zero_ns = host_zero_ns;

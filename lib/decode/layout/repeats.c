@@ -78,7 +78,7 @@ static struct candidate describe(struct find find)
     self.is_linked = self.real_path && is_behind_link(node);
     self.name = find.layout ? NULL : archive_stem(node->name);
     self.name = self.name ? self.name : text_of(node->name);
-    if (find.layout == &hollow_layout)
+    if (find.layout == &empty_capture_layout)
         self.source = NO_DATA;
     else if (find.layout == &export_layout || export_file_of(node).sort != NO_EXPORT)
         self.source = is_own_export(node) ? OWN_EXPORT : EXPORT;

@@ -33,13 +33,13 @@ bool is_named_as_capture(const char *name)
                    FNM_EXTMATCH) == 0;
 }
 
-static void refuse_hollow(struct decoder *decoder, struct node *folder)
+static void refuse_empty_capture(struct decoder *decoder, struct node *folder)
 {
     decoder_refuse(decoder, "%s: holds no capture; it has neither raw data nor an export",
                    folder->path);
 }
 
-const struct layout hollow_layout = {.decode = refuse_hollow};
+const struct layout empty_capture_layout = {.decode = refuse_empty_capture};
 
 const struct text *archive_stem(const char *name)
 {
@@ -78,7 +78,7 @@ static void visit(struct search *search, struct node *node, bool is_given)
     size_t count = 0;
     struct node **const children = node_children(node, &count);
     for (size_t i = 0; i < count && !failed(); i++) {
-        if (strcmp(children[i]->name, "__MACOSX") != 0 && !is_draft_name(children[i]->name))
+        if (strcmp(children[i]->name, "__MACOSX") != 0 && !is_temp_file_name(children[i]->name))
             visit(search, children[i], false);
     }
     const bool has_finds = search->find_count > found_before;
@@ -89,8 +89,8 @@ static void visit(struct search *search, struct node *node, bool is_given)
     else if (is_simulator_folder(node))
         search_add(search, node, &simulator_layout);
     else if (!has_finds && node->is_folder && !is_given && is_named_as_capture(node->name) &&
-             (search->keeps_unreadable || !node_denial(node)))
-        search_add(search, node, &hollow_layout);
+             (search->keeps_unreadable || !node_read_error(node)))
+        search_add(search, node, &empty_capture_layout);
     if (!has_finds)
         node_forget(node);
 }

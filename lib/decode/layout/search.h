@@ -20,7 +20,7 @@ struct search {
 };
 
 /* For a folder that only has a capture's name, so that its rank is not lost in silence. */
-extern const struct layout hollow_layout;
+extern const struct layout empty_capture_layout;
 
 /* All add to what was found. search_node() looks at nothing but the node that the user named. */
 void search_add(struct search *search, struct node *node, const struct layout *layout);

@@ -59,7 +59,7 @@ static int64_t find_monotonic_zero(struct decoder *decoder, yajl_val info)
     return clamp_time((__int128_t)zero_ns - origin_ns);
 }
 
-/* PyTorch stamps with the counter that CANN uses on the host, or with monotonic nanoseconds. */
+/* PyTorch timestamps with the counter that CANN uses on the host, or with monotonic nanoseconds. */
 static struct clock find_clock(struct decoder *decoder, yajl_val info)
 {
     yajl_val start = metadata_member(info, "start_info");

@@ -59,16 +59,16 @@ void dump_read_blocks(struct dump *dump)
 static void draw_block(const struct dump *dump, bool on_vector, uint32_t block,
                        const struct block_run *run)
 {
-    static struct wide_record slice;
-    if (!dump_block_slice(dump, &slice, on_vector, block,
-                          on_vector ? TEXT("vector time") : TEXT("cube time"), run->ticks))
+    static struct wide_record span;
+    if (!dump_block_span(dump, &span, on_vector, block,
+                         on_vector ? TEXT("vector time") : TEXT("cube time"), run->ticks))
         return;
-    decoder_put(dump->decoder, &slice.head);
+    decoder_put(dump->decoder, &span.head);
     struct block_time time = block_time_blank;
     time.device = dump->device;
     time.core_type = on_vector ? TEXT("aiv") : TEXT("aic");
     time.block = block;
-    time.duration_ns = time.elapsed_ns = as_event(&slice.head)->duration_ns;
+    time.duration_ns = time.elapsed_ns = as_event(&span.head)->duration_ns;
     time.cycles = run->cycles;
     if (dump->core_mhz > 0)
         time.core_time_ns = round_to_int((double)run->cycles * NS_PER_US / (double)dump->core_mhz);

@@ -27,9 +27,9 @@ void dump_each(struct dump *dump, const struct node *file, size_t size, bool rep
     node_close(&reader);
 }
 
-bool dump_slice(const struct dump *dump, struct wide_record *record, const char *process,
-                const struct text *lane, int64_t lane_order, const struct text *name,
-                struct ticks ticks)
+bool dump_span(const struct dump *dump, struct wide_record *record, const char *process,
+               const struct text *lane, int64_t lane_order, const struct text *name,
+               struct ticks ticks)
 {
     if (!ticks.start || ticks.start < dump->clock.anchor_ticks || ticks.end < ticks.start)
         return false;
@@ -44,16 +44,16 @@ bool dump_slice(const struct dump *dump, struct wide_record *record, const char 
     return true;
 }
 
-bool dump_block_slice(const struct dump *dump, struct wide_record *event, bool on_vector,
-                      uint32_t block, const struct text *name, struct ticks ticks)
+bool dump_block_span(const struct dump *dump, struct wide_record *event, bool on_vector,
+                     uint32_t block, const struct text *name, struct ticks ticks)
 {
-    return dump_slice(dump, event, on_vector ? "AIV BLOCK" : "AIC BLOCK",
-                      text_format("%" PRIu32, block), block, name, ticks);
+    return dump_span(dump, event, on_vector ? "AIV BLOCK" : "AIC BLOCK",
+                     text_format("%" PRIu32, block), block, name, ticks);
 }
 
-void slice_number(struct wide_record *event, const char *key, uint64_t value)
+void span_number(struct wide_record *event, const char *key, uint64_t value)
 {
-    slice_argument(event, key, text_format("%" PRIu64, value));
+    span_argument(event, key, text_format("%" PRIu64, value));
 }
 
 /* The value on the line `key=value`, or null. */
@@ -90,7 +90,8 @@ static void put_kernel(const struct dump *dump, const char *info)
     } else if (dump->cube_blocks || dump->vector_blocks) {
         task->task_type = dump->cube_blocks ? TEXT("AI_CORE") : TEXT("AI_VECTOR_CORE");
     }
-    record_at(&record, kind_slot(kind_get(KIND_TASK), TEXT(ECHO_FIELD), TYPE_BOOL))->integer = true;
+    record_at(&record, kind_slot(kind_get(KIND_TASK), TEXT(EVENT_COPY_FIELD), TYPE_BOOL))->integer =
+        true;
     decoder_put(dump->decoder, &record.head);
 }
 

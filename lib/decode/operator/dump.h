@@ -43,22 +43,22 @@ static inline uint64_t block_key(bool on_vector, uint32_t block)
 void dump_each(struct dump *dump, const struct node *file, size_t size, bool reports,
                void (*visit)(void *context, const uint8_t *record), void *context);
 
-/* Starts a slice, to be given arguments and put. False if it is of an earlier replay, or no span.
+/* Starts a span, to be given arguments and put. False if it is of an earlier replay, or no span.
  */
-bool dump_slice(const struct dump *dump, struct wide_record *event, const char *process,
-                const struct text *lane, int64_t lane_order, const struct text *name,
-                struct ticks ticks);
-bool dump_block_slice(const struct dump *dump, struct wide_record *event, bool on_vector,
-                      uint32_t block, const struct text *name, struct ticks ticks);
+bool dump_span(const struct dump *dump, struct wide_record *event, const char *process,
+               const struct text *lane, int64_t lane_order, const struct text *name,
+               struct ticks ticks);
+bool dump_block_span(const struct dump *dump, struct wide_record *event, bool on_vector,
+                     uint32_t block, const struct text *name, struct ticks ticks);
 
-static inline void slice_argument(struct wide_record *event, const char *key,
-                                  const struct text *value)
+static inline void span_argument(struct wide_record *event, const char *key,
+                                 const struct text *value)
 {
     record_at(event, event_argument_slot(key, TYPE_STRING))->text = value;
 }
 
 /* The chart has its numbers as strings too. */
-void slice_number(struct wide_record *event, const char *key, uint64_t value);
+void span_number(struct wide_record *event, const char *key, uint64_t value);
 
 /* The scheduler's log and the AI CPU's: AI CORE, AI CPU, TURN, HCCL and HCCL TASK. */
 void dump_read_tasks(struct dump *dump);

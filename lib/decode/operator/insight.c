@@ -161,8 +161,8 @@ static void put_basics(struct decoder *decoder, yajl_val basics, bool has_trace)
                       : text_is(type, "vector") ? TEXT("AI_VECTOR_CORE")
                                                 : NULL;
     if (has_trace)
-        record_at(&record, kind_slot(kind_get(KIND_TASK), TEXT(ECHO_FIELD), TYPE_BOOL))->integer =
-            true;
+        record_at(&record, kind_slot(kind_get(KIND_TASK), TEXT(EVENT_COPY_FIELD), TYPE_BOOL))
+            ->integer = true;
     decoder_put(decoder, &record.head);
     put_block_times(decoder, basics, task->device);
 }

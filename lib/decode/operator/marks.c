@@ -75,28 +75,28 @@ static bool is_on_vector(const struct marks *marks, uint32_t place)
 
 static void draw(struct marks *marks, const struct mark_record *opening, uint64_t end_ticks)
 {
-    static struct wide_record slice;
+    static struct wide_record span;
     const struct dump *const dump = marks->dump;
     const bool on_vector = is_on_vector(marks, opening->place);
     const uint32_t block = marks->names_cores ? opening->place & 0xFFFF
                                               : opening->place - (on_vector ? 0 : OLD_FIRST_CUBE);
-    const struct ticks *const span = map_get(&dump->blocks, block_key(on_vector, block));
-    if ((span && (opening->ticks < span->start || end_ticks > span->end)) ||
-        !dump_block_slice(dump, &slice, on_vector, block,
-                          name_of(dump->is_lccl ? lccl_phases : api_marks, opening->id),
-                          (struct ticks){opening->ticks, end_ticks})) {
+    const struct ticks *const block_ticks = map_get(&dump->blocks, block_key(on_vector, block));
+    if ((block_ticks && (opening->ticks < block_ticks->start || end_ticks > block_ticks->end)) ||
+        !dump_block_span(dump, &span, on_vector, block,
+                         name_of(dump->is_lccl ? lccl_phases : api_marks, opening->id),
+                         (struct ticks){opening->ticks, end_ticks})) {
         marks->strays++;
         return;
     }
     if (dump->is_lccl) {
-        slice_number(&slice, "curPc", opening->pc);
-        slice_number(&slice, "operationType", opening->operation);
-        slice_number(&slice, "rsv", opening->spare);
+        span_number(&span, "curPc", opening->pc);
+        span_number(&span, "operationType", opening->operation);
+        span_number(&span, "rsv", opening->spare);
     } else {
-        slice_argument(&slice, "pc_addr", text_format("0x%08" PRIx64, opening->pc));
-        slice_argument(&slice, "code", map_get(&marks->stacks, opening->pc));
+        span_argument(&span, "pc_addr", text_format("0x%08" PRIx64, opening->pc));
+        span_argument(&span, "code", map_get(&marks->stacks, opening->pc));
     }
-    decoder_put(dump->decoder, &slice.head);
+    decoder_put(dump->decoder, &span.head);
 }
 
 /* The API's marks open with an even id and close with the next; all others take turns. */

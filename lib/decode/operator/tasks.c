@@ -14,7 +14,7 @@ enum {
     HCCL_TASK_SIZE = 116
 };
 
-static struct wide_record slice;
+static struct wide_record span;
 
 static const struct {
     uint64_t hash;
@@ -64,9 +64,9 @@ void dump_read_tasks(struct dump *dump)
 
 static void put_with_ids(const struct dump *dump, struct logged_task ids)
 {
-    slice_number(&slice, "stream id", ids.stream);
-    slice_number(&slice, "task id", ids.task);
-    decoder_put(dump->decoder, &slice.head);
+    span_number(&span, "stream id", ids.stream);
+    span_number(&span, "task id", ids.task);
+    decoder_put(dump->decoder, &span.head);
 }
 
 static void draw_round(const struct dump *dump, const uint8_t *round)
@@ -76,8 +76,8 @@ static void draw_round(const struct dump *dump, const uint8_t *round)
     for (size_t i = 0; i < COUNT_OF(phases); i++) {
         const struct ticks ticks = {load_u64(round + 8 * i), load_u64(round + 8 * i + 8)};
         if (ticks.end > ticks.start &&
-            dump_slice(dump, &slice, "AI CPU", text_format("TURN%d", round[74]), 10000 + round[74],
-                       text_of(phases[i]), ticks))
+            dump_span(dump, &span, "AI CPU", text_format("TURN%d", round[74]), 10000 + round[74],
+                      text_of(phases[i]), ticks))
             put_with_ids(dump, (struct logged_task){.stream = load_u16(round + 68),
                                                     .task = load_u16(round + 70)});
     }
@@ -94,20 +94,20 @@ static const struct text *hccl_name(uint64_t hash)
 
 static void describe_transfer(const uint8_t *info, const struct text *name)
 {
-    const int64_t duration_ns = as_event(&slice.head)->duration_ns;
+    const int64_t duration_ns = as_event(&span.head)->duration_ns;
     const double gib = (double)load_u64(info + 80) / (1 << 30);
-    slice_number(&slice, "plane id", load_u16(info + 98));
-    slice_number(&slice, "notify id", load_u64(info + 40));
-    slice_argument(&slice, "duration estimated(us)", text_format("%f", load_f64(info + 56)));
-    slice_argument(&slice, "task type", name);
-    slice_number(&slice, "src rank", load_u32(info + 24));
-    slice_number(&slice, "dst rank", load_u32(info + 28));
-    slice_argument(&slice, "transport type", name_of(hccl_transports, info[103]));
-    slice_number(&slice, "size(Byte)", load_u64(info + 80));
-    slice_argument(&slice, "data type", name_of(hccl_dtypes, info[101]));
-    slice_argument(&slice, "link type", name_of(hccl_links, info[102]));
-    slice_argument(&slice, "bandwidth(GB/s)",
-                   text_format("%f", duration_ns ? gib * 1e9 / (double)duration_ns : 0));
+    span_number(&span, "plane id", load_u16(info + 98));
+    span_number(&span, "notify id", load_u64(info + 40));
+    span_argument(&span, "duration estimated(us)", text_format("%f", load_f64(info + 56)));
+    span_argument(&span, "task type", name);
+    span_number(&span, "src rank", load_u32(info + 24));
+    span_number(&span, "dst rank", load_u32(info + 28));
+    span_argument(&span, "transport type", name_of(hccl_transports, info[103]));
+    span_number(&span, "size(Byte)", load_u64(info + 80));
+    span_argument(&span, "data type", name_of(hccl_dtypes, info[101]));
+    span_argument(&span, "link type", name_of(hccl_links, info[102]));
+    span_argument(&span, "bandwidth(GB/s)",
+                  text_format("%f", duration_ns ? gib * 1e9 / (double)duration_ns : 0));
 }
 
 /* One that the scheduler's log lacks is of an earlier replay. */
@@ -117,8 +117,8 @@ static void draw_hccl_task(struct dump *dump, const uint8_t *info)
     struct logged_task *const task =
         load_u64(info + 16) ? map_remove(&dump->tasks, map_pair(ids.stream, ids.task)) : NULL;
     const struct text *const name = hccl_name(load_u64(info));
-    if (task && dump_slice(dump, &slice, "HCCL TASK", text_format("PLANE%d", load_u16(info + 98)),
-                           10000 + load_u16(info + 98), name, task->ticks)) {
+    if (task && dump_span(dump, &span, "HCCL TASK", text_format("PLANE%d", load_u16(info + 98)),
+                          10000 + load_u16(info + 98), name, task->ticks)) {
         describe_transfer(info, name);
         put_with_ids(dump, ids);
     }
@@ -139,15 +139,15 @@ static void draw_logged(const struct dump *dump, const struct logged_task *task)
 {
     bool is_drawn = false;
     if (task->type == AI_CORE && task->ticks.start == dump->core.start)
-        is_drawn = dump_slice(dump, &slice, "AI CORE", TEXT("AI_CORE"), ABSENT, TEXT("AI_CORE"),
-                              dump->core);
+        is_drawn =
+            dump_span(dump, &span, "AI CORE", TEXT("AI_CORE"), ABSENT, TEXT("AI_CORE"), dump->core);
     else if (task->type == AI_CPU)
         is_drawn =
-            dump_slice(dump, &slice, "AI CPU", TEXT("AI_CPU"), ABSENT, TEXT("AI_CPU"), task->ticks);
+            dump_span(dump, &span, "AI CPU", TEXT("AI_CPU"), ABSENT, TEXT("AI_CPU"), task->ticks);
     else if (task->type != AI_CORE)
-        is_drawn = dump_slice(dump, &slice, "HCCL", text_format("STREAM%" PRIu32, task->stream),
-                              10000 + task->stream, name_of(chip_find(5)->task_types, task->type),
-                              task->ticks);
+        is_drawn = dump_span(dump, &span, "HCCL", text_format("STREAM%" PRIu32, task->stream),
+                             10000 + task->stream, name_of(chip_find(5)->task_types, task->type),
+                             task->ticks);
     if (is_drawn)
         put_with_ids(dump, *task);
 }
@@ -155,9 +155,8 @@ static void draw_logged(const struct dump *dump, const struct logged_task *task)
 void dump_draw_tasks(struct dump *dump)
 {
     if (!dump->is_mc2 || dump->is_950) {
-        if (dump_slice(dump, &slice, "AI CORE", TEXT("AI_CORE"), ABSENT, TEXT("AI_CORE"),
-                       dump->core))
-            decoder_put(dump->decoder, &slice.head);
+        if (dump_span(dump, &span, "AI CORE", TEXT("AI_CORE"), ABSENT, TEXT("AI_CORE"), dump->core))
+            decoder_put(dump->decoder, &span.head);
         return;
     }
     const struct logged_task *task;

@@ -37,7 +37,7 @@ struct file_name file_name_parse(const char *name)
     parts.slice = cut_number(name, &length, ".slice_");
     length = job_name_without_job(name, length);
     parts.device = cut_number(name, &length, ".");
-    parts.stem = job_stem_respelled(text_intern(name, length));
+    parts.stem = job_stem_normalized(text_intern(name, length));
     return parts;
 }
 
@@ -96,10 +96,11 @@ const char *decode_family_name(size_t index)
 void decoder_add_file(struct decoder *decoder, struct side *side, const struct family *family,
                       const struct node *file)
 {
-    const char *const denial = file->parent ? node_denial(file) : NULL;
-    if (denial) {
+    const char *const read_error = file->parent ? node_read_error(file) : NULL;
+    if (read_error) {
         decoder_damage(decoder, "unreadable_file", (struct place){file->path, ABSENT, file->size},
-                       "cannot read: %s; its %" PRId64 " bytes were left out", denial, file->size);
+                       "cannot read: %s; its %" PRId64 " bytes were left out", read_error,
+                       file->size);
         return;
     }
     const struct file_name name = file_name_parse(file->name);
@@ -127,7 +128,7 @@ void decoder_add_file(struct decoder *decoder, struct side *side, const struct f
     source->slices[at] = (struct slice){file, number, file_promised_size(file)};
 }
 
-void source_hand_over(struct source *source, const struct family *family)
+void source_pass_to(struct source *source, const struct family *family)
 {
     free(source->state);
     source->family = family;

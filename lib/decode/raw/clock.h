@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Garbage stamps stop here, so that sums of a few times cannot overflow. */
+/* Garbage timestamps stop here, so that sums of a few times cannot overflow. */
 #define TIME_LIMIT_NS (INT64_C(1) << 61)
 
 struct clock {

@@ -44,7 +44,7 @@ struct family {
     size_t magic_at;
     bool is_never_blank; /* though without a magic number: a record of zeros is damage */
     uint16_t loss_mask;  /* the bits of the first two bytes that count records, or 0 */
-    bool logs_tasks;     /* so a gap in it must be told to the join; it needs a `stamp` */
+    bool logs_tasks;     /* so a gap in it must be told to the join; it needs a `timestamp` */
     void (*decode)(struct source *source, const uint8_t *record);
     /*
      * For a family that grows with the run: ticks of the side's clock, such that nothing decoded
@@ -52,7 +52,7 @@ struct family {
      * strictly in file order. Records for which it returns 0, and all records of a family without
      * it, are decoded first, in file order, and their results wait (and may spill).
      */
-    uint64_t (*stamp)(const uint8_t *record);
+    uint64_t (*timestamp)(const uint8_t *record);
 
     /* Or anything else, such as text: all slices as one input. It is read first,
      * too. */
@@ -97,7 +97,7 @@ static inline bool source_trusts_time(struct source *source, int64_t time_ns)
 }
 
 /* From `start`, before it returns false: a later family of the list is to read the source. */
-void source_hand_over(struct source *source, const struct family *family);
+void source_pass_to(struct source *source, const struct family *family);
 
 /* The path of its first slice, for messages. */
 const char *source_path(const struct source *source);
@@ -105,8 +105,8 @@ const char *source_path(const struct source *source);
 /* Counts a record of a type that the family does not know; the counts are noted at the end. */
 void source_skip(struct source *source, uint32_t type);
 
-/* For families whose stamp is simply a field. */
-uint64_t stamp_at_8(const uint8_t *record);
-uint64_t stamp_at_16(const uint8_t *record);
+/* For families whose timestamp is simply a field. */
+uint64_t timestamp_at_8(const uint8_t *record);
+uint64_t timestamp_at_16(const uint8_t *record);
 
 #endif

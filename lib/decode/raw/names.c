@@ -20,7 +20,7 @@ void names_put(struct names *names, uint64_t hash, const struct text *text,
 const struct text *names_get(const struct names *names, uint64_t hash)
 {
     const struct text *const text = map_get(&names->in_memory, hash);
-    return text || !names->on_disk ? text : text_recall(disk_map_get(names->on_disk, hash));
+    return text || !names->on_disk ? text : text_reload(disk_map_get(names->on_disk, hash));
 }
 
 void names_free(struct names *names)

@@ -4,13 +4,15 @@
 
 #include "decode/raw/slices.h"
 
-static void report_junk(struct source *source, const struct input *input, int64_t *junk)
+static void report_invalid_bytes(struct source *source, const struct input *input,
+                                 int64_t *invalid_bytes)
 {
-    if (*junk)
+    if (*invalid_bytes)
         decoder_damage(source->decoder, "bad_bytes",
-                       source_place(source, input->offset - *junk, *junk),
-                       "%" PRId64 " bytes are no whole record and were passed over", *junk);
-    *junk = 0;
+                       source_place(source, input->offset - *invalid_bytes, *invalid_bytes),
+                       "%" PRId64 " bytes are no whole record and were passed over",
+                       *invalid_bytes);
+    *invalid_bytes = 0;
 }
 
 /* Junk right after a record may have begun inside it. */
@@ -24,20 +26,20 @@ static bool is_whole(const struct sized_format *format, struct input *input, siz
 static void read_run(struct source *source, struct input *input)
 {
     const struct sized_format *const format = source->family->format;
-    int64_t junk = 0;
+    int64_t invalid_bytes = 0;
     for (size_t at_hand; (at_hand = input_fill(input, format->header_size));) {
         const size_t size =
             at_hand >= format->header_size ? format->measure(input_bytes(input)) : 0;
         if (size && is_whole(format, input, size)) {
-            report_junk(source, input, &junk);
+            report_invalid_bytes(source, input, &invalid_bytes);
             format->decode(source, input_bytes(input), size);
             input_consume(input, size);
         } else {
             input_consume(input, 1);
-            junk++;
+            invalid_bytes++;
         }
     }
-    report_junk(source, input, &junk);
+    report_invalid_bytes(source, input, &invalid_bytes);
 }
 
 void read_sized_records(struct source *source, struct input *input)

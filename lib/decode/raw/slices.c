@@ -30,9 +30,9 @@ struct place source_place(const struct source *source, int64_t position, int64_t
 void slice_reader_open(struct slice_reader *reader, struct source *source, bool reports)
 {
     *reader = (struct slice_reader){.source = source, .reports = reports, .last_count = -1};
-    reader->is_astray = source->slices[0].number > 0;
+    reader->needs_resync = source->slices[0].number > 0;
     /* A lone file is what the user asked for; in a capture, its elders were deleted for space. */
-    if (reports && reader->is_astray && source->side->folder)
+    if (reports && reader->needs_resync && source->side->folder)
         decoder_damage(source->decoder, "aged_out", IN_FILE(source_path(source)),
                        "the slices before this one are gone, and with them the start of the run");
 }
@@ -119,22 +119,22 @@ void read_by_runs(struct source *source, struct input *input,
     while (cross_gap(reader));
 }
 
-static void add_junk(struct slice_reader *reader, size_t at, size_t size)
+static void add_invalid_bytes(struct slice_reader *reader, size_t at, size_t size)
 {
-    if (!reader->junk_size)
-        reader->junk_from = reader->position + (int64_t)at;
-    reader->junk_size += (int64_t)size;
+    if (!reader->invalid_bytes_size)
+        reader->invalid_bytes_from = reader->position + (int64_t)at;
+    reader->invalid_bytes_size += (int64_t)size;
     reader->last_count = -1;
     reader->has_gap = true;
 }
 
-static void report_junk(struct slice_reader *reader, bool is_tail)
+static void report_invalid_bytes(struct slice_reader *reader, bool is_tail)
 {
-    const int64_t size = reader->junk_size;
-    reader->junk_size = 0;
+    const int64_t size = reader->invalid_bytes_size;
+    reader->invalid_bytes_size = 0;
     if (!size || !reader->reports)
         return;
-    const struct place place = source_place(reader->source, reader->junk_from, size);
+    const struct place place = source_place(reader->source, reader->invalid_bytes_from, size);
     if (is_tail && size < (int64_t)reader->source->family->size)
         decoder_damage(reader->source->decoder, "torn_record", place,
                        "the last record is torn; %" PRId64 " bytes were left out", size);
@@ -153,8 +153,8 @@ static void align_by_size(struct slice_reader *reader)
     for (size_t i = reader->next_slice; i < source->slice_count && !follows_gap(source, i); i++)
         run += source->slices[i].file->size;
     reader->taken = (size_t)run % source->family->size;
-    add_junk(reader, 0, reader->taken);
-    reader->is_astray = false;
+    add_invalid_bytes(reader, 0, reader->taken);
+    reader->needs_resync = false;
 }
 
 /* Returns false when there is nothing left. */
@@ -163,13 +163,13 @@ static bool refill(struct slice_reader *reader)
     if (!reader->bytes)
         reader->bytes = xmalloc(CHUNK_SIZE);
     if (reader->at_break) {
-        add_junk(reader, reader->taken, reader->size - reader->taken);
-        report_junk(reader, true);
+        add_invalid_bytes(reader, reader->taken, reader->size - reader->taken);
+        report_invalid_bytes(reader, true);
         reader->taken = reader->size;
         if (!cross_gap(reader))
             return false;
         reader->at_break = false;
-        reader->is_astray = true;
+        reader->needs_resync = true;
     }
     reader->size -= reader->taken;
     memmove(reader->bytes, reader->bytes + reader->taken, reader->size);
@@ -181,7 +181,7 @@ static bool refill(struct slice_reader *reader)
         reader->size += count;
         reader->at_break = !count;
     }
-    if (reader->is_astray && !reader->source->family->magic)
+    if (reader->needs_resync && !reader->source->family->magic)
         align_by_size(reader);
     return true;
 }
@@ -203,17 +203,17 @@ static void check_loss_counter(struct slice_reader *reader, size_t at)
 static void see_log_record(struct slice_reader *reader, const uint8_t *record)
 {
     struct source *const source = reader->source;
-    const uint64_t stamp = source->family->stamp(record);
-    if (!stamp)
+    const uint64_t timestamp = source->family->timestamp(record);
+    if (!timestamp)
         return;
-    if (reader->has_gap && reader->last_stamp) {
+    if (reader->has_gap && reader->last_timestamp) {
         struct log_gap gap = log_gap_blank;
-        gap.start_ns = source_time(source, reader->last_stamp / 2 + stamp / 2);
+        gap.start_ns = source_time(source, reader->last_timestamp / 2 + timestamp / 2);
         gap.device = source->side->device.device;
         source_put(source, &gap.head);
     }
     reader->has_gap = false;
-    reader->last_stamp = stamp;
+    reader->last_timestamp = timestamp;
 }
 
 bool source_trusts_late_time(struct source *source)
@@ -255,13 +255,14 @@ static bool resumes_at(const struct slice_reader *reader, size_t at)
 }
 
 /* Nearly always nothing is wrong, and this quicker loop gets through all the bytes at hand. */
-static size_t count_sound_bytes(struct slice_reader *reader)
+static size_t count_valid_bytes(struct slice_reader *reader)
 {
     const struct family family = *reader->source->family;
     const int32_t mask = reader->reports ? family.loss_mask : 0, step = mask & -mask;
     const size_t needed = 2 * family.size;
-    if (reader->taken || reader->is_astray || reader->junk_size || reader->size < needed ||
-        (mask && reader->last_count < 0) || !has_magic(&family, reader->bytes))
+    if (reader->taken || reader->needs_resync || reader->invalid_bytes_size ||
+        reader->size < needed || (mask && reader->last_count < 0) ||
+        !has_magic(&family, reader->bytes))
         return 0;
     int32_t count = reader->last_count;
     const uint8_t *at = reader->bytes, *const last = at + reader->size - needed;
@@ -279,26 +280,26 @@ static size_t count_sound_bytes(struct slice_reader *reader)
 }
 
 /* Moves the good records of the bytes at hand to the front, and returns how many there are. */
-static size_t sift(struct slice_reader *reader)
+static size_t skip_invalid(struct slice_reader *reader)
 {
     const struct family *const family = reader->source->family;
     const size_t size = family->size, needed = reader->at_break ? size : 2 * size;
-    size_t kept = count_sound_bytes(reader), at = reader->taken + kept;
-    const bool tells_gaps = family->logs_tasks && reader->reports;
-    if (kept && tells_gaps)
+    size_t kept = count_valid_bytes(reader), at = reader->taken + kept;
+    const bool reports_gaps = family->logs_tasks && reader->reports;
+    if (kept && reports_gaps)
         see_log_record(reader, reader->bytes + kept - size);
     while (at + needed <= reader->size) {
-        if (reader->is_astray ? !resumes_at(reader, at) : !is_whole(reader, at)) {
-            reader->is_astray = true;
-            add_junk(reader, at++, 1);
+        if (reader->needs_resync ? !resumes_at(reader, at) : !is_whole(reader, at)) {
+            reader->needs_resync = true;
+            add_invalid_bytes(reader, at++, 1);
             continue;
         }
-        reader->is_astray = false;
-        if (reader->junk_size)
-            report_junk(reader, false);
+        reader->needs_resync = false;
+        if (reader->invalid_bytes_size)
+            report_invalid_bytes(reader, false);
         if (family->loss_mask && reader->reports)
             check_loss_counter(reader, at);
-        if (tells_gaps)
+        if (reports_gaps)
             see_log_record(reader, reader->bytes + at);
         if (at != kept)
             memmove(reader->bytes + kept, reader->bytes + at, size);
@@ -317,7 +318,7 @@ static bool is_blank(const struct slice_reader *reader, size_t at)
 }
 
 /* The same without a magic number. The zeros may reach into the records on both sides. */
-static size_t sift_blanks(struct slice_reader *reader)
+static size_t skip_blanks(struct slice_reader *reader)
 {
     const size_t size = reader->source->family->size, needed = reader->at_break ? size : 2 * size;
     size_t kept = 0, at = reader->taken;
@@ -325,10 +326,10 @@ static size_t sift_blanks(struct slice_reader *reader)
         const bool follows_blank = reader->follows_blank;
         reader->follows_blank = is_blank(reader, at);
         if (follows_blank || reader->follows_blank || is_blank(reader, at + size)) {
-            add_junk(reader, at, size);
+            add_invalid_bytes(reader, at, size);
             continue;
         }
-        report_junk(reader, false);
+        report_invalid_bytes(reader, false);
         memmove(reader->bytes + kept, reader->bytes + at, size);
         kept += size;
     }
@@ -341,7 +342,8 @@ size_t slice_reader_next(struct slice_reader *reader, const uint8_t **records)
     const struct family *const family = reader->source->family;
     size_t count = 0;
     while (!count && refill(reader))
-        count = family->is_never_blank && !family->magic ? sift_blanks(reader) : sift(reader);
+        count =
+            family->is_never_blank && !family->magic ? skip_blanks(reader) : skip_invalid(reader);
     *records = reader->bytes;
     return count;
 }

@@ -27,12 +27,12 @@ struct slice_reader {
     size_t size, taken;
     int64_t position;   /* of bytes[0], counted over all slices */
     bool at_break;      /* the bytes end where a slice is missing, or at the very end */
-    bool is_astray;     /* the next byte is not known to start a record */
+    bool needs_resync;  /* the next byte is not known to start a record */
     bool follows_blank; /* the record before was all zeros */
-    int64_t junk_from, junk_size;
-    int32_t last_count;  /* of the loss counter, or -1 */
-    uint64_t last_stamp; /* of the last good record, for a family that logs tasks */
-    bool has_gap;        /* since that record */
+    int64_t invalid_bytes_from, invalid_bytes_size;
+    int32_t last_count;      /* of the loss counter, or -1 */
+    uint64_t last_timestamp; /* of the last good record, for a family that logs tasks */
+    bool has_gap;            /* since that record */
 };
 
 int64_t source_size(const struct source *source);

@@ -60,9 +60,9 @@ static enum line_outcome take_system_call(struct source *source, const struct li
 {
     const char *at = line->text;
     struct os_call call = os_call_blank;
-    const int64_t stamp_ns = take_number(&at, 6);
+    const int64_t timestamp_ns = take_number(&at, 6);
     call.duration_ns = take_word(&at, "(") ? take_number(&at, 6) : ABSENT;
-    if (stamp_ns == ABSENT || call.duration_ns == ABSENT || !take_word(&at, "ms):"))
+    if (timestamp_ns == ABSENT || call.duration_ns == ABSENT || !take_word(&at, "ms):"))
         return LINE_FOREIGN; /* such as the start of a call that a later line finishes */
     const char *const arguments = at + strcspn(at, "(");
     const char *slash = memrchr(at, '/', (size_t)(arguments - at));
@@ -71,7 +71,7 @@ static enum line_outcome take_system_call(struct source *source, const struct li
     call.name = *arguments ? name_before(at, arguments) : NULL;
     if (!call.name)
         return LINE_FOREIGN;
-    call.start_ns = sample_time(source, MONOTONIC_NS, (uint64_t)stamp_ns);
+    call.start_ns = sample_time(source, MONOTONIC_NS, (uint64_t)timestamp_ns);
     put_call(source, &call);
     return LINE_READ;
 }
@@ -88,14 +88,14 @@ static enum line_outcome take_pthread_call(struct source *source, const struct l
         call.thread = take_number(&at, 0);
         take_word(&at, "]");
     }
-    const int64_t stamp_ns = take_number(&at, 9);
+    const int64_t timestamp_ns = take_number(&at, 9);
     call.duration_ns = take_word(&duration, "<") ? take_number(&duration, 9) : ABSENT;
     const bool is_resumed = take_word(&at, "<... ");
     call.name = name_before(at, at + strcspn(at, is_resumed ? " " : "("));
-    if (stamp_ns == ABSENT || call.duration_ns == ABSENT || *duration != '>' || !call.name)
+    if (timestamp_ns == ABSENT || call.duration_ns == ABSENT || *duration != '>' || !call.name)
         return LINE_FOREIGN;
-    call.start_ns = sample_time(source, WALL_NS, (uint64_t)stamp_ns);
-    if (is_resumed) /* that line is stamped when the call returns */
+    call.start_ns = sample_time(source, WALL_NS, (uint64_t)timestamp_ns);
+    if (is_resumed) /* that line is timestamped when the call returns */
         call.start_ns = clamp_time((__int128_t)call.start_ns - call.duration_ns);
     put_call(source, &call);
     return LINE_READ;

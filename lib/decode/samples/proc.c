@@ -229,11 +229,11 @@ static enum line_outcome take(struct source *source, const struct line *line)
 {
     const struct proc_format *const format = source->family->format;
     struct sample *const now = &((struct state *)source->state)->now;
-    const char *const stamp = line_after(line, "TimeStamp:");
+    const char *const timestamp = line_after(line, "TimeStamp:");
     const char *const name = line_after(line, "ProcessName:");
-    if (stamp) {
+    if (timestamp) {
         end_sample(source);
-        now->time_ns = monotonic_time(source, stamp + strspn(stamp, " "));
+        now->time_ns = monotonic_time(source, timestamp + strspn(timestamp, " "));
     } else if (name) {
         now->name = text_of(name + strspn(name, " "));
     } else if (now->time_ns != ABSENT && !line_after(line, "Index:") &&

@@ -5,20 +5,20 @@
 enum { START_SLOT, DEVICE_SLOT };
 enum { SERIES_MAX = 4096 }; /* only garbage has more */
 
-int64_t sample_time(const struct source *source, enum sample_clock clock, uint64_t stamp)
+int64_t sample_time(const struct source *source, enum sample_clock clock, uint64_t timestamp)
 {
     const struct side *const side = source->side;
     switch (clock) {
     case HOST_TICKS:
-        return clock_ns(side->host_clock.denominator ? &side->host_clock : &side->clock, stamp);
+        return clock_ns(side->host_clock.denominator ? &side->host_clock : &side->clock, timestamp);
     case SAMPLE_US:
-        return clamp_time((__int128_t)stamp * NS_PER_US + side->clock.anchor_ns);
+        return clamp_time((__int128_t)timestamp * NS_PER_US + side->clock.anchor_ns);
     case MONOTONIC_NS:
-        return clamp_time((__int128_t)stamp + side->monotonic_zero_ns);
+        return clamp_time((__int128_t)timestamp + side->monotonic_zero_ns);
     case WALL_NS:
-        return clamp_time((__int128_t)stamp + side->wall_zero_ns);
+        return clamp_time((__int128_t)timestamp + side->wall_zero_ns);
     default:
-        return source_time(source, stamp);
+        return source_time(source, timestamp);
     }
 }
 

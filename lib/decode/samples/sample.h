@@ -20,7 +20,7 @@
 
 #define MIB 1048576.0
 
-/* What a time stamp counts. */
+/* What a timestamp counts. */
 enum sample_clock {
     SIDE_TICKS,   /* the side's own counter */
     HOST_TICKS,   /* the host's, even on a device */
@@ -29,7 +29,7 @@ enum sample_clock {
     WALL_NS,      /* since 1970 */
 };
 
-int64_t sample_time(const struct source *source, enum sample_clock clock, uint64_t stamp);
+int64_t sample_time(const struct source *source, enum sample_clock clock, uint64_t timestamp);
 
 /* An unsigned number in a raw record. A zeroed one reads as 0. */
 struct bits {
@@ -46,7 +46,7 @@ struct bits {
 
 uint64_t bits_load(struct bits bits, const uint8_t *raw);
 
-struct stamp {
+struct timestamp {
     enum sample_clock clock;
     struct bits bits;
 };
@@ -66,7 +66,7 @@ enum { SAMPLE_FIELDS_MAX = 24 };
 
 struct sample_layout {
     const struct record *blank;
-    struct stamp time;
+    struct timestamp time;
     uint32_t interval_slot; /* of interval_ns; 0 if nothing is per second */
     struct bits series;     /* tells apart the units that share the file; each has its intervals */
     struct sample_field fields[SAMPLE_FIELDS_MAX];

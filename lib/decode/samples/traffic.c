@@ -1,6 +1,6 @@
 /*
  * HBM, DDR and the last-level cache. A raw record is one event's count in one unit; the events of
- * a unit that carry one time stamp make a sample.
+ * a unit that carry one timestamp make a sample.
  */
 #include "base/memory.h"
 #include "decode/samples/sample.h"
@@ -18,7 +18,7 @@ struct sample {
 };
 
 struct event_layout {
-    struct stamp time;
+    struct timestamp time;
     struct bits count, event, unit, master;
     size_t (*sum_of)(const struct source *source, uint64_t event, uint64_t master);
     void (*put)(struct source *source, const struct sample *sample);
@@ -31,7 +31,7 @@ struct state {
     bool counts_writes; /* of the cache */
 };
 
-/* Reads and writes may be stamped apart, so each sum has intervals of its own. */
+/* Reads and writes may be timestamped apart, so each sum has intervals of its own. */
 static double rate(struct source *source, const struct sample *sample, size_t sum, double bytes,
                    int64_t *interval_ns)
 {

@@ -2,11 +2,11 @@
 #ifndef DERIVE_ADVISE_DEVICE_H
 #define DERIVE_ADVISE_DEVICE_H
 
-#include "derive/advise/member.h"
+#include "derive/advise/job_rank.h"
 
 /* Zeroed, with the first two set, is ready. */
-struct device_watch {
-    struct member *member;
+struct device_stats {
+    struct job_rank *job_rank;
     double full_mhz; /* the nominal frequency, or the highest that was logged */
 
     struct spool runs, changes; /* ops and frequencies, until a watermark puts them in order */
@@ -20,13 +20,13 @@ struct device_watch {
     int64_t peak_bytes, peak_ns;
 };
 
-void watch_task(struct device_watch *watch, const struct task *task);
-void watch_frequency(struct device_watch *watch, const struct frequency *frequency);
-void watch_gap(struct device_watch *watch, const struct gap *gap);
-void watch_memory(struct device_watch *watch, int64_t at_ns, int64_t bytes);
-void watch_advance(struct device_watch *watch, int64_t time_ns);
+void device_stats_task(struct device_stats *stats, const struct task *task);
+void device_stats_frequency(struct device_stats *stats, const struct frequency *frequency);
+void device_stats_gap(struct device_stats *stats, const struct gap *gap);
+void device_stats_memory(struct device_stats *stats, int64_t at_ns, int64_t bytes);
+void device_stats_advance(struct device_stats *stats, int64_t time_ns);
 
 /* Also frees what it holds. */
-void watch_judge(struct device_watch *watch, struct findings *findings);
+void device_stats_check(struct device_stats *stats, struct findings *findings);
 
 #endif

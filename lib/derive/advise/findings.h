@@ -55,7 +55,7 @@ struct phrase phrase_share(double fraction);
 #define SIZE(bytes) (phrase_size(bytes).text)
 #define SHARE(fraction) (phrase_share(fraction).text)
 
-static inline const char *plural(int64_t count)
+static inline const char *plural_suffix(int64_t count)
 {
     return count == 1 ? "" : "s";
 }

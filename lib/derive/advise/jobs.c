@@ -5,39 +5,41 @@
 #include "base/memory.h"
 #include "model/rank_list.h"
 
-#define UNDATED INT64_MAX /* such a member comes last, and joins a job that lacks its rank */
+#define UNDATED INT64_MAX /* such a rank comes last, and joins a job that lacks its rank */
 
-enum { MEMBERS_MAX = 1 << 17, OPEN_JOBS = 16 };
+enum { JOB_RANKS_MAX = 1 << 17, OPEN_JOBS = 16 };
 
 /* The ranks of one job are not expected to start at quite the same time. */
 #define SAME_START_NS (10 * NS_PER_S)
 
-const char *member_name(const struct member *member)
+const char *job_rank_name(const struct job_rank *job_rank)
 {
-    if (member->has_rank)
-        return text_format("rank %" PRId64, member->rank)->bytes;
-    if (member->device == ABSENT)
+    if (job_rank->has_rank)
+        return text_format("rank %" PRId64, job_rank->rank)->bytes;
+    if (job_rank->device == ABSENT)
         return "the device";
-    return text_format("device %" PRId64, member->device)->bytes;
+    return text_format("device %" PRId64, job_rank->device)->bytes;
 }
 
-struct member *jobs_add_member(struct jobs *jobs, const struct scene *scene, int64_t device)
+struct job_rank *jobs_add_rank(struct jobs *jobs, const struct capture_context *context,
+                               int64_t device)
 {
-    if (jobs->member_count == MEMBERS_MAX)
-        fatal("the input is over the limit of %d devices", MEMBERS_MAX);
-    struct member *const member = *APPEND(jobs->members, jobs->member_count) =
-        xmalloc(sizeof *member);
-    *member =
-        (struct member){.capture = scene->capture->name,
-                        .origin_ns = capture_is_dated(scene->capture) ? scene->origin_ns : UNDATED,
-                        .device = device,
-                        .rank = or_else(scene->capture->rank, device),
-                        .has_rank = scene->capture->rank >= 0,
-                        .first_ns = ABSENT};
-    return member;
+    if (jobs->rank_count == JOB_RANKS_MAX)
+        fatal("the input is over the limit of %d devices", JOB_RANKS_MAX);
+    struct job_rank *const job_rank = *APPEND(jobs->job_ranks, jobs->rank_count) =
+        xmalloc(sizeof *job_rank);
+    *job_rank = (struct job_rank){
+        .capture = context->capture->name,
+        .origin_ns = capture_is_dated(context->capture) ? context->origin_ns : UNDATED,
+        .device = device,
+        .rank = or_else(context->capture->rank, device),
+        .has_rank = context->capture->rank >= 0,
+        .first_ns = ABSENT};
+    return job_rank;
 }
 
-void tell_input(struct findings *findings, const char *rule, int64_t count, const struct text *text)
+void report_input(struct findings *findings, const char *rule, int64_t count,
+                  const struct text *text)
 {
     struct advice advice = advice_of(rule);
     advice.count = count;
@@ -48,8 +50,8 @@ void tell_input(struct findings *findings, const char *rule, int64_t count, cons
 
 static int by_rank(const void *a, const void *b)
 {
-    const struct member *const left = *(struct member *const *)a;
-    const struct member *const right = *(struct member *const *)b;
+    const struct job_rank *const left = *(struct job_rank *const *)a;
+    const struct job_rank *const right = *(struct job_rank *const *)b;
     if (left->rank != right->rank)
         return left->rank < right->rank ? -1 : 1;
     const int by_name = text_compare(left->capture, right->capture);
@@ -58,24 +60,24 @@ static int by_rank(const void *a, const void *b)
 
 static int by_start(const void *a, const void *b)
 {
-    const int64_t left = (*(struct member *const *)a)->origin_ns;
-    const int64_t right = (*(struct member *const *)b)->origin_ns;
+    const int64_t left = (*(struct job_rank *const *)a)->origin_ns;
+    const int64_t right = (*(struct job_rank *const *)b)->origin_ns;
     return left == right ? by_rank(a, b) : left < right ? -1 : 1;
 }
 
 /* Of the jobs that lack its rank, the first; unless another started clearly nearer. */
-static struct job *job_for(struct jobs *jobs, const struct member *member)
+static struct job *job_for(struct jobs *jobs, const struct job_rank *job_rank)
 {
     struct job *best = NULL;
     int64_t best_ns = OTHER_JOB_NS + SAME_START_NS;
     for (size_t i = jobs->count - MIN(jobs->count, OPEN_JOBS); i < jobs->count; i++) {
         struct job *const job = jobs->items[i];
-        const struct member *const holder = map_get(&job->by_rank, (uint64_t)member->rank);
+        const struct job_rank *const holder = map_get(&job->by_rank, (uint64_t)job_rank->rank);
         const int64_t distance_ns =
-            member->origin_ns == UNDATED
+            job_rank->origin_ns == UNDATED
                 ? 0
-                : subtract_clamped(member->origin_ns, job->members[job->count - 1]->origin_ns);
-        if (holder && holder->capture_number == member->capture_number)
+                : subtract_clamped(job_rank->origin_ns, job->job_ranks[job->count - 1]->origin_ns);
+        if (holder && holder->capture_number == job_rank->capture_number)
             return job;
         if (!holder && distance_ns < best_ns - SAME_START_NS) {
             best = job;
@@ -89,13 +91,13 @@ static struct job *job_for(struct jobs *jobs, const struct member *member)
     return best;
 }
 
-static void tell_ranks(struct findings *findings, const struct job *job, const char *rule,
-                       struct rank_list *list, const char *what)
+static void report_ranks(struct findings *findings, const struct job *job, const char *rule,
+                         struct rank_list *list, const char *what)
 {
     if (list->count)
-        tell_input(findings, rule, list->count,
-                   text_format("%sRank%s %s: %s.", job->label->bytes, plural(list->count),
-                               buffer_string(&list->text), what));
+        report_input(findings, rule, list->count,
+                     text_format("%sRank%s %s: %s.", job->label->bytes, plural_suffix(list->count),
+                                 buffer_string(&list->text), what));
     buffer_free(&list->text);
 }
 
@@ -104,53 +106,54 @@ static bool check_missing(const struct job *job, struct findings *findings)
     struct rank_list missing = {0};
     int64_t next = 0, size = 0, present = 0;
     for (size_t i = 0; i < job->count; i++) {
-        const struct member *const member = job->members[i];
-        if (!member->has_rank || member->rank < next)
+        const struct job_rank *const job_rank = job->job_ranks[i];
+        if (!job_rank->has_rank || job_rank->rank < next)
             continue;
-        if (member->rank > next)
-            rank_list_add(&missing, next, member->rank - 1);
-        next = add_clamped(member->rank, 1);
-        size = MAX(size, member->group_size);
+        if (job_rank->rank > next)
+            rank_list_add(&missing, next, job_rank->rank - 1);
+        next = add_clamped(job_rank->rank, 1);
+        size = MAX(size, job_rank->group_size);
         present++;
     }
     if (size > next)
         rank_list_add(&missing, next, size - 1);
     if (present < 2) /* one rank is looked at alone on purpose */
         missing.count = 0;
-    tell_ranks(findings, job, "input_missing_rank", &missing,
-               "no capture, so the culprit may be among the absent");
+    report_ranks(findings, job, "input_missing_rank", &missing,
+                 "no capture, so the culprit may be among the absent");
     return missing.count;
 }
 
-static void check_members(struct job *job, struct findings *findings)
+static void check_ranks(struct job *job, struct findings *findings)
 {
     struct rank_list uneven = {0}, stepless = {0}, shallow = {0};
     int64_t iterations = 0;
     job->has_steps = true;
     for (size_t i = 0; i < job->count; i++) {
-        const struct member *const member = job->members[i];
-        iterations = MAX(iterations, member->iterations);
-        job->has_steps &= member->has_steps || !member->ops;
-        job->span_ns = fmax(job->span_ns, member_span_ns(member));
+        const struct job_rank *const job_rank = job->job_ranks[i];
+        iterations = MAX(iterations, job_rank->iterations);
+        job->has_steps &= job_rank->has_steps || !job_rank->ops;
+        job->span_ns = fmax(job->span_ns, job_rank_span_ns(job_rank));
     }
     for (size_t i = 0; i < job->count; i++) {
-        const struct member *const member = job->members[i];
-        const int64_t rank = or_else(member->rank, 0);
-        if (member->lacks_detail)
+        const struct job_rank *const job_rank = job->job_ranks[i];
+        const int64_t rank = or_else(job_rank->rank, 0);
+        if (job_rank->lacks_detail)
             rank_list_add(&shallow, rank, rank);
-        if (job->count > 1 && member->ops && !member->has_steps)
+        if (job->count > 1 && job_rank->ops && !job_rank->has_steps)
             rank_list_add(&stepless, rank, rank);
-        else if (member->iterations < iterations)
+        else if (job_rank->iterations < iterations)
             rank_list_add(&uneven, rank, rank);
     }
-    tell_ranks(findings, job, "input_uneven_iterations", &uneven,
-               "fewer iterations than other ranks; each is compared among the ranks that have it");
-    tell_ranks(
+    report_ranks(
+        findings, job, "input_uneven_iterations", &uneven,
+        "fewer iterations than other ranks; each is compared among the ranks that have it");
+    report_ranks(
         findings, job, "input_no_iterations", &stepless,
         "no iterations, so whole runs are compared; prof-iter, before prof-comm, finds them");
-    tell_ranks(findings, job, "input_no_comm_detail", &shallow,
-               "communication ops have only a start and an end, as at level 0; a late rank shows "
-               "in those, but links need level 1");
+    report_ranks(findings, job, "input_no_comm_detail", &shallow,
+                 "communication ops have only a start and an end, as at level 0; a late rank shows "
+                 "in those, but links need level 1");
 }
 
 static void check_jobs(const struct jobs *jobs, struct findings *findings)
@@ -158,39 +161,39 @@ static void check_jobs(const struct jobs *jobs, struct findings *findings)
     struct rank_list repeated = {0};
     const struct job *const first = jobs->items[0];
     for (size_t i = 0; i < first->count; i++) {
-        const struct member *const member = first->members[i];
-        if (member->has_rank && map_get(&jobs->items[1]->by_rank, (uint64_t)member->rank))
-            rank_list_add(&repeated, member->rank, member->rank);
+        const struct job_rank *const job_rank = first->job_ranks[i];
+        if (job_rank->has_rank && map_get(&jobs->items[1]->by_rank, (uint64_t)job_rank->rank))
+            rank_list_add(&repeated, job_rank->rank, job_rank->rank);
     }
-    tell_ranks(findings, &(struct job){.label = TEXT("")}, "input_repeated_rank", &repeated,
-               "more than one capture");
-    tell_input(
+    report_ranks(findings, &(struct job){.label = TEXT("")}, "input_repeated_rank", &repeated,
+                 "more than one capture");
+    report_input(
         findings, "input_several_jobs", (int64_t)jobs->count,
         text_format("The captures seem to be of %zu jobs, since ranks repeat or started over "
                     "ten minutes apart. Each is analysed alone: job 1 is that of %.200s, and "
                     "job 2 that of %.200s.",
-                    jobs->count, text_or(first->members[0]->capture, "the earliest"),
-                    text_or(jobs->items[1]->members[0]->capture, "the next")));
+                    jobs->count, text_or(first->job_ranks[0]->capture, "the earliest"),
+                    text_or(jobs->items[1]->job_ranks[0]->capture, "the next")));
 }
 
 void jobs_form(struct jobs *jobs, struct findings *findings)
 {
-    if (jobs->member_count)
-        qsort((void *)jobs->members, jobs->member_count, sizeof(void *), by_start);
-    for (size_t i = 0; i < jobs->member_count; i++) {
-        struct member *const member = jobs->members[i];
-        if (!member->communicates && !member->has_rank)
+    if (jobs->rank_count)
+        qsort((void *)jobs->job_ranks, jobs->rank_count, sizeof(void *), by_start);
+    for (size_t i = 0; i < jobs->rank_count; i++) {
+        struct job_rank *const job_rank = jobs->job_ranks[i];
+        if (!job_rank->communicates && !job_rank->has_rank)
             continue;
-        struct job *const job = member->job = job_for(jobs, member);
-        *APPEND(job->members, job->count) = member;
-        map_put(&job->by_rank, (uint64_t)member->rank, member);
+        struct job *const job = job_rank->job = job_for(jobs, job_rank);
+        *APPEND(job->job_ranks, job->count) = job_rank;
+        map_put(&job->by_rank, (uint64_t)job_rank->rank, job_rank);
     }
     for (size_t i = 0; i < jobs->count; i++) {
         struct job *const job = jobs->items[i];
         job->label = jobs->count > 1 ? text_format("Job %" PRId64 ": ", job->number) : TEXT("");
-        qsort((void *)job->members, job->count, sizeof(void *), by_rank);
+        qsort((void *)job->job_ranks, job->count, sizeof(void *), by_rank);
         jobs->lacks_ranks |= check_missing(job, findings);
-        check_members(job, findings);
+        check_ranks(job, findings);
     }
     if (jobs->count > 1)
         check_jobs(jobs, findings);
@@ -198,13 +201,13 @@ void jobs_form(struct jobs *jobs, struct findings *findings)
 
 void jobs_free(struct jobs *jobs)
 {
-    for (size_t i = 0; i < jobs->member_count; i++)
-        free(jobs->members[i]);
+    for (size_t i = 0; i < jobs->rank_count; i++)
+        free(jobs->job_ranks[i]);
     for (size_t i = 0; i < jobs->count; i++) {
         map_free(&jobs->items[i]->by_rank, NULL);
-        free((void *)jobs->items[i]->members);
+        free((void *)jobs->items[i]->job_ranks);
         free(jobs->items[i]);
     }
-    free((void *)jobs->members);
+    free((void *)jobs->job_ranks);
     free((void *)jobs->items);
 }

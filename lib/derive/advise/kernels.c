@@ -8,8 +8,8 @@
 
 enum { SUMS_MAX = 8192, NAMED_MAX = 5 };
 
-#define BUSY 0.5 /* a pipe that works less than this limits nothing */
-#define WILD 10  /* a core's time is an estimate, but never so many times its task's */
+#define BUSY 0.5       /* a pipe that works less than this limits nothing */
+#define IMPLAUSIBLE 10 /* a core's time is an estimate, but never so many times its task's */
 
 enum limit { MAC, VEC, SCALAR, MTE1, MTE2, MTE3, FIXPIPE, PIPES, NO_PIPE = PIPES, AI_CPU, LIMITS };
 
@@ -37,7 +37,7 @@ static const struct {
 
 /* The calls of one op type on one device that have the same limit. */
 struct sum {
-    const struct member *member;
+    const struct job_rank *job_rank;
     const struct text *name;
     enum limit limit;
     int64_t calls;
@@ -63,13 +63,13 @@ void pipe_fields_find(struct pipe_fields *fields)
 }
 
 /* Real captures have a few kernels whose cores counted cycles for far longer than they ran. */
-static bool has_wild_cycles(const struct task *task, const struct pipe_fields *fields)
+static bool has_implausible_cycles(const struct task *task, const struct pipe_fields *fields)
 {
     const struct kind *const kind = kind_get(KIND_TASK);
     const double core_ns =
         fmax(value_number(record_value(kind, &task->head, fields->core_times[0])),
              value_number(record_value(kind, &task->head, fields->core_times[1])));
-    return core_ns > WILD * known_ns(task->duration_ns);
+    return core_ns > IMPLAUSIBLE * known_ns(task->duration_ns);
 }
 
 /* Sets the limit, and the times for one nanosecond. False if the task does not tell. */
@@ -96,12 +96,12 @@ static bool find_limit(struct sum *call, const struct task *task, const struct p
         call->limit = NO_PIPE;
         call->stake_ns = BUSY - call->busy_ns;
     }
-    return call->busy_ns > 0 && !has_wild_cycles(task, fields);
+    return call->busy_ns > 0 && !has_implausible_cycles(task, fields);
 }
 
 static void merge_sum(struct sum *sum, const struct sum *other)
 {
-    *sum = (struct sum){other->member,
+    *sum = (struct sum){other->job_rank,
                         other->name,
                         other->limit,
                         sum->calls + other->calls,
@@ -112,7 +112,7 @@ static void merge_sum(struct sum *sum, const struct sum *other)
 
 static uint64_t key_of(const struct sum *sum)
 {
-    return hash_word(map_pair(sum->member->device, sum->limit) + sum->name->hash) >> 2;
+    return hash_word(map_pair(sum->job_rank->device, sum->limit) + sum->name->hash) >> 2;
 }
 
 static void spill(struct kernels *kernels)
@@ -123,10 +123,10 @@ static void spill(struct kernels *kernels)
     map_free(&kernels->sums, free);
 }
 
-void kernels_add(struct kernels *kernels, const struct member *member, const struct task *task,
+void kernels_add(struct kernels *kernels, const struct job_rank *job_rank, const struct task *task,
                  const struct pipe_fields *fields)
 {
-    struct sum call = {.member = member,
+    struct sum call = {.job_rank = job_rank,
                        .name = task->op_type ? task->op_type : task->name,
                        .calls = 1,
                        .time_ns = known_ns(task->duration_ns)};
@@ -139,15 +139,15 @@ void kernels_add(struct kernels *kernels, const struct member *member, const str
     merge_sum(map_obtain(&kernels->sums, key_of(&call), sizeof call), &call);
 }
 
-static void tell(const struct sum *sum, struct findings *findings)
+static void report(const struct sum *sum, struct findings *findings)
 {
-    struct advice advice = advice_about(sum->member, limits[sum->limit].rule);
+    struct advice advice = advice_about(sum->job_rank, limits[sum->limit].rule);
     const char *const cause = limits[sum->limit].cause, *const remedy = limits[sum->limit].remedy;
     const struct text *evidence = TEXT("");
     advice.name = sum->name;
     advice.count = sum->calls;
     advice.time_ns = round_to_int(sum->time_ns);
-    advice.share = share_of(sum->time_ns, member_span_ns(sum->member));
+    advice.share = share_of(sum->time_ns, job_rank_span_ns(sum->job_rank));
     advice.cause = cause ? text_of(cause) : NULL;
     if (remedy) {
         advice.stake_ns = round_to_int(sum->stake_ns);
@@ -159,8 +159,8 @@ static void tell(const struct sum *sum, struct findings *findings)
                                SHARE(advice.utilization));
     }
     advice.text = text_format("On %s, %.200s %s in %" PRId64 " call%s, which take%s %s%s.",
-                              member_name(sum->member), sum->name->bytes,
-                              limits[sum->limit].finding, sum->calls, plural(sum->calls),
+                              job_rank_name(sum->job_rank), sum->name->bytes,
+                              limits[sum->limit].finding, sum->calls, plural_suffix(sum->calls),
                               sum->calls == 1 ? "s" : "", TIME(sum->time_ns), evidence->bytes);
     findings_add_of_device(findings, &advice);
 }
@@ -168,10 +168,10 @@ static void tell(const struct sum *sum, struct findings *findings)
 /* Each device names its worst few of each sort: compute bound, held back, on the AI CPU. */
 static uint64_t quota_key(const struct sum *sum)
 {
-    return map_pair(sum->member->device, (sum->limit > VEC) + (sum->limit == AI_CPU));
+    return map_pair(sum->job_rank->device, (sum->limit > VEC) + (sum->limit == AI_CPU));
 }
 
-void kernels_judge(struct kernels *kernels, struct findings *findings)
+void kernels_check(struct kernels *kernels, struct findings *findings)
 {
     struct sorter *const spilled = &kernels->spilled, ranked = {0};
     struct map quotas = {0};
@@ -182,14 +182,14 @@ void kernels_judge(struct kernels *kernels, struct findings *findings)
              sorter_pop(spilled))
             merge_sum(&sum, one);
         const double weight_ns = sum.limit <= VEC ? sum.time_ns : sum.stake_ns;
-        if (sum.member &&
-            (sum.limit == AI_CPU || matters(findings, weight_ns, member_span_ns(sum.member))))
+        if (sum.job_rank &&
+            (sum.limit == AI_CPU || matters(findings, weight_ns, job_rank_span_ns(sum.job_rank))))
             sorter_push(&ranked, -MAX(round_to_int(weight_ns), 0), &sum, sizeof sum);
     }
     for (const struct sum *sum; (sum = sorter_peek(&ranked, NULL)); sorter_pop(&ranked)) {
         int64_t *const named = map_obtain(&quotas, quota_key(sum), sizeof *named);
         if ((*named)++ < NAMED_MAX)
-            tell(sum, findings);
+            report(sum, findings);
     }
     map_free(&quotas, free);
     sorter_free(&ranked);

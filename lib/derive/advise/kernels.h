@@ -2,7 +2,7 @@
 #ifndef DERIVE_ADVISE_KERNELS_H
 #define DERIVE_ADVISE_KERNELS_H
 
-#include "derive/advise/member.h"
+#include "derive/advise/job_rank.h"
 
 enum { PIPE_FIELDS_MAX = 64 };
 
@@ -23,10 +23,10 @@ struct kernels {
     struct sorter spilled;
 };
 
-void kernels_add(struct kernels *kernels, const struct member *member, const struct task *task,
+void kernels_add(struct kernels *kernels, const struct job_rank *job_rank, const struct task *task,
                  const struct pipe_fields *fields);
 
 /* Leaves it empty. */
-void kernels_judge(struct kernels *kernels, struct findings *findings);
+void kernels_check(struct kernels *kernels, struct findings *findings);
 
 #endif

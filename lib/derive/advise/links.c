@@ -23,7 +23,7 @@ static const struct {
 #define SMALL_REMEDY "Send fewer, larger messages: fuse ops, or raise the bucket size."
 
 struct link {
-    struct member *member;
+    struct job_rank *job_rank;
     const struct text *group;
     int64_t src, dst; /* within the group, until it is placed */
     bool is_placed;
@@ -45,14 +45,14 @@ struct network {
     struct spool links[LINK_TYPES];
     struct pool all[LINK_TYPES];
     double transit_ns;
-    struct map hindered; /* the ranks at the ends of slow links */
+    struct map slow_link_ranks; /* the ranks at the ends of slow links */
 };
 
-void links_keep(struct spool *links, struct member *member, const struct comm_matrix *record)
+void links_keep(struct spool *links, struct job_rank *job_rank, const struct comm_matrix *record)
 {
     if (!text_is(record->scope, "run"))
         return;
-    struct link link = {.member = member,
+    struct link link = {.job_rank = job_rank,
                         .group = record->group,
                         .src = record->src,
                         .dst = record->dst,
@@ -71,8 +71,8 @@ void links_keep(struct spool *links, struct member *member, const struct comm_ma
         link.bytes = (double)record->size_bytes;
         link.transit_ns = known_ns(record->transit_ns);
     }
-    member->communicates = true;
-    member->links_ns += link.transit_ns;
+    job_rank->communicates = true;
+    job_rank->links_ns += link.transit_ns;
     memcpy(spool_push(links, sizeof link), &link, sizeof link);
 }
 
@@ -84,9 +84,9 @@ static double gbps(const struct link *link)
 /* Planes run side by side, so less time passes than their transfers add up to. */
 static double wall_ns(const struct link *link)
 {
-    const struct member *const member = link->member;
+    const struct job_rank *const job_rank = link->job_rank;
     return link->transit_ns *
-           (member->transit_ns > 0 ? fmin(member->transit_ns / member->links_ns, 1) : 1);
+           (job_rank->transit_ns > 0 ? fmin(job_rank->transit_ns / job_rank->links_ns, 1) : 1);
 }
 
 static void pool_add(struct pool *pool, const struct link *link)
@@ -140,8 +140,8 @@ static void conclude(const struct network *network, struct advice advice,
     findings_add(network->findings, &advice);
 }
 
-static void tell_type(const struct network *network, enum link_type type, int64_t slow,
-                      int64_t held)
+static void report_type(const struct network *network, enum link_type type, int64_t slow,
+                        int64_t held)
 {
     const struct pool *const all = &network->all[type];
     struct advice advice = advice_on(network, "info_link_type", type, all);
@@ -153,8 +153,9 @@ static void tell_type(const struct network *network, enum link_type type, int64_
     conclude(network, advice,
              text_format("%s has %s of the transit time: %" PRId64
                          " link%s at a mean of %.2f GB/s, the slowest at %.2f%s%s",
-                         types[type].name, SHARE(advice.share), all->count, plural(all->count),
-                         advice.mean_gbps, advice.slowest_gbps, blamed->bytes, aside->bytes));
+                         types[type].name, SHARE(advice.share), all->count,
+                         plural_suffix(all->count), advice.mean_gbps, advice.slowest_gbps,
+                         blamed->bytes, aside->bytes));
 }
 
 static double stake_ns(const struct link *link, double usual_gbps)
@@ -162,45 +163,46 @@ static double stake_ns(const struct link *link, double usual_gbps)
     return wall_ns(link) * (1 - gbps(link) / usual_gbps);
 }
 
-static void blame_link(struct network *network, const struct link *link, const struct pool *sound)
+static void blame_link(struct network *network, const struct link *link, const struct pool *healthy)
 {
     const double large_limit = network->findings->limits.large_ratio;
-    const double usual_gbps = mean_gbps(sound), stake = stake_ns(link, usual_gbps);
+    const double usual_gbps = mean_gbps(healthy), stake = stake_ns(link, usual_gbps);
     struct pool alone = {0};
     pool_add(&alone, link);
     struct advice advice = advice_on(network, "slow_link", link->type, &alone);
     advice.stake_ns = round_to_int(stake);
     advice.share = share_of(stake, network->job->span_ns);
-    advice.src = link->member->rank;
+    advice.src = link->job_rank->rank;
     advice.dst = link->is_placed ? link->dst : ABSENT;
     /* Small packets are no excuse if the other links do well on packets no larger. */
-    const bool is_starved =
+    const bool has_small_packets =
         advice.large_ratio < large_limit &&
-        link->bytes / link->transfers < large_limit * sound->bytes / sound->transfers;
-    advice.cause = is_starved ? TEXT("small_packets") : TEXT("degraded");
-    advice.remedy = text_of(is_starved ? SMALL_REMEDY : types[link->type].remedy);
+        link->bytes / link->transfers < large_limit * healthy->bytes / healthy->transfers;
+    advice.cause = has_small_packets ? TEXT("small_packets") : TEXT("degraded");
+    advice.remedy = text_of(has_small_packets ? SMALL_REMEDY : types[link->type].remedy);
     conclude(network, advice,
              text_format("The %s link %" PRId64 "->%" PRId64 "%s runs at %.2f GB/s, against the "
                          "others' %.2f%s",
                          types[link->type].name, advice.src, link->dst,
                          link->is_placed ? "" : " (the peer as its group counts)", gbps(link),
-                         usual_gbps, is_starved ? ", on smaller packets" : ""));
+                         usual_gbps, has_small_packets ? ", on smaller packets" : ""));
     network->job->has_slow_link = true;
     network->job->explained_ns = fmax(network->job->explained_ns, stake);
-    map_put(&network->hindered, (uint64_t)advice.src, network);
-    map_put(&network->hindered, (uint64_t)advice.dst, network);
+    map_put(&network->slow_link_ranks, (uint64_t)advice.src, network);
+    map_put(&network->slow_link_ranks, (uint64_t)advice.dst, network);
 }
 
 /* Whether the links that do not stand out are all too slow. */
-static void judge_whole(const struct network *network, enum link_type type,
-                        const struct pool *sound)
+static void check_whole(const struct network *network, enum link_type type,
+                        const struct pool *healthy)
 {
     const struct advise_limits *const limits = &network->findings->limits;
-    struct advice advice = advice_on(network, "small_packets", type, sound);
+    struct advice advice = advice_on(network, "small_packets", type, healthy);
     const bool is_small = advice.large_ratio < limits->large_ratio;
-    const bool is_held = type == RDMA && !is_small &&
-                         advice.utilization * sound->peak_gbps / sound->gbps >= limits->utilization;
-    const double wall = sound->wall_ns / (double)network->job->count;
+    const bool is_held =
+        type == RDMA && !is_small &&
+        advice.utilization * healthy->peak_gbps / healthy->gbps >= limits->utilization;
+    const double wall = healthy->wall_ns / (double)network->job->count;
     const double stake = wall * (1 - advice.utilization);
     if (!(advice.utilization < limits->utilization) || is_held ||
         !matters(network->findings, stake, network->job->span_ns))
@@ -212,7 +214,7 @@ static void judge_whole(const struct network *network, enum link_type type,
     advice.remedy = text_of(is_small ? SMALL_REMEDY : types[type].remedy);
     conclude(network, advice,
              text_format("%s reaches only %.2f GB/s on %" PRId64 " link%s, %s", types[type].name,
-                         advice.bandwidth_gbps, sound->count, plural(sound->count),
+                         advice.bandwidth_gbps, healthy->count, plural_suffix(healthy->count),
                          is_small ? "because its packets are small"
                                   : "and small packets do not explain that"));
 }
@@ -222,36 +224,36 @@ static bool is_held_up(const struct network *network, const struct link *link, d
 {
     return link->type == RDMA &&
            (link->peak_gbps > slow_gbps ||
-            (link->is_placed && map_get(&network->hindered, (uint64_t)link->dst)));
+            (link->is_placed && map_get(&network->slow_link_ranks, (uint64_t)link->dst)));
 }
 
-static void judge_type(struct network *network, enum link_type type)
+static void check_type(struct network *network, enum link_type type)
 {
     struct spool *const links = &network->links[type];
     const double mean = mean_gbps(&network->all[type]);
     const double slow_gbps = network->findings->limits.slow_link * mean;
     struct sorter slow = {0};
-    struct pool sound = {0};
+    struct pool healthy = {0};
     int64_t held = 0;
     for (const struct link *link; (link = spool_peek(links)); spool_pop(links)) {
         if (gbps(link) > slow_gbps || gbps(link) >= mean)
-            pool_add(&sound, link);
+            pool_add(&healthy, link);
         else if (is_held_up(network, link, slow_gbps))
             held++;
         else
             sorter_push(&slow, -MAX(round_to_int(stake_ns(link, mean)), 0), link, sizeof *link);
     }
-    tell_type(network, type, (int64_t)slow.count, held);
+    report_type(network, type, (int64_t)slow.count, held);
     int named = 0;
     for (const struct link *link; (link = sorter_peek(&slow, NULL)); sorter_pop(&slow)) {
-        if (named < SLOW_LINKS_MAX && sound.count &&
+        if (named < SLOW_LINKS_MAX && healthy.count &&
             (gbps(link) == network->all[type].slowest_gbps ||
              matters(network->findings, stake_ns(link, mean), network->job->span_ns))) {
-            blame_link(network, link, &sound);
+            blame_link(network, link, &healthy);
             named++;
         }
     }
-    judge_whole(network, type, &sound);
+    check_whole(network, type, &healthy);
     sorter_free(&slow);
     spool_free(links);
 }
@@ -260,8 +262,8 @@ static int by_ends(const void *a, const void *b, void *context)
 {
     (void)context;
     const struct link *const left = a, *const right = b;
-    const int64_t keys[][2] = {{left->member->rank, right->member->rank},
-                               {left->member->device, right->member->device},
+    const int64_t keys[][2] = {{left->job_rank->rank, right->job_rank->rank},
+                               {left->job_rank->device, right->job_rank->device},
                                {left->is_placed, right->is_placed},
                                {left->dst, right->dst},
                                {left->type, right->type}};
@@ -289,7 +291,7 @@ static struct link take_link(struct sorter *sorted, int64_t job)
     return sum;
 }
 
-static void judge_job(struct job *job, struct sorter *sorted, struct findings *findings)
+static void check_job(struct job *job, struct sorter *sorted, struct findings *findings)
 {
     struct network network = {.job = job, .findings = findings};
     while (sorter_peek_before(sorted, job->number + 1)) {
@@ -300,46 +302,47 @@ static void judge_job(struct job *job, struct sorter *sorted, struct findings *f
     }
     for (enum link_type type = 0; type < LINK_TYPES; type++) {
         if (network.all[type].count)
-            judge_type(&network, type);
+            check_type(&network, type);
     }
-    map_free(&network.hindered, NULL);
+    map_free(&network.slow_link_ranks, NULL);
 }
 
 /* A place in the link's group; ABSENT stands for the group as a whole. */
-static uint64_t seat(const struct link *link, int64_t place)
+static uint64_t group_rank_key(const struct link *link, int64_t place)
 {
     const uint64_t group = link->group ? link->group->hash : 0;
-    return hash_word(hash_word(group + (uint64_t)link->member->job->number) + (uint64_t)place);
+    return hash_word(hash_word(group + (uint64_t)link->job_rank->job->number) + (uint64_t)place);
 }
 
 /* Ends count within their group. Each rank's own records tell which seat is its. */
 static void place(struct spool *links, struct sorter *sorted)
 {
-    struct map seats = {0};
+    struct map ranks_by_group = {0};
     struct spool used = {0};
     for (const struct link *link; (link = spool_peek(links)); spool_pop(links)) {
-        map_put(&seats, seat(link, link->src), link->member);
-        if (link->src != link->member->rank)
-            map_put(&seats, seat(link, ABSENT), link->member);
-        if (link->transit_ns > 0 && link->dst != ABSENT && link->member->rank != ABSENT)
+        map_put(&ranks_by_group, group_rank_key(link, link->src), link->job_rank);
+        if (link->src != link->job_rank->rank)
+            map_put(&ranks_by_group, group_rank_key(link, ABSENT), link->job_rank);
+        if (link->transit_ns > 0 && link->dst != ABSENT && link->job_rank->rank != ABSENT)
             memcpy(spool_push(&used, sizeof *link), link, sizeof *link);
     }
     for (struct link *link; (link = spool_peek(&used)); spool_pop(&used)) {
-        const struct member *const peer = map_get(&seats, seat(link, link->dst));
-        link->is_placed = peer || !map_get(&seats, seat(link, ABSENT));
+        const struct job_rank *const peer =
+            map_get(&ranks_by_group, group_rank_key(link, link->dst));
+        link->is_placed = peer || !map_get(&ranks_by_group, group_rank_key(link, ABSENT));
         link->dst = peer ? peer->rank : link->dst;
-        sorter_push(sorted, link->member->job->number, link, sizeof *link);
+        sorter_push(sorted, link->job_rank->job->number, link, sizeof *link);
     }
-    map_free(&seats, NULL);
+    map_free(&ranks_by_group, NULL);
     spool_free(&used);
     spool_free(links);
 }
 
-void links_judge(struct spool *links, struct findings *findings)
+void links_check(struct spool *links, struct findings *findings)
 {
     struct sorter sorted = {.compare = by_ends};
     place(links, &sorted);
     for (const struct link *link; (link = sorter_peek(&sorted, NULL));)
-        judge_job(link->member->job, &sorted, findings);
+        check_job(link->job_rank->job, &sorted, findings);
     sorter_free(&sorted);
 }

@@ -23,31 +23,32 @@ double upper_median(double *values, size_t count)
     return values[count / 2];
 }
 
-/* What a member would have taken over a run as long as that of `suspect`. */
-static double work_ns(const struct member *member, enum work work, const struct member *suspect)
+/* What a rank would have taken over a run as long as that of `suspect`. */
+static double work_ns(const struct job_rank *job_rank, enum workload work,
+                      const struct job_rank *suspect)
 {
-    if (!member->work_count[work])
+    if (!job_rank->work_count[work])
         return ABSENT_REAL;
     if (work == WORK_FP_BP || work == WORK_DATA)
-        return member->work_ns[work] / (double)member->work_count[work] *
+        return job_rank->work_ns[work] / (double)job_rank->work_count[work] *
                (double)suspect->work_count[work];
-    return share_of(member->work_ns[work], (double)member->ops) * (double)suspect->ops;
+    return share_of(job_rank->work_ns[work], (double)job_rank->ops) * (double)suspect->ops;
 }
 
-struct contrast {
+struct compute_comparison {
     double own_ns, usual_ns;
     bool is_known, explains;
 };
 
-static struct contrast contrast(const struct member *suspect, enum work work)
+static struct compute_comparison contrast(const struct job_rank *suspect, enum workload work)
 {
     const struct job *const job = suspect->job;
-    struct contrast result = {.own_ns = work_ns(suspect, work, suspect)};
+    struct compute_comparison result = {.own_ns = work_ns(suspect, work, suspect)};
     double *const values = xcalloc(job->count, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < job->count; i++) {
-        values[count] = -work_ns(job->members[i], work, suspect); /* for the lower median */
-        count += job->members[i]->rank != suspect->rank && isfinite(values[count]);
+        values[count] = -work_ns(job->job_ranks[i], work, suspect); /* for the lower median */
+        count += job->job_ranks[i]->rank != suspect->rank && isfinite(values[count]);
     }
     result.is_known = count && isfinite(result.own_ns);
     result.usual_ns = -upper_median(values, count);
@@ -58,18 +59,18 @@ static struct contrast contrast(const struct member *suspect, enum work work)
     return result;
 }
 
-static struct contrast contrast_compute(const struct member *suspect)
+static struct compute_comparison compare_compute(const struct job_rank *suspect)
 {
-    struct contrast compute = {0};
-    for (enum work work = 0; work <= WORK_FP_BP && !compute.is_known; work++)
+    struct compute_comparison compute = {0};
+    for (enum workload work = 0; work <= WORK_FP_BP && !compute.is_known; work++)
         compute = contrast(suspect, work);
     return compute;
 }
 
-static void explain(const struct member *suspect, struct advice *advice, struct buffer *text)
+static void explain(const struct job_rank *suspect, struct advice *advice, struct buffer *text)
 {
-    const struct contrast compute = contrast_compute(suspect);
-    struct contrast data = contrast(suspect, WORK_DATA);
+    const struct compute_comparison compute = compare_compute(suspect);
+    struct compute_comparison data = contrast(suspect, WORK_DATA);
     const bool is_between_steps = data.explains;
     if (!is_between_steps)
         data = contrast(suspect, WORK_IDLE);
@@ -97,7 +98,7 @@ static void explain(const struct member *suspect, struct advice *advice, struct 
     }
 }
 
-static void blame(const struct member *suspect, struct findings *findings)
+static void blame(const struct job_rank *suspect, struct findings *findings)
 {
     struct job *const job = suspect->job;
     struct advice advice = advice_about(suspect, "slow_rank");
@@ -108,11 +109,11 @@ static void blame(const struct member *suspect, struct findings *findings)
     advice.wait_ratio = suspect->lag.wait_ratio;
     advice.sync_ratio = suspect->lag.sync_ratio;
     buffer_format(&text, "%sThe others wait %s for %s", job->label->bytes, TIME(suspect->lag.ns),
-                  member_name(suspect));
+                  job_rank_name(suspect));
     if (job->has_steps) {
         advice.count = suspect->lag.rounds;
         buffer_format(&text, ", which is late in %" PRId64 " of %" PRId64 " iteration%s",
-                      suspect->lag.rounds, job->rounds, plural(job->rounds));
+                      suspect->lag.rounds, job->rounds, plural_suffix(job->rounds));
     }
     buffer_format(&text, " (wait ratio up to %.2f).", suspect->lag.wait_ratio);
     explain(suspect, &advice, &text);
@@ -126,36 +127,36 @@ static void blame(const struct member *suspect, struct findings *findings)
  */
 static void confirm_shortfall(const struct job *job)
 {
-    struct member *worst = job->members[0];
+    struct job_rank *worst = job->job_ranks[0];
     for (size_t i = 1; i < job->count; i++) {
-        if (job->members[i]->shortfall.ns > worst->shortfall.ns)
-            worst = job->members[i];
+        if (job->job_ranks[i]->shortfall.ns > worst->shortfall.ns)
+            worst = job->job_ranks[i];
     }
-    struct member suspect = *worst;
+    struct job_rank suspect = *worst;
     suspect.lag = worst->shortfall;
     if (suspect.lag.rounds > worst->lag.rounds &&
-        (contrast_compute(&suspect).explains || contrast(&suspect, WORK_DATA).explains ||
+        (compare_compute(&suspect).explains || contrast(&suspect, WORK_DATA).explains ||
          contrast(&suspect, WORK_IDLE).explains))
         worst->lag = worst->shortfall;
 }
 
-int64_t slow_ranks_judge(struct job *job, struct findings *findings)
+int64_t slow_ranks_check(struct job *job, struct findings *findings)
 {
     struct sorter suspects = {0};
     confirm_shortfall(job);
     for (size_t i = 0; i < job->count; i++) {
-        const struct member *const member = job->members[i];
-        const bool is_rare = 2 * member->lag.rounds <= job->rounds;
-        if (matters(findings, member->lag.ns / (is_rare ? RARE_FACTOR : 1), job->span_ns))
-            sorter_push(&suspects, -MAX(round_to_int(member->lag.ns), 0), &i, sizeof i);
+        const struct job_rank *const job_rank = job->job_ranks[i];
+        const bool is_rare = 2 * job_rank->lag.rounds <= job->rounds;
+        if (matters(findings, job_rank->lag.ns / (is_rare ? RARE_FACTOR : 1), job->span_ns))
+            sorter_push(&suspects, -MAX(round_to_int(job_rank->lag.ns), 0), &i, sizeof i);
     }
     double worst_ns = 0;
     int64_t count = 0;
     for (const size_t *at; (at = sorter_peek(&suspects, NULL)); sorter_pop(&suspects)) {
-        const struct member *const member = job->members[*at];
-        worst_ns = fmax(worst_ns, member->lag.ns);
-        if (member->lag.ns >= LAG_OF_WORST * worst_ns && count++ < SLOW_RANKS_MAX)
-            blame(member, findings);
+        const struct job_rank *const job_rank = job->job_ranks[*at];
+        worst_ns = fmax(worst_ns, job_rank->lag.ns);
+        if (job_rank->lag.ns >= LAG_OF_WORST * worst_ns && count++ < SLOW_RANKS_MAX)
+            blame(job_rank, findings);
     }
     sorter_free(&suspects);
     return count;

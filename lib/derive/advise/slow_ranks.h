@@ -2,10 +2,10 @@
 #ifndef DERIVE_ADVISE_SLOW_RANKS_H
 #define DERIVE_ADVISE_SLOW_RANKS_H
 
-#include "derive/advise/member.h"
+#include "derive/advise/job_rank.h"
 
-/* Once the members' lags are known. Returns how many are slow, which may be more than it names. */
-int64_t slow_ranks_judge(struct job *job, struct findings *findings);
+/* Once the ranks' lags are known. Returns how many are slow, which may be more than it names. */
+int64_t slow_ranks_check(struct job *job, struct findings *findings);
 
 /* Sorts the values. */
 double upper_median(double *values, size_t count);

@@ -8,11 +8,11 @@
 #define LAG_OF_WAIT (1.0 / 3) /* of the usual wait, a rank's lag must explain so much */
 #define EXPOSED_SHARE 0.1
 
-/* One member's communication in one round. */
+/* One rank's communication in one round. */
 struct sample {
-    struct member *member;
+    struct job_rank *job_rank;
     int64_t model, iteration;
-    bool is_run, is_rough; /* a rough one knows only how long its ops took, as wait_ns */
+    bool is_run, lacks_wait_detail; /* a rough one knows only how long its ops took, as wait_ns */
     double ops, wait_ns, sync_ns, transit_ns;
 };
 
@@ -21,26 +21,26 @@ static void keep(struct spool *waits, struct sample sample)
     memcpy(spool_push(waits, sizeof sample), &sample, sizeof sample);
 }
 
-void waits_add(struct spool *waits, struct member *member, const struct comm_time *time)
+void waits_add(struct spool *waits, struct job_rank *job_rank, const struct comm_time *time)
 {
     const bool is_op = text_is(time->scope, "op"), is_run = text_is(time->scope, "run");
-    struct sample sample = {.member = member,
+    struct sample sample = {.job_rank = job_rank,
                             .model = time->model,
                             .iteration = time->iteration,
-                            .is_rough = time->wait_ns == ABSENT,
+                            .lacks_wait_detail = time->wait_ns == ABSENT,
                             .ops = (double)MAX(time->ops, 1),
                             .wait_ns = known_ns(time->wait_ns),
                             .sync_ns = known_ns(time->sync_ns),
                             .transit_ns = known_ns(time->transit_ns)};
-    member->communicates = true;
-    member->has_steps |= time->iteration != ABSENT;
-    member->group_size = MAX(member->group_size, time->ranks);
+    job_rank->communicates = true;
+    job_rank->has_steps |= time->iteration != ABSENT;
+    job_rank->group_size = MAX(job_rank->group_size, time->ranks);
     if (is_run) {
-        member->ops = MAX(time->ops, 1);
-        member->transit_ns = sample.transit_ns;
-        member->lacks_detail = sample.is_rough;
+        job_rank->ops = MAX(time->ops, 1);
+        job_rank->transit_ns = sample.transit_ns;
+        job_rank->lacks_detail = sample.lacks_wait_detail;
     }
-    if (is_op != sample.is_rough)
+    if (is_op != sample.lacks_wait_detail)
         return;
     if (is_op && time->begin_ns != ABSENT)
         sample.wait_ns = known_ns(subtract_clamped(or_else(time->end_ns, 0), time->begin_ns));
@@ -93,13 +93,13 @@ static double usual(struct round round, double (*figure)(const struct sample *))
 }
 
 /* The rank that is through soonest has not waited, so its time is taken for the transit. */
-static void split_rough(struct round round)
+static void split_without_detail(struct round round)
 {
     double least_ns = INFINITY;
     for (size_t i = 0; i < round.count; i++)
         least_ns = fmin(least_ns, busy_ns_per_op(&round.samples[i]));
     for (struct sample *one = round.samples; one < round.samples + round.count; one++) {
-        if (one->is_rough) {
+        if (one->lacks_wait_detail) {
             one->transit_ns = least_ns * one->ops;
             one->wait_ns = one->sync_ns = fmax(one->wait_ns - one->transit_ns, 0);
         }
@@ -129,22 +129,22 @@ static void blame_late_ranks(struct round round, const struct sample *most)
         const double shortfall_ns = fmin(spent_ns, per_op_ns * one->ops) - busy_ns(one);
         const double lag_ns = fmin(waited_ns - one->wait_ns, shortfall_ns);
         if (shortfall_ns > least_ns)
-            add_lag(&one->member->shortfall, shortfall_ns, most);
+            add_lag(&one->job_rank->shortfall, shortfall_ns, most);
         if (lag_ns > least_ns)
-            add_lag(&one->member->lag, lag_ns, most);
+            add_lag(&one->job_rank->lag, lag_ns, most);
     }
 }
 
 static void compare_round(struct round round, const struct advise_limits *limits)
 {
-    struct job *const job = round.samples->member->job;
+    struct job *const job = round.samples->job_rank->job;
     const struct sample *most = round.samples;
-    split_rough(round);
+    split_without_detail(round);
     for (size_t i = 1; i < round.count; i++) {
         if (wait_ratio(&round.samples[i]) > wait_ratio(most))
             most = &round.samples[i];
     }
-    if (most->is_rough && round.count == 1)
+    if (most->lacks_wait_detail && round.count == 1)
         return;
     job->rounds++;
     if (wait_ratio(most) > job->wait_ratio) {
@@ -164,8 +164,8 @@ static void compare_round(struct round round, const struct advise_limits *limits
 
 static int by_round(const struct sample *a, const struct sample *b)
 {
-    if (a->member->job != b->member->job)
-        return a->member->job->number < b->member->job->number ? -1 : 1;
+    if (a->job_rank->job != b->job_rank->job)
+        return a->job_rank->job->number < b->job_rank->job->number ? -1 : 1;
     if (a->iteration != b->iteration)
         return a->iteration < b->iteration ? -1 : 1;
     return (a->model > b->model) - (a->model < b->model);
@@ -175,8 +175,8 @@ static int by_round_and_rank(const void *a, const void *b, void *context)
 {
     (void)context;
     const int order = by_round(a, b);
-    const struct member *const left = ((const struct sample *)a)->member;
-    const struct member *const right = ((const struct sample *)b)->member;
+    const struct job_rank *const left = ((const struct sample *)a)->job_rank;
+    const struct job_rank *const right = ((const struct sample *)b)->job_rank;
     if (order)
         return order;
     if (left->rank != right->rank)
@@ -191,7 +191,7 @@ static struct round take_round(struct sorter *sorted)
         struct sample *const last = round.count ? &round.samples[round.count - 1] : NULL;
         if (last && by_round(last, one))
             break;
-        if (last && last->member == one->member) {
+        if (last && last->job_rank == one->job_rank) {
             last->ops += one->ops;
             last->wait_ns += one->wait_ns;
             last->sync_ns += one->sync_ns;
@@ -207,8 +207,8 @@ void waits_compare(struct spool *waits, const struct advise_limits *limits)
 {
     struct sorter sorted = {.compare = by_round_and_rank};
     for (const struct sample *one; (one = spool_peek(waits)); spool_pop(waits)) {
-        if (one->is_run != one->member->job->has_steps &&
-            one->is_rough == one->member->lacks_detail)
+        if (one->is_run != one->job_rank->job->has_steps &&
+            one->lacks_wait_detail == one->job_rank->lacks_detail)
             sorter_push(&sorted, one->iteration, one, sizeof *one);
     }
     for (struct round round; (round = take_round(&sorted)).count; free(round.samples))
@@ -238,8 +238,8 @@ static void blame_links(const struct job *job, struct findings *findings)
     findings_add(findings, &advice);
 }
 
-static void tell_waits(const struct job *job, struct findings *findings, int64_t slow_ranks,
-                       bool blames_links)
+static void report_waits(const struct job *job, struct findings *findings, int64_t slow_ranks,
+                         bool blames_links)
 {
     struct advice advice = advice_on_waits(job, "info_wait", job->held_rounds);
     const char *verdict = "no rank is late throughout";
@@ -260,14 +260,14 @@ static void tell_waits(const struct job *job, struct findings *findings, int64_t
 }
 
 /* Where a rank or a link explains it, it is only a symptom. */
-static void judge_exposure(const struct job *job, struct findings *findings)
+static void check_exposure(const struct job *job, struct findings *findings)
 {
     double exposed_ns = 0, whole_ns = 0;
     int64_t count = 0;
     for (size_t i = 0; i < job->count; i++) {
-        exposed_ns += job->members[i]->exposed_ns;
-        whole_ns += job->members[i]->breakdown_ns;
-        count += job->members[i]->breakdown_ns > 0;
+        exposed_ns += job->job_ranks[i]->exposed_ns;
+        whole_ns += job->job_ranks[i]->breakdown_ns;
+        count += job->job_ranks[i]->breakdown_ns > 0;
     }
     const double mean_ns = share_of(exposed_ns, (double)count);
     const double rest_ns = mean_ns - job->explained_ns;
@@ -287,14 +287,14 @@ static void judge_exposure(const struct job *job, struct findings *findings)
     findings_add(findings, &advice);
 }
 
-void waits_judge(struct job *job, struct findings *findings)
+void waits_check(struct job *job, struct findings *findings)
 {
-    const int64_t slow_ranks = slow_ranks_judge(job, findings);
+    const int64_t slow_ranks = slow_ranks_check(job, findings);
     const bool is_unexplained =
         !slow_ranks && !job->has_slow_link && matters(findings, job->link_wait_ns, job->span_ns);
     if (is_unexplained)
         blame_links(job, findings);
     if (job->rounds)
-        tell_waits(job, findings, slow_ranks, is_unexplained || job->has_slow_link);
-    judge_exposure(job, findings);
+        report_waits(job, findings, slow_ranks, is_unexplained || job->has_slow_link);
+    check_exposure(job, findings);
 }

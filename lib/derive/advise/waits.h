@@ -2,15 +2,15 @@
 #ifndef DERIVE_ADVISE_WAITS_H
 #define DERIVE_ADVISE_WAITS_H
 
-#include "derive/advise/member.h"
+#include "derive/advise/job_rank.h"
 
 /* `waits` holds the times until the jobs are known. */
-void waits_add(struct spool *waits, struct member *member, const struct comm_time *time);
+void waits_add(struct spool *waits, struct job_rank *job_rank, const struct comm_time *time);
 
-/* Empties it into the sums of the members and the jobs. */
+/* Empties it into the sums of the ranks and the jobs. */
 void waits_compare(struct spool *waits, const struct advise_limits *limits);
 
 /* After that, and after the links have been judged. */
-void waits_judge(struct job *job, struct findings *findings);
+void waits_check(struct job *job, struct findings *findings);
 
 #endif

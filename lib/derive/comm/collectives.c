@@ -8,7 +8,7 @@
 enum { GROUP_RANKS_MAX = 1 << 17 };
 
 /* One op on one rank. */
-struct sighting {
+struct occurrence {
     const struct held_capture *capture;
     const struct text *name, *op_type, *group;
     int64_t rank, iteration, begin_ns, end_ns; /* times since 1970 */
@@ -17,30 +17,30 @@ struct sighting {
 static int by_rank(const void *left, const void *right, void *context)
 {
     (void)context;
-    const struct sighting *const a = left, *const b = right;
+    const struct occurrence *const a = left, *const b = right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
 }
 
-void collectives_add(struct sorter *sightings, const struct held_capture *capture,
+void collectives_add(struct sorter *occurrences, const struct held_capture *capture,
                      const struct comm_time *op)
 {
     if (!op->name || op->begin_ns == ABSENT || op->end_ns == ABSENT)
         return;
     const struct text *const group = op->group_id ? op->group_id : op->group;
-    const struct sighting sighting = {capture,
-                                      op->name,
-                                      op->op_type,
-                                      op->group,
-                                      op->rank,
-                                      op->iteration,
-                                      add_clamped(capture->origin_ns, op->begin_ns),
-                                      add_clamped(capture->origin_ns, op->end_ns)};
-    sightings->compare = by_rank;
-    sorter_push(sightings,
+    const struct occurrence occurrence = {capture,
+                                          op->name,
+                                          op->op_type,
+                                          op->group,
+                                          op->rank,
+                                          op->iteration,
+                                          add_clamped(capture->origin_ns, op->begin_ns),
+                                          add_clamped(capture->origin_ns, op->end_ns)};
+    occurrences->compare = by_rank;
+    sorter_push(occurrences,
                 (int64_t)(hash_word(op->name->hash + hash_word(group ? group->hash : 0)) >> 2),
-                &sighting, sizeof sighting);
+                &occurrence, sizeof occurrence);
 }
 
 /* In these, each rank needs something of every other, so none ends much before the rest. */
@@ -56,7 +56,7 @@ static bool ends_together(const struct text *name)
     return false;
 }
 
-static void put_collective(struct sorter *collectives, const struct sighting *all, size_t count)
+static void put_collective(struct sorter *collectives, const struct occurrence *all, size_t count)
 {
     struct collective collective = collective_blank;
     collective.name = all->name;
@@ -64,7 +64,7 @@ static void put_collective(struct sorter *collectives, const struct sighting *al
     collective.group = all->group;
     collective.iteration = all->iteration;
     collective.ranks = (int64_t)count;
-    for (const struct sighting *one = all; one < all + count; one++) {
+    for (const struct occurrence *one = all; one < all + count; one++) {
         const int64_t ns = subtract_clamped(one->end_ns, one->begin_ns);
         if (one == all || ns < collective.shortest_ns) {
             collective.shortest_ns = ns;
@@ -77,31 +77,31 @@ static void put_collective(struct sorter *collectives, const struct sighting *al
 
 static int by_host_and_end(const void *left, const void *right)
 {
-    const struct sighting *const a = left, *const b = right;
+    const struct occurrence *const a = left, *const b = right;
     if (a->capture->host != b->capture->host)
         return a->capture->host < b->capture->host ? -1 : 1;
     return (a->end_ns > b->end_ns) - (a->end_ns < b->end_ns);
 }
 
 /* A host's end is the earliest of its ranks', since a slow link only ever makes one later. */
-static void compare_ends(struct host_clocks *clocks, struct sighting *all, size_t count)
+static void compare_ends(struct host_clocks *clocks, struct occurrence *all, size_t count)
 {
     qsort(all, count, sizeof *all, by_host_and_end);
-    for (const struct sighting *one = all + 1; one < all + count; one++) {
+    for (const struct occurrence *one = all + 1; one < all + count; one++) {
         if (one->capture->host != one[-1].capture->host)
             host_clocks_add(clocks, all->capture->host, one->capture->host,
                             subtract_clamped(one->end_ns, all->end_ns));
     }
 }
 
-void collectives_match(struct sorter *sightings, struct sorter *collectives,
+void collectives_match(struct sorter *occurrences, struct sorter *collectives,
                        struct host_clocks *clocks)
 {
-    for (int64_t key = 0; sorter_peek(sightings, &key);) {
-        struct sighting *all = NULL;
+    for (int64_t key = 0; sorter_peek(occurrences, &key);) {
+        struct occurrence *all = NULL;
         size_t count = 0;
-        for (const struct sighting *one; (one = sorter_peek_before(sightings, key + 1));
-             sorter_pop(sightings)) {
+        for (const struct occurrence *one; (one = sorter_peek_before(occurrences, key + 1));
+             sorter_pop(occurrences)) {
             if (!one->capture->is_repeat && count < GROUP_RANKS_MAX)
                 *APPEND(all, count) = *one;
         }

@@ -16,11 +16,11 @@ struct comm {
     struct ranks ranks;
 
     /* Of the capture at hand: */
-    struct outlet outlet;
+    struct comm_output comm_output;
     bool is_analysed;
     struct order order;
     struct merge work;
-    uint32_t task_stamp, op_stamp; /* the slots of `iteration` */
+    uint32_t task_iteration_slot, op_iteration_slot; /* the slots of `iteration` */
     struct comm_ops ops;
     struct map paths;             /* by device */
     struct spool earlier_results; /* imported, for other steps, or without a capture record */
@@ -85,25 +85,25 @@ static void pass_on(struct comm *comm, struct batch *batch)
         put(comm, rows_at(rows, i));
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct comm *const comm = state;
     const struct comm_sink *const sink = comm->options->sink;
-    comm->outlet = (struct outlet){scene, put, comm};
-    comm->is_analysed = stage_is_done(&comm->stage, scene);
-    comm->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
-    comm->op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
-    comm->ops = (struct comm_ops){.outlet = &comm->outlet};
+    comm->comm_output = (struct comm_output){context, put, comm};
+    comm->is_analysed = stage_is_done(&comm->stage, context);
+    comm->task_iteration_slot = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
+    comm->op_iteration_slot = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
+    comm->ops = (struct comm_ops){.comm_output = &comm->comm_output};
     comm_ops_open(&comm->ops);
     order_reset(&comm->order);
     merge_add_kind(&comm->work, KIND_COMM_OP);
     merge_add_kind(&comm->work, KIND_COMM_TASK);
     if (sink)
-        sink->open(sink->state, scene);
+        sink->open(sink->state, context);
     else
         merge_add_kind(&comm->work, KIND_TASK);
     if (comm->holds_ranks)
-        ranks_enter(&comm->ranks, scene);
+        ranks_enter(&comm->ranks, context);
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -124,17 +124,17 @@ static void on_batch(void *state, struct batch *batch)
 
 static void add_to_path(struct comm *comm, const struct comm_path *op)
 {
-    if (comm->paths.count > SCENE_ITEMS_MAX)
-        fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
+    if (comm->paths.count > CAPTURE_CONTEXT_ITEMS_MAX)
+        fatal("a capture is over the limit of %d devices", CAPTURE_CONTEXT_ITEMS_MAX);
     struct path *const path = map_obtain(&comm->paths, (uint64_t)op->device, sizeof *path);
-    path->outlet = &comm->outlet;
+    path->comm_output = &comm->comm_output;
     path_add(path, op);
 }
 
 static void add_op(struct comm *comm, const struct comm_op *op)
 {
     struct comm_path step = comm_path_blank;
-    step.iteration = record_int(&op->head, comm->op_stamp);
+    step.iteration = record_int(&op->head, comm->op_iteration_slot);
     comm_ops_add_op(&comm->ops, op, step.iteration);
     step.device = op->device;
     step.model = op->model;
@@ -153,7 +153,7 @@ static void add_compute(struct comm *comm, const struct task *task)
     struct comm_path step = comm_path_blank;
     step.device = task->device;
     step.model = task->model;
-    step.iteration = record_int(&task->head, comm->task_stamp);
+    step.iteration = record_int(&task->head, comm->task_iteration_slot);
     step.begin_ns = task->start_ns;
     step.time_ns = task->duration_ns;
     step.work = TEXT("compute");
@@ -191,20 +191,21 @@ static void on_watermark(void *state, int64_t time_ns)
         writer_watermark(comm->options->writer, time_ns);
 }
 
-static void tell_gaps(const struct comm *comm)
+static void report_gaps(const struct comm *comm)
 {
     const struct comm_ops *const ops = &comm->ops;
     if (ops->undescribed)
-        outlet_note(&comm->outlet, "no_comm_detail", ops->undescribed,
-                    "%" PRId64 " communication op(s) have only a start and an end; wait, "
-                    "transit and links need level 1, and of an export its timeline or database",
-                    ops->undescribed);
+        comm_output_note(
+            &comm->comm_output, "no_comm_detail", ops->undescribed,
+            "%" PRId64 " communication op(s) have only a start and an end; wait, "
+            "transit and links need level 1, and of an export its timeline or database",
+            ops->undescribed);
     if (ops->stray_tasks)
-        outlet_note(&comm->outlet, "stray_comm_tasks", ops->stray_tasks,
-                    "%" PRId64 " communication task(s) belong to no op, and are in no figure",
-                    ops->stray_tasks);
+        comm_output_note(&comm->comm_output, "stray_comm_tasks", ops->stray_tasks,
+                         "%" PRId64 " communication task(s) belong to no op, and are in no figure",
+                         ops->stray_tasks);
     if (!ops->measured && !ops->undescribed && !ops->stray_tasks && !comm->options->quiet)
-        outlet_note(&comm->outlet, "no_communication", ABSENT, "has no communication");
+        comm_output_note(&comm->comm_output, "no_communication", ABSENT, "has no communication");
 }
 
 static void on_close(void *state)
@@ -217,8 +218,9 @@ static void on_close(void *state)
     MAP_EACH (path, &comm->paths)
         path_finish(path);
     struct spool *const earlier = &comm->earlier_results;
-    if (!scene_has_stage(comm->outlet.scene, "prof-comm") && !earlier->count && !sink && !failed())
-        tell_gaps(comm);
+    if (!capture_has_stage(comm->comm_output.context, "prof-comm") && !earlier->count && !sink &&
+        !failed())
+        report_gaps(comm);
     const bool is_outdated = comm->ops.measured || comm->ops.undescribed;
     for (; earlier->count && !is_outdated; spool_pop(earlier)) {
         const struct record *const result = spool_peek(earlier);
@@ -232,7 +234,7 @@ static void on_close(void *state)
     merge_free(&comm->work);
 }
 
-/* Held captures take their context records from the scene. */
+/* Held captures take their context records from the capture context. */
 static void ignore_context(void *state, const struct record *record)
 {
     (void)state;

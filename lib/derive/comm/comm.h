@@ -11,7 +11,7 @@
 /* Takes the records of each capture in place of a writer. */
 struct comm_sink {
     void *state;
-    void (*open)(void *state, const struct scene *scene);
+    void (*open)(void *state, const struct capture_context *context);
     void (*put)(void *state, const struct record *record);
     void (*close)(void *state);
 };

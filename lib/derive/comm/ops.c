@@ -5,7 +5,7 @@
 enum { OPEN_OPS_MAX = 4096, OPEN_ITERATIONS_MAX = 32 };
 
 /* How long an op waits for tasks that it has not announced, or that a selection has dropped. */
-#define PATIENCE_NS NS_PER_S
+#define TIMEOUT_NS NS_PER_S
 
 struct gathered {
     TAILQ_ENTRY(gathered) by_age;
@@ -35,8 +35,8 @@ static struct comm_sum *run_of(struct comm_ops *ops, const struct comm_time *op)
         if (sum->time.device == op->device)
             return sum;
     }
-    if (ops->run_count == SCENE_ITEMS_MAX)
-        fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
+    if (ops->run_count == CAPTURE_CONTEXT_ITEMS_MAX)
+        fatal("a capture is over the limit of %d devices", CAPTURE_CONTEXT_ITEMS_MAX);
     struct comm_sum *const sum = APPEND(ops->runs, ops->run_count);
     *sum = empty_sum(TEXT("run"), op);
     return sum;
@@ -53,7 +53,7 @@ static struct comm_sum *iteration_of(struct comm_ops *ops, const struct comm_tim
             return &ops->iterations[i];
     }
     if (ops->iteration_count == OPEN_ITERATIONS_MAX) {
-        comm_sum_finish(ops->iterations, ops->outlet);
+        comm_sum_finish(ops->iterations, ops->comm_output);
         memmove(ops->iterations, ops->iterations + 1,
                 --ops->iteration_count * sizeof *ops->iterations);
     }
@@ -73,7 +73,7 @@ static void measure(struct comm_ops *ops, const struct gathered *op)
     comm_sum_add(run_of(ops, &sum.time), &sum);
     if (sum.time.iteration != ABSENT)
         comm_sum_add(iteration_of(ops, &sum.time), &sum);
-    comm_sum_finish(&sum, ops->outlet);
+    comm_sum_finish(&sum, ops->comm_output);
 }
 
 static void finish(struct comm_ops *ops, struct gathered *op)
@@ -92,7 +92,7 @@ static void finish(struct comm_ops *ops, struct gathered *op)
 static struct gathered *find(struct comm_ops *ops, int64_t number, int64_t now_ns)
 {
     for (struct gathered *oldest = TAILQ_FIRST(&ops->by_age), *next; oldest; oldest = next) {
-        if (subtract_clamped(now_ns, oldest->latest_ns) <= PATIENCE_NS &&
+        if (subtract_clamped(now_ns, oldest->latest_ns) <= TIMEOUT_NS &&
             ops->by_number.count < OPEN_OPS_MAX && ops->held_tasks <= OP_TASKS_MAX)
             break;
         next = TAILQ_NEXT(oldest, by_age);
@@ -123,7 +123,7 @@ void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *record, int64_t
     struct comm_time *const time = &op->time;
     *time = comm_time_blank;
     time->scope = TEXT("op");
-    time->rank = outlet_rank(ops->outlet, record->device);
+    time->rank = comm_output_rank(ops->comm_output, record->device);
     time->device = record->device;
     time->model = record->model;
     time->iteration = iteration;
@@ -161,9 +161,9 @@ void comm_ops_close(struct comm_ops *ops)
         finish(ops, op);
     }
     for (size_t i = 0; i < ops->iteration_count; i++)
-        comm_sum_finish(&ops->iterations[i], ops->outlet);
+        comm_sum_finish(&ops->iterations[i], ops->comm_output);
     for (size_t i = 0; i < ops->run_count; i++)
-        comm_sum_finish(&ops->runs[i], ops->outlet);
+        comm_sum_finish(&ops->runs[i], ops->comm_output);
     map_free(&ops->by_number, NULL);
     free(ops->iterations);
     free(ops->runs);

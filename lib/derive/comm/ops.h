@@ -6,9 +6,9 @@
 
 #include "derive/comm/sum.h"
 
-/* Zeroed but for `outlet`, and ready after comm_ops_open(). */
+/* Zeroed but for `output`, and ready after comm_ops_open(). */
 struct comm_ops {
-    const struct outlet *outlet;
+    const struct comm_output *comm_output;
     int64_t measured, undescribed, stray_tasks;
 
     /* private */

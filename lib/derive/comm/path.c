@@ -60,7 +60,7 @@ void path_add(struct path *path, const struct comm_path *op)
     const struct path_end previous =
         last->serial && gap_ns >= 0 && gap_ns <= SAME_STREAM_GAP_NS ? *last : path->latest;
     struct node node = {++path->serial, previous.serial, *op};
-    node.op.rank = outlet_rank(path->outlet, op->device);
+    node.op.rank = comm_output_rank(path->comm_output, op->device);
     if (previous.serial)
         node.op.gap_ns = subtract_clamped(op->begin_ns, previous.end_ns);
     *last = (struct path_end){node.serial, add_clamped(op->begin_ns, MAX(op->time_ns, 0))};
@@ -80,11 +80,11 @@ void path_finish(struct path *path)
         }
     }
     for (const struct record *op; (op = sorter_peek(&on_path, NULL)); sorter_pop(&on_path))
-        outlet_put(path->outlet, op);
+        comm_output_put(path->comm_output, op);
     sorter_free(&on_path);
     sorter_free(&path->running);
     sorter_free(&path->ended);
     map_free(&path->alone_ns, free);
     map_free(&path->streams, free);
-    *path = (struct path){.outlet = path->outlet};
+    *path = (struct path){.comm_output = path->comm_output};
 }

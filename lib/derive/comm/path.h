@@ -7,16 +7,16 @@
 #define DERIVE_COMM_PATH_H
 
 #include "base/spill/sorter.h"
-#include "derive/comm/outlet.h"
+#include "derive/comm/comm_output.h"
 
 struct path_end {
     int64_t serial; /* counts an iteration's ops from 1; 0 is none */
     int64_t end_ns;
 };
 
-/* Zeroed but for `outlet`. */
+/* Zeroed but for `output`. */
 struct path {
-    const struct outlet *outlet;
+    const struct comm_output *comm_output;
 
     /* private */
     int64_t model, iteration, serial, now_ns;

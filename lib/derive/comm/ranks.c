@@ -43,14 +43,14 @@ static void count_step(void *capture, const struct iteration *step)
     ((struct held_capture *)capture)->iterations++;
 }
 
-void ranks_enter(struct ranks *ranks, const struct scene *scene)
+void ranks_enter(struct ranks *ranks, const struct capture_context *context)
 {
-    const struct capture *const record = scene->capture;
+    const struct capture *const record = context->capture;
     counted_steps_finish(&ranks->steps);
     ranks->current = NULL;
-    if (scene_is_cluster(scene) && scene_has_stage(scene, "prof-comm"))
+    if (capture_is_cluster(context) && capture_has_stage(context, "prof-comm"))
         return;
-    if (record->name && map_put(&ranks->seen, capture_identity(scene), ranks)) {
+    if (record->name && map_put(&ranks->seen, capture_identity(context), ranks)) {
         diag_note("%s: was given more than once, and counts once", record->name->bytes);
         return;
     }
@@ -58,15 +58,15 @@ void ranks_enter(struct ranks *ranks, const struct scene *scene)
         fatal("the input is over the limit of %d captures", CAPTURES_MAX);
     ranks->current = *APPEND(ranks->captures, ranks->count) = xmalloc(sizeof *ranks->current);
     *ranks->current = (struct held_capture){.record = xmemdup(record, record_size(&record->head)),
-                                            .origin_ns = scene->origin_ns,
-                                            .rank = capture_rank(scene)};
+                                            .origin_ns = context->origin_ns,
+                                            .rank = capture_rank(context)};
     ranks->steps = (struct counted_steps){.take = count_step, .context = ranks->current};
     ranks->records.compare = by_capture;
     ranks_add(ranks, &record->head);
-    for (size_t i = 0; i < scene->device_count; i++)
-        ranks_add(ranks, &scene->devices[i]->head);
-    for (size_t i = 0; i < scene->metric_count; i++)
-        ranks_add(ranks, &scene->metrics[i]->head);
+    for (size_t i = 0; i < context->device_count; i++)
+        ranks_add(ranks, &context->devices[i]->head);
+    for (size_t i = 0; i < context->metric_count; i++)
+        ranks_add(ranks, &context->metrics[i]->head);
 }
 
 void ranks_add(struct ranks *ranks, const struct record *record)
@@ -83,7 +83,7 @@ void ranks_add(struct ranks *ranks, const struct record *record)
         counted_steps_add(&ranks->steps, as_iteration(record));
     if (record->kind == KIND_COMM_TIME && text_is(as_comm_time(record)->scope, "op")) {
         capture->group_size = MAX(capture->group_size, as_comm_time(record)->ranks);
-        collectives_add(&ranks->sightings, capture, as_comm_time(record));
+        collectives_add(&ranks->occurrences, capture, as_comm_time(record));
     }
 }
 
@@ -109,16 +109,16 @@ static const struct text **put_in_order(struct ranks *ranks, size_t *host_count)
     return hosts;
 }
 
-static void tell(const struct outlet *outlet, const char *code, struct rank_list *listing,
-                 const char *what)
+static void report(const struct comm_output *comm_output, const char *code,
+                   struct rank_list *listing, const char *what)
 {
     if (listing->count)
-        outlet_note(outlet, code, listing->count, "rank%s %s: %s", listing->count > 1 ? "s" : "",
-                    buffer_string(&listing->text), what);
+        comm_output_note(comm_output, code, listing->count, "rank%s %s: %s",
+                         listing->count > 1 ? "s" : "", buffer_string(&listing->text), what);
     buffer_free(&listing->text);
 }
 
-static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
+static void check_ranks(const struct ranks *ranks, const struct comm_output *comm_output)
 {
     struct rank_list missing = {0}, repeated = {0}, uneven = {0}, apart = {0};
     const struct held_capture *first = NULL; /* the lowest rank that is on the wall clock */
@@ -147,12 +147,12 @@ static void check_ranks(const struct ranks *ranks, const struct outlet *outlet)
     }
     if (next && size > next)
         rank_list_add(&missing, next, size - 1);
-    tell(outlet, "missing_rank", &missing, "no capture");
-    tell(outlet, "repeated_rank", &repeated,
-         "more than one capture, as if of two jobs; the earliest is compared with the others");
-    tell(outlet, "other_job", &apart,
-         "captured more than ten minutes apart from the lowest rank, as if in another job");
-    tell(outlet, "uneven_iterations", &uneven, "fewer iterations than other ranks");
+    report(comm_output, "missing_rank", &missing, "no capture");
+    report(comm_output, "repeated_rank", &repeated,
+           "more than one capture, as if of two jobs; the earliest is compared with the others");
+    report(comm_output, "other_job", &apart,
+           "captured more than ten minutes apart from the lowest rank, as if in another job");
+    report(comm_output, "uneven_iterations", &uneven, "fewer iterations than other ranks");
 }
 
 static void write_captures(struct ranks *ranks, struct writer *writer,
@@ -179,14 +179,14 @@ static void put_to_writer(void *writer, const struct record *record)
     writer_put(writer, record);
 }
 
-static void tell_offset(const struct outlet *outlet, const struct clock_offset *offset)
+static void report_offset(const struct comm_output *comm_output, const struct clock_offset *offset)
 {
     const char *const host = text_or(offset->host, "a host without a name");
     const char *const reference = text_or(offset->reference, "the first host");
-    outlet_put(outlet, &offset->head);
+    comm_output_put(comm_output, &offset->head);
     if (offset->offset_ns == ABSENT)
-        outlet_note(outlet, "not_aligned", 1,
-                    "%s shares no collective with %s, and is left as it is", host, reference);
+        comm_output_note(comm_output, "not_aligned", 1,
+                         "%s shares no collective with %s, and is left as it is", host, reference);
     else if (offset->collectives != ABSENT)
         diag_note("%s: moved by %+.3f us onto the clock of %s, on %" PRId64 " collective(s)", host,
                   (double)offset->offset_ns / 1e3, reference, offset->collectives);
@@ -197,20 +197,21 @@ static void write_all(struct ranks *ranks, struct writer *writer, bool align)
     counted_steps_finish(&ranks->steps);
     struct capture cluster = capture_blank;
     cluster.name = TEXT("cluster");
-    const struct outlet outlet = {&(struct scene){.capture = &cluster}, put_to_writer, writer};
+    const struct comm_output comm_output = {&(struct capture_context){.capture = &cluster},
+                                            put_to_writer, writer};
     struct sorter collectives = {0};
     struct host_clocks clocks = {0};
     size_t host_count = 0;
     const struct text **const hosts = put_in_order(ranks, &host_count);
-    collectives_match(&ranks->sightings, &collectives, align ? &clocks : NULL);
+    collectives_match(&ranks->occurrences, &collectives, align ? &clocks : NULL);
     struct clock_offset *const offsets =
         align ? host_clocks_solve(&clocks, hosts, host_count) : NULL;
 
     write_captures(ranks, writer, offsets);
     writer_put(writer, &cluster.head);
-    check_ranks(ranks, &outlet);
+    check_ranks(ranks, &comm_output);
     for (size_t i = 0; offsets && i < host_count; i++)
-        tell_offset(&outlet, &offsets[i]);
+        report_offset(&comm_output, &offsets[i]);
     for (const struct record *one; (one = sorter_peek(&collectives, NULL));
          sorter_pop(&collectives))
         writer_put(writer, one);
@@ -230,5 +231,5 @@ void ranks_finish(struct ranks *ranks, struct writer *writer, bool align)
     free((void *)ranks->captures);
     map_free(&ranks->seen, NULL);
     sorter_free(&ranks->records);
-    sorter_free(&ranks->sightings);
+    sorter_free(&ranks->occurrences);
 }

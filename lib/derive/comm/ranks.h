@@ -7,7 +7,7 @@
 
 #include "base/spill/sorter.h"
 #include "model/iteration.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 #include "stream/writer.h"
 
 struct held_capture {
@@ -25,10 +25,10 @@ struct ranks {
     struct held_capture *current; /* null while a capture is being left out */
     struct counted_steps steps;   /* of the current one */
     struct map seen;
-    struct sorter records, sightings;
+    struct sorter records, occurrences;
 };
 
-void ranks_enter(struct ranks *ranks, const struct scene *scene);
+void ranks_enter(struct ranks *ranks, const struct capture_context *context);
 void ranks_add(struct ranks *ranks, const struct record *record); /* watermarks too */
 
 /* Writes everything, and frees it. */

@@ -255,9 +255,9 @@ static struct traffic *take_in_order(struct map *map)
         (record).utilization = (record).bandwidth_gbps / (record).nominal_gbps;                    \
     } while (0)
 
-static void put_links(struct comm_sum *sum, const struct outlet *outlet)
+static void put_links(struct comm_sum *sum, const struct comm_output *comm_output)
 {
-    const struct device *const device = scene_device(outlet->scene, sum->time.device);
+    const struct device *const device = capture_device(comm_output->context, sum->time.device);
     struct traffic totals[LINKS] = {0};
     const size_t count = sum->sizes.count;
     struct traffic *const sizes = take_in_order(&sum->sizes);
@@ -265,7 +265,7 @@ static void put_links(struct comm_sum *sum, const struct outlet *outlet)
         struct comm_size size = comm_size_blank;
         SAY_WHOSE(size, &sum->time, traffic);
         size.size_bytes = traffic->size_each;
-        outlet_put(outlet, &size.head);
+        comm_output_put(comm_output, &size.head);
         add_traffic(&totals[traffic->link], traffic);
     }
     free(sizes);
@@ -275,13 +275,13 @@ static void put_links(struct comm_sum *sum, const struct outlet *outlet)
         struct comm_link link = comm_link_blank;
         SAY_WHOSE(link, &sum->time, traffic);
         SAY_RATES(link, device, traffic);
-        outlet_put(outlet, &link.head);
+        comm_output_put(comm_output, &link.head);
     }
 }
 
-static void put_matrix(struct comm_sum *sum, const struct outlet *outlet)
+static void put_matrix(struct comm_sum *sum, const struct comm_output *comm_output)
 {
-    const struct device *const device = scene_device(outlet->scene, sum->time.device);
+    const struct device *const device = capture_device(comm_output->context, sum->time.device);
     const size_t count = sum->pairs.count;
     struct traffic *const pairs = take_in_order(&sum->pairs);
     for (const struct traffic *traffic = pairs; traffic < pairs + count; traffic++) {
@@ -291,19 +291,19 @@ static void put_matrix(struct comm_sum *sum, const struct outlet *outlet)
         cell.group = traffic->group;
         cell.src = traffic->src;
         cell.dst = traffic->dst;
-        outlet_put(outlet, &cell.head);
+        comm_output_put(comm_output, &cell.head);
     }
     free(pairs);
 }
 
-void comm_sum_finish(struct comm_sum *sum, const struct outlet *outlet)
+void comm_sum_finish(struct comm_sum *sum, const struct comm_output *comm_output)
 {
     struct comm_time *const time = &sum->time;
     if (time->transit_ns != ABSENT) {
         time->wait_ratio = ratio(time->wait_ns, add_clamped(time->wait_ns, time->transit_ns));
         time->sync_ratio = ratio(time->sync_ns, add_clamped(time->sync_ns, time->transit_ns));
     }
-    outlet_put(outlet, &time->head);
-    put_links(sum, outlet);
-    put_matrix(sum, outlet);
+    comm_output_put(comm_output, &time->head);
+    put_links(sum, comm_output);
+    put_matrix(sum, comm_output);
 }

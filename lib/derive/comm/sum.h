@@ -2,7 +2,7 @@
 #ifndef DERIVE_COMM_SUM_H
 #define DERIVE_COMM_SUM_H
 
-#include "derive/comm/outlet.h"
+#include "derive/comm/comm_output.h"
 
 /* Transfers that have something in common: their size, or their two ends. */
 struct traffic {
@@ -24,6 +24,6 @@ void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t coun
 void comm_sum_add(struct comm_sum *sum, const struct comm_sum *part);
 
 /* Puts its comm_time, comm_link, comm_size and comm_matrix records, and frees what it holds. */
-void comm_sum_finish(struct comm_sum *sum, const struct outlet *outlet);
+void comm_sum_finish(struct comm_sum *sum, const struct comm_output *comm_output);
 
 #endif

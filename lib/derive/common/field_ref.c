@@ -4,27 +4,28 @@
 #include "base/memory.h"
 
 static struct value outside_value(const struct text *name, const struct kind *kind,
-                                  const struct scene *scene)
+                                  const struct capture_context *context)
 {
     if (text_is(name, "kind"))
         return text_value(kind->name);
     if (text_is(name, "capture"))
-        return text_value(scene->capture->name);
-    return text_is(name, "rank") ? int_value(scene->capture->rank) : (struct value){0};
+        return text_value(context->capture->name);
+    return text_is(name, "rank") ? int_value(context->capture->rank) : (struct value){0};
 }
 
-void field_ref_bind(struct field_ref *ref, const struct kind *kind, const struct scene *scene)
+void field_ref_bind(struct field_ref *ref, const struct kind *kind,
+                    const struct capture_context *context)
 {
     ref->kind = kind;
     ref->slot = kind_find_slot(kind, ref->name);
-    ref->outside = outside_value(ref->name, kind, scene);
+    ref->outside = outside_value(ref->name, kind, context);
 }
 
-void field_values(const struct text *name, struct batch *batch, const struct scene *scene,
-                  struct values *values)
+void field_values(const struct text *name, struct batch *batch,
+                  const struct capture_context *context, struct values *values)
 {
     batch_values(batch, name, values);
-    const struct value outside = outside_value(name, batch->kind, scene);
+    const struct value outside = outside_value(name, batch->kind, context);
     for (uint32_t i = 0; outside.type && i < values->count; i++) {
         if (!values_at(values, i).type)
             values_set(values, i, outside);
@@ -64,13 +65,13 @@ void record_set(struct wide_record *record, const struct text *name, struct valu
         *record_at(record, kind_slot(kind_get(record->head.kind), name, value.type)) = value.as;
 }
 
-const struct record *record_recall(struct wide_record *to, const struct record *record)
+const struct record *record_reload(struct wide_record *to, const struct record *record)
 {
     record_copy(to, record);
     const struct field *const fields = kind_get(record->kind)->fields;
     for (uint32_t slot = 0; slot < record->width; slot++) {
         if (type_is_text(fields[slot].type))
-            to->slots[slot].text = text_recall(to->slots[slot].text);
+            to->slots[slot].text = text_reload(to->slots[slot].text);
     }
     return &to->head;
 }
@@ -98,22 +99,23 @@ int value_compare(struct value a, struct value b)
     if (class == CLASS_ABSENT)
         return 0;
     if (class == CLASS_TEXT) {
-        struct glance rooms[2];
-        return text_compare(text_glance(a.as.text, &rooms[0]), text_glance(b.as.text, &rooms[1]));
+        struct text_copy_space rooms[2];
+        return text_compare(text_temp_copy(a.as.text, &rooms[0]),
+                            text_temp_copy(b.as.text, &rooms[1]));
     }
     if (a.type != TYPE_REAL && b.type != TYPE_REAL)
         return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
     return (exact_number(a) > exact_number(b)) - (exact_number(a) < exact_number(b));
 }
 
-int64_t value_rough_key(struct value value)
+int64_t value_sort_key(struct value value)
 {
     if (class_of(value) == CLASS_ABSENT)
         return INT64_MAX;
     if (class_of(value) == CLASS_TEXT) {
         uint8_t prefix[8] = {0};
-        struct glance room;
-        const struct text *const text = text_glance(value.as.text, &room);
+        struct text_copy_space room;
+        const struct text *const text = text_temp_copy(value.as.text, &room);
         memcpy(prefix + 1, text->bytes, MIN(text->size, 7));
         return INT64_C(1) << 62 | (int64_t)__builtin_bswap64(load_u64(prefix));
     }

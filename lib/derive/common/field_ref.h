@@ -5,8 +5,8 @@
 #ifndef DERIVE_COMMON_FIELD_REF_H
 #define DERIVE_COMMON_FIELD_REF_H
 
+#include "stream/capture_context.h"
 #include "stream/reader.h"
-#include "stream/scene.h"
 
 struct field_ref {
     const struct text *name;
@@ -16,7 +16,8 @@ struct field_ref {
 };
 
 /* Once for each batch, after batch_rows(): decoding may add fields to the kind. */
-void field_ref_bind(struct field_ref *ref, const struct kind *kind, const struct scene *scene);
+void field_ref_bind(struct field_ref *ref, const struct kind *kind,
+                    const struct capture_context *context);
 
 static inline struct value field_ref_value(const struct field_ref *ref, const struct record *record)
 {
@@ -25,8 +26,8 @@ static inline struct value field_ref_value(const struct field_ref *ref, const st
 }
 
 /* The same for all of a batch's records at once. */
-void field_values(const struct text *name, struct batch *batch, const struct scene *scene,
-                  struct values *values);
+void field_values(const struct text *name, struct batch *batch,
+                  const struct capture_context *context, struct values *values);
 
 /* Whether records of the kind, or of any kind met so far if it is null, can have the field. */
 bool field_is_known(const struct kind *kind, const struct text *name);
@@ -52,13 +53,13 @@ static inline struct value text_value(const struct text *text)
 /* Sets the field of that name and the value's type, adding it to the kind if need be. */
 void record_set(struct wide_record *record, const struct text *name, struct value value);
 
-/* Writes to `to` a copy of a record that has waited long: see text_recall(). */
-const struct record *record_recall(struct wide_record *to, const struct record *record);
+/* Writes to `to` a copy of a record that has waited long: see text_reload(). */
+const struct record *record_reload(struct wide_record *to, const struct record *record);
 
 /* Numbers by size (false is 0, true is 1), then texts bytewise, then absent values. */
 int value_compare(struct value a, struct value b);
 
 /* A sorter's key: it never contradicts value_compare(), but may tie where that does not. */
-int64_t value_rough_key(struct value value);
+int64_t value_sort_key(struct value value);
 
 #endif

@@ -46,7 +46,7 @@ static uint64_t hash_keys(const struct groups *groups, const struct value *keys)
 
 static void push_parts(struct groups *groups, const struct group *group, struct buffer *scratch)
 {
-    const int64_t key = groups->key_count ? value_rough_key(group->keys[0]) : 0;
+    const int64_t key = groups->key_count ? value_sort_key(group->keys[0]) : 0;
     struct part part = {.figures = group->figures};
     size_t done = 0;
     do {
@@ -85,7 +85,7 @@ static void empty_table(struct groups *groups)
     buffer_free(&scratch);
     map_free(&groups->table, free_chain);
     groups->bytes = 0;
-    groups->lent = NULL;
+    groups->last_returned = NULL;
 }
 
 static struct group *new_group(const struct groups *groups, const struct value *keys)
@@ -97,9 +97,9 @@ static struct group *new_group(const struct groups *groups, const struct value *
 
 struct group *groups_obtain(struct groups *groups, const struct value *keys)
 {
-    if (groups->lent)
-        groups->bytes +=
-            (groups->lent->sketch.capacity - groups->lent_capacity) * sizeof(struct sketch_bin);
+    if (groups->last_returned)
+        groups->bytes += (groups->last_returned->sketch.capacity - groups->last_returned_capacity) *
+                         sizeof(struct sketch_bin);
     if (groups->bytes > (groups->budget ? groups->budget : DEFAULT_BUDGET))
         empty_table(groups);
 
@@ -112,8 +112,8 @@ struct group *groups_obtain(struct groups *groups, const struct value *keys)
         group->same_hash = map_put(&groups->table, hash, group);
         groups->bytes += sizeof *group + keys_size(groups) + GROUP_OVERHEAD;
     }
-    groups->lent_capacity = group->sketch.capacity;
-    return groups->lent = group;
+    groups->last_returned_capacity = group->sketch.capacity;
+    return groups->last_returned = group;
 }
 
 const struct group *groups_next(struct groups *groups)

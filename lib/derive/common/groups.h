@@ -25,8 +25,8 @@ struct groups {
     /* private */
     struct map table;
     size_t bytes;
-    struct group *lent; /* what was last returned */
-    size_t lent_capacity;
+    struct group *last_returned; /* what was last returned */
+    size_t last_returned_capacity;
     struct sorter parts;
     struct group *drained;
 };

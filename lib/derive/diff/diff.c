@@ -16,7 +16,7 @@ struct series {
 
 struct comparison {
     struct diff *diff;
-    change_taker *put;
+    change_callback *put;
     void *context;
     bool per_step, needs_step;
     int64_t calls_left_out;
@@ -170,10 +170,10 @@ static void compare_op(struct comparison *self, const struct op_call *op)
 
 static void put_ops(struct comparison *self)
 {
-    struct wide_record recalled;
+    struct wide_record reloaded;
     for (const struct record *record; !failed() && (record = sorter_peek(&self->ops, NULL));
          sorter_pop(&self->ops))
-        self->put(self->context, as_change(record_recall(&recalled, record)));
+        self->put(self->context, as_change(record_reload(&reloaded, record)));
 }
 
 /* Steps */
@@ -297,7 +297,7 @@ static void put_run(struct comparison *self)
     put_parts(self);
 }
 
-void diff_run(struct diff *diff, change_taker *put, void *context)
+void diff_run(struct diff *diff, change_callback *put, void *context)
 {
     const int64_t a_steps = diff->a.step_count, b_steps = diff->b.step_count;
     struct comparison self = {

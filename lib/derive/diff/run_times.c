@@ -21,7 +21,7 @@ static void add_calls(struct run_times *run, const struct rows *rows)
     struct field_ref keys[OP_KEYS_MAX] = {0};
     for (size_t i = 0; i < run->key_count; i++) {
         keys[i].name = run->keys[i];
-        field_ref_bind(&keys[i], rows->kind, run->scene);
+        field_ref_bind(&keys[i], rows->kind, run->context);
     }
     const bool is_comm_op = rows->kind->id == KIND_COMM_OP;
     struct op_call call = {0};
@@ -68,10 +68,10 @@ static void add_parts(struct run_times *run, const struct breakdown *breakdown)
         memcpy(spool_push(&run->parts, sizeof parts), parts, sizeof parts);
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct run_times *const run = state;
-    run->scene = scene;
+    run->context = context;
     warmup_open_capture(&run->warmup);
     map_free(&run->devices, free);
 }

@@ -30,7 +30,7 @@ struct run_times {
     int64_t step_count;  /* over all devices */
 
     /* private */
-    const struct scene *scene;
+    const struct capture_context *context;
     struct counted_steps counted;
     struct map devices; /* how many steps each has had */
 };

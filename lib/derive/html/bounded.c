@@ -9,10 +9,10 @@ void bin_merge(struct bin *bin, const struct bin *other)
         bin->share_ns[i] = add_clamped(bin->share_ns[i], other->share_ns[i]);
 }
 
-static void rebin(struct series *series, int64_t key, size_t most)
+static void rebin(struct bin_series *series, int64_t key, size_t most)
 {
-    const struct series old = *series;
-    *series = (struct series){
+    const struct bin_series old = *series;
+    *series = (struct bin_series){
         .is_used = true, .shift = old.shift, .low = MIN(old.low, key), .high = MAX(old.high, key)};
     while (series_index(series, series->high) >= most)
         series->shift++;
@@ -20,7 +20,7 @@ static void rebin(struct series *series, int64_t key, size_t most)
         bin_merge(&series->bins[series_index(series, series_key(&old, i))], &old.bins[i]);
 }
 
-struct bin *series_at(struct series *series, int64_t key, size_t most)
+struct bin *series_at(struct bin_series *series, int64_t key, size_t most)
 {
     if (!series->is_used) {
         series->is_used = true;
@@ -33,7 +33,7 @@ struct bin *series_at(struct series *series, int64_t key, size_t most)
     return &series->bins[series_index(series, key)];
 }
 
-void series_add_time(struct series *series, enum share share, int64_t from_ns, int64_t to_ns)
+void series_add_time(struct bin_series *series, enum share share, int64_t from_ns, int64_t to_ns)
 {
     if (to_ns <= from_ns)
         return;
@@ -47,10 +47,10 @@ void series_add_time(struct series *series, enum share share, int64_t from_ns, i
     }
 }
 
-void top_offer(struct top_list list, int64_t offered, const void *item)
+void top_add(struct top_list list, int64_t earlier_count, const void *item)
 {
     char *const items = list.items;
-    const size_t size = list.item_size, count = MIN((size_t)offered, list.capacity);
+    const size_t size = list.item_size, count = MIN((size_t)earlier_count, list.capacity);
     const double weight = list.weight(item);
     size_t at = count;
     while (at && list.weight(items + (at - 1) * size) < weight)

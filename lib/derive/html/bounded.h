@@ -1,16 +1,16 @@
-/* The two ways in which a digest stays small: bins that widen, and lists of the greatest. */
+/* The two ways in which a report data stays small: bins that widen, and lists of the greatest. */
 #ifndef DERIVE_HTML_BOUNDED_H
 #define DERIVE_HTML_BOUNDED_H
 
-#include "model/digest.h"
+#include "model/report_data.h"
 
 void bin_merge(struct bin *bin, const struct bin *other);
 
 /* The key's bin. Bins are merged as needed for the series to have no more than `most`. */
-struct bin *series_at(struct series *series, int64_t key, size_t most);
+struct bin *series_at(struct bin_series *series, int64_t key, size_t most);
 
 /* Shares a stretch of time out among the bins that it crosses. */
-void series_add_time(struct series *series, enum share share, int64_t from_ns, int64_t to_ns);
+void series_add_time(struct bin_series *series, enum share share, int64_t from_ns, int64_t to_ns);
 
 struct top_list {
     void *items;
@@ -22,6 +22,6 @@ struct top_list {
     ((struct top_list){(array), sizeof *(array), sizeof(array) / sizeof *(array), (weight)})
 
 /* Keeps the heaviest first. `offered` is the number of items before this one. */
-void top_offer(struct top_list list, int64_t offered, const void *item);
+void top_add(struct top_list list, int64_t earlier_count, const void *item);
 
 #endif

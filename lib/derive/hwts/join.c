@@ -7,9 +7,9 @@
 #include <inttypes.h>
 
 #include "derive/hwts/comm/comm_aicpu.h"
-#include "derive/hwts/doubt.h"
 #include "derive/hwts/graphs.h"
 #include "derive/hwts/launches.h"
+#include "derive/hwts/match_by_time.h"
 #include "derive/hwts/tasks.h"
 #include "derive/hwts/units.h"
 #include "stream/merge.h"
@@ -27,7 +27,7 @@ struct join_stage {
     bool has_raw_records;
 };
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     /* On equal times a call opens before what it holds, and counters come before their end. */
     static const uint32_t host_kinds[] = {KIND_CALL,      KIND_OP_INFO,     KIND_TENSORS,
@@ -38,7 +38,7 @@ static void on_open(void *state, const struct scene *scene)
                                             KIND_LOG,       KIND_AICPU,       KIND_COMM_EXPANSION,
                                             KIND_FLIP,      KIND_LOG_GAP};
     struct join_stage *const stage = state;
-    *stage = (struct join_stage){.writer = stage->writer, .joining.scene = scene};
+    *stage = (struct join_stage){.writer = stage->writer, .joining.context = context};
     order_reset(&stage->order);
     merge_add_kind(&stage->host, KIND_TORCH_OP);
     merge_add_kind(&stage->host, KIND_TORCH_QUEUE);
@@ -48,7 +48,7 @@ static void on_open(void *state, const struct scene *scene)
         merge_add_kind(&stage->device, device_kinds[i]);
     units_add_kinds(&stage->host, &stage->device);
     TAILQ_INIT(&stage->joining.pending.launches);
-    TAILQ_INIT(&stage->joining.spent.launches);
+    TAILQ_INIT(&stage->joining.finished.launches);
     TAILQ_INIT(&stage->joining.running);
     comm_runs_open(&stage->joining.comm);
     stage->joining.counts = (struct join){.head = join_blank.head};
@@ -89,7 +89,7 @@ static void learn_graphs(struct joining *joining, const struct rows *rows)
 static void learn_damage(struct joining *joining, const struct rows *rows)
 {
     for (uint32_t i = 0; i < rows->count; i++)
-        doubt_take_note(joining, as_note(rows_at(rows, i)));
+        match_by_time_note_loss(joining, as_note(rows_at(rows, i)));
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -100,7 +100,7 @@ static void on_batch(void *state, struct batch *batch)
         queue_cache_records(&stage->joining, batch_rows(batch));
         return;
     }
-    if (kind == KIND_MARK && stage->joining.scene->capture->framework) {
+    if (kind == KIND_MARK && stage->joining.context->capture->framework) {
         queue_marks(&stage->joining, batch_rows(batch));
         return;
     }
@@ -172,7 +172,7 @@ ALWAYS_INLINE bool step_host(struct join_stage *stage, int64_t limit, bool is_ah
 
 static bool is_fully_known(struct join_stage *stage, const struct launched *launch, bool is_subtask)
 {
-    if (!launch || (launch->shelf == SHELF_SPENT && !is_subtask))
+    if (!launch || (launch->queue == QUEUE_FINISHED && !is_subtask))
         return false;
     return !launch->node ||
            launch->node->call.end_ns < MIN(merge_next_time(&stage->host), stage->order.watermark);
@@ -210,7 +210,7 @@ static bool start_task(struct join_stage *stage, const struct log *log)
             break;
     }
     if (launch)
-        doubt_see_run(stream, launch, log->start_ns);
+        match_by_time_note_run(stream, launch, log->start_ns);
     tasks_start(joining, stream, log, stream->device_batches.batch, launch);
     if (stream->id == ABSENT)
         units_see_start(joining, log, launch);
@@ -224,7 +224,7 @@ static void flip_stream(struct joining *joining, const struct flip *flip)
         return;
     batch_flip(&stream->device_batches, flip->destroyed == true);
     if (flip->destroyed == true)
-        launches_retire_graphs(joining, stream, flip->start_ns);
+        launches_drop_graphs(joining, stream, flip->start_ns);
 }
 
 static bool step_device(struct join_stage *stage, const struct record *record)
@@ -283,7 +283,7 @@ static void on_watermark(void *state, int64_t time_ns)
     release(stage);
 }
 
-static void tell_unmatched(const struct joining *joining)
+static void report_unmatched(const struct joining *joining)
 {
     const struct join *const counts = &joining->counts;
     const struct {
@@ -302,7 +302,7 @@ static void tell_unmatched(const struct joining *joining)
             buffer_format(&line, ", %" PRId64 " %s", parts[i].count, parts[i].what);
     }
     if (line.size)
-        diag_note("%s: %" PRId64 " task(s)%s", text_or(joining->scene->capture->name, "input"),
+        diag_note("%s: %" PRId64 " task(s)%s", text_or(joining->context->capture->name, "input"),
                   counts->tasks, buffer_string(&line));
     buffer_free(&line);
 }
@@ -330,7 +330,7 @@ static void on_close(void *state)
     reorder_release(&joining->output, stage->writer, INT64_MAX);
     if (stage->has_raw_records && !failed()) {
         writer_put(stage->writer, &joining->counts.head);
-        tell_unmatched(joining);
+        report_unmatched(joining);
     }
     reorder_free(&joining->output);
     call_tree_free(&joining->calls);

@@ -1,29 +1,29 @@
 #include "derive/hwts/launches.h"
 
-#include "derive/hwts/doubt.h"
 #include "derive/hwts/graphs.h"
+#include "derive/hwts/match_by_time.h"
 
 /* Devices queue a few thousand tasks at most; the rest of the pending are those that never run. */
-enum { PENDING_MAX = 32 << 10, SPENT_MAX = 4 << 10, DESTROYED = 65535 };
+enum { PENDING_MAX = 32 << 10, FINISHED_MAX = 4 << 10, DESTROYED = 65535 };
 
-static struct shelf *shelf_of(struct joining *joining, const struct launched *launch)
+static struct launch_queue *queue_of(struct joining *joining, const struct launched *launch)
 {
-    if (launch->shelf == SHELF_GRAPH)
+    if (launch->queue == QUEUE_GRAPH)
         return &launch->stream->graph;
-    return launch->shelf == SHELF_PENDING ? &joining->pending : &joining->spent;
+    return launch->queue == QUEUE_PENDING ? &joining->pending : &joining->finished;
 }
 
-static void unshelve(struct joining *joining, struct launched *launch)
+static void dequeue_launch(struct joining *joining, struct launched *launch)
 {
-    struct shelf *const shelf = shelf_of(joining, launch);
-    TAILQ_REMOVE(&shelf->launches, launch, on_shelf);
-    shelf->count--;
-    launch->shelf = SHELF_NONE;
+    struct launch_queue *const queue = queue_of(joining, launch);
+    TAILQ_REMOVE(&queue->launches, launch, in_queue);
+    queue->count--;
+    launch->queue = QUEUE_NONE;
 }
 
 static void free_if_unused(struct joining *joining, struct launched *launch)
 {
-    if (launch->running || launch->shelf != SHELF_NONE)
+    if (launch->running || launch->queue != QUEUE_NONE)
         return;
     call_tree_release(&joining->calls, launch->node);
     call_tree_release(&joining->calls, launch->comm_node);
@@ -44,7 +44,7 @@ static void forget(struct joining *joining, struct launched *launch)
     if (oldest)
         map_put(map, key, oldest);
     joining->counts.launches_never_run += !launch->has_run;
-    unshelve(joining, launch);
+    dequeue_launch(joining, launch);
     free_if_unused(joining, launch);
 }
 
@@ -52,23 +52,25 @@ static void forget(struct joining *joining, struct launched *launch)
  * By its turn to be forgotten, a launch has left the processor's cache. So it is sent for two
  * turns ahead, and what it points at, one turn.
  */
-static void forget_oldest(struct joining *joining, struct shelf *shelf)
+static void forget_oldest(struct joining *joining, struct launch_queue *queue)
 {
-    forget(joining, TAILQ_FIRST(&shelf->launches));
-    const struct launched *const next = TAILQ_FIRST(&shelf->launches);
-    prefetch(TAILQ_NEXT(next, on_shelf), sizeof *next);
+    forget(joining, TAILQ_FIRST(&queue->launches));
+    const struct launched *const next = TAILQ_FIRST(&queue->launches);
+    prefetch(TAILQ_NEXT(next, in_queue), sizeof *next);
     map_prefetch(&next->stream->launches, map_pair(next->batch, next->record.task));
     if (next->node)
         prefetch(next->node, sizeof *next->node);
 }
 
-static void shelve(struct joining *joining, struct launched *launch, enum launch_shelf where)
+static void enqueue_launch(struct joining *joining, struct launched *launch,
+                           enum launch_queue_type where)
 {
-    launch->shelf = where;
-    struct shelf *const shelf = shelf_of(joining, launch);
-    TAILQ_INSERT_TAIL(&shelf->launches, launch, on_shelf);
-    if (++shelf->count > (where == SHELF_PENDING ? PENDING_MAX : SPENT_MAX) && where != SHELF_GRAPH)
-        forget_oldest(joining, shelf);
+    launch->queue = where;
+    struct launch_queue *const queue = queue_of(joining, launch);
+    TAILQ_INSERT_TAIL(&queue->launches, launch, in_queue);
+    if (++queue->count > (where == QUEUE_PENDING ? PENDING_MAX : FINISHED_MAX) &&
+        where != QUEUE_GRAPH)
+        forget_oldest(joining, queue);
 }
 
 static void take_copy(struct launched *launch, struct copy_info *copy)
@@ -129,7 +131,7 @@ void launches_add(struct joining *joining, const struct launch *record)
     if (text_is(record->type, "FLIP_TASK")) {
         if (record->flip == DESTROYED) {
             graphs_destroy_stream(joining, record);
-            stream->life++;
+            stream->generation++;
         }
         if (stream->device->record->has_flips != false)
             batch_flip(&stream->host_batches, record->flip == DESTROYED);
@@ -142,14 +144,14 @@ void launches_add(struct joining *joining, const struct launch *record)
                                 .record = *record,
                                 .batch = batch_of_task(&stream->host_batches, record->task),
                                 .serial = ++stream->launch_count,
-                                .life = stream->life,
+                                .generation = stream->generation,
                                 .may_lack_contexts = joining->losses & LOST_CONTEXTS,
                                 .size_bytes = ABSENT};
     place_in_calls(joining, launch);
     launch->origin = torch_sweep_origin(&joining->torch, record->thread, record->start_ns);
     const bool is_replayed = graphs_adopt(joining, launch) || record->unaging == true;
     index_launch(joining, launch);
-    shelve(joining, launch, is_replayed ? SHELF_GRAPH : SHELF_PENDING);
+    enqueue_launch(joining, launch, is_replayed ? QUEUE_GRAPH : QUEUE_PENDING);
 }
 
 struct launched *launches_find(struct joining *joining, struct task_stream *stream, int64_t task,
@@ -158,22 +160,22 @@ struct launched *launches_find(struct joining *joining, struct task_stream *stre
     struct launched *launch =
         map_get(&stream->launches, map_pair(stream->device_batches.batch, task));
     /* A key comes again only where flips are not logged, and only after its task has run. */
-    while (launch && launch->newer && !doubt_is_cast(joining, stream) &&
+    while (launch && launch->newer && !needs_match_by_time(joining, stream) &&
            launch->newer->record.start_ns <=
                add_clamped(start_ns, launch->has_run ? CLOCK_ERROR_NS : 0)) {
         struct launched *const newer = launch->newer;
         forget(joining, launch);
         launch = newer;
     }
-    return doubt_check(joining, stream, launch, task, start_ns);
+    return match_by_time(joining, stream, launch, task, start_ns);
 }
 
 void launch_hold(struct joining *joining, struct launched *launch, bool is_run)
 {
     launch->running++;
-    if (is_run && launch->shelf < SHELF_GRAPH) {
-        unshelve(joining, launch);
-        shelve(joining, launch, launch->has_run ? SHELF_GRAPH : SHELF_SPENT);
+    if (is_run && launch->queue < QUEUE_GRAPH) {
+        dequeue_launch(joining, launch);
+        enqueue_launch(joining, launch, launch->has_run ? QUEUE_GRAPH : QUEUE_FINISHED);
     }
     launch->has_run |= is_run;
 }
@@ -186,29 +188,29 @@ void launch_drop(struct joining *joining, struct launched *launch)
     }
 }
 
-static void clear_shelf(struct joining *joining, struct shelf *shelf, int64_t below_batch,
+static void clear_queue(struct joining *joining, struct launch_queue *queue, int64_t below_batch,
                         int64_t until_ns)
 {
-    for (struct launched *launch = TAILQ_FIRST(&shelf->launches), *next; launch; launch = next) {
-        next = TAILQ_NEXT(launch, on_shelf);
+    for (struct launched *launch = TAILQ_FIRST(&queue->launches), *next; launch; launch = next) {
+        next = TAILQ_NEXT(launch, in_queue);
         if (launch->batch < below_batch && launch->record.start_ns <= until_ns)
             forget(joining, launch);
     }
 }
 
-void launches_retire_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns)
+void launches_drop_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns)
 {
     stream->destroyed_ns = time_ns;
-    clear_shelf(joining, &stream->graph, stream->device_batches.batch, time_ns);
+    clear_queue(joining, &stream->graph, stream->device_batches.batch, time_ns);
 }
 
 void launches_free(struct joining *joining)
 {
     struct task_stream *stream;
     MAP_EACH (stream, &joining->streams)
-        clear_shelf(joining, &stream->graph, INT64_MAX, INT64_MAX);
-    clear_shelf(joining, &joining->pending, INT64_MAX, INT64_MAX);
-    clear_shelf(joining, &joining->spent, INT64_MAX, INT64_MAX);
+        clear_queue(joining, &stream->graph, INT64_MAX, INT64_MAX);
+    clear_queue(joining, &joining->pending, INT64_MAX, INT64_MAX);
+    clear_queue(joining, &joining->finished, INT64_MAX, INT64_MAX);
     MAP_EACH (stream, &joining->streams)
         map_free(&stream->launches, NULL);
     recycler_free(&joining->launch_blocks);

@@ -18,7 +18,7 @@ void launch_hold(struct joining *joining, struct launched *launch, bool is_run);
 void launch_drop(struct joining *joining, struct launched *launch);
 
 /* The device has destroyed the stream, so no graph of an earlier batch will be replayed. */
-void launches_retire_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns);
+void launches_drop_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns);
 
 /* Counts those that never ran. No task may be running any more. */
 void launches_free(struct joining *joining);

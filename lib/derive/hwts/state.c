@@ -6,9 +6,9 @@ struct join_device *joining_device(struct joining *joining, int64_t id)
 {
     struct join_device *const device = map_obtain(&joining->devices, (uint64_t)id, sizeof *device);
     if (!device->record) {
-        if (joining->devices.count > SCENE_ITEMS_MAX)
-            fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
-        device->record = scene_device(joining->scene, id);
+        if (joining->devices.count > CAPTURE_CONTEXT_ITEMS_MAX)
+            fatal("a capture is over the limit of %d devices", CAPTURE_CONTEXT_ITEMS_MAX);
+        device->record = capture_device(joining->context, id);
         device->mhz = ABSENT_REAL;
         device->gap_ns = ABSENT;
     }

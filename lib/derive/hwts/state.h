@@ -15,17 +15,17 @@
 #include "derive/hwts/untimed.h"
 #include "model/steps.h"
 #include "model/torch.h"
+#include "stream/capture_context.h"
 #include "stream/reorder.h"
-#include "stream/scene.h"
 
 enum { UNKNOWN_STREAM = 65535 }; /* of a task whose log has none, and that has no launch */
 
 /* Where a launch waits. The first two have a budget, and forget their oldest. */
-enum launch_shelf {
-    SHELF_PENDING, /* has not run yet */
-    SHELF_SPENT,   /* has run once; kept a while in case it is part of a graph after all */
-    SHELF_GRAPH,   /* is replayed; kept until its stream is destroyed */
-    SHELF_NONE,    /* forgotten, but a running task still points at it */
+enum launch_queue_type {
+    QUEUE_PENDING,  /* has not run yet */
+    QUEUE_FINISHED, /* has run once; kept a while in case it is part of a graph after all */
+    QUEUE_GRAPH,    /* is replayed; kept until its stream is destroyed */
+    QUEUE_NONE,     /* forgotten, but a running task still points at it */
 };
 
 /* What a damaged capture may have lost. */
@@ -39,20 +39,20 @@ enum loss {
 
 /* A task as the host launched it. */
 struct launched {
-    TAILQ_ENTRY(launched) on_shelf;
+    TAILQ_ENTRY(launched) in_queue;
     struct launched *newer; /* a later launch with the same key */
     struct task_stream *stream;
-    enum launch_shelf shelf;
+    enum launch_queue_type queue;
     uint32_t running; /* open tasks that point at it */
     bool has_run;
     bool may_lack_contexts;
 
     struct launch record;
     int64_t batch, model;
-    int64_t serial, life;      /* its stream's `launch_count` and `life` when it was added */
-    struct op_node *node;      /* the node call around it, or null */
-    struct open_call call;     /* the innermost call around it */
-    struct graph_op *graph_op; /* its own, or null */
+    int64_t serial, generation; /* its stream's `launch_count` and `life` when it was added */
+    struct op_node *node;       /* the node call around it, or null */
+    struct open_call call;      /* the innermost call around it */
+    struct graph_op *graph_op;  /* its own, or null */
     bool is_communication;
     bool drives_comm;                  /* a kernel that expands an op on the AI CPU */
     const struct comm_call *comm_call; /* the communication call around it, or null */
@@ -64,7 +64,7 @@ struct launched {
     const struct text *direction;
 };
 
-struct shelf {
+struct launch_queue {
     TAILQ_HEAD(, launched) launches;
     size_t count;
 };
@@ -95,7 +95,7 @@ struct join_device {
 
 /* What is remembered of the launch that a stream started last. */
 struct last_run {
-    int64_t launch_ns, serial, life, batch;
+    int64_t launch_ns, serial, generation, batch;
 };
 
 /* Where task ids are unique on the device, one of these, whose id is ABSENT, stands for all. */
@@ -104,21 +104,21 @@ struct task_stream {
     int64_t device_id, id;
     struct batch_counter host_batches, device_batches;
     struct map launches; /* by batch and task: the oldest of that key */
-    struct shelf graph;
+    struct launch_queue graph;
     struct map early_ops;     /* graph ops whose launch is yet to come, by task */
     struct map running;       /* by task and context */
     int64_t last_finished_ns; /* the start of the last whole task that ended */
 
-    /* See doubt.h. */
-    bool is_in_doubt;
+    /* See match_by_time.h. */
+    bool matches_by_time;
     int64_t launch_count;
-    int64_t life;         /* how often the host has destroyed it */
+    int64_t generation;   /* how often the host has destroyed it */
     int64_t destroyed_ns; /* when the device last did, or absent */
     struct last_run last_run;
 };
 
 struct joining {
-    const struct scene *scene;
+    const struct capture_context *context;
     struct map devices, streams;
     struct task_stream *last_stream;
     bool is_damaged, has_lost_flip;
@@ -129,7 +129,7 @@ struct joining {
     struct steps steps;
     struct map model_names, logical_streams;
     struct map recording; /* the graph_stream of each stream that records an ACL graph */
-    struct shelf pending, spent;
+    struct launch_queue pending, finished;
     struct recycler launch_blocks;
 
     TAILQ_HEAD(, running) running;

@@ -1,15 +1,15 @@
 #include "derive/hwts/tasks.h"
 
 #include "derive/hwts/describe.h"
-#include "derive/hwts/doubt.h"
 #include "derive/hwts/graphs.h"
 #include "derive/hwts/launches.h"
+#include "derive/hwts/match_by_time.h"
 #include "model/task.h"
 
 enum { RUNNING_MAX = 16 << 10 };
 
 /* How long a start is still believed in after later tasks of its own stream have ended. */
-#define OVERTAKEN_PATIENCE_NS NS_PER_S
+#define OVERTAKEN_TIMEOUT_NS NS_PER_S
 
 static uint64_t key_of(int64_t task, int64_t context)
 {
@@ -89,7 +89,7 @@ static void count_second_core(const struct joining *joining, struct running *run
         memset(running->blocks_summed, 0, sizeof running->blocks_summed);
         memset(running->block_sums, 0, sizeof running->block_sums);
     }
-    const int64_t level = joining->scene->capture->level;
+    const int64_t level = joining->context->capture->level;
     if (counters->is_second == true ||
         (running->launch &&
          running->blocks_summed[core]++ < launch_mix_blocks(running->launch, level)))
@@ -113,7 +113,7 @@ static void take_untimed_counters(struct joining *joining, struct running *runni
         !(text_is(running->type, "AI_CORE") || text_is(running->type, "AIV_SQE")))
         return;
     if (untimed_take(queue, running->stream->id, running->task, &found)) {
-        if (doubt_order(joining, running))
+        if (counters_may_be_of_other_run(joining, running))
             joining->counts.counters_without_task++;
         else
             count_task(running, as_counters(&found.head));
@@ -172,7 +172,7 @@ void tasks_name_aicpu(struct joining *joining, const struct record *record)
         const struct launched *const launch = launch_at(joining, stream, op->task, op->start_ns);
         struct task task = task_blank;
         if (launch)
-            describe_task(&task, launch, joining->scene->capture->level);
+            describe_task(&task, launch, joining->context->capture->level);
         op->name =
             launch ? task.name : task_tables_name(&stream->device->tables, op->stream, op->task);
     }
@@ -223,7 +223,7 @@ static void add_origin(struct joining *joining, const struct launched *launch, s
 {
     task_set_origin(task, &launch->origin);
     /* A graph is replayed in other steps than the one that recorded it. */
-    if (launch->shelf == SHELF_GRAPH)
+    if (launch->queue == QUEUE_GRAPH)
         task->step = ABSENT;
     if (task->step != ABSENT)
         steps_add(&joining->steps, (struct step_work){task->device, task->step, task->start_ns,
@@ -245,7 +245,7 @@ static void put_task(struct joining *joining, struct running *running,
     task->device_type = running->type;
     task->is_op = false;
     if (launch) {
-        describe_task(task, launch, joining->scene->capture->level);
+        describe_task(task, launch, joining->context->capture->level);
         add_origin(joining, launch, task);
     }
     struct task_tables *const tables = &running->stream->device->tables;
@@ -255,7 +255,7 @@ static void put_task(struct joining *joining, struct running *running,
     graphs_describe(joining, task);
     if (!task->name)
         task->name = task_kind_of_work(task);
-    if (running->has_counters && doubt_second_core(joining, running)) {
+    if (running->has_counters && second_core_may_lack_blocks(joining, running)) {
         joining->counts.counters_without_task++;
     } else if (running->has_counters) {
         const enum core second = running->counters.main_core == CUBE ? VECTOR : CUBE;
@@ -283,7 +283,7 @@ void tasks_end(struct joining *joining, const struct log *log)
         joining->counts.ends_without_start++;
         return;
     }
-    if (doubt_end(joining, running, log->start_ns)) {
+    if (end_may_be_of_later_run(joining, running, log->start_ns)) {
         joining->counts.ends_without_start++;
         give_up_on(joining, running);
         return;
@@ -309,7 +309,7 @@ int64_t tasks_earliest_open(struct joining *joining, int64_t now_ns)
     struct running *first;
     while ((first = TAILQ_FIRST(&joining->running)) &&
            first->stream->last_finished_ns > first->start_ns &&
-           subtract_clamped(now_ns, first->start_ns) > OVERTAKEN_PATIENCE_NS)
+           subtract_clamped(now_ns, first->start_ns) > OVERTAKEN_TIMEOUT_NS)
         give_up_on(joining, first);
     return first ? first->start_ns : INT64_MAX;
 }

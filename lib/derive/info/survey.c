@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/tally.h"
-#include "derive/info/wholeness.h"
+#include "derive/info/completeness.h"
 #include "model/iteration.h"
 #include "model/task.h"
 
@@ -26,7 +26,7 @@ struct survey {
     struct evidence evidence;
     struct map models;          /* by device and model */
     struct counted_steps steps; /* iterations without a model */
-    struct roll_call ranks;
+    struct rank_set ranks;
     const struct text *refusal;
     bool was_surveyed; /* the input is this program's own output */
 };
@@ -94,17 +94,17 @@ static void take_record(struct survey *survey, const struct record *record)
     } else if (record->kind == KIND_JOIN) {
         survey->evidence.join = *as_join(record);
     } else if (record->kind == KIND_NOTE) {
-        wholeness_take_note(&survey->overview, as_note(record));
+        completeness_take_note(&survey->overview, as_note(record));
     } else {
         survey->was_surveyed |= record->kind == KIND_HEALTH;
         overview_add(&survey->overview, record);
     }
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct survey *const survey = state;
-    overview_add(&survey->overview, &scene->capture->head);
+    overview_add(&survey->overview, &context->capture->head);
     survey->overview.health = (struct health){.head = health_blank.head};
     survey->evidence = (struct evidence){.join = join_blank};
     survey->steps = (struct counted_steps){.take = count_iteration, .context = survey};
@@ -173,7 +173,7 @@ static void on_close(void *state)
     map_free(&survey->models, free);
     if (overview->model_count)
         qsort(overview->models, overview->model_count, sizeof *overview->models, compare_models);
-    roll_call_add(&survey->ranks, overview);
+    rank_set_add(&survey->ranks, overview);
     /* The flaws of a job come back as a capture without a name; they will be found again. */
     if (!overview->capture.name && !overview->health.tasks && overview->flaw_count &&
         text_ends_with(overview->flaws[0].code, "_rank")) {
@@ -181,7 +181,7 @@ static void on_close(void *state)
         return;
     }
     if (!survey->was_surveyed)
-        wholeness_judge(overview, &survey->evidence);
+        completeness_check(overview, &survey->evidence);
     deliver(survey);
 }
 
@@ -191,7 +191,7 @@ const struct text *survey_run(struct words paths, survey_report *report, void *c
     stage_run(
         &(struct stage){.state = &survey, .open = on_open, .batch = on_batch, .close = on_close},
         paths);
-    roll_call_finish(&survey.ranks, &survey.overview);
+    rank_set_finish(&survey.ranks, &survey.overview);
     if (survey.overview.flaw_count)
         deliver(&survey);
     return survey.refusal;

@@ -6,7 +6,7 @@
 #include "derive/iter/period.h"
 #include "model/iteration.h"
 #include "model/task.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 /* A period is settled before the end once so many ops have shown it so often. */
 enum { ENOUGH_OPS = 64 << 10, ENOUGH_REPEATS = 12, STREAMS_MAX = 1 << 17 };
@@ -16,7 +16,7 @@ struct op {
     struct op_keys keys;
 };
 
-struct cutter {
+struct device_anchor {
     int64_t device;
     struct period_search search;
     struct spool unsettled; /* the ops that wait for the period */
@@ -28,146 +28,154 @@ struct cutter {
     int64_t start_ns, end_ns, ops;
 };
 
-static void close_iteration(struct anchors *anchors, const struct cutter *cutter, int64_t end_ns,
-                            int64_t holds_until_ns)
+static void close_iteration(struct anchors *anchors, const struct device_anchor *device_anchor,
+                            int64_t end_ns, int64_t holds_until_ns)
 {
     struct iteration iteration = iteration_blank;
-    iteration.start_ns = cutter->start_ns;
-    iteration.duration_ns = iteration.time_ns = subtract_clamped(end_ns, cutter->start_ns);
-    iteration.iteration = cutter->iteration;
-    iteration.device = cutter->device;
+    iteration.start_ns = device_anchor->start_ns;
+    iteration.duration_ns = iteration.time_ns = subtract_clamped(end_ns, device_anchor->start_ns);
+    iteration.iteration = device_anchor->iteration;
+    iteration.device = device_anchor->device;
     iteration.source = anchors->name ? TEXT("anchor") : TEXT("auto");
     reorder_put(anchors->output, &iteration.head);
-    windows_add(anchors->windows, cutter->device,
-                (struct window){cutter->start_ns, holds_until_ns, cutter->iteration, STEP_MODEL});
+    windows_add(anchors->windows, device_anchor->device,
+                (struct window){device_anchor->start_ns, holds_until_ns, device_anchor->iteration,
+                                STEP_MODEL});
     anchors->iterations++;
 }
 
 /* What follows the last whole period is no part of it. */
-static void count_oldest(struct cutter *cutter)
+static void count_oldest(struct device_anchor *device_anchor)
 {
-    if (cutter->ops++ < cutter->period.ops || !cutter->period.ops)
-        cutter->end_ns =
-            MAX(cutter->end_ns, ((const struct op *)spool_peek(&cutter->leading))->end_ns);
-    spool_pop(&cutter->leading);
+    if (device_anchor->ops++ < device_anchor->period.ops || !device_anchor->period.ops)
+        device_anchor->end_ns =
+            MAX(device_anchor->end_ns,
+                ((const struct op *)spool_peek(&device_anchor->leading))->end_ns);
+    spool_pop(&device_anchor->leading);
 }
 
-static void cut(struct anchors *anchors, struct cutter *cutter, struct op op)
+static void cut(struct anchors *anchors, struct device_anchor *device_anchor, struct op op)
 {
-    *(struct op *)spool_push(&cutter->leading, sizeof op) = op;
-    const int64_t start_ns = ((const struct op *)spool_peek(&cutter->leading))->start_ns;
-    if ((op.keys.name == cutter->period.anchor || op.keys.run == cutter->period.anchor) &&
-        (!cutter->iteration || start_ns > cutter->start_ns)) {
-        if (cutter->iteration)
-            close_iteration(anchors, cutter, start_ns, start_ns);
-        cutter->iteration++;
-        cutter->start_ns = cutter->end_ns = start_ns;
-        cutter->ops = 0;
+    *(struct op *)spool_push(&device_anchor->leading, sizeof op) = op;
+    const int64_t start_ns = ((const struct op *)spool_peek(&device_anchor->leading))->start_ns;
+    if ((op.keys.name == device_anchor->period.anchor ||
+         op.keys.run == device_anchor->period.anchor) &&
+        (!device_anchor->iteration || start_ns > device_anchor->start_ns)) {
+        if (device_anchor->iteration)
+            close_iteration(anchors, device_anchor, start_ns, start_ns);
+        device_anchor->iteration++;
+        device_anchor->start_ns = device_anchor->end_ns = start_ns;
+        device_anchor->ops = 0;
     }
-    if ((int64_t)cutter->leading.count > cutter->period.lead)
-        count_oldest(cutter);
+    if ((int64_t)device_anchor->leading.count > device_anchor->period.lead)
+        count_oldest(device_anchor);
 }
 
-static void settle(struct anchors *anchors, struct cutter *cutter, bool is_whole)
+static void settle(struct anchors *anchors, struct device_anchor *device_anchor, bool is_whole)
 {
-    if (!period_find(&cutter->search, is_whole, &cutter->period) ||
-        (!is_whole && cutter->period.repeats < ENOUGH_REPEATS))
+    if (!period_find(&device_anchor->search, is_whole, &device_anchor->period) ||
+        (!is_whole && device_anchor->period.repeats < ENOUGH_REPEATS))
         return;
-    cutter->is_settled = true;
-    period_free(&cutter->search);
-    for (const struct op *op; (op = spool_peek(&cutter->unsettled)); spool_pop(&cutter->unsettled))
-        cut(anchors, cutter, *op);
+    device_anchor->is_settled = true;
+    period_free(&device_anchor->search);
+    for (const struct op *op; (op = spool_peek(&device_anchor->unsettled));
+         spool_pop(&device_anchor->unsettled))
+        cut(anchors, device_anchor, *op);
 }
 
-static void add_op(struct anchors *anchors, struct cutter *cutter, const struct task *task)
+static void add_op(struct anchors *anchors, struct device_anchor *device_anchor,
+                   const struct task *task)
 {
     if (anchors->recent_names.count == STREAMS_MAX)
         map_free(&anchors->recent_names, free);
     uint64_t *const recent =
         map_obtain(&anchors->recent_names, map_pair(task->device, task->stream), sizeof *recent);
     const struct op op = {task->start_ns, task_end(task), period_keys(recent, task->name)};
-    if (cutter->is_settled) {
-        cut(anchors, cutter, op);
+    if (device_anchor->is_settled) {
+        cut(anchors, device_anchor, op);
         return;
     }
-    *(struct op *)spool_push(&cutter->unsettled, sizeof op) = op;
-    period_add(&cutter->search, op.keys, task->name);
-    if (cutter->search.ops % ENOUGH_OPS == 0)
-        settle(anchors, cutter, false);
+    *(struct op *)spool_push(&device_anchor->unsettled, sizeof op) = op;
+    period_add(&device_anchor->search, op.keys, task->name);
+    if (device_anchor->search.ops % ENOUGH_OPS == 0)
+        settle(anchors, device_anchor, false);
 }
 
 void anchors_add(struct anchors *anchors, const struct task *task)
 {
     if (task->start_ns == ABSENT || (!anchors->name && !task_is_op(task)))
         return;
-    struct cutter *const cutter =
-        map_obtain(&anchors->devices, (uint64_t)task->device, sizeof *cutter);
-    if (anchors->devices.count > SCENE_ITEMS_MAX)
-        fatal("a capture is over the limit of %d devices", SCENE_ITEMS_MAX);
-    cutter->device = task->device;
+    struct device_anchor *const device_anchor =
+        map_obtain(&anchors->devices, (uint64_t)task->device, sizeof *device_anchor);
+    if (anchors->devices.count > CAPTURE_CONTEXT_ITEMS_MAX)
+        fatal("a capture is over the limit of %d devices", CAPTURE_CONTEXT_ITEMS_MAX);
+    device_anchor->device = task->device;
     if (!anchors->name) {
-        add_op(anchors, cutter, task);
+        add_op(anchors, device_anchor, task);
         return;
     }
-    cutter->is_settled = true;
-    cutter->period.anchor = true;
+    device_anchor->is_settled = true;
+    device_anchor->period.anchor = true;
     const bool is_anchor =
         text_equal(task->name, anchors->name) || text_equal(task->op_type, anchors->name);
-    cut(anchors, cutter, (struct op){task->start_ns, task_end(task), {.name = is_anchor}});
+    cut(anchors, device_anchor, (struct op){task->start_ns, task_end(task), {.name = is_anchor}});
 }
 
 int64_t anchors_earliest_open(const struct anchors *anchors)
 {
     int64_t earliest = INT64_MAX;
-    const struct cutter *cutter;
-    MAP_EACH (cutter, &anchors->devices) {
-        const struct op *const oldest =
-            spool_peek(cutter->is_settled ? &cutter->leading : &cutter->unsettled);
-        if (cutter->iteration)
-            earliest = MIN(earliest, cutter->start_ns);
+    const struct device_anchor *device_anchor;
+    MAP_EACH (device_anchor, &anchors->devices) {
+        const struct op *const oldest = spool_peek(
+            device_anchor->is_settled ? &device_anchor->leading : &device_anchor->unsettled);
+        if (device_anchor->iteration)
+            earliest = MIN(earliest, device_anchor->start_ns);
         else if (oldest)
             earliest = MIN(earliest, oldest->start_ns);
     }
     return earliest;
 }
 
-static void tell_period(const struct anchors *anchors, const struct cutter *cutter)
+static void report_period(const struct anchors *anchors, const struct device_anchor *device_anchor)
 {
     const char *const capture = text_or(anchors->capture, "input");
-    const int64_t device = or_else(cutter->device, 0);
-    if (cutter->is_settled)
+    const int64_t device = or_else(device_anchor->device, 0);
+    if (device_anchor->is_settled)
         diag_note("%s: device %" PRId64 ": %" PRId64 " iterations, with a period of %" PRId64
                   " op(s) in which %s is number %" PRId64,
-                  capture, device, cutter->iteration, cutter->period.ops,
-                  text_or(cutter->period.name, "a nameless one"), cutter->period.lead + 1);
+                  capture, device, device_anchor->iteration, device_anchor->period.ops,
+                  text_or(device_anchor->period.name, "a nameless one"),
+                  device_anchor->period.lead + 1);
     else
         diag_note("%s: device %" PRId64 ": its %" PRId64 " op(s) have no repeating period; "
                   "try --anchor with an op that runs once a step",
-                  capture, device, cutter->search.ops);
+                  capture, device, device_anchor->search.ops);
 }
 
-static void finish_device(struct anchors *anchors, struct cutter *cutter)
+static void finish_device(struct anchors *anchors, struct device_anchor *device_anchor)
 {
-    if (!cutter->is_settled)
-        settle(anchors, cutter, true);
-    while (cutter->leading.count)
-        count_oldest(cutter);
-    if (cutter->iteration && cutter->ops < cutter->period.ops - cutter->period.ops / 10)
-        cutter->iteration--; /* the capture ended in the middle of it */
-    else if (cutter->iteration)
-        close_iteration(anchors, cutter, cutter->end_ns, add_clamped(cutter->end_ns, 1));
+    if (!device_anchor->is_settled)
+        settle(anchors, device_anchor, true);
+    while (device_anchor->leading.count)
+        count_oldest(device_anchor);
+    if (device_anchor->iteration &&
+        device_anchor->ops < device_anchor->period.ops - device_anchor->period.ops / 10)
+        device_anchor->iteration--; /* the capture ended in the middle of it */
+    else if (device_anchor->iteration)
+        close_iteration(anchors, device_anchor, device_anchor->end_ns,
+                        add_clamped(device_anchor->end_ns, 1));
     if (!anchors->name && !failed())
-        tell_period(anchors, cutter);
-    period_free(&cutter->search);
-    spool_free(&cutter->unsettled);
-    spool_free(&cutter->leading);
+        report_period(anchors, device_anchor);
+    period_free(&device_anchor->search);
+    spool_free(&device_anchor->unsettled);
+    spool_free(&device_anchor->leading);
 }
 
 void anchors_finish(struct anchors *anchors)
 {
-    struct cutter *cutter;
-    MAP_EACH (cutter, &anchors->devices)
-        finish_device(anchors, cutter);
+    struct device_anchor *device_anchor;
+    MAP_EACH (device_anchor, &anchors->devices)
+        finish_device(anchors, device_anchor);
     map_free(&anchors->devices, free);
     map_free(&anchors->recent_names, free);
 }

@@ -24,9 +24,9 @@ struct iter {
     struct writer *writer;
     struct iter_options options;
     struct slots slots[KINDS_MAX];
-    struct wide_record stamped;
+    struct wide_record numbered;
 
-    const struct scene *scene;
+    const struct capture_context *context;
     bool passes_on; /* there is nothing to find */
     bool is_given;  /* the input has iteration records, which stand in for the marks of models */
     bool has_given_steps;    /* and for those of steps */
@@ -39,11 +39,11 @@ struct iter {
     struct reorder output;
 };
 
-static bool may_have_marks(const struct scene *scene)
+static bool may_have_marks(const struct capture_context *context)
 {
-    bool may = !scene->device_count;
-    for (size_t i = 0; i < scene->device_count; i++)
-        may |= scene->devices[i]->has_marks != false;
+    bool may = !context->device_count;
+    for (size_t i = 0; i < context->device_count; i++)
+        may |= context->devices[i]->has_marks != false;
     return may;
 }
 
@@ -57,11 +57,11 @@ static bool has_own_rule(const struct iter *self)
     return goes_by_tasks(self) || self->options.model != ABSENT;
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct iter *const self = state;
-    self->scene = scene;
-    self->passes_on = !may_have_marks(scene) && !goes_by_tasks(self);
+    self->context = context;
+    self->passes_on = !may_have_marks(context) && !goes_by_tasks(self);
     self->is_given = self->has_given_steps = false;
     self->host_step = (struct window){0};
     self->marks = (struct marks){
@@ -69,7 +69,7 @@ static void on_open(void *state, const struct scene *scene)
     self->anchors = (struct anchors){.output = &self->output,
                                      .windows = &self->windows,
                                      .name = text_of(self->options.anchor),
-                                     .capture = scene->capture->name};
+                                     .capture = context->capture->name};
     order_reset(&self->order);
     merge_add_kind(&self->bounds, KIND_ITERATION);
     merge_add_kind(&self->bounds, goes_by_tasks(self) ? KIND_TASK : KIND_MARK);
@@ -107,7 +107,8 @@ static void on_batch(void *state, struct batch *batch)
         writer_pass(self->writer, batch);
         return;
     }
-    if (is_own_kind(kind->id) && (goes_by_tasks(self) || scene_has_stage(self->scene, "prof-iter")))
+    if (is_own_kind(kind->id) &&
+        (goes_by_tasks(self) || capture_has_stage(self->context, "prof-iter")))
         return; /* they are made anew */
     const struct rows *const rows = rows_in_order(&self->order, batch);
     find_slots(self, kind);
@@ -151,19 +152,20 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
     }
 }
 
-static void put_stamped(struct iter *self, const struct record *record, const struct window *window)
+static void put_numbered(struct iter *self, const struct record *record,
+                         const struct window *window)
 {
     struct slots *const slots = &self->slots[record->kind];
-    record_copy(&self->stamped, record);
+    record_copy(&self->numbered, record);
     if (window || slots->iteration < record->width)
-        record_at(&self->stamped, slots->iteration)->integer = window ? window->iteration : ABSENT;
+        record_at(&self->numbered, slots->iteration)->integer = window ? window->iteration : ABSENT;
     /* Models count their iterations apart, so a kind without a model learns whose number it has. */
     if (window && window->model != ABSENT && slots->model >= slots->kind->declared_count) {
         if (slots->new_model == NO_SLOT)
             slots->new_model = kind_slot(kind_get(record->kind), TEXT("model"), TYPE_INT);
-        record_at(&self->stamped, slots->new_model)->integer = window->model;
+        record_at(&self->numbered, slots->new_model)->integer = window->model;
     }
-    writer_put(self->writer, &self->stamped.head);
+    writer_put(self->writer, &self->numbered.head);
 }
 
 /* A table without a device column leaves the device of these absent, as that of the host is. */
@@ -192,8 +194,8 @@ static int64_t framework_step(struct iter *self, const struct record *record, in
 }
 
 /* False if it has to wait for an iteration that may yet close. */
-static bool try_to_stamp(struct iter *self, const struct record *record, int64_t open_ns,
-                         bool is_last_chance)
+static bool try_to_number(struct iter *self, const struct record *record, int64_t open_ns,
+                          bool is_last_chance)
 {
     if (is_of_other_model(self, record))
         return true;
@@ -203,7 +205,7 @@ static bool try_to_stamp(struct iter *self, const struct record *record, int64_t
     const bool is_host = device == ABSENT && !is_device_work(record->kind);
     const int64_t step = framework_step(self, record, start_ns, is_host);
     if (step != ABSENT && self->windows.has_steps) {
-        put_stamped(self, record, &(struct window){.iteration = step, .model = ABSENT});
+        put_numbered(self, record, &(struct window){.iteration = step, .model = ABSENT});
         return true;
     }
     if (start_ns != ABSENT && is_own_kind(record->kind)) {
@@ -223,12 +225,12 @@ static bool try_to_stamp(struct iter *self, const struct record *record, int64_t
     /* Between iterations, a model's record must not wait for that model to run again. */
     const bool is_between = model != ABSENT && self->marks.iterations && start_ns < open_ns;
     if (!window && !is_last_chance && !is_between &&
-        (goes_by_tasks(self) || scene_device(self->scene, device)->has_marks != false))
+        (goes_by_tasks(self) || capture_device(self->context, device)->has_marks != false))
         return false;
     /* The host launches work before it runs; but what it loaded before the collection is in none.
      */
     const bool has_opened = window && (window->from_ns <= time_ns || (is_host && time_ns >= 0));
-    put_stamped(self, record, has_opened ? window : NULL);
+    put_numbered(self, record, has_opened ? window : NULL);
     return true;
 }
 
@@ -242,7 +244,7 @@ static void release(struct iter *self, int64_t limit_ns, bool is_last_chance)
         if (++count % RECORDS_PER_WATERMARK == 0)
             reorder_release(&self->output, self->writer,
                             MIN(merge_next_time(&self->waiting), open_ns));
-        if (!try_to_stamp(self, record, open_ns, is_last_chance))
+        if (!try_to_number(self, record, open_ns, is_last_chance))
             break;
     }
     const int64_t reached_ns = MIN(merge_next_time(&self->waiting), limit_ns);
@@ -267,23 +269,23 @@ static void say(struct iter *self, const char *code, int64_t count, const struct
     struct note note = note_blank;
     note.code = text_of(code);
     note.text = text;
-    note.file = self->scene->capture->name;
+    note.file = self->context->capture->name;
     note.count = count;
     diag_note("%s: %s", text_or(note.file, "input"), text->bytes);
     writer_put(self->writer, &note.head);
 }
 
-static void tell_outdated(const struct iter *self, const char *program)
+static void report_outdated(const struct iter *self, const char *program)
 {
-    if (has_own_rule(self) && scene_has_stage(self->scene, program))
+    if (has_own_rule(self) && capture_has_stage(self->context, program))
         diag_note("%s: the results of %s are for the earlier steps; run it again after this stage",
-                  text_or(self->scene->capture->name, "input"), program);
+                  text_or(self->context->capture->name, "input"), program);
 }
 
 static void sum_up(struct iter *self)
 {
-    tell_outdated(self, "prof-overlap");
-    tell_outdated(self, "prof-comm");
+    report_outdated(self, "prof-overlap");
+    report_outdated(self, "prof-comm");
     const struct marks *const marks = &self->marks;
     if (marks->unclosed)
         say(self, "unclosed_iterations", marks->unclosed,
@@ -299,13 +301,13 @@ static void sum_up(struct iter *self)
         return;
     if (self->options.anchor)
         fail("%s: no task has the name or op type '%s'; prof-stat -k task --by name lists them",
-             text_or(self->scene->capture->name, "input"), self->options.anchor);
+             text_or(self->context->capture->name, "input"), self->options.anchor);
     else if (self->options.model != ABSENT)
         diag_note("%s: has no iterations of model %" PRId64,
-                  text_or(self->scene->capture->name, "input"), self->options.model);
-    else if (!self->options.quiet && !scene_has_stage(self->scene, "prof-iter"))
+                  text_or(self->context->capture->name, "input"), self->options.model);
+    else if (!self->options.quiet && !capture_has_stage(self->context, "prof-iter"))
         diag_note("%s: has no step marks, so no iterations; try --auto or --anchor",
-                  text_or(self->scene->capture->name, "input"));
+                  text_or(self->context->capture->name, "input"));
 }
 
 static void on_close(void *state)

@@ -78,7 +78,7 @@ bool mark_closes(const struct mark *mark)
 }
 
 /* It stands ready for the next iteration, but nothing shows that one has begun. */
-static bool is_vacant(const struct open *open)
+static bool is_unused(const struct open *open)
 {
     return open->opening == BY_PREVIOUS_CLOSE && open->forward_ns == ABSENT &&
            open->backward_ns == ABSENT && !open->span_count;
@@ -92,7 +92,7 @@ static void remove_open(struct lane *lane, size_t at)
 
 static void abandon_oldest(struct marks *marks, struct lane *lane)
 {
-    marks->unclosed += !is_vacant(lane->open);
+    marks->unclosed += !is_unused(lane->open);
     remove_open(lane, 0);
 }
 
@@ -111,9 +111,9 @@ static struct open *add_open(struct marks *marks, struct lane *lane, enum openin
     return open;
 }
 
-static void drop_vacant(struct lane *lane)
+static void drop_unused(struct lane *lane)
 {
-    if (lane->open_count && is_vacant(&lane->open[lane->open_count - 1]))
+    if (lane->open_count && is_unused(&lane->open[lane->open_count - 1]))
         remove_open(lane, lane->open_count - 1);
 }
 
@@ -267,7 +267,7 @@ static void on_model_start(struct marks *marks, struct lane *lane, const struct 
 
 static void on_model_end(struct marks *marks, struct lane *lane, const struct mark *mark)
 {
-    drop_vacant(lane);
+    drop_unused(lane);
     if (lane->model_ends_due) {
         lane->model_ends_due--;
         return;

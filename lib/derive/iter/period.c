@@ -8,14 +8,14 @@ enum { RUNS_MAX = 12 << 10, CANDIDATES_MAX = 24 << 10 };
 enum { NEARLY_ONE_IN = 50, NEARLY_REPEATS = 5 };
 
 /* The ops from one place to another. */
-struct stretch {
+struct time_range {
     int64_t ops;
     uint64_t sum;
 };
 
 /* The stretches that were like the one before or after them. */
 struct agreement {
-    int64_t stretches, ops;
+    int64_t periods, ops;
     bool has_last;
 };
 
@@ -23,7 +23,7 @@ struct candidate {
     uint64_t key;
     const struct text *name;
     bool is_run;
-    struct stretch before_first, before_last, last_gap;
+    struct time_range before_first, before_last, last_gap;
     struct agreement exact, near;
 };
 
@@ -37,15 +37,15 @@ struct op_keys period_keys(uint64_t *recent, const struct text *name)
 static void tally(struct agreement *agreement, bool agrees, int64_t previous_ops, int64_t ops)
 {
     if (agrees) {
-        agreement->stretches += agreement->has_last ? 1 : 2;
+        agreement->periods += agreement->has_last ? 1 : 2;
         agreement->ops += agreement->has_last ? ops : previous_ops + ops;
     }
     agreement->has_last = agrees;
 }
 
-static void add_gap(struct candidate *candidate, struct stretch gap)
+static void add_gap(struct candidate *candidate, struct time_range gap)
 {
-    const struct stretch last = candidate->last_gap;
+    const struct time_range last = candidate->last_gap;
     tally(&candidate->exact, gap.ops == last.ops && gap.sum == last.sum, last.ops, gap.ops);
     tally(&candidate->near,
           gap.ops >= NEARLY_ONE_IN && llabs(gap.ops - last.ops) <= gap.ops / NEARLY_ONE_IN,
@@ -53,15 +53,15 @@ static void add_gap(struct candidate *candidate, struct stretch gap)
     candidate->last_gap = gap;
 }
 
-static struct stretch since(const struct period_search *search, struct stretch before)
+static struct time_range since(const struct period_search *search, struct time_range before)
 {
-    return (struct stretch){search->ops - before.ops, search->sum - before.sum};
+    return (struct time_range){search->ops - before.ops, search->sum - before.sum};
 }
 
 static void add_occurrence(struct period_search *search, uint64_t key, const struct text *name,
                            bool is_run)
 {
-    const struct stretch so_far = {search->ops, search->sum};
+    const struct time_range so_far = {search->ops, search->sum};
     struct candidate *candidate = map_get(&search->candidates, key);
     if (candidate) {
         add_gap(candidate, since(search, candidate->before_last));
@@ -95,19 +95,20 @@ static int64_t lead_of(int64_t period, int64_t head, int64_t tail)
 static bool judge(const struct period_search *search, struct candidate candidate, bool is_whole,
                   struct period *period)
 {
-    const struct stretch head = candidate.before_first, tail = since(search, candidate.before_last);
+    const struct time_range head = candidate.before_first,
+                            tail = since(search, candidate.before_last);
     if (is_whole) /* the two ends together may make one more period */
-        add_gap(&candidate, (struct stretch){head.ops + tail.ops, head.sum + tail.sum});
+        add_gap(&candidate, (struct time_range){head.ops + tail.ops, head.sum + tail.sum});
     const struct agreement best =
-        candidate.near.stretches >= NEARLY_REPEATS && candidate.exact.ops * 2 <= search->ops
+        candidate.near.periods >= NEARLY_REPEATS && candidate.exact.ops * 2 <= search->ops
             ? candidate.near
             : candidate.exact;
-    if (!best.stretches || best.ops * 2 <= search->ops)
+    if (!best.periods || best.ops * 2 <= search->ops)
         return false;
-    const int64_t ops = (best.ops + best.stretches / 2) / best.stretches;
+    const int64_t ops = (best.ops + best.periods / 2) / best.periods;
     *period =
         (struct period){candidate.key, candidate.name, ops,
-                        lead_of(ops, head.ops, is_whole ? tail.ops : INT64_MAX), best.stretches};
+                        lead_of(ops, head.ops, is_whole ? tail.ops : INT64_MAX), best.periods};
     return true;
 }
 

@@ -18,91 +18,95 @@ static void add_to(int64_t *sum, int64_t more)
     *sum = add_clamped(*sum, more);
 }
 
-static int64_t busy_until(const struct ledger *ledger)
+static int64_t busy_until(const struct breakdown_builder *breakdown_builder)
 {
-    return MAX(ledger->compute_until_ns, ledger->comm_until_ns);
+    return MAX(breakdown_builder->compute_until_ns, breakdown_builder->comm_until_ns);
 }
 
 /* Books the time up to `time_ns`, in which nothing starts. */
-static void book_until(struct ledger *ledger, int64_t time_ns)
+static void account_until(struct breakdown_builder *breakdown_builder, int64_t time_ns)
 {
-    const int64_t from = ledger->now_ns;
+    const int64_t from = breakdown_builder->now_ns;
     if (time_ns <= from)
         return;
     const int64_t elapsed = subtract_clamped(time_ns, from);
-    const int64_t compute = time_before(ledger->compute_until_ns, from, time_ns);
-    const int64_t comm = time_before(ledger->comm_until_ns, from, time_ns);
-    struct breakdown *const sums = &ledger->sums;
+    const int64_t compute = time_before(breakdown_builder->compute_until_ns, from, time_ns);
+    const int64_t comm = time_before(breakdown_builder->comm_until_ns, from, time_ns);
+    struct breakdown *const sums = &breakdown_builder->sums;
     add_to(&sums->elapsed_ns, elapsed);
     add_to(&sums->compute_ns, compute);
     add_to(&sums->comm_ns, comm);
     add_to(&sums->overlapped_ns, MIN(compute, comm));
     add_to(&sums->exposed_comm_ns, comm - MIN(compute, comm));
     add_to(&sums->idle_ns, elapsed - MAX(compute, comm));
-    ledger->now_ns = time_ns;
+    breakdown_builder->now_ns = time_ns;
 }
 
-static void open_account(struct ledger *ledger, const struct step *step, int64_t time_ns)
+static void open_account(struct breakdown_builder *breakdown_builder, const struct step *step,
+                         int64_t time_ns)
 {
-    ledger->sums = (struct breakdown){
+    breakdown_builder->sums = (struct breakdown){
         .head = breakdown_blank.head,
-        .rank = ledger->rank,
-        .device = ledger->device,
+        .rank = breakdown_builder->rank,
+        .device = breakdown_builder->device,
         .model = step->model,
         .iteration = step->number,
         .begin_ns = time_ns,
         .preparing_ns =
             step->opens_ns == ABSENT ? ABSENT : subtract_clamped(time_ns, step->opens_ns),
     };
-    ledger->closes_ns = step->closes_ns;
-    ledger->now_ns = time_ns;
-    ledger->is_open = true;
+    breakdown_builder->closes_ns = step->closes_ns;
+    breakdown_builder->now_ns = time_ns;
+    breakdown_builder->is_open = true;
 }
 
-static void close_account(struct ledger *ledger, int64_t time_ns)
+static void close_account(struct breakdown_builder *breakdown_builder, int64_t time_ns)
 {
-    if (!ledger->is_open)
+    if (!breakdown_builder->is_open)
         return;
-    book_until(ledger, time_ns);
-    if (ledger->has_steps)
-        writer_put(ledger->writer, &ledger->sums.head);
-    ledger->is_open = false;
+    account_until(breakdown_builder, time_ns);
+    if (breakdown_builder->has_steps)
+        writer_put(breakdown_builder->writer, &breakdown_builder->sums.head);
+    breakdown_builder->is_open = false;
 }
 
 /* As in counted_steps, a run of a model does not count if the first step opens in it. */
-static void forget_open_runs(struct ledger *ledger, int64_t time_ns)
+static void forget_open_runs(struct breakdown_builder *breakdown_builder, int64_t time_ns)
 {
-    while (spool_peek(&ledger->announced))
-        spool_pop(&ledger->announced);
-    if (ledger->is_open && time_ns < ledger->closes_ns && ledger->closes_ns != INT64_MAX)
-        ledger->is_open = ledger->has_steps = false;
+    while (spool_peek(&breakdown_builder->announced))
+        spool_pop(&breakdown_builder->announced);
+    if (breakdown_builder->is_open && time_ns < breakdown_builder->closes_ns &&
+        breakdown_builder->closes_ns != INT64_MAX)
+        breakdown_builder->is_open = breakdown_builder->has_steps = false;
 }
 
-void ledger_add_step(struct ledger *ledger, const struct iteration *step, int64_t opens_ns)
+void breakdown_builder_add_step(struct breakdown_builder *breakdown_builder,
+                                const struct iteration *step, int64_t opens_ns)
 {
-    if (!iteration_is_step(step) && ledger->has_framework_steps)
+    if (!iteration_is_step(step) && breakdown_builder->has_framework_steps)
         return;
-    if (iteration_is_step(step) && !ledger->has_framework_steps) {
-        ledger->has_framework_steps = true;
-        forget_open_runs(ledger, step->start_ns);
+    if (iteration_is_step(step) && !breakdown_builder->has_framework_steps) {
+        breakdown_builder->has_framework_steps = true;
+        forget_open_runs(breakdown_builder, step->start_ns);
     }
-    struct step *const kept = spool_push(&ledger->announced, sizeof *kept);
+    struct step *const kept = spool_push(&breakdown_builder->announced, sizeof *kept);
     *kept = (struct step){step->iteration, step->model, opens_ns, INT64_MAX};
     if (step->start_ns != ABSENT && step->duration_ns != ABSENT)
         kept->closes_ns = add_clamped(step->start_ns, step->duration_ns);
 }
 
 /* Of the steps that have opened since the last op, the latest that this one belongs to. */
-static bool find_announced(struct ledger *ledger, const struct work *work, struct step *step)
+static bool find_announced(struct breakdown_builder *breakdown_builder, const struct work *work,
+                           struct step *step)
 {
     bool is_found = false;
-    for (const struct step *next; (next = spool_peek(&ledger->announced));
-         spool_pop(&ledger->announced)) {
-        const int64_t model = is_found ? step->model : ledger->sums.model;
+    for (const struct step *next; (next = spool_peek(&breakdown_builder->announced));
+         spool_pop(&breakdown_builder->announced)) {
+        const int64_t model = is_found ? step->model : breakdown_builder->sums.model;
         if (work->iteration != ABSENT && next->number > work->iteration && next->model == model)
             break; /* the host has run ahead of the device */
         if (work->iteration != ABSENT ? work->iteration == next->number
-                                      : work->stretch.start_ns < next->closes_ns) {
+                                      : work->time_range.start_ns < next->closes_ns) {
             *step = *next;
             is_found = true;
         }
@@ -111,54 +115,62 @@ static bool find_announced(struct ledger *ledger, const struct work *work, struc
 }
 
 /* A stamp outweighs the time, and may come before its iteration record or without one. */
-static bool find_new_step(struct ledger *ledger, const struct work *work, struct step *step)
+static bool find_new_step(struct breakdown_builder *breakdown_builder, const struct work *work,
+                          struct step *step)
 {
-    if (!find_announced(ledger, work, step)) {
+    if (!find_announced(breakdown_builder, work, step)) {
         *step = (struct step){work->iteration, ABSENT, ABSENT, INT64_MAX};
-        return work->iteration > (ledger->has_steps ? ledger->sums.iteration : ABSENT);
+        return work->iteration >
+               (breakdown_builder->has_steps ? breakdown_builder->sums.iteration : ABSENT);
     }
-    if (!ledger->has_steps || !ledger->is_open || ledger->sums.preparing_ns != ABSENT ||
-        step->number != ledger->sums.iteration)
+    if (!breakdown_builder->has_steps || !breakdown_builder->is_open ||
+        breakdown_builder->sums.preparing_ns != ABSENT ||
+        step->number != breakdown_builder->sums.iteration)
         return true;
-    ledger->sums.model = step->model;
-    ledger->closes_ns = step->closes_ns;
+    breakdown_builder->sums.model = step->model;
+    breakdown_builder->closes_ns = step->closes_ns;
     return false;
 }
 
-static void choose_account(struct ledger *ledger, const struct work *work)
+static void choose_account(struct breakdown_builder *breakdown_builder, const struct work *work)
 {
-    const int64_t start = work->stretch.start_ns, idle_from = MIN(busy_until(ledger), start);
+    const int64_t start = work->time_range.start_ns,
+                  idle_from = MIN(busy_until(breakdown_builder), start);
     struct step step;
-    if (find_new_step(ledger, work, &step)) {
-        close_account(ledger, idle_from < ledger->closes_ns ? start : idle_from);
-        ledger->has_steps = true;
-        open_account(ledger, &step, start);
-    } else if (!ledger->has_steps && !ledger->is_open) {
-        open_account(ledger, &(struct step){ABSENT, ABSENT, ABSENT, INT64_MAX}, start);
-    } else if (work->iteration == ABSENT && start >= ledger->closes_ns) {
-        close_account(ledger, idle_from);
+    if (find_new_step(breakdown_builder, work, &step)) {
+        close_account(breakdown_builder,
+                      idle_from < breakdown_builder->closes_ns ? start : idle_from);
+        breakdown_builder->has_steps = true;
+        open_account(breakdown_builder, &step, start);
+    } else if (!breakdown_builder->has_steps && !breakdown_builder->is_open) {
+        open_account(breakdown_builder, &(struct step){ABSENT, ABSENT, ABSENT, INT64_MAX}, start);
+    } else if (work->iteration == ABSENT && start >= breakdown_builder->closes_ns) {
+        close_account(breakdown_builder, idle_from);
     }
 }
 
-void ledger_add_work(struct ledger *ledger, const struct work *work)
+void breakdown_builder_add_work(struct breakdown_builder *breakdown_builder,
+                                const struct work *work)
 {
-    const struct stretch stretch = work->stretch;
-    if (!ledger->is_open && !ledger->has_steps)
-        ledger->compute_until_ns = ledger->comm_until_ns = stretch.start_ns;
-    choose_account(ledger, work);
-    book_until(ledger, stretch.start_ns);
-    int64_t *const until =
-        work->activity == COMPUTE ? &ledger->compute_until_ns : &ledger->comm_until_ns;
-    *until = MAX(*until, stretch.end_ns);
+    const struct time_range time_range = work->time_range;
+    if (!breakdown_builder->is_open && !breakdown_builder->has_steps)
+        breakdown_builder->compute_until_ns = breakdown_builder->comm_until_ns =
+            time_range.start_ns;
+    choose_account(breakdown_builder, work);
+    account_until(breakdown_builder, time_range.start_ns);
+    int64_t *const until = work->activity == COMPUTE ? &breakdown_builder->compute_until_ns
+                                                     : &breakdown_builder->comm_until_ns;
+    *until = MAX(*until, time_range.end_ns);
     if (work->is_receive)
-        add_to(&ledger->sums.bubble_ns, subtract_clamped(stretch.end_ns, stretch.start_ns));
+        add_to(&breakdown_builder->sums.bubble_ns,
+               subtract_clamped(time_range.end_ns, time_range.start_ns));
 }
 
-void ledger_finish(struct ledger *ledger)
+void breakdown_builder_finish(struct breakdown_builder *breakdown_builder)
 {
-    if (ledger->is_open) {
-        book_until(ledger, busy_until(ledger));
-        writer_put(ledger->writer, &ledger->sums.head);
+    if (breakdown_builder->is_open) {
+        account_until(breakdown_builder, busy_until(breakdown_builder));
+        writer_put(breakdown_builder->writer, &breakdown_builder->sums.head);
     }
-    spool_free(&ledger->announced);
+    spool_free(&breakdown_builder->announced);
 }

@@ -14,7 +14,7 @@
 #include "stream/writer.h"
 
 /* Set the first three in a zeroed one. */
-struct ledger {
+struct breakdown_builder {
     struct writer *writer;
     int64_t rank, device;
 
@@ -27,16 +27,18 @@ struct ledger {
 
 struct work {
     enum activity activity; /* COMPUTE or COMMUNICATION */
-    struct stretch stretch;
+    struct time_range time_range;
     int64_t iteration; /* that its record is stamped with, or ABSENT */
     bool is_receive;
 };
 
 /* `opens_ns` is the step's start, or earlier if the host opened it before the device did. */
-void ledger_add_step(struct ledger *ledger, const struct iteration *step, int64_t opens_ns);
-void ledger_add_work(struct ledger *ledger, const struct work *work);
+void breakdown_builder_add_step(struct breakdown_builder *breakdown_builder,
+                                const struct iteration *step, int64_t opens_ns);
+void breakdown_builder_add_work(struct breakdown_builder *breakdown_builder,
+                                const struct work *work);
 
 /* Writes the last record and frees what is held. */
-void ledger_finish(struct ledger *ledger);
+void breakdown_builder_finish(struct breakdown_builder *breakdown_builder);
 
 #endif

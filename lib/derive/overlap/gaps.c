@@ -17,15 +17,15 @@ static void cover_move(struct cover *cover, int64_t since_ns)
         *cover = (struct cover){true, since_ns, length(since_ns, cover->until_ns), cover->until_ns};
 }
 
-static void cover_add(struct cover *cover, int64_t since_ns, struct stretch stretch)
+static void cover_add(struct cover *cover, int64_t since_ns, struct time_range time_range)
 {
     cover_move(cover, since_ns);
-    const int64_t from = MAX(stretch.start_ns, MAX(since_ns, cover->until_ns));
-    cover->covered_ns = add_clamped(cover->covered_ns, length(from, stretch.end_ns));
-    cover->until_ns = MAX(cover->until_ns, stretch.end_ns);
+    const int64_t from = MAX(time_range.start_ns, MAX(since_ns, cover->until_ns));
+    cover->covered_ns = add_clamped(cover->covered_ns, length(from, time_range.end_ns));
+    cover->until_ns = MAX(cover->until_ns, time_range.end_ns);
 }
 
-static int64_t cover_within(struct cover *cover, struct stretch gap)
+static int64_t cover_within(struct cover *cover, struct time_range gap)
 {
     if (!cover)
         return 0;
@@ -51,20 +51,20 @@ static const struct text *cause_of(const struct gap *gap)
 
 static void describe(struct gap_finder *finder, const struct task *next, struct gap *gap)
 {
-    const struct stretch stretch = {finder->computed_until_ns, next->start_ns};
+    const struct time_range time_range = {finder->computed_until_ns, next->start_ns};
     *gap = gap_blank;
-    gap->start_ns = stretch.start_ns;
-    gap->duration_ns = length(stretch.start_ns, stretch.end_ns);
+    gap->start_ns = time_range.start_ns;
+    gap->duration_ns = length(time_range.start_ns, time_range.end_ns);
     gap->device = next->device;
     gap->previous = finder->last_op;
     gap->next = next->name;
     gap->stream = next->stream;
     const int64_t launch_ns = or_else(next->launch_ns, next->call_ns);
     if (launch_ns != ABSENT && !finder->has_two_clocks)
-        gap->host_ns = length(stretch.start_ns, MIN(launch_ns, stretch.end_ns));
-    gap->comm_ns = cover_within(&finder->communication, stretch);
-    gap->wait_ns = cover_within(map_get(&finder->waits, (uint64_t)next->stream), stretch);
-    gap->copy_ns = cover_within(&finder->copies, stretch);
+        gap->host_ns = length(time_range.start_ns, MIN(launch_ns, time_range.end_ns));
+    gap->comm_ns = cover_within(&finder->communication, time_range);
+    gap->wait_ns = cover_within(map_get(&finder->waits, (uint64_t)next->stream), time_range);
+    gap->copy_ns = cover_within(&finder->copies, time_range);
     gap->cause = cause_of(gap);
 }
 
@@ -83,9 +83,9 @@ bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t 
     return ends_gap;
 }
 
-void gaps_add_communication(struct gap_finder *finder, struct stretch stretch)
+void gaps_add_communication(struct gap_finder *finder, struct time_range time_range)
 {
-    cover_add(&finder->communication, gaps_earliest(finder), stretch);
+    cover_add(&finder->communication, gaps_earliest(finder), time_range);
 }
 
 void gaps_add_other(struct gap_finder *finder, const struct task *task)
@@ -99,7 +99,8 @@ void gaps_add_other(struct gap_finder *finder, const struct task *task)
     else if (strstr(type->bytes, "MEMCPY") || strstr(type->bytes, "DMA"))
         cover = &finder->copies;
     if (cover)
-        cover_add(cover, gaps_earliest(finder), (struct stretch){task->start_ns, task_end(task)});
+        cover_add(cover, gaps_earliest(finder),
+                  (struct time_range){task->start_ns, task_end(task)});
 }
 
 void gaps_free(struct gap_finder *finder)

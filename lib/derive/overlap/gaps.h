@@ -29,7 +29,7 @@ struct gap_finder {
 /* Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`. */
 bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t shortest_ns,
                       struct gap *gap);
-void gaps_add_communication(struct gap_finder *finder, struct stretch stretch);
+void gaps_add_communication(struct gap_finder *finder, struct time_range time_range);
 
 /* Any task that does not compute; waits and copies can explain a gap. */
 void gaps_add_other(struct gap_finder *finder, const struct task *task);

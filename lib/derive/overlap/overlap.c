@@ -11,8 +11,8 @@
 struct overlap {
     struct writer *writer;
     struct overlap_options options;
-    const struct scene *scene;
-    uint32_t task_stamp, comm_op_stamp; /* the slots of `iteration` */
+    const struct capture_context *context;
+    uint32_t task_iteration_slot, comm_op_iteration_slot; /* the slots of `iteration` */
     struct order order;
     struct merge work;
     struct map devices;
@@ -25,20 +25,20 @@ struct overlap {
 
 struct device_sweep {
     struct sweep sweep;
-    struct ledger ledger;
+    struct breakdown_builder breakdown_builder;
     struct gap_finder gaps;
     struct overlap *overlap;
     int64_t device;
 };
 
-static void put_interval(void *context, enum activity activity, struct stretch stretch)
+static void put_interval(void *context, enum activity activity, struct time_range time_range)
 {
     const struct device_sweep *const device = context;
     const struct text *const states[] = {TEXT("compute"), TEXT("communication"),
                                          TEXT("exposed_comm"), TEXT("idle")};
     struct interval interval = interval_blank;
-    interval.start_ns = stretch.start_ns;
-    interval.duration_ns = subtract_clamped(stretch.end_ns, stretch.start_ns);
+    interval.start_ns = time_range.start_ns;
+    interval.duration_ns = subtract_clamped(time_range.end_ns, time_range.start_ns);
     interval.device = device->device;
     interval.state = states[activity];
     reorder_put(&device->overlap->output, &interval.head);
@@ -50,19 +50,19 @@ static struct device_sweep *device_of(struct overlap *overlap, int64_t number)
         map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
     if (!device->overlap) {
         device->sweep = (struct sweep){.report = put_interval, .context = device};
-        device->ledger = (struct ledger){
-            .writer = overlap->writer, .rank = overlap->scene->capture->rank, .device = number};
-        device->gaps.has_two_clocks = scene_has_two_clocks(overlap->scene);
+        device->breakdown_builder = (struct breakdown_builder){
+            .writer = overlap->writer, .rank = overlap->context->capture->rank, .device = number};
+        device->gaps.has_two_clocks = capture_has_two_clocks(overlap->context);
         device->overlap = overlap;
         device->device = number;
     }
     return device;
 }
 
-static struct stretch stretch_of(const struct record *record)
+static struct time_range time_range_of(const struct record *record)
 {
     const struct kind *const kind = kind_get(record->kind);
-    return (struct stretch){record_start(kind, record), record_end(kind, record)};
+    return (struct time_range){record_start(kind, record), record_end(kind, record)};
 }
 
 /* The profiler's own tasks, and kernels that are no op, do not show that the device was in use. */
@@ -76,10 +76,10 @@ static bool widens_span(const struct text *type)
 static void add_compute(struct overlap *overlap, const struct task *op)
 {
     struct device_sweep *const device = device_of(overlap, op->device);
-    const struct work work = {COMPUTE, stretch_of(&op->head),
-                              record_int(&op->head, overlap->task_stamp), false};
-    sweep_add(&device->sweep, COMPUTE, work.stretch);
-    ledger_add_work(&device->ledger, &work);
+    const struct work work = {COMPUTE, time_range_of(&op->head),
+                              record_int(&op->head, overlap->task_iteration_slot), false};
+    sweep_add(&device->sweep, COMPUTE, work.time_range);
+    breakdown_builder_add_work(&device->breakdown_builder, &work);
     struct gap gap;
     if (gaps_add_compute(&device->gaps, op, overlap->options.shortest_gap_ns, &gap)) {
         gap.iteration = work.iteration;
@@ -90,19 +90,19 @@ static void add_compute(struct overlap *overlap, const struct task *op)
 static void add_communication(struct overlap *overlap, const struct comm_op *op)
 {
     struct device_sweep *const device = device_of(overlap, op->device);
-    const struct work work = {COMMUNICATION, stretch_of(&op->head),
-                              record_int(&op->head, overlap->comm_op_stamp),
+    const struct work work = {COMMUNICATION, time_range_of(&op->head),
+                              record_int(&op->head, overlap->comm_op_iteration_slot),
                               text_starts_with(op->name, "hcom_receive")};
-    sweep_add(&device->sweep, COMMUNICATION, work.stretch);
-    ledger_add_work(&device->ledger, &work);
-    gaps_add_communication(&device->gaps, work.stretch);
+    sweep_add(&device->sweep, COMMUNICATION, work.time_range);
+    breakdown_builder_add_work(&device->breakdown_builder, &work);
+    gaps_add_communication(&device->gaps, work.time_range);
 }
 
 static void add_other(struct overlap *overlap, const struct task *task)
 {
     struct device_sweep *const device = device_of(overlap, task->device);
     if (widens_span(task->runtime_type))
-        sweep_add(&device->sweep, IDLE, stretch_of(&task->head));
+        sweep_add(&device->sweep, IDLE, time_range_of(&task->head));
     gaps_add_other(&device->gaps, task);
 }
 
@@ -121,8 +121,8 @@ static void add_step(struct overlap *overlap, const struct iteration *step)
 {
     const int64_t *const host_ns = map_get(&overlap->host_steps, (uint64_t)step->iteration);
     const bool has_host = host_ns && *host_ns != ABSENT && text_is(step->source, "step");
-    ledger_add_step(&device_of(overlap, step->device)->ledger, step,
-                    has_host ? MIN(*host_ns, step->start_ns) : step->start_ns);
+    breakdown_builder_add_step(&device_of(overlap, step->device)->breakdown_builder, step,
+                               has_host ? MIN(*host_ns, step->start_ns) : step->start_ns);
 }
 
 static void sweep_over(struct overlap *overlap, const struct record *record)
@@ -134,7 +134,7 @@ static void sweep_over(struct overlap *overlap, const struct record *record)
     } else if (record->kind == KIND_OUTER_TASK) {
         const struct outer_task *const task = as_outer_task(record);
         if (widens_span(task->runtime_type))
-            sweep_add(&device_of(overlap, task->device)->sweep, IDLE, stretch_of(record));
+            sweep_add(&device_of(overlap, task->device)->sweep, IDLE, time_range_of(record));
     } else if (task_computes(as_task(record))) {
         add_compute(overlap, as_task(record));
     } else {
@@ -142,13 +142,14 @@ static void sweep_over(struct overlap *overlap, const struct record *record)
     }
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct overlap *const overlap = state;
-    overlap->scene = scene;
+    overlap->context = context;
     overlap->has_work = false;
-    overlap->task_stamp = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
-    overlap->comm_op_stamp = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
+    overlap->task_iteration_slot = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
+    overlap->comm_op_iteration_slot =
+        kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
     order_reset(&overlap->order);
     merge_add_kind(&overlap->work, KIND_ITERATION);
     merge_add_kind(&overlap->work, KIND_TASK);
@@ -193,7 +194,8 @@ static void on_batch(void *state, struct batch *batch)
     if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
         kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
         return;
-    if (kind == KIND_TASK && overlap->options.adds_latency && !scene_has_two_clocks(overlap->scene))
+    if (kind == KIND_TASK && overlap->options.adds_latency &&
+        !capture_has_two_clocks(overlap->context))
         put_with_latency(overlap->writer, batch_rows(batch));
     else
         writer_pass(overlap->writer, batch);
@@ -224,13 +226,13 @@ static void on_close(void *state)
     struct device_sweep *device;
     MAP_EACH (device, &overlap->devices) {
         sweep_finish(&device->sweep);
-        ledger_finish(&device->ledger);
+        breakdown_builder_finish(&device->breakdown_builder);
         gaps_free(&device->gaps);
     }
     struct spool *const earlier = &overlap->earlier_breakdowns;
     if (earlier->count && !overlap->has_work)
         diag_note("%s: has no tasks any more, so its earlier breakdowns stay, and it has no gaps",
-                  text_or(overlap->scene->capture->name, "input"));
+                  text_or(overlap->context->capture->name, "input"));
     for (; earlier->count && !overlap->has_work; spool_pop(earlier))
         writer_put(overlap->writer, spool_peek(earlier));
     spool_free(earlier);

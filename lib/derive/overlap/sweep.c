@@ -2,22 +2,22 @@
 
 #include "base/memory.h"
 
-static void close_stretch(struct sweep *sweep, enum activity activity)
+static void close_time_range(struct sweep *sweep, enum activity activity)
 {
-    const struct stretch stretch = sweep->open[activity];
-    if (sweep->is_open[activity] && stretch.end_ns > stretch.start_ns)
-        sweep->report(sweep->context, activity, stretch);
+    const struct time_range time_range = sweep->open[activity];
+    if (sweep->is_open[activity] && time_range.end_ns > time_range.start_ns)
+        sweep->report(sweep->context, activity, time_range);
     sweep->is_open[activity] = false;
 }
 
-static void extend(struct sweep *sweep, enum activity activity, struct stretch more)
+static void extend(struct sweep *sweep, enum activity activity, struct time_range more)
 {
-    struct stretch *const open = &sweep->open[activity];
+    struct time_range *const open = &sweep->open[activity];
     if (sweep->is_open[activity] && more.start_ns <= open->end_ns) {
         open->end_ns = MAX(open->end_ns, more.end_ns);
         return;
     }
-    close_stretch(sweep, activity);
+    close_time_range(sweep, activity);
     sweep->is_open[activity] = true;
     *open = more;
 }
@@ -28,14 +28,14 @@ static void move_to(struct sweep *sweep, int64_t time_ns)
     const int64_t not_computing = MAX(sweep->now_ns, sweep->busy_until_ns[COMPUTE]);
     const int64_t communicating = MIN(time_ns, sweep->busy_until_ns[COMMUNICATION]);
     if (not_computing < communicating)
-        extend(sweep, EXPOSED_COMMUNICATION, (struct stretch){not_computing, communicating});
+        extend(sweep, EXPOSED_COMMUNICATION, (struct time_range){not_computing, communicating});
     const int64_t free_from = MAX(not_computing, communicating);
     if (free_from < time_ns)
-        extend(sweep, IDLE, (struct stretch){free_from, time_ns});
+        extend(sweep, IDLE, (struct time_range){free_from, time_ns});
     sweep->now_ns = MAX(sweep->now_ns, time_ns);
 }
 
-void sweep_add(struct sweep *sweep, enum activity activity, struct stretch work)
+void sweep_add(struct sweep *sweep, enum activity activity, struct time_range work)
 {
     if (!sweep->has_begun) {
         sweep->has_begun = true;
@@ -48,7 +48,7 @@ void sweep_add(struct sweep *sweep, enum activity activity, struct stretch work)
         return;
     sweep->busy_until_ns[activity] = MAX(sweep->busy_until_ns[activity], work.end_ns);
     extend(sweep, activity, work);
-    close_stretch(sweep, IDLE);
+    close_time_range(sweep, IDLE);
 }
 
 int64_t sweep_advance(struct sweep *sweep, int64_t time_ns)
@@ -60,7 +60,7 @@ int64_t sweep_advance(struct sweep *sweep, int64_t time_ns)
     int64_t earliest = MIN(time_ns, sweep->now_ns);
     for (enum activity activity = 0; activity < ACTIVITIES; activity++) {
         if (sweep->open[activity].end_ns < (activity == IDLE ? sweep->now_ns : time_ns))
-            close_stretch(sweep, activity);
+            close_time_range(sweep, activity);
         if (sweep->is_open[activity])
             earliest = MIN(earliest, sweep->open[activity].start_ns);
     }
@@ -71,5 +71,5 @@ void sweep_finish(struct sweep *sweep)
 {
     sweep_advance(sweep, INT64_MAX);
     for (enum activity activity = 0; activity < ACTIVITIES; activity++)
-        close_stretch(sweep, activity);
+        close_time_range(sweep, activity);
 }

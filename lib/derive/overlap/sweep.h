@@ -11,12 +11,12 @@
 
 enum activity { COMPUTE, COMMUNICATION, EXPOSED_COMMUNICATION, IDLE, ACTIVITIES };
 
-struct stretch {
+struct time_range {
     int64_t start_ns, end_ns;
 };
 
 struct sweep {
-    void (*report)(void *context, enum activity activity, struct stretch stretch);
+    void (*report)(void *context, enum activity activity, struct time_range time_range);
     void *context;
 
     /* private */
@@ -24,11 +24,11 @@ struct sweep {
     int64_t now_ns, span_end_ns;
     int64_t busy_until_ns[ACTIVITIES];
     bool is_open[ACTIVITIES];
-    struct stretch open[ACTIVITIES];
+    struct time_range open[ACTIVITIES];
 };
 
 /* Work that is neither compute nor communication is given as IDLE: it only widens the span. */
-void sweep_add(struct sweep *sweep, enum activity activity, struct stretch work);
+void sweep_add(struct sweep *sweep, enum activity activity, struct time_range work);
 
 /* No work starts before `time_ns` any more. Returns the earliest start it may still report. */
 int64_t sweep_advance(struct sweep *sweep, int64_t time_ns);

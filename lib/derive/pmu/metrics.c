@@ -7,7 +7,7 @@
 
 struct metrics {
     struct writer *writer;
-    const struct scene *scene;
+    const struct capture_context *context;
     struct metric_plan *plans; /* one for each device that has counters */
     size_t plan_count;
     bool always_by_log, is_damaged;
@@ -28,16 +28,16 @@ static void announce_fields(struct metrics *metrics)
     map_free(&announced, NULL);
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct metrics *const metrics = state;
-    for (size_t i = 0; i < scene->device_count; i++) {
-        if (scene->devices[i]->pmu_model)
-            metric_plan_make(APPEND(metrics->plans, metrics->plan_count), scene->devices[i]);
+    for (size_t i = 0; i < context->device_count; i++) {
+        if (context->devices[i]->pmu_model)
+            metric_plan_make(APPEND(metrics->plans, metrics->plan_count), context->devices[i]);
     }
-    metrics->scene = scene;
+    metrics->context = context;
     metrics->is_damaged = false;
-    metrics->is_like_python = text_is(scene->capture->exporter, "python");
+    metrics->is_like_python = text_is(context->capture->exporter, "python");
     announce_fields(metrics);
 }
 
@@ -146,7 +146,7 @@ static void put_core_metrics(struct metrics *metrics, const struct core_total *t
                              const struct raw_counters *counters)
 {
     struct device core = device_blank;
-    core.core_mhz = scene_device(metrics->scene, total->device)->core_mhz;
+    core.core_mhz = capture_device(metrics->context, total->device)->core_mhz;
     core.pmu_model = total->pmu_model;
     core.aic_group = total->group;
     core.aic_events = total->events;

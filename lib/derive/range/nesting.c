@@ -6,7 +6,7 @@ enum { LANE_BUDGET = 1 << 20 };
 
 struct question {
     struct sorter *open;
-    int64_t ticket;
+    int64_t query_id;
 };
 
 /* Of ranges that begin together, the shorter is inside the longer. */
@@ -27,9 +27,9 @@ void nesting_add_range(struct nesting *nesting, const struct nested_range *range
     sorter_push(&nesting->ranges, range->start_ns, range, sizeof *range);
 }
 
-void nesting_ask(struct nesting *nesting, uint64_t lane, int64_t time_ns, int64_t ticket)
+void nesting_ask(struct nesting *nesting, uint64_t lane, int64_t time_ns, int64_t query_id)
 {
-    const struct question question = {map_get(&nesting->lanes, lane), ticket};
+    const struct question question = {map_get(&nesting->lanes, lane), query_id};
     if (question.open)
         sorter_push(&nesting->questions, time_ns, &question, sizeof question);
 }
@@ -66,7 +66,7 @@ void nesting_sweep(struct nesting *nesting)
         advance(nesting, time_ns);
         const struct nested_range *const range = open_at(question->open, time_ns);
         if (range)
-            sorter_push(&nesting->answers, question->ticket, range, sizeof *range);
+            sorter_push(&nesting->answers, question->query_id, range, sizeof *range);
     }
 }
 

@@ -27,7 +27,7 @@ struct nesting {
 void nesting_add_range(struct nesting *nesting, const struct nested_range *range);
 
 /* After the last range. The ticket is the caller's number for the question. */
-void nesting_ask(struct nesting *nesting, uint64_t lane, int64_t time_ns, int64_t ticket);
+void nesting_ask(struct nesting *nesting, uint64_t lane, int64_t time_ns, int64_t query_id);
 
 /* After the last question. */
 void nesting_sweep(struct nesting *nesting);

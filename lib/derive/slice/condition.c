@@ -28,7 +28,7 @@ const struct text *condition_unknown_field(const struct condition *condition)
     return name;
 }
 
-static bool matches(struct pattern *pattern, const struct text *text)
+static bool matches(struct cached_regex *pattern, const struct text *text)
 {
     const size_t at = text->hash % PATTERN_CACHE_SIZE;
     if (pattern->tried[at] != text) {
@@ -77,63 +77,63 @@ static bool are_all_integers(const struct values *values)
 
 /* The commonest test by far gets a loop without a call or a branch. */
 static void narrow_integers(unsigned accepted, const union slot *slots, int64_t limit,
-                            struct picks *picks)
+                            struct row_set *row_set)
 {
-    PICKS_NARROW(
-        picks, row,
+    ROW_SET_NARROW(
+        row_set, row,
         (slots[row].integer != ABSENT) &
             accepts(accepted, (slots[row].integer > limit) - (slots[row].integer < limit)));
 }
 
-static void narrow_by_test(struct condition *test, struct batch *batch, const struct scene *scene,
-                           struct picks *picks)
+static void narrow_by_test(struct condition *test, struct batch *batch,
+                           const struct capture_context *context, struct row_set *row_set)
 {
     static struct values values, others;
-    field_values(test->field, batch, scene, &values);
+    field_values(test->field, batch, context, &values);
     if (test->other)
-        field_values(test->other, batch, scene, &others);
+        field_values(test->other, batch, context, &others);
     else
         values_set_all(&others, test->literal);
 
     const struct value other = values_at(&others, 0);
     if (values.count == 1 && others.count == 1)
-        picks->count *= test_holds(test, values_at(&values, 0), other);
+        row_set->count *= test_holds(test, values_at(&values, 0), other);
     else if (test->type == IF_COMPARES && others.count == 1 && other.type == TYPE_INT &&
              are_all_integers(&values))
-        narrow_integers(test->accepted, values.slots, other.as.integer, picks);
+        narrow_integers(test->accepted, values.slots, other.as.integer, row_set);
     else
-        PICKS_NARROW(picks, row,
-                     test_holds(test, values_at(&values, row), values_at(&others, row)));
+        ROW_SET_NARROW(row_set, row,
+                       test_holds(test, values_at(&values, row), values_at(&others, row)));
 }
 
-/* Keeps the picks for which none of the conditions from `first` on holds. */
+/* Keeps the row set for which none of the conditions from `first` on holds. */
 static void narrow_to_none_of(struct condition *first, struct batch *batch,
-                              const struct scene *scene, struct picks *picks)
+                              const struct capture_context *context, struct row_set *row_set)
 {
-    struct picks held;
-    for (struct condition *operand = first; operand && picks->count; operand = operand->next) {
-        picks_copy(&held, picks);
-        condition_narrow(operand, batch, scene, &held);
-        picks_remove(picks, &held);
+    struct row_set held;
+    for (struct condition *operand = first; operand && row_set->count; operand = operand->next) {
+        row_set_copy(&held, row_set);
+        condition_narrow(operand, batch, context, &held);
+        row_set_remove(row_set, &held);
     }
 }
 
-void condition_narrow(struct condition *condition, struct batch *batch, const struct scene *scene,
-                      struct picks *picks)
+void condition_narrow(struct condition *condition, struct batch *batch,
+                      const struct capture_context *context, struct row_set *row_set)
 {
     struct condition *operand = condition->operands;
     if (!operand) {
-        narrow_by_test(condition, batch, scene, picks);
+        narrow_by_test(condition, batch, context, row_set);
     } else if (condition->type == IF_ALL) {
-        for (; operand && picks->count; operand = operand->next)
-            condition_narrow(operand, batch, scene, picks);
+        for (; operand && row_set->count; operand = operand->next)
+            condition_narrow(operand, batch, context, row_set);
     } else if (condition->type == IF_NOT) {
-        narrow_to_none_of(operand, batch, scene, picks);
+        narrow_to_none_of(operand, batch, context, row_set);
     } else {
-        struct picks rest;
-        picks_copy(&rest, picks);
-        narrow_to_none_of(operand, batch, scene, &rest);
-        picks_remove(picks, &rest);
+        struct row_set rest;
+        row_set_copy(&rest, row_set);
+        narrow_to_none_of(operand, batch, context, &rest);
+        row_set_remove(row_set, &rest);
     }
 }
 

@@ -6,9 +6,9 @@
 #ifndef DERIVE_SLICE_CONDITION_H
 #define DERIVE_SLICE_CONDITION_H
 
-#include "stream/picks.h"
+#include "stream/capture_context.h"
 #include "stream/reader.h"
-#include "stream/scene.h"
+#include "stream/row_set.h"
 
 enum { CONDITION_DEPTH_MAX = 64 };
 
@@ -16,9 +16,9 @@ enum { CONDITION_DEPTH_MAX = 64 };
 struct condition *condition_parse(const char *text, struct buffer *problem);
 void condition_free(struct condition *condition);
 
-/* Keeps the picks for which it holds. Of a frame, it unpacks only the fields that it tests. */
-void condition_narrow(struct condition *condition, struct batch *batch, const struct scene *scene,
-                      struct picks *picks);
+/* Keeps the row set for which it holds. Of a frame, it unpacks only the fields that it tests. */
+void condition_narrow(struct condition *condition, struct batch *batch,
+                      const struct capture_context *context, struct row_set *row_set);
 
 /* A field that it names and that no kind has had so far, or null. */
 const struct text *condition_unknown_field(const struct condition *condition);

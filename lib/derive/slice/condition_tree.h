@@ -14,7 +14,7 @@ enum outcome { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4 };
 
 enum { PATTERN_CACHE_SIZE = 4096 };
 
-struct pattern {
+struct cached_regex {
     regex_t regex;
     const struct text *tried[PATTERN_CACHE_SIZE];
     bool matched[PATTERN_CACHE_SIZE];
@@ -27,7 +27,7 @@ struct condition {
     unsigned accepted;
     const struct text *field, *other; /* `other` is null if there is a literal instead */
     struct value literal;
-    struct pattern *pattern;
+    struct cached_regex *pattern;
 };
 
 #endif

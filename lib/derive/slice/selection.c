@@ -11,19 +11,19 @@ enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };
 struct selection {
     const struct criteria *criteria;
     const struct text *names[SELECTORS];
-    bool tests_records, has_decoded, has_kept, has_passed_iter, has_spared, has_devices,
+    bool tests_records, has_decoded, has_kept, has_passed_iter, has_kept_raw, has_devices,
         has_wanted_device;
     bool *iteration_was_met; /* for each range */
     int64_t first_iteration, last_iteration;
 
     struct {
-        const struct scene *scene;
-        bool is_unjoined, has_times, has_iterations, has_tasks, has_stamped_tasks;
+        const struct capture_context *context;
+        bool is_unjoined, has_times, has_iterations, has_tasks, has_numbered_tasks;
     } capture;
 
     /* of the batch at hand */
     enum kind_choice choice;
-    bool spares_calls;
+    bool keeps_calls;
     struct values values;
 };
 
@@ -59,22 +59,22 @@ void selection_free(struct selection *self)
 }
 
 /* Calls may come ahead of the first raw record; only raw data says how a scheduler works. */
-static bool announces_raw_data(const struct scene *scene)
+static bool announces_raw_data(const struct capture_context *context)
 {
-    return scene->device_count && scene->devices[0]->has_subtasks != ABSENT &&
-           !scene_has_stage(scene, "prof-hwts");
+    return context->device_count && context->devices[0]->has_subtasks != ABSENT &&
+           !capture_has_stage(context, "prof-hwts");
 }
 
-void selection_open(struct selection *self, const struct scene *scene)
+void selection_open(struct selection *self, const struct capture_context *context)
 {
-    self->capture.scene = scene;
-    self->capture.is_unjoined = announces_raw_data(scene);
+    self->capture.context = context;
+    self->capture.is_unjoined = announces_raw_data(context);
     self->capture.has_times = self->capture.has_iterations = false;
-    self->capture.has_tasks = self->capture.has_stamped_tasks = false;
-    self->has_devices |= scene->device_count > 0;
-    for (size_t i = 0; i < scene->device_count; i++)
+    self->capture.has_tasks = self->capture.has_numbered_tasks = false;
+    self->has_devices |= context->device_count > 0;
+    for (size_t i = 0; i < context->device_count; i++)
         self->has_wanted_device |=
-            ranges_contain(&self->criteria->numbers[BY_DEVICE], scene->devices[i]->device);
+            ranges_contain(&self->criteria->numbers[BY_DEVICE], context->devices[i]->device);
 }
 
 static bool is_of_other_model(const struct selection *self, const struct kind *kind,
@@ -113,7 +113,7 @@ static bool is_of_other_iterations(struct selection *self, const struct batch *b
     const struct ranges *const wanted = &self->criteria->numbers[BY_ITERATION];
     const struct bounds bounds = batch->bounds;
     if (batch->kind->start_slot == NO_SLOT || batch->kind->id == KIND_ITERATION ||
-        self->spares_calls)
+        self->keeps_calls)
         return false;
     for (size_t i = 0; i < wanted->count; i++) {
         if (wanted->items[i].first <= bounds.last_iteration &&
@@ -137,7 +137,7 @@ static bool is_required(enum selector selector, const struct kind *kind, uint32_
 static bool is_of_other_rank(const struct selection *self)
 {
     const struct ranges *const ranks = &self->criteria->numbers[BY_RANK];
-    const int64_t rank = self->capture.scene->capture->rank;
+    const int64_t rank = self->capture.context->capture->rank;
     return ranks->count && rank != ABSENT && !ranges_contain(ranks, rank);
 }
 
@@ -150,17 +150,17 @@ static bool is_inside(const struct criteria *criteria, const struct batch *batch
 static enum verdict judge_by_header(struct selection *self, const struct batch *batch)
 {
     const struct criteria *const criteria = self->criteria;
-    const bool may_spare = self->capture.is_unjoined && !criteria->kinds.count;
-    self->spares_calls = may_spare && batch->kind->id == KIND_CALL;
+    const bool may_keep_raw = self->capture.is_unjoined && !criteria->kinds.count;
+    self->keeps_calls = may_keep_raw && batch->kind->id == KIND_CALL;
     self->choice = choice_of_words(&criteria->kinds, batch->kind);
     if (is_of_other_rank(self) || self->choice == CHOSE_NONE)
         return KEEP_NONE;
-    if (may_spare && batch->kind->traits & KIND_IS_RAW) {
-        self->has_spared = true;
+    if (may_keep_raw && batch->kind->traits & KIND_IS_RAW) {
+        self->has_kept_raw = true;
         return KEEP_ALL;
     }
     const int64_t to_ns = or_else(criteria->to_ns, INT64_MAX);
-    if (!self->spares_calls &&
+    if (!self->keeps_calls &&
         (batch->bounds.last_ns < criteria->from_ns || batch->bounds.first_ns >= to_ns))
         return KEEP_NONE;
     const bool tests_records = self->tests_records || self->choice == CHOSE_OPS;
@@ -174,17 +174,17 @@ static enum verdict judge(struct selection *self, struct batch *batch)
         return KEEP_ALL;
     if (kind->id == KIND_TASK)
         self->capture.is_unjoined = false;
-    else if (kind->traits & KIND_IS_RAW && !scene_has_stage(self->capture.scene, "prof-hwts"))
+    else if (kind->traits & KIND_IS_RAW && !capture_has_stage(self->capture.context, "prof-hwts"))
         self->capture.is_unjoined = true;
 
     const enum verdict verdict = judge_by_header(self, batch);
     if (self->criteria->numbers[BY_ITERATION].count &&
         (verdict == KEEP_SOME || kind->id == KIND_ITERATION)) {
-        const bool is_stamped = batch->bounds.last_iteration != ABSENT;
+        const bool has_iteration_numbers = batch->bounds.last_iteration != ABSENT;
         self->capture.has_times |= kind->start_slot != NO_SLOT;
-        self->capture.has_iterations |= is_stamped;
+        self->capture.has_iterations |= has_iteration_numbers;
         self->capture.has_tasks |= kind->id == KIND_TASK;
-        self->capture.has_stamped_tasks |= kind->id == KIND_TASK && is_stamped;
+        self->capture.has_numbered_tasks |= kind->id == KIND_TASK && has_iteration_numbers;
         if (is_of_other_iterations(self, batch))
             return KEEP_NONE;
         learn_iterations(self, batch);
@@ -202,17 +202,17 @@ static bool is_in_time(const struct criteria *criteria, const struct kind *kind,
 }
 
 static void narrow_by_time(const struct criteria *criteria, struct batch *batch,
-                           struct picks *picks)
+                           struct row_set *row_set)
 {
     const struct rows *const rows = batch_rows(batch);
-    PICKS_NARROW(picks, row,
-                 row < rows->count && is_in_time(criteria, batch->kind, rows_at(rows, row)));
+    ROW_SET_NARROW(row_set, row,
+                   row < rows->count && is_in_time(criteria, batch->kind, rows_at(rows, row)));
 }
 
-static void narrow_by_choice(enum kind_choice choice, struct batch *batch, struct picks *picks)
+static void narrow_by_choice(enum kind_choice choice, struct batch *batch, struct row_set *row_set)
 {
     const struct rows *const rows = batch_rows(batch);
-    PICKS_NARROW(picks, row, row < rows->count && choice_keeps(choice, rows_at(rows, row)));
+    ROW_SET_NARROW(row_set, row, row < rows->count && choice_keeps(choice, rows_at(rows, row)));
 }
 
 static inline bool is_among(const struct ranges *ranges, struct value value, bool if_no_number)
@@ -221,59 +221,59 @@ static inline bool is_among(const struct ranges *ranges, struct value value, boo
 }
 
 static void narrow_by_number(struct selection *self, enum selector selector, struct batch *batch,
-                             struct picks *picks)
+                             struct row_set *row_set)
 {
     const struct ranges *const ranges = &self->criteria->numbers[selector];
     const struct text *const name = self->names[selector];
-    field_values(name, batch, self->capture.scene, &self->values);
+    field_values(name, batch, self->capture.context, &self->values);
     const bool may_lack = !is_required(selector, batch->kind, kind_find_slot(batch->kind, name));
     if (self->values.count == 1)
-        picks->count *= is_among(ranges, values_at(&self->values, 0), may_lack);
+        row_set->count *= is_among(ranges, values_at(&self->values, 0), may_lack);
     else
-        PICKS_NARROW(picks, row, is_among(ranges, values_at(&self->values, row), may_lack));
+        ROW_SET_NARROW(row_set, row, is_among(ranges, values_at(&self->values, row), may_lack));
 }
 
-static void narrow(struct selection *self, struct batch *batch, struct picks *picks)
+static void narrow(struct selection *self, struct batch *batch, struct row_set *row_set)
 {
     const struct criteria *const criteria = self->criteria;
     self->has_decoded = true;
     if (!is_inside(criteria, batch))
-        narrow_by_time(criteria, batch, picks);
+        narrow_by_time(criteria, batch, row_set);
     for (enum selector selector = BY_ITERATION; selector <= BY_RANK; selector++) {
-        if (criteria->numbers[selector].count && picks->count)
-            narrow_by_number(self, selector, batch, picks);
+        if (criteria->numbers[selector].count && row_set->count)
+            narrow_by_number(self, selector, batch, row_set);
     }
-    if (self->choice == CHOSE_OPS && picks->count)
-        narrow_by_choice(self->choice, batch, picks);
-    if (criteria->where && picks->count)
-        condition_narrow(criteria->where, batch, self->capture.scene, picks);
+    if (self->choice == CHOSE_OPS && row_set->count)
+        narrow_by_choice(self->choice, batch, row_set);
+    if (criteria->where && row_set->count)
+        condition_narrow(criteria->where, batch, self->capture.context, row_set);
 }
 
-void selection_pick(struct selection *self, struct batch *batch, struct picks *picks)
+void selection_apply(struct selection *self, struct batch *batch, struct row_set *row_set)
 {
     const enum verdict verdict = judge(self, batch);
-    picks_set_all(picks, verdict == KEEP_NONE ? 0 : batch->count);
+    row_set_set_all(row_set, verdict == KEEP_NONE ? 0 : batch->count);
     if (verdict == KEEP_SOME) {
-        narrow(self, batch, picks);
-        if (self->spares_calls)
-            picks_set_all(picks, batch->count);
+        narrow(self, batch, row_set);
+        if (self->keeps_calls)
+            row_set_set_all(row_set, batch->count);
     }
-    self->has_kept |= picks->count && !(batch->kind->traits & KIND_IS_NOTE);
+    self->has_kept |= row_set->count && !(batch->kind->traits & KIND_IS_NOTE);
 }
 
 void selection_close(struct selection *self)
 {
-    const struct scene *const scene = self->capture.scene;
-    self->has_passed_iter |= scene_has_stage(scene, "prof-iter");
+    const struct capture_context *const context = self->capture.context;
+    self->has_passed_iter |= capture_has_stage(context, "prof-iter");
     if (self->capture.has_times && !self->capture.has_iterations &&
-        !scene_has_stage(scene, "prof-iter"))
+        !capture_has_stage(context, "prof-iter"))
         fail("%s: its records have no iterations; add prof-iter before this stage",
-             text_or(scene->capture->name, "input"));
+             text_or(context->capture->name, "input"));
     if (self->capture.has_iterations && self->capture.has_tasks &&
-        !self->capture.has_stamped_tasks && scene_has_stage(scene, "prof-iter") &&
-        !scene_is_stamped(scene))
+        !self->capture.has_numbered_tasks && capture_has_stage(context, "prof-iter") &&
+        !capture_has_iteration_numbers(context))
         fail("%s: its tasks have no iterations; add prof-iter after prof-hwts",
-             text_or(scene->capture->name, "input"));
+             text_or(context->capture->name, "input"));
 }
 
 static bool check_iterations(const struct selection *self)
@@ -313,7 +313,7 @@ bool selection_finish(const struct selection *self)
                     unknown->bytes);
     if (!check_iterations(self))
         return false;
-    if (self->has_spared)
+    if (self->has_kept_raw)
         diag_note("kept all raw records and calls, which prof-hwts needs; to cut tasks, slice "
                   "after prof-hwts");
     if (criteria->numbers[BY_DEVICE].count && self->has_devices && !self->has_wanted_device)

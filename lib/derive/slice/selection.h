@@ -1,7 +1,7 @@
 /*
  * Which records prof-slice keeps. It writes nothing: for each capture, call
  *
- *     selection_open()  selection_pick()*  selection_close()
+ *     selection_open()  selection_apply()*  selection_close()
  *
  * and selection_finish() after the last. Asking for what is not there goes to fail().
  */
@@ -29,10 +29,10 @@ bool criteria_are_set(const struct criteria *criteria);
 struct selection *selection_new(const struct criteria *criteria);
 void selection_free(struct selection *selection);
 
-void selection_open(struct selection *selection, const struct scene *scene);
+void selection_open(struct selection *selection, const struct capture_context *context);
 
 /* Reads no more of the batch than it must: its header, or else the fields that are tested. */
-void selection_pick(struct selection *selection, struct batch *batch, struct picks *picks);
+void selection_apply(struct selection *selection, struct batch *batch, struct row_set *row_set);
 
 void selection_close(struct selection *selection);
 bool selection_finish(const struct selection *selection);

@@ -2,17 +2,17 @@
 
 #include "base/memory.h"
 
-struct contender {
+struct heap_entry {
     int64_t arrival;
     struct value values[]; /* and then the record */
 };
 
-static const struct record *record_of(const struct ranking *ranking, const struct contender *item)
+static const struct record *record_of(const struct ranking *ranking, const struct heap_entry *item)
 {
     return (const struct record *)(item->values + ranking->keys->count);
 }
 
-static size_t size_of(const struct ranking *ranking, const struct contender *item)
+static size_t size_of(const struct ranking *ranking, const struct heap_entry *item)
 {
     const struct record *const record = record_of(ranking, item);
     return (size_t)((const char *)record - (const char *)item) + record_size(record);
@@ -32,21 +32,21 @@ static int compare_values(const struct sort_keys *keys, const struct value *a,
 
 static int compare(const void *first, const void *second, void *ranking)
 {
-    const struct contender *const a = first, *const b = second;
+    const struct heap_entry *const a = first, *const b = second;
     const int order = compare_values(((struct ranking *)ranking)->keys, a->values, b->values);
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
-static void push_to_sorter(struct ranking *ranking, const struct contender *item)
+static void push_to_sorter(struct ranking *ranking, const struct heap_entry *item)
 {
-    const int64_t key = value_rough_key(item->values[0]);
+    const int64_t key = value_sort_key(item->values[0]);
     const bool reversed = ranking->keys->items[0].descending && item->values[0].type;
     ranking->sorter.compare = compare;
     ranking->sorter.context = ranking;
     sorter_push(&ranking->sorter, reversed ? -key : key, item, size_of(ranking, item));
 }
 
-static void heap_add(struct ranking *ranking, struct contender *item)
+static void heap_add(struct ranking *ranking, struct heap_entry *item)
 {
     APPEND(ranking->heap, ranking->heap_count);
     size_t at = ranking->heap_count - 1;
@@ -56,11 +56,11 @@ static void heap_add(struct ranking *ranking, struct contender *item)
 }
 
 /* Its block is used again, because ascending input replaces the worst at every record. */
-static void heap_replace_worst(struct ranking *ranking, const struct contender *better)
+static void heap_replace_worst(struct ranking *ranking, const struct heap_entry *better)
 {
-    struct contender **const heap = ranking->heap;
+    struct heap_entry **const heap = ranking->heap;
     const size_t size = size_of(ranking, better);
-    struct contender *const item = memcpy(xrealloc(heap[0], size), better, size);
+    struct heap_entry *const item = memcpy(xrealloc(heap[0], size), better, size);
     size_t at = 0;
     for (size_t child = 1; child < ranking->heap_count; at = child, child = 2 * at + 1) {
         if (child + 1 < ranking->heap_count && compare(heap[child], heap[child + 1], ranking) < 0)
@@ -74,7 +74,7 @@ static void heap_replace_worst(struct ranking *ranking, const struct contender *
 
 void ranking_add(struct ranking *ranking, const struct value *values, const struct record *record)
 {
-    static int64_t room[(sizeof(struct contender) + SORT_KEYS_MAX * sizeof(struct value) +
+    static int64_t room[(sizeof(struct heap_entry) + SORT_KEYS_MAX * sizeof(struct value) +
                          sizeof(struct wide_record)) /
                         sizeof(int64_t)];
     const int64_t wanted = add_clamped(ranking->offset, ranking->limit);
@@ -83,7 +83,7 @@ void ranking_add(struct ranking *ranking, const struct value *values, const stru
         (!wanted || compare_values(ranking->keys, values, ranking->heap[0]->values) >= 0))
         return;
 
-    struct contender *const item = (struct contender *)room;
+    struct heap_entry *const item = (struct heap_entry *)room;
     item->arrival = ranking->arrivals++;
     memcpy(item->values, values, ranking->keys->count * sizeof *values);
     memcpy(item->values + ranking->keys->count, record, record_size(record));
@@ -97,15 +97,15 @@ void ranking_add(struct ranking *ranking, const struct value *values, const stru
 
 void ranking_write(struct ranking *ranking, struct writer *writer)
 {
-    static struct wide_record recalled;
+    static struct wide_record reloaded;
     for (size_t i = 0; i < ranking->heap_count; i++)
         push_to_sorter(ranking, ranking->heap[i]);
-    const struct contender *item = NULL;
+    const struct heap_entry *item = NULL;
     for (int64_t place = -ranking->offset;
          place < ranking->limit && !failed() && (item = sorter_peek(&ranking->sorter, NULL));
          place++) {
         if (place >= 0)
-            writer_put(writer, record_recall(&recalled, record_of(ranking, item)));
+            writer_put(writer, record_reload(&reloaded, record_of(ranking, item)));
         sorter_pop(&ranking->sorter);
     }
     ranking_clear(ranking);

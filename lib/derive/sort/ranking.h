@@ -25,7 +25,7 @@ struct ranking {
     struct sorter sorter;         /* its budget is the caller's to set */
 
     /* private */
-    struct contender **heap; /* the worst on top */
+    struct heap_entry **heap; /* the worst on top */
     size_t heap_count;
     int64_t arrivals;
 };

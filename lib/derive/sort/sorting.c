@@ -16,7 +16,7 @@ struct sorting {
     const struct sorting_options *options;
     struct sort_keys keys;
     struct writer *writer;
-    const struct scene *scene;
+    const struct capture_context *context;
     bool is_paged, restores_order;
     struct reorder reorder;
     struct sorted_kind *kinds[KINDS_MAX];
@@ -38,15 +38,16 @@ static struct sorted_kind *sorted_kind(struct sorting *self, uint32_t id)
     return self->kinds[id];
 }
 
-static const struct record *with_capture(const struct scene *scene, const struct record *record)
+static const struct record *with_capture(const struct capture_context *context,
+                                         const struct record *record)
 {
-    static struct wide_record stamped;
-    record_copy(&stamped, record);
-    record_set(&stamped, TEXT("capture"), text_value(scene->capture->name));
+    static struct wide_record extended;
+    record_copy(&extended, record);
+    record_set(&extended, TEXT("capture"), text_value(context->capture->name));
     const struct kind *const kind = kind_get(record->kind);
     if (!record_value(kind, record, kind_find_slot(kind, TEXT("rank"))).type)
-        record_set(&stamped, TEXT("rank"), int_value(scene->capture->rank));
-    return &stamped.head;
+        record_set(&extended, TEXT("rank"), int_value(context->capture->rank));
+    return &extended.head;
 }
 
 static void rank_rows(struct sorting *self, const struct kind *kind, const struct rows *rows,
@@ -57,7 +58,7 @@ static void rank_rows(struct sorting *self, const struct kind *kind, const struc
     struct field_ref refs[SORT_KEYS_MAX];
     for (size_t k = 0; k < key_count; k++) {
         refs[k] = (struct field_ref){.name = self->keys.items[k].name};
-        field_ref_bind(&refs[k], kind, self->scene);
+        field_ref_bind(&refs[k], kind, self->context);
     }
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
@@ -69,9 +70,10 @@ static void rank_rows(struct sorting *self, const struct kind *kind, const struc
             values[k] = field_ref_value(&refs[k], record);
             sorted->has_key |= values[k].type != 0;
             if (across && values[k].type == TYPE_INT && text_is(refs[k].name, "start_ns"))
-                values[k].as.integer = add_clamped(values[k].as.integer, self->scene->origin_ns);
+                values[k].as.integer = add_clamped(values[k].as.integer, self->context->origin_ns);
         }
-        ranking_add(&sorted->ranking, values, across ? with_capture(self->scene, record) : record);
+        ranking_add(&sorted->ranking, values,
+                    across ? with_capture(self->context, record) : record);
     }
 }
 
@@ -109,16 +111,16 @@ static void write_out(struct sorting *self)
     }
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
-    ((struct sorting *)state)->scene = scene;
+    ((struct sorting *)state)->context = context;
 }
 
 /* Records without a capture, such as prof-stat's, wait for those of the next stream. */
 static void on_close(void *state)
 {
     struct sorting *const self = state;
-    if (!self->options->across && self->scene->has_capture)
+    if (!self->options->across && self->context->has_capture)
         write_out(self);
 }
 

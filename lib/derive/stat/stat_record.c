@@ -140,8 +140,8 @@ static void rank_groups(const struct stat_layout *layout, struct groups *groups,
         for (size_t i = 0; i < layout->key_count; i++)
             record_set(&item.record, layout->keys[i], group->keys[i]);
         set_figures(&item.record, layout, group, &summary);
-        sorter_push(ranking, summary.total.type ? -value_rough_key(summary.total) : INT64_MAX,
-                    &item, offsetof(struct ranked, record) + record_size(&item.record.head));
+        sorter_push(ranking, summary.total.type ? -value_sort_key(summary.total) : INT64_MAX, &item,
+                    offsetof(struct ranked, record) + record_size(&item.record.head));
     }
 }
 
@@ -158,7 +158,7 @@ void stat_records_write(const struct stat_layout *layout, struct groups *groups,
          sorter_pop(&ranking)) {
         const double share = sum.total.type ? value_number(item->total) / value_number(sum.total)
                                             : (double)item->count / (double)sum.count;
-        record_recall(&record, &item->record.head);
+        record_reload(&record, &item->record.head);
         record_set(&record, TEXT("share"), real_value(share));
         writer_put(writer, &record.head);
     }

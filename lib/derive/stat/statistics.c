@@ -9,7 +9,7 @@
 struct statistics {
     const struct statistics_options *options;
     struct writer *writer;
-    const struct scene *scene;
+    const struct capture_context *context;
     struct stat_layout layout; /* open to change until the first record counts */
     struct groups groups;
     struct field_ref keys[GROUP_KEYS_MAX];
@@ -56,9 +56,9 @@ static struct group *group_of(struct statistics *self, const struct record *reco
 static void bind_fields(struct statistics *self, struct kind *kind)
 {
     for (size_t i = 0; i < self->layout.key_count; i++)
-        field_ref_bind(&self->keys[i], kind, self->scene);
+        field_ref_bind(&self->keys[i], kind, self->context);
     self->measured = (struct field_ref){.name = self->layout.field};
-    field_ref_bind(&self->measured, kind, self->scene);
+    field_ref_bind(&self->measured, kind, self->context);
     warmup_bind(&self->warmup, kind);
 }
 
@@ -156,11 +156,11 @@ static void add_results(struct statistics *self, struct batch *batch)
     }
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct statistics *const self = state;
-    self->scene = scene;
-    self->has_passed_iter |= scene_has_stage(scene, "prof-iter");
+    self->context = context;
+    self->has_passed_iter |= capture_has_stage(context, "prof-iter");
     warmup_open_capture(&self->warmup);
 }
 
@@ -175,7 +175,7 @@ static void on_batch(void *state, struct batch *batch)
         add_records(self, batch, choice);
     else if (batch->kind->traits & KIND_IS_NOTE)
         writer_pass(self->writer, batch);
-    else if (subject_kind(self)->id == KIND_TASK && !scene_has_stage(self->scene, "prof-hwts"))
+    else if (subject_kind(self)->id == KIND_TASK && !capture_has_stage(self->context, "prof-hwts"))
         require_joined(batch);
 }
 

@@ -33,8 +33,8 @@ struct pending {
 struct database {
     sqlite3 *sqlite;
     char *name;
-    struct draft *draft;
-    int fd;         /* the draft's */
+    struct temp_file *temp_file;
+    int fd;         /* the temporary file's */
     bool is_copied; /* to stdout, a device or a link, which a rename would replace */
     struct map tables, questions;
     struct pending *newest; /* they are completed in this order, so that the bytes never vary */
@@ -64,16 +64,16 @@ static sqlite3_stmt *prepare(struct database *db, const char *sql)
     return statement;
 }
 
-static struct draft *create_file(struct database *db, const char *path)
+static struct temp_file *create_file(struct database *db, const char *path)
 {
     struct stat status;
     db->is_copied = !path || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode));
     const char *const folder = getenv("TMPDIR");
     char *const place =
         db->is_copied ? xformat("%s/db", folder && *folder ? folder : "/tmp") : xstrdup(path);
-    struct draft *const draft = draft_create(place, &db->fd);
+    struct temp_file *const temp_file = temp_file_create(place, &db->fd);
     free(place);
-    return draft;
+    return temp_file;
 }
 
 struct database *database_open(const char *path)
@@ -82,11 +82,11 @@ struct database *database_open(const char *path)
     path = path && strcmp(path, "-") == 0 ? NULL : path;
     db->name = xstrdup(path ? path : "-");
     db->strings = string_ids_new(db);
-    if (!(db->draft = create_file(db, path)))
+    if (!(db->temp_file = create_file(db, path)))
         return db;
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* A name that starts with file: would be taken for a URI. */
-    const char *const hidden = db->draft->hidden_path;
+    const char *const hidden = db->temp_file->hidden_path;
     char *const file = xformat("%s%s", *hidden == '/' ? "" : "./", hidden);
     /* Nobody else knows of the file, so it needs no locks. */
     check(db, sqlite3_open_v2(file, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
@@ -319,7 +319,7 @@ static void copy_out(const struct database *db)
 {
     struct input input;
     struct output output;
-    if (failed() || !input_open(&input, db->draft->hidden_path))
+    if (failed() || !input_open(&input, db->temp_file->hidden_path))
         return;
     if (output_open(&output, db->name)) {
         for (size_t size; !failed() && (size = input_fill(&input, 1));) {
@@ -350,12 +350,12 @@ bool database_close(struct database *db)
     map_free(&db->tables, free);
     map_free(&db->questions, finalize);
     check(db, sqlite3_close(db->sqlite));
-    check_write(db, !db->draft || close(db->fd) == 0);
-    if (db->draft && db->is_copied) {
+    check_write(db, !db->temp_file || close(db->fd) == 0);
+    if (db->temp_file && db->is_copied) {
         copy_out(db);
-        draft_discard(db->draft);
-    } else if (db->draft) {
-        draft_finish(db->draft);
+        temp_file_discard(db->temp_file);
+    } else if (db->temp_file) {
+        temp_file_finish(db->temp_file);
     }
     string_ids_free(db->strings);
     free(db->name);

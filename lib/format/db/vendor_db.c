@@ -27,18 +27,19 @@ static void open_file(struct sink *sink, const char *path)
     }
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct sink *const sink = state;
     if (sink->options->vendor_layout) {
-        vendor_folders_enter(&sink->folders, scene);
-        char *const path = xformat("%s/msprof_%s.db", sink->folders.folder, sink->folders.stamp);
+        vendor_folders_enter(&sink->folders, context);
+        char *const path =
+            xformat("%s/msprof_%s.db", sink->folders.folder, sink->folders.file_date);
         open_file(sink, path);
         free(path);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         sink->runs[i] =
-            (struct db_run){sink->db, scene, &sink->counts, xcalloc(1, parts[i]->state_size)};
+            (struct db_run){sink->db, context, &sink->counts, xcalloc(1, parts[i]->state_size)};
         if (parts[i]->open)
             parts[i]->open(&sink->runs[i]);
     }

@@ -2,15 +2,17 @@
 #ifndef FORMAT_HIPROF_CLOCK_H
 #define FORMAT_HIPROF_CLOCK_H
 
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 enum { NS_PER_TICK = 10 };
 
 /* All of these keep an absent value absent. */
-static inline int64_t own_clock_ns(const struct scene *scene, int64_t device, int64_t ns)
+static inline int64_t own_clock_ns(const struct capture_context *context, int64_t device,
+                                   int64_t ns)
 {
-    return ns == ABSENT ? ns
-                        : add_clamped(ns, or_else(scene_device(scene, device)->own_clock_ns, 0));
+    return ns == ABSENT
+               ? ns
+               : add_clamped(ns, or_else(capture_device(context, device)->own_clock_ns, 0));
 }
 
 static inline int64_t in_ticks(int64_t ns)

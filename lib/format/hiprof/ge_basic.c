@@ -26,7 +26,7 @@ static void put_tensors(struct table_run *run, const struct text *formats,
 /* A task and an op_desc call these fields alike. */
 #define PUT_OP(run, op)                                                                            \
     do {                                                                                           \
-        sheet_text((run)->sheet, (op)->model_name, "");                                            \
+        table_writer_text((run)->table_writer, (op)->model_name, "");                              \
         cell_text(run, (op)->name);                                                                \
         cell_text(run, (op)->op_type);                                                             \
         cell_int(run, (op)->task);                                                                 \
@@ -34,7 +34,7 @@ static void put_tensors(struct table_run *run, const struct text *formats,
         cell_int(run, (op)->stream);                                                               \
         put_tensors(run, (op)->input_formats, (op)->input_shapes, (op)->input_dtypes);             \
         put_tensors(run, (op)->output_formats, (op)->output_shapes, (op)->output_dtypes);          \
-        sheet_end_row((run)->sheet);                                                               \
+        table_writer_end_row((run)->table_writer);                                                 \
     } while (0)
 
 static bool is_repeat(struct state *state, const struct task *task)

@@ -46,8 +46,8 @@ static void put_span(struct view_run *run, const struct span *span)
     if (!span->category || span->from_ns == ABSENT || span->to_ns == ABSENT)
         return;
     const char *const category = span->category;
-    const int64_t from_ns = own_clock_ns(run->scene, span->device, span->from_ns);
-    const int64_t to_ns = own_clock_ns(run->scene, span->device, span->to_ns);
+    const int64_t from_ns = own_clock_ns(run->context, span->device, span->from_ns);
+    const int64_t to_ns = own_clock_ns(run->context, span->device, span->to_ns);
     struct buffer *out = put_edge(run, span, 'B', from_ns);
     if (span->iteration != ABSENT)
         buffer_format(out, "\"Iteration ID\": %" PRId64 ", ", span->iteration);

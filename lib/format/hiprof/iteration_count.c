@@ -40,7 +40,7 @@ static struct buffer *begin_count(struct view_run *run, int64_t device)
 {
     struct buffer *const out = view_item(run, device);
     buffer_format(out, "{\"kind\":\"iteration_count\",\"device\":%" PRId64 ",\"on_wall_clock\":%s",
-                  device, text_is(run->scene->capture->clock, "device") ? "false" : "true");
+                  device, text_is(run->context->capture->clock, "device") ? "false" : "true");
     return out;
 }
 
@@ -48,8 +48,8 @@ static void put_counts(struct view_run *run)
 {
     struct state *const state = run->state;
     counted_steps_finish(&state->steps);
-    for (size_t i = 0; i < run->scene->device_count; i++)
-        buffer_add_char(begin_count(run, or_else(run->scene->devices[i]->device, 0)), '}');
+    for (size_t i = 0; i < run->context->device_count; i++)
+        buffer_add_char(begin_count(run, or_else(run->context->devices[i]->device, 0)), '}');
     const struct lane *lane;
     MAP_EACH (lane, &state->lanes)
         buffer_format(begin_count(run, lane->device),

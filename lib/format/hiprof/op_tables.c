@@ -1,14 +1,14 @@
 /* hiprof.sh's tables of ops and tasks. Times are microseconds, on the device's own clock. */
 #include "base/memory.h"
 #include "format/hiprof/clock.h"
-#include "format/msprof/tables/groups.h"
+#include "format/msprof/tables/duration_groups.h"
 #include "format/msprof/tables/table.h"
 #include "format/msprof/tables/task_cells.h"
 #include "model/task.h"
 
 static void cell_own_time(struct table_run *run, const struct task *task, int64_t ns)
 {
-    cell_us(run, own_clock_ns(run->scene, task->device, ns));
+    cell_us(run, own_clock_ns(run->context, task->device, ns));
 }
 
 static bool is_compute_op(const struct task *task)
@@ -26,7 +26,7 @@ static void put_task_info(struct table_run *run, const struct record *record)
     cell_us(run, task->duration_ns);
     cell_own_time(run, task, task->start_ns);
     cell_own_time(run, task, end_of(task->start_ns, task->duration_ns));
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_task_info_table = {
@@ -60,7 +60,7 @@ static void put_summary(struct table_run *run, const struct record *record)
     const struct task *const task = as_task(record);
     if (!is_compute_op(task))
         return;
-    sheet_text(run->sheet, task->model_name, "");
+    table_writer_text(run->table_writer, task->model_name, "");
     cell_int(run, task->task);
     cell_int(run, task->stream);
     cell_int(run, hiprof_iteration(record));
@@ -80,7 +80,7 @@ static void put_summary(struct table_run *run, const struct record *record)
     cell_text(run, task->output_dtypes);
     cell_text(run, task->output_formats);
     metric_columns_put(&summary->metrics, run, record);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_op_summary_table = {
@@ -101,11 +101,11 @@ const struct table hiprof_op_summary_table = {
 /* Sampled counters have a row for each core, the others one for each task. The sums come first. */
 static void head_counters(struct table_run *run, const struct record *first)
 {
-    sheet_begin_headings(run->sheet);
-    sheet_list(run->sheet,
-               first->kind == KIND_CORE_TOTAL ? "Core ID" : "Task ID,Stream ID,Op Name");
+    table_writer_begin_headings(run->table_writer);
+    table_writer_list(run->table_writer,
+                      first->kind == KIND_CORE_TOTAL ? "Core ID" : "Task ID,Stream ID,Op Name");
     open_summary(run);
-    sheet_end_headings(run->sheet);
+    table_writer_end_headings(run->table_writer);
     ((struct summary *)run->state)->has_row = true;
 }
 
@@ -125,7 +125,7 @@ static void put_counters(struct table_run *run, const struct record *record)
         cell_text(run, as_task(record)->name);
     }
     metric_columns_put(metrics, run, record);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_ai_core_table = {
@@ -144,7 +144,7 @@ struct model {
 };
 
 struct counter {
-    struct groups groups;
+    struct duration_groups groups;
     struct map models; /* by the number of their groups */
 };
 
@@ -158,16 +158,17 @@ static void count_op(struct table_run *run, const struct record *record)
     struct model *const model = map_obtain(&counter->models, key, sizeof *model);
     model->name = task->model_name;
     tally_add(&model->all, task->duration_ns);
-    groups_add(&counter->groups, (int64_t)key, task->op_type, task->task_type, task->duration_ns);
+    duration_groups_add(&counter->groups, (int64_t)key, task->op_type, task->task_type,
+                        task->duration_ns);
 }
 
-static void put_count(void *context, const struct group *group)
+static void put_count(void *context, const struct duration_group *group)
 {
     struct table_run *const run = context;
     const struct model *const model =
         map_get(&((struct counter *)run->state)->models, (uint64_t)group->number);
     const double total = (double)model->all.total;
-    sheet_text(run->sheet, model->name, "");
+    table_writer_text(run->table_writer, model->name, "");
     cell_text(run, group->name);
     cell_text(run, group->class);
     cell_int(run, group->durations.count);
@@ -176,13 +177,13 @@ static void put_count(void *context, const struct group *group)
     cell_us(run, group->durations.min);
     cell_us(run, group->durations.max);
     cell_short(run, total > 0 ? 100 * (double)group->durations.total / total : 0, 6);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_counts(struct table_run *run)
 {
     struct counter *const counter = run->state;
-    groups_drain(&counter->groups, groups_by_total, put_count, run);
+    duration_groups_drain(&counter->groups, duration_groups_by_total, put_count, run);
     map_free(&counter->models, free);
 }
 
@@ -200,7 +201,7 @@ const struct table hiprof_op_counter_table = {
 static void put_l2_cache(struct table_run *run, const struct record *record)
 {
     const struct l2_cache *const cache = as_l2_cache(record);
-    const struct capture *const capture = run->scene->capture;
+    const struct capture *const capture = run->context->capture;
     cell_text(run, capture->job ? capture->job : capture->name);
     cell_text(run, capture->address ? capture->address : capture->host);
     cell_int(run, cache->device);
@@ -210,7 +211,7 @@ static void put_l2_cache(struct table_run *run, const struct record *record)
     cell_short(run, cache->hit_rate, 6);
     cell_short(run, cache->victim_rate, 6);
     cell_text(run, cache->name);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_l2_cache_table = {

@@ -4,7 +4,7 @@
 
 static void cell_timestamp(struct table_run *run, int64_t device, int64_t ns)
 {
-    cell_int(run, ns == ABSENT ? ns : own_clock_ns(run->scene, device, ns) / NS_PER_US);
+    cell_int(run, ns == ABSENT ? ns : own_clock_ns(run->context, device, ns) / NS_PER_US);
 }
 
 static void cell_ms(struct table_run *run, int64_t ns)
@@ -22,7 +22,7 @@ static void put_op(struct table_run *run, const struct record *record)
     cell_ms(run, op->duration_ns);
     cell_ms(run, op->dispatch_ns);
     cell_ms(run, op->total_ns);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_aicpu_table = {
@@ -43,7 +43,7 @@ static void put_event(struct table_run *run, const struct record *record)
     cell_text(run, event->action);
     cell_text(run, event->source);
     cell_int(run, event->size);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 #define QUEUE_TABLE(table_name)                                                                    \

@@ -10,11 +10,11 @@
 #include "format/hiprof/view.h"
 #include "format/msprof/tables/table.h"
 
-static void put_wall_time(struct buffer *out, const char *key, const struct scene *scene,
-                          int64_t ns)
+static void put_wall_time(struct buffer *out, const char *key,
+                          const struct capture_context *context, int64_t ns)
 {
     if (ns != ABSENT)
-        buffer_format(out, ",\"%s\":%" PRId64, key, add_clamped(scene->origin_ns, ns));
+        buffer_format(out, ",\"%s\":%" PRId64, key, add_clamped(context->origin_ns, ns));
 }
 
 static int64_t figure_of(const struct view *view, const struct trace_step *step)
@@ -24,12 +24,12 @@ static int64_t figure_of(const struct view *view, const struct trace_step *step)
     return view == &fp_bp_view ? step->fp_bp_ns : step->refresh_ns;
 }
 
-static void put_trace_row(void *context, const struct trace_step *step)
+static void put_trace_row(void *state, const struct trace_step *step)
 {
-    struct view_run *const run = context;
-    const struct scene *const scene = run->scene;
+    struct view_run *const run = state;
+    const struct capture_context *const context = run->context;
     const struct text *const host =
-        scene->capture->address ? scene->capture->address : scene->capture->host;
+        context->capture->address ? context->capture->address : context->capture->host;
     struct buffer *const out = view_item(run, step->device);
     buffer_add_string(out, "{\"kind\":\"trace_row\",\"host\":");
     json_put_text(out, host ? host : TEXT(""));
@@ -37,12 +37,12 @@ static void put_trace_row(void *context, const struct trace_step *step)
                   step->id);
     if (figure_of(run->view, step) != ABSENT)
         buffer_format(out, ",\"value_ns\":%" PRId64, figure_of(run->view, step));
-    put_wall_time(out, "fp_start_ns", scene, step->fp_start_ns);
-    put_wall_time(out, "bp_end_ns", scene, step->bp_end_ns);
-    put_wall_time(out, "end_ns", scene, step->end_ns);
+    put_wall_time(out, "fp_start_ns", context, step->fp_start_ns);
+    put_wall_time(out, "bp_end_ns", context, step->bp_end_ns);
+    put_wall_time(out, "end_ns", context, step->end_ns);
     buffer_add_string(out, ",\"reduces\":\"");
     for (size_t i = 0; i < step->reduce_count; i++) {
-        const int64_t start_ns = add_clamped(scene->origin_ns, step->reduces[i].start_ns);
+        const int64_t start_ns = add_clamped(context->origin_ns, step->reduces[i].start_ns);
         buffer_format(out, "%s%" PRId64 ":%" PRId64, i ? ";" : "", start_ns,
                       add_clamped(start_ns, step->reduces[i].duration_ns));
     }
@@ -122,15 +122,15 @@ const struct view trace_page_view = {
 static void put_page_row(struct table_run *run, const struct record *record)
 {
     const struct trace_row *const row = as_trace_row(record);
-    sheet_text(run->sheet, row->host, "");
+    table_writer_text(run->table_writer, row->host, "");
     cell_int(run, row->device);
     cell_int(run, row->id);
     cell_int(run, row->value_ns);
     cell_int(run, row->fp_start_ns);
     cell_int(run, row->bp_end_ns);
     cell_int(run, row->end_ns);
-    sheet_text(run->sheet, row->reduces, "");
-    sheet_end_row(run->sheet);
+    table_writer_text(run->table_writer, row->reduces, "");
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table hiprof_trace_page_table = {

@@ -17,7 +17,7 @@ static void put_hwts_task(struct view_run *run, const struct record *record)
                   "{\"pid\": %" PRId64 ", \"ts\": \"%" PRId64 "\", \"dur\": \"%" PRId64
                   "\", \"ph\": \"X\", \"name\": \"%" PRId64 "\", \"args\": {\"ms\": \"",
                   or_else(task->stream, 0),
-                  own_clock_ns(run->scene, task->device, task->start_ns) / NS_PER_US,
+                  own_clock_ns(run->context, task->device, task->start_ns) / NS_PER_US,
                   task->duration_ns / NS_PER_US, or_else(task->task, 0));
     put_fixed(out, (double)task->duration_ns / (double)NS_PER_MS, 6);
     trim_fraction(out, 1);
@@ -32,7 +32,7 @@ const struct view hwts_view = {
     .record = put_hwts_task,
 };
 
-struct slice {
+struct span {
     const struct text *name;
     const char *pid;
     int64_t device, stream; /* without a stream, the tid is the pid */
@@ -46,19 +46,19 @@ static void put_us(struct buffer *out, const char *key, int64_t ns)
     trim_fraction(out, 1);
 }
 
-static void put_slice(struct view_run *run, struct slice slice)
+static void put_span(struct view_run *run, struct span span)
 {
-    if (slice.start_ns == ABSENT || slice.duration_ns == ABSENT)
+    if (span.start_ns == ABSENT || span.duration_ns == ABSENT)
         return;
-    struct buffer *const out = view_item(run, slice.device);
+    struct buffer *const out = view_item(run, span.device);
     buffer_add_string(out, "{\"name\": ");
-    json_put_text(out, slice.name ? slice.name : text_of(slice.pid));
-    if (slice.stream == ABSENT)
-        buffer_format(out, ", \"pid\": \"%s\", \"tid\": \"%s\"", slice.pid, slice.pid);
+    json_put_text(out, span.name ? span.name : text_of(span.pid));
+    if (span.stream == ABSENT)
+        buffer_format(out, ", \"pid\": \"%s\", \"tid\": \"%s\"", span.pid, span.pid);
     else
-        buffer_format(out, ", \"pid\": \"%s\", \"tid\": %" PRId64, slice.pid, slice.stream);
-    put_us(out, "ts", own_clock_ns(run->scene, slice.device, slice.start_ns));
-    put_us(out, "dur", slice.duration_ns);
+        buffer_format(out, ", \"pid\": \"%s\", \"tid\": %" PRId64, span.pid, span.stream);
+    put_us(out, "ts", own_clock_ns(run->context, span.device, span.start_ns));
+    put_us(out, "dur", span.duration_ns);
     buffer_add_string(out, ", \"ph\": \"X\"}");
 }
 
@@ -74,14 +74,13 @@ static void put_op(struct view_run *run, const struct task *task)
         text_is(task->task_type, "AI_CPU") || text_is(task->runtime_type, "KERNEL_AICPU");
     if (!task_computes(task))
         return;
-    const struct slice slice = {task->name,     is_cpu ? "aicpu" : "aicore",
-                                task->device,   is_cpu ? ABSENT : task->stream,
-                                task->start_ns, task->duration_ns};
+    const struct span span = {task->name,     is_cpu ? "aicpu" : "aicore",
+                              task->device,   is_cpu ? ABSENT : task->stream,
+                              task->start_ns, task->duration_ns};
     if (is_cpu)
-        *(struct slice *)spool_push(&((struct cpu_ops *)run->state)->of_tasks, sizeof slice) =
-            slice;
+        *(struct span *)spool_push(&((struct cpu_ops *)run->state)->of_tasks, sizeof span) = span;
     else
-        put_slice(run, slice);
+        put_span(run, span);
 }
 
 static void put_parallel_work(struct view_run *run, const struct record *record)
@@ -90,28 +89,27 @@ static void put_parallel_work(struct view_run *run, const struct record *record)
         put_op(run, as_task(record));
     } else if (record->kind == KIND_REDUCE) {
         const struct reduce *const reduce = as_reduce(record);
-        put_slice(run, (struct slice){text_format("Reduce_%" PRId64, or_else(reduce->index, 0)),
-                                      "all_reduce", reduce->device, ABSENT, reduce->start_ns,
-                                      reduce->duration_ns});
+        put_span(run, (struct span){text_format("Reduce_%" PRId64, or_else(reduce->index, 0)),
+                                    "all_reduce", reduce->device, ABSENT, reduce->start_ns,
+                                    reduce->duration_ns});
     } else if (record->kind == KIND_AICPU) {
         const struct aicpu *const op = as_aicpu(record);
         map_put(&((struct cpu_ops *)run->state)->logging_devices, (uint64_t)op->device, run);
-        put_slice(run, (struct slice){op->name, "aicpu", op->device, ABSENT, op->start_ns,
-                                      op->duration_ns});
+        put_span(run, (struct span){op->name, "aicpu", op->device, ABSENT, op->start_ns,
+                                    op->duration_ns});
     } else {
         const struct comm_op *const op = as_comm_op(record);
-        put_slice(run, (struct slice){op->name, "all_reduce", op->device, ABSENT, op->start_ns,
-                                      op->duration_ns});
+        put_span(run, (struct span){op->name, "all_reduce", op->device, ABSENT, op->start_ns,
+                                    op->duration_ns});
     }
 }
 
 static void put_cpu_tasks(struct view_run *run)
 {
     struct cpu_ops *const ops = run->state;
-    for (const struct slice *slice; (slice = spool_peek(&ops->of_tasks));
-         spool_pop(&ops->of_tasks)) {
-        if (!map_get(&ops->logging_devices, (uint64_t)slice->device))
-            put_slice(run, *slice);
+    for (const struct span *span; (span = spool_peek(&ops->of_tasks)); spool_pop(&ops->of_tasks)) {
+        if (!map_get(&ops->logging_devices, (uint64_t)span->device))
+            put_span(run, *span);
     }
     spool_free(&ops->of_tasks);
     map_free(&ops->logging_devices, NULL);

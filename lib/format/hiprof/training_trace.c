@@ -18,9 +18,10 @@ static const struct phase whole = {"Iteration Time", TID_ITERATION, "FP Start", 
                           passes = {"FP_BP Time", TID_PASSES, "FP Start", "BP End"},
                           refresh = {"Grad_refresh Bound", TID_PASSES, "BP End", "Iteration End"};
 
-static int64_t ticks_at(const struct scene *scene, const struct trace_step *step, int64_t ns)
+static int64_t ticks_at(const struct capture_context *context, const struct trace_step *step,
+                        int64_t ns)
 {
-    return in_ticks(own_clock_ns(scene, step->device, ns));
+    return in_ticks(own_clock_ns(context, step->device, ns));
 }
 
 static void put_place(struct buffer *out, char ph, int64_t ticks, int64_t pid, int32_t tid)
@@ -35,8 +36,8 @@ static void put_phase(struct view_run *run, const struct trace_step *step,
 {
     if (from_ns == ABSENT || to_ns == ABSENT || length_ns == ABSENT)
         return;
-    const int64_t from = ticks_at(run->scene, step, from_ns),
-                  to = ticks_at(run->scene, step, to_ns);
+    const int64_t from = ticks_at(run->context, step, from_ns),
+                  to = ticks_at(run->context, step, to_ns);
     struct buffer *out = view_item(run, step->device);
     buffer_format(out, "{\"name\": \"%s %" PRId64 "\", \"cat\": \"%s\", ", phase->name, step->id,
                   phase->name);
@@ -57,7 +58,7 @@ static void put_arrow(struct view_run *run, const struct trace_step *step, bool 
     buffer_format(out, "{\"name\": \"Data_aug Bound %" PRId64 "\", \"cat\": \"Data_aug Bound\", ",
                   step->id);
     put_place(out, is_head ? 't' : 's',
-              ticks_at(run->scene, step, is_head ? step->next_fp_start_ns : step->end_ns),
+              ticks_at(run->context, step, is_head ? step->next_fp_start_ns : step->end_ns),
               step->id + is_head, TID_ITERATION);
     buffer_format(out, ", \"id\": \"Data_aug Bound %" PRId64 "\", \"args\": {\"%s\": %" PRId64 "}}",
                   step->id, is_head ? "Data_aug Bound(10ns)" : "Iteration ID",
@@ -68,8 +69,8 @@ static void put_arrow(struct view_run *run, const struct trace_step *step, bool 
 static void put_reduce(struct view_run *run, const struct trace_step *step, size_t index)
 {
     const struct reduce *const reduce = &step->reduces[index];
-    const int64_t from = ticks_at(run->scene, step, reduce->start_ns);
-    const int64_t to = ticks_at(run->scene, step, end_of(reduce->start_ns, reduce->duration_ns));
+    const int64_t from = ticks_at(run->context, step, reduce->start_ns);
+    const int64_t to = ticks_at(run->context, step, end_of(reduce->start_ns, reduce->duration_ns));
     struct buffer *out = view_item(run, step->device);
     buffer_format(out, "{\"name\": \"Reduce_%" PRId64 "_%zu\", \"cat\": \"Reduce\", ", step->id,
                   index);
@@ -119,12 +120,12 @@ const struct view training_trace_view = {
 
 static void put_reduce_times(struct table_run *run, const struct trace_step *step, bool ends)
 {
-    struct buffer *const cell = sheet_cell(run->sheet);
+    struct buffer *const cell = table_writer_cell(run->table_writer);
     for (size_t i = 0; i < step->reduce_count; i++) {
         const struct reduce *const reduce = &step->reduces[i];
         if (i)
             buffer_add_char(cell, ';');
-        put_int(cell, ticks_at(run->scene, step,
+        put_int(cell, ticks_at(run->context, step,
                                end_of(reduce->start_ns, ends ? reduce->duration_ns : 0)));
     }
 }
@@ -133,16 +134,16 @@ static void put_row(void *context, const struct trace_step *step)
 {
     struct table_run *const run = context;
     cell_int(run, step->id);
-    cell_int(run, ticks_at(run->scene, step, step->fp_start_ns));
-    cell_int(run, ticks_at(run->scene, step, step->bp_end_ns));
-    cell_int(run, ticks_at(run->scene, step, step->end_ns));
+    cell_int(run, ticks_at(run->context, step, step->fp_start_ns));
+    cell_int(run, ticks_at(run->context, step, step->bp_end_ns));
+    cell_int(run, ticks_at(run->context, step, step->end_ns));
     cell_int(run, in_ticks(step->time_ns));
     cell_int(run, in_ticks(step->fp_bp_ns));
     cell_int(run, in_ticks(step->refresh_ns));
     cell_int(run, in_ticks(step->data_aug_ns));
     put_reduce_times(run, step, false);
     put_reduce_times(run, step, true);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void add_to_table(struct table_run *run, const struct record *record)

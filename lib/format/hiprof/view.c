@@ -40,10 +40,10 @@ struct buffer *view_item(struct view_run *run, int64_t device)
     return out;
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct view_run *const run = state;
-    run->scene = scene;
+    run->context = context;
     run->state = xcalloc(1, run->view->state_size);
 }
 

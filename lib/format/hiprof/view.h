@@ -4,7 +4,7 @@
 
 #include "base/io/output.h"
 #include "base/words.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 enum { VIEW_KINDS_MAX = 4 };
 
@@ -18,7 +18,7 @@ enum view_frame {
 
 struct view_run {
     const struct view *view;
-    const struct scene *scene;
+    const struct capture_context *context;
     void *state; /* `state_size` zeroed bytes for each capture */
     int64_t item_count;
 

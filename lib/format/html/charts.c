@@ -29,7 +29,7 @@ static void put_x_label(struct buffer *out, double x, double bottom)
 /* Time against steps */
 
 struct plot {
-    const struct series *series;
+    const struct bin_series *series;
     double slot, unit; /* the width of a bin, and the height of a nanosecond */
 };
 
@@ -43,8 +43,8 @@ static double plot_y(const struct plot *plot, double ns)
     return top + height - plot->unit * ns;
 }
 
-static struct plot begin_plot(struct buffer *out, const char *label, const struct series *series,
-                              int64_t highest_ns)
+static struct plot begin_plot(struct buffer *out, const char *label,
+                              const struct bin_series *series, int64_t highest_ns)
 {
     const size_t size = series_size(series);
     const double step = tick_step((double)highest_ns, 5);
@@ -67,7 +67,7 @@ static struct plot begin_plot(struct buffer *out, const char *label, const struc
     return plot;
 }
 
-void put_bin_keys(struct buffer *out, const struct series *series, size_t index)
+void put_bin_keys(struct buffer *out, const struct bin_series *series, size_t index)
 {
     const int64_t first = series_key(series, index), last = series_key(series, index + 1) - 1;
     html_fill(out, last > first ? "{i} to {i}" : "{i}", first, last);
@@ -97,7 +97,7 @@ static void put_step_time(struct buffer *out, const struct plot *plot, size_t in
     html(out, "</title></rect>\n");
 }
 
-void chart_step_times(struct buffer *out, const struct series *by_number)
+void chart_step_times(struct buffer *out, const struct bin_series *by_number)
 {
     const struct bin *const bins = by_number->bins;
     const size_t size = series_size(by_number);
@@ -136,7 +136,7 @@ static void put_step_shares(struct buffer *out, const struct plot *plot, size_t 
     html(out, "</title></rect>\n");
 }
 
-void chart_step_shares(struct buffer *out, const struct series *by_step)
+void chart_step_shares(struct buffer *out, const struct bin_series *by_step)
 {
     int64_t highest_ns = 0;
     for (size_t i = 0; i < series_size(by_step); i++)
@@ -161,13 +161,13 @@ void chart_stack(struct buffer *out, const struct bin *bin, int64_t full_ns)
 
 /* Devices against time */
 
-static int64_t lane_offset(const struct series *series, size_t index)
+static int64_t lane_offset(const struct bin_series *series, size_t index)
 {
     return subtract_clamped(series_key(series, index), series->low);
 }
 
 /* An outline around the first shares up to `last`, which is drawn over those of more shares. */
-static void put_lane_area(struct buffer *out, const struct series *series, int64_t last,
+static void put_lane_area(struct buffer *out, const struct bin_series *series, int64_t last,
                           double bottom, double lane_height, double unit)
 {
     html_fill(out, "<path class='s{i}' d='M{f} {f}", last, left, bottom);
@@ -183,7 +183,7 @@ static void put_lane_area(struct buffer *out, const struct series *series, int64
     html_fill(out, "V{f}Z'/>\n", bottom);
 }
 
-void chart_lanes(struct buffer *out, const struct lane *lanes, size_t count)
+void chart_lanes(struct buffer *out, const struct device_activity *lanes, size_t count)
 {
     int64_t span_ns = 1;
     for (size_t i = 0; i < count; i++)
@@ -197,7 +197,7 @@ void chart_lanes(struct buffer *out, const struct lane *lanes, size_t count)
         html_fill(out, "{t}</text>", round_to_int(i * step));
     }
     for (size_t i = 0; i < count; i++) {
-        const struct lane *const lane = &lanes[i];
+        const struct device_activity *const lane = &lanes[i];
         const double y = pitch * (double)(i + 1);
         html_fill(out, "<text x='{f}' y='{f}' text-anchor='end'>", left - 8, y - pitch / 2 + 7);
         html_fill(out, lane->rank == ABSENT ? "" : "rank {i} ", lane->rank);

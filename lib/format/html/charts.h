@@ -2,7 +2,7 @@
 #ifndef FORMAT_HTML_CHARTS_H
 #define FORMAT_HTML_CHARTS_H
 
-#include "model/digest.h"
+#include "model/report_data.h"
 
 extern const char *const share_names[SHARES];
 
@@ -10,11 +10,11 @@ extern const char *const share_names[SHARES];
 void chart_stack(struct buffer *out, const struct bin *bin, int64_t full_ns);
 
 /* "3", or "8 to 15" for a bin of several keys. */
-void put_bin_keys(struct buffer *out, const struct series *series, size_t index);
+void put_bin_keys(struct buffer *out, const struct bin_series *series, size_t index);
 
-void chart_step_times(struct buffer *out, const struct series *by_number);
-void chart_step_shares(struct buffer *out, const struct series *by_step);
-void chart_lanes(struct buffer *out, const struct lane *lanes, size_t count);
+void chart_step_times(struct buffer *out, const struct bin_series *by_number);
+void chart_step_shares(struct buffer *out, const struct bin_series *by_step);
+void chart_lanes(struct buffer *out, const struct device_activity *lanes, size_t count);
 
 /* The map, beside a table of the slowest links. */
 void chart_heat(struct buffer *out, const struct heat_map *heat);

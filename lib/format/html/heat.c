@@ -97,11 +97,11 @@ static void put_slowest(struct buffer *out, const struct heat_map *heat)
     for (size_t i = 0; i < heat->slowest_count; i++) {
         const struct link_traffic *const link = &heat->slowest[i];
         html(out, "<tr>");
-        cell_id(out, link->src);
-        cell_id(out, link->dst);
+        html_cell_id(out, link->src);
+        html_cell_id(out, link->dst);
         html_fill(out, "<td>{x}<td class='n' data-v='{f}'>{f}<td class='n' data-v='{i}'>{b}",
                   link->link, link_gbps(link), link_gbps(link), link->size_bytes, link->size_bytes);
-        cell_time(out, link->transit_ns);
+        html_cell_time(out, link->transit_ns);
     }
     table_end(out);
 }

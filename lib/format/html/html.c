@@ -102,28 +102,28 @@ static void cell_number(struct buffer *out, const char *markup, int64_t value)
     html_fill(out, value == ABSENT ? "<td class='n'>" : markup, value, value);
 }
 
-void cell_time(struct buffer *out, int64_t ns)
+void html_cell_time(struct buffer *out, int64_t ns)
 {
     cell_number(out, "<td class='n' data-v='{i}'>{t}", ns);
 }
 
-void cell_count(struct buffer *out, int64_t count)
+void html_cell_count(struct buffer *out, int64_t count)
 {
     cell_number(out, "<td class='n' data-v='{i}'>{n}", count);
 }
 
-void cell_id(struct buffer *out, int64_t number)
+void html_cell_id(struct buffer *out, int64_t number)
 {
     cell_number(out, "<td class='n' data-v='{i}'>{i}", number);
 }
 
-void cell_share(struct buffer *out, int64_t part, int64_t whole)
+void html_cell_share(struct buffer *out, int64_t part, int64_t whole)
 {
     const double share = fraction(part, whole);
     html_fill(out, "<td class='n share' data-v='{i}' style='--w:{p}'>{p}", part, share, share);
 }
 
-void cell_text(struct buffer *out, const struct text *text)
+void html_cell_text(struct buffer *out, const struct text *text)
 {
     html_fill(out, "<td class='text'>{x}", text);
 }

@@ -3,7 +3,7 @@
 #define FORMAT_HTML_HTML_H
 
 #include "base/readable.h"
-#include "model/digest.h"
+#include "model/report_data.h"
 
 static inline void html(struct buffer *out, const char *markup)
 {
@@ -28,11 +28,11 @@ void table_begin(struct buffer *out, const char *headings);
 void table_end(struct buffer *out);
 
 /* Cells that sort by their value. An absent one is empty. */
-void cell_time(struct buffer *out, int64_t ns);
-void cell_count(struct buffer *out, int64_t count);
-void cell_id(struct buffer *out, int64_t number);
-void cell_share(struct buffer *out, int64_t part, int64_t whole);
-void cell_text(struct buffer *out, const struct text *text);
+void html_cell_time(struct buffer *out, int64_t ns);
+void html_cell_count(struct buffer *out, int64_t count);
+void html_cell_id(struct buffer *out, int64_t number);
+void html_cell_share(struct buffer *out, int64_t part, int64_t whole);
+void html_cell_text(struct buffer *out, const struct text *text);
 
 static inline double fraction(int64_t part, int64_t whole)
 {

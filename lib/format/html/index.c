@@ -25,14 +25,14 @@ static void put_link(struct buffer *out, const char *folder)
               text_of(strncmp(folder, "./", 2) == 0 ? folder + 2 : folder));
 }
 
-void index_put_row(struct buffer *out, const struct digest *digest, const char *folder)
+void index_put_row(struct buffer *out, const struct report_data *report_data, const char *folder)
 {
-    const struct bin *const whole = &digest->whole;
+    const struct bin *const whole = &report_data->whole;
     html(out, "<tr>");
     put_link(out, folder);
-    html(out, digest->losses ? " <b>(data was lost)</b>" : "");
-    cell_id(out, digest->captures == 1 ? digest->first_rank : ABSENT);
-    cell_time(out, tally_mean(&digest->models[0].times));
+    html(out, report_data->losses ? " <b>(data was lost)</b>" : "");
+    html_cell_id(out, report_data->captures == 1 ? report_data->first_rank : ABSENT);
+    html_cell_time(out, tally_mean(&report_data->models[0].times));
     for (size_t share = 0; share < SHARES; share++) {
         const double part = fraction(whole->share_ns[share], whole->tally.total);
         html_fill(out, whole->tally.count ? "<td class='n' data-v='{f}'>{p}" : "<td>", 100 * part,
@@ -40,11 +40,12 @@ void index_put_row(struct buffer *out, const struct digest *digest, const char *
     }
     html(out, "<td>");
     chart_stack(out, whole, tally_mean(&whole->tally));
-    cell_text(out, digest->advice[0].stake_ns == ABSENT ? NULL : digest->advice[0].text);
+    html_cell_text(out,
+                   report_data->advice[0].stake_ns == ABSENT ? NULL : report_data->advice[0].text);
     html(out, "\n");
 }
 
-void index_end(struct buffer *out, const struct digest *all)
+void index_end(struct buffer *out, const struct report_data *all)
 {
     table_end(out);
     section_end(out);

@@ -31,28 +31,28 @@ static void put_one_advice(struct buffer *out, const struct advice *advice)
     html(out, "</div></div></div>\n");
 }
 
-static void put_advice(struct buffer *out, const struct digest *digest)
+static void put_advice(struct buffer *out, const struct report_data *report_data)
 {
-    if (digest->advice_count > DIGEST_ADVICE)
+    if (report_data->advice_count > REPORT_DATA_ADVICE)
         html_fill(out, "<p class='soft'>The {n} of {n} findings with the most time at stake.</p>",
-                  (int64_t)DIGEST_ADVICE, digest->advice_count);
-    else if (digest->advice_count)
+                  (int64_t)REPORT_DATA_ADVICE, report_data->advice_count);
+    else if (report_data->advice_count)
         html(out, "<p class='soft'>By the time at stake.</p>");
-    else if (digest->was_advised)
+    else if (report_data->was_advised)
         html(out, "<p>No rule found anything to fix.");
     else
         put_missing(out, "findings", "prof-advise");
-    for (int64_t i = 0; i < MIN(digest->advice_count, DIGEST_ADVICE); i++)
-        put_one_advice(out, &digest->advice[i]);
+    for (int64_t i = 0; i < MIN(report_data->advice_count, REPORT_DATA_ADVICE); i++)
+        put_one_advice(out, &report_data->advice[i]);
 }
 
-static void put_steps(struct buffer *out, const struct digest *digest)
+static void put_steps(struct buffer *out, const struct report_data *report_data)
 {
-    if (!digest->model_count)
+    if (!report_data->model_count)
         html(out, "<p class='soft'>The input has no steps; <code>prof-iter</code> makes them from "
                   "step marks, or with <code>--auto</code> from the ops that repeat.");
-    for (size_t i = 0; i < digest->model_count; i++) {
-        const struct model_steps *const model = &digest->models[i];
+    for (size_t i = 0; i < report_data->model_count; i++) {
+        const struct model_steps *const model = &report_data->models[i];
         html_fill(out, model->model == ABSENT ? "" : "<h3>Model {i}</h3>", model->model);
         html_fill(out, "<p class='soft'>Mean {t}, median {t}, p95 {t}; from {t} to {t}.",
                   tally_mean(&model->times), model->median_ns, model->p95_ns, model->times.min,
@@ -62,53 +62,54 @@ static void put_steps(struct buffer *out, const struct digest *digest)
         html(out, "</p>");
         chart_step_times(out, &model->by_number);
     }
-    if (digest->steps_of_other_models)
+    if (report_data->steps_of_other_models)
         html_fill(out, "<p class='soft'>Steps of further models, not shown: {n}.",
-                  digest->steps_of_other_models);
+                  report_data->steps_of_other_models);
 }
 
-static void put_ranks(struct buffer *out, const struct digest *digest)
+static void put_ranks(struct buffer *out, const struct report_data *report_data)
 {
-    const struct series *const ranks = &digest->by_rank;
+    const struct bin_series *const ranks = &report_data->by_rank;
     int64_t longest_ns = 0;
     for (size_t i = 0; i < series_size(ranks); i++)
         longest_ns = MAX(longest_ns, tally_mean(&ranks->bins[i].tally));
-    html_fill(out, "<h3>{s}</h3>", digest->by_step.is_used ? "The mean step" : "The whole run");
+    html_fill(out, "<h3>{s}</h3>",
+              report_data->by_step.is_used ? "The mean step" : "The whole run");
     table_begin(out, "#Who|#Time|#Compute|#Exposed communication|#Idle|Shares");
     for (size_t i = 0; i < series_size(ranks); i++) {
         const struct bin *const bin = &ranks->bins[i];
         if (!bin->tally.count)
             continue;
         html_fill(out, "<tr><td class='n' data-v='{i}'>{s} ", series_key(ranks, i),
-                  digest->ranks_are_devices ? "NPU" : "rank");
+                  report_data->ranks_are_devices ? "NPU" : "rank");
         put_bin_keys(out, ranks, i);
-        cell_time(out, tally_mean(&bin->tally));
+        html_cell_time(out, tally_mean(&bin->tally));
         for (size_t share = 0; share < SHARES; share++)
-            cell_time(out, bin->share_ns[share] / bin->tally.count);
+            html_cell_time(out, bin->share_ns[share] / bin->tally.count);
         html(out, "<td style='width:45%'>");
         chart_stack(out, bin, longest_ns);
     }
     table_end(out);
 }
 
-static void put_breakdown(struct buffer *out, const struct digest *digest)
+static void put_breakdown(struct buffer *out, const struct report_data *report_data)
 {
-    if (!digest->whole.tally.count) {
+    if (!report_data->whole.tally.count) {
         put_missing(out, "breakdowns", "prof-overlap");
         return;
     }
-    if (digest->by_step.is_used)
+    if (report_data->by_step.is_used)
         html(out, "<p class='soft'>From a step's first op to the next step's, so the wait between "
                   "steps is included.");
     put_legend(out);
-    if (series_size(&digest->by_step) > 1)
-        chart_step_shares(out, &digest->by_step);
-    put_ranks(out, digest);
+    if (series_size(&report_data->by_step) > 1)
+        chart_step_shares(out, &report_data->by_step);
+    put_ranks(out, report_data);
 }
 
 #define OP_FIGURES "|#Share|#Total|#Calls|#Mean|#p50|#p95|#p99|#Max"
 
-static void put_op_table(struct buffer *out, const struct op_table *table, const char *title,
+static void put_op_table(struct buffer *out, const struct top_ops *table, const char *title,
                          const char *headings)
 {
     if (!table->count)
@@ -121,110 +122,112 @@ static void put_op_table(struct buffer *out, const struct op_table *table, const
     table_begin(out, has_details ? headings : "Name" OP_FIGURES);
     for (const struct op_row *row = table->rows; row < table->rows + table->count; row++) {
         html(out, "<tr>");
-        cell_text(out, row->name);
+        html_cell_text(out, row->name);
         if (has_details)
-            cell_text(out, row->detail);
-        cell_share(out, row->times.total, table->total_ns);
-        cell_time(out, row->times.total);
-        cell_count(out, row->times.count);
+            html_cell_text(out, row->detail);
+        html_cell_share(out, row->times.total, table->total_ns);
+        html_cell_time(out, row->times.total);
+        html_cell_count(out, row->times.count);
         const int64_t times[] = {tally_mean(&row->times), row->p50_ns, row->p95_ns, row->p99_ns,
                                  row->times.max};
         for (size_t i = 0; i < COUNT_OF(times); i++)
-            cell_time(out, times[i]);
+            html_cell_time(out, times[i]);
     }
     table_end(out);
 }
 
-static void put_ops(struct buffer *out, const struct digest *digest)
+static void put_ops(struct buffer *out, const struct report_data *report_data)
 {
-    if (!digest->op_names.count && !digest->comm_ops.count) {
+    if (!report_data->op_names.count && !report_data->comm_ops.count) {
         put_missing(out, "ops", "prof-hwts");
         return;
     }
     html(out, "<p class='soft'>Over all devices and steps. Percentiles are within 0.8%.</p>");
-    put_op_table(out, &digest->op_types, "By type", "Type|Core" OP_FIGURES);
-    put_op_table(out, &digest->op_names, "By name", "Name|Input shapes" OP_FIGURES);
-    put_op_table(out, &digest->comm_ops, "Communication", "Name|Group" OP_FIGURES);
+    put_op_table(out, &report_data->op_types, "By type", "Type|Core" OP_FIGURES);
+    put_op_table(out, &report_data->op_names, "By name", "Name|Input shapes" OP_FIGURES);
+    put_op_table(out, &report_data->comm_ops, "Communication", "Name|Group" OP_FIGURES);
 }
 
-static void put_bandwidth(struct buffer *out, const struct digest *digest)
+static void put_bandwidth(struct buffer *out, const struct report_data *report_data)
 {
-    if (digest->heat.links || digest->heat.links_unplaced)
-        chart_heat(out, &digest->heat);
-    else if (digest->ops && !digest->comm_ops.count)
+    if (report_data->heat.links || report_data->heat.links_unplaced)
+        chart_heat(out, &report_data->heat);
+    else if (report_data->ops && !report_data->comm_ops.count)
         html(out, "<p class='soft'>No communication ran.");
     else
         put_missing(out, "transfers between ranks, which need level 1", "prof-comm");
 }
 
-static void put_gaps(struct buffer *out, const struct digest *digest)
+static void put_gaps(struct buffer *out, const struct report_data *report_data)
 {
     html(out, "<h3>The longest gaps between compute ops</h3><p class='soft'>By cause");
-    for (size_t i = 0; i < DIGEST_CAUSES && digest->causes[i].name; i++)
-        html_fill(out, "{s} {x} <b>{t}</b> in {n}", i ? "," : ":", digest->causes[i].name,
-                  digest->causes[i].times.total, digest->causes[i].times.count);
+    for (size_t i = 0; i < REPORT_DATA_CAUSES && report_data->causes[i].name; i++)
+        html_fill(out, "{s} {x} <b>{t}</b> in {n}", i ? "," : ":", report_data->causes[i].name,
+                  report_data->causes[i].times.total, report_data->causes[i].times.count);
     html(out, ".</p>");
-    const bool has_ranks = digest->first_rank != ABSENT, has_steps = digest->model_count;
+    const bool has_ranks = report_data->first_rank != ABSENT, has_steps = report_data->model_count;
     char *const headings = xformat("#Length|Cause|#%s|%sOp before|Op after",
                                    has_ranks ? "Rank" : "NPU", has_steps ? "#Step|" : "");
     table_begin(out, headings);
     free(headings);
-    for (int64_t i = 0; i < MIN(digest->gap_count, DIGEST_GAPS); i++) {
-        const struct gap *const gap = &digest->gaps[i].gap;
+    for (int64_t i = 0; i < MIN(report_data->gap_count, REPORT_DATA_GAPS); i++) {
+        const struct gap *const gap = &report_data->gaps[i].gap;
         html(out, "<tr>");
-        cell_time(out, gap->duration_ns);
-        cell_text(out, gap->cause);
-        cell_id(out, has_ranks ? digest->gaps[i].rank : gap->device);
+        html_cell_time(out, gap->duration_ns);
+        html_cell_text(out, gap->cause);
+        html_cell_id(out, has_ranks ? report_data->gaps[i].rank : gap->device);
         if (has_steps)
-            cell_id(out, gap->iteration);
-        cell_text(out, gap->previous);
-        cell_text(out, gap->next);
+            html_cell_id(out, gap->iteration);
+        html_cell_text(out, gap->previous);
+        html_cell_text(out, gap->next);
     }
     table_end(out);
 }
 
-static void put_timeline(struct buffer *out, const struct digest *digest)
+static void put_timeline(struct buffer *out, const struct report_data *report_data)
 {
-    if (digest->lane_count) {
+    if (report_data->lane_count) {
         html(out, "<p class='soft'>How each device spent each moment, from its own first task.");
-        if (digest->lane_count > DIGEST_LANES)
-            html_fill(out, " These are the first {n} of {n} devices.", (int64_t)DIGEST_LANES,
-                      digest->lane_count);
+        if (report_data->lane_count > REPORT_DATA_LANES)
+            html_fill(out, " These are the first {n} of {n} devices.", (int64_t)REPORT_DATA_LANES,
+                      report_data->lane_count);
         put_legend(out);
-        chart_lanes(out, digest->lanes, (size_t)MIN(digest->lane_count, DIGEST_LANES));
+        chart_lanes(out, report_data->lanes,
+                    (size_t)MIN(report_data->lane_count, REPORT_DATA_LANES));
     } else {
         put_missing(out, "intervals", "prof-overlap");
     }
-    if (digest->gap_count)
-        put_gaps(out, digest);
+    if (report_data->gap_count)
+        put_gaps(out, report_data);
 }
 
 static const struct {
     const char *id, *heading;
-    void (*put)(struct buffer *out, const struct digest *digest);
+    void (*put)(struct buffer *out, const struct report_data *report_data);
 } sections[] = {
     {"advice", "Advice", put_advice},          {"steps", "Step times", put_steps},
     {"breakdown", "Breakdown", put_breakdown}, {"ops", "Top ops", put_ops},
     {"bandwidth", "Bandwidth", put_bandwidth}, {"timeline", "Timeline", put_timeline},
 };
 
-static void put_header(struct buffer *out, const struct digest *digest)
+static void put_header(struct buffer *out, const struct report_data *report_data)
 {
-    html_fill(out, digest->product ? "<p class='soft'>{x} · " : "<p class='soft'>",
-              digest->product);
-    if (digest->captures > 1)
-        html_fill(out, "{n} captures · ", digest->captures);
-    else if (digest->first_rank != ABSENT)
-        html_fill(out, "rank {i} · ", digest->first_rank);
-    html_fill(out, digest->devices > 1 ? "{n} devices · " : "", digest->devices);
-    html_fill(out, "{n} op{s}</p>\n<nav>", digest->ops, digest->ops == 1 ? "" : "s");
+    html_fill(out, report_data->product ? "<p class='soft'>{x} · " : "<p class='soft'>",
+              report_data->product);
+    if (report_data->captures > 1)
+        html_fill(out, "{n} captures · ", report_data->captures);
+    else if (report_data->first_rank != ABSENT)
+        html_fill(out, "rank {i} · ", report_data->first_rank);
+    html_fill(out, report_data->devices > 1 ? "{n} devices · " : "", report_data->devices);
+    html_fill(out, "{n} op{s}</p>\n<nav>", report_data->ops, report_data->ops == 1 ? "" : "s");
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         html_fill(out, "<a href='#{s}'>{s}</a>", sections[i].id, sections[i].heading);
     html(out, "</nav>\n<div class='figures'>");
-    const struct bin *const whole = &digest->whole;
-    if (digest->model_count)
-        html_fill(out, "<div><b>{t}</b>Mean step{s}</div>", tally_mean(&digest->models[0].times),
-                  digest->model_count > 1 ? " of the first model" : "");
+    const struct bin *const whole = &report_data->whole;
+    if (report_data->model_count)
+        html_fill(out, "<div><b>{t}</b>Mean step{s}</div>",
+                  tally_mean(&report_data->models[0].times),
+                  report_data->model_count > 1 ? " of the first model" : "");
     else if (whole->tally.count)
         html_fill(out, "<div><b>{t}</b>First op to last</div>", tally_mean(&whole->tally));
     for (size_t share = 0; share < SHARES && whole->tally.count; share++)
@@ -233,28 +236,29 @@ static void put_header(struct buffer *out, const struct digest *digest)
     html(out, "</div>\n");
 }
 
-static void put_losses(struct buffer *out, const struct digest *digest)
+static void put_losses(struct buffer *out, const struct report_data *report_data)
 {
     section_begin(out, "losses", "Data was lost, so these figures are incomplete");
-    for (int64_t i = 0; i < MIN(digest->losses, DIGEST_LOSSES); i++)
-        html_fill(out, "<p class='text'>{x}", digest->loss_texts[i]);
-    if (digest->losses > DIGEST_LOSSES)
-        html_fill(out, "<p>And {n} more.", digest->losses - DIGEST_LOSSES);
+    for (int64_t i = 0; i < MIN(report_data->losses, REPORT_DATA_LOSSES); i++)
+        html_fill(out, "<p class='text'>{x}", report_data->loss_texts[i]);
+    if (report_data->losses > REPORT_DATA_LOSSES)
+        html_fill(out, "<p>And {n} more.", report_data->losses - REPORT_DATA_LOSSES);
     section_end(out);
 }
 
-void report_put(struct buffer *out, const struct digest *digest, const char *title)
+void report_put(struct buffer *out, const struct report_data *report_data, const char *title)
 {
     if (title)
         page_begin(out, text_of(title));
     else
-        page_begin(out, digest->name && digest->captures == 1 ? digest->name : TEXT("Profile"));
-    put_header(out, digest);
-    if (digest->losses)
-        put_losses(out, digest);
+        page_begin(out, report_data->name && report_data->captures == 1 ? report_data->name
+                                                                        : TEXT("Profile"));
+    put_header(out, report_data);
+    if (report_data->losses)
+        put_losses(out, report_data);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         section_begin(out, sections[i].id, sections[i].heading);
-        sections[i].put(out, digest);
+        sections[i].put(out, report_data);
         section_end(out);
     }
     page_end(out);

@@ -46,12 +46,12 @@ static int in_order(const void *left, const void *right, void *context)
     return 0;
 }
 
-void comm_json_open(void *state, const struct scene *scene)
+void comm_json_open(void *state, const struct capture_context *context)
 {
     struct comm_json *const json = state;
-    json->scene = scene;
+    json->context = context;
     json->records.compare = in_order;
-    vendor_folders_enter(&json->folders, scene);
+    vendor_folders_enter(&json->folders, context);
 }
 
 void comm_json_put(void *state, const struct record *record)
@@ -251,7 +251,7 @@ static void open_files(struct files *files, const char *capture_folder, int64_t 
 static void put_op(struct comm_json *json, struct files *files, const struct item *op)
 {
     begin_op(&files->times, op);
-    put_times(&files->times.buffer, op, json->scene->origin_ns);
+    put_times(&files->times.buffer, op, json->context->origin_ns);
     put_links(&files->times.buffer, &json->records, op);
     buffer_add_char(&files->times.buffer, '}');
     output_drain(&files->times);

@@ -12,12 +12,12 @@
 /* Zeroed but for `folders.root`; release with vendor_folders_free(). */
 struct comm_json {
     struct vendor_folders folders;
-    const struct scene *scene;
+    const struct capture_context *context;
     struct sorter records;
 };
 
 /* Once for each capture. Records may come in any order. `state` is the struct above. */
-void comm_json_open(void *state, const struct scene *scene);
+void comm_json_open(void *state, const struct capture_context *context);
 void comm_json_put(void *state, const struct record *record);
 void comm_json_close(void *state);
 

@@ -2,26 +2,26 @@
 #ifndef FORMAT_MSPROF_VENDOR_H
 #define FORMAT_MSPROF_VENDOR_H
 
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 #define VENDOR_NONE INT64_C(4294967295) /* msprof's absent model or context */
 #define VENDOR_OUTPUT_FOLDER "mindstudio_profiler_output"
 
 /*
- * Gives each capture the folder ROOT/<its name>, and a time stamp for file names. The stamp is
+ * Gives each capture the folder ROOT/<its name>, and a date for file names. The date is
  * the capture's start, so that a second export replaces the first. Zeroed but for `root`.
  */
 struct vendor_folders {
     const char *root;
     char *folder; /* of the capture at hand */
-    char stamp[16];
+    char file_date[16];
     struct map taken;
 };
 
-void vendor_folders_enter(struct vendor_folders *folders, const struct scene *scene);
+void vendor_folders_enter(struct vendor_folders *folders, const struct capture_context *context);
 void vendor_folders_free(struct vendor_folders *folders);
 
-/* <folder>/mindstudio_profiler_output/<stem>_<stamp>.<extension>, to free(). */
+/* <folder>/mindstudio_profiler_output/<stem>_<date>.<extension>, to free(). */
 char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
                          const char *extension);
 
@@ -44,22 +44,22 @@ static inline bool capture_lacks_stage(const struct capture *capture, const char
            !(capture->source && strcmp(program, "prof-hwts") == 0);
 }
 
-static inline bool vendor_is_torch(const struct scene *scene)
+static inline bool vendor_is_torch(const struct capture_context *context)
 {
-    return text_is(scene->capture->framework, "torch");
+    return text_is(context->capture->framework, "torch");
 }
 
-static inline bool vendor_is_python(const struct scene *scene)
+static inline bool vendor_is_python(const struct capture_context *context)
 {
-    const struct text *const exporter = scene->capture->exporter;
+    const struct text *const exporter = context->capture->exporter;
     return text_is(exporter, "python") || text_is(exporter, "mixed");
 }
 
 /* Work that ended before its device's collection began is left out. */
-static inline bool vendor_shows_task(const struct scene *scene, const struct task *task)
+static inline bool vendor_shows_task(const struct capture_context *context, const struct task *task)
 {
     return task->start_ns != ABSENT && add_clamped(task->start_ns, or_else(task->duration_ns, 0)) >=
-                                           scene_device(scene, task->device)->begin_ns;
+                                           capture_device(context, task->device)->begin_ns;
 }
 
 /* So are such calls, unless they loaded a model. A zeroed filter is ready; give it every call. */
@@ -67,7 +67,7 @@ struct call_filter {
     struct map load_ends; /* by thread */
 };
 
-bool vendor_shows_call(struct call_filter *filter, const struct scene *scene,
+bool vendor_shows_call(struct call_filter *filter, const struct capture_context *context,
                        const struct call *call);
 void call_filter_free(struct call_filter *filter);
 

@@ -20,7 +20,7 @@ struct export
     struct order order;
     size_t count;
     struct table_run runs[COUNT_OF(tables)];
-    struct sheet sheets[COUNT_OF(tables)];
+    struct table_writer table_writers[COUNT_OF(tables)];
     struct merge merges[COUNT_OF(tables)];
     const char *missing_stage; /* one that the first table needs and a capture has not passed */
     bool is_sliced;
@@ -39,7 +39,7 @@ static bool is_table(const char *name)
     return i < COUNT_OF(tables) || strcmp(name, "all") == 0;
 }
 
-const struct text *vendor_csv_misuse(const struct vendor_csv_options *options)
+const struct text *vendor_csv_usage_error(const struct vendor_csv_options *options)
 {
     const struct words *const names = &options->tables;
     for (size_t i = 0; i < names->count; i++) {
@@ -56,10 +56,10 @@ const struct text *vendor_csv_misuse(const struct vendor_csv_options *options)
 
 static const char *extension_of(const struct vendor_csv_options *options)
 {
-    return options->style == SHEET_JSON ? "json" : "csv";
+    return options->style == TABLE_STYLE_JSON ? "json" : "csv";
 }
 
-static void open_sheets(struct export *export)
+static void open_table_writers(struct export *export)
 {
     const struct vendor_csv_options *const options = export->options;
     const char *const extension = extension_of(options);
@@ -73,20 +73,20 @@ static void open_sheets(struct export *export)
             path = vendor_output_path(&export->folders, name, extension);
         else if (options->folder)
             path = xformat("%s/%s.%s", options->folder, name, extension);
-        sheet_open(&export->sheets[i], path, options->style);
-        export->sheets[i].rows_per_file =
+        table_writer_open(&export->table_writers[i], path, options->style);
+        export->table_writers[i].rows_per_file =
             options->vendor_layout && !is_torch ? VENDOR_ROWS_PER_FILE : 0;
         free(path);
     }
 }
 
 /* A table that has no rows this time must not keep those of an earlier run. */
-static void close_sheets(struct export *export)
+static void close_table_writers(struct export *export)
 {
     const struct vendor_csv_options *const options = export->options;
     struct buffer names = {0};
     for (size_t i = 0; i < export->count; i++) {
-        sheet_close(&export->sheets[i]);
+        table_writer_close(&export->table_writers[i]);
         buffer_format(&names, "%s%s", i ? "|" : "", export->runs[i].table->name);
     }
     if (options->vendor_layout) {
@@ -99,38 +99,38 @@ static void close_sheets(struct export *export)
     buffer_free(&names);
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct export *const export = state;
     order_reset(&export->order);
     if (export->options->vendor_layout) {
-        vendor_folders_enter(&export->folders, scene);
-        open_sheets(export);
+        vendor_folders_enter(&export->folders, context);
+        open_table_writers(export);
     }
     for (size_t i = 0; i < export->count; i++) {
         struct table_run *const run = &export->runs[i];
         const struct table *const table = run->table;
         *run = (struct table_run){.table = table,
-                                  .scene = scene,
-                                  .sheet = &export->sheets[i],
+                                  .context = context,
+                                  .table_writer = &export->table_writers[i],
                                   .by_iteration = export->options->by_iteration,
                                   .state = xcalloc(1, table->state_size)};
-        run->is_off = table->is_torch && !vendor_is_torch(scene) &&
+        run->is_off = table->is_torch && !vendor_is_torch(context) &&
                       !words_contain(&export->options->tables, table->name);
         if (run->is_off)
             continue;
         if (table->headings) {
-            sheet_begin_headings(run->sheet);
-            sheet_list(run->sheet, table->headings);
+            table_writer_begin_headings(run->table_writer);
+            table_writer_list(run->table_writer, table->headings);
         }
         if (table->open)
             table->open(run);
         if (table->headings)
-            sheet_end_headings(run->sheet);
+            table_writer_end_headings(run->table_writer);
     }
-    export->is_sliced |= scene_has_stage(scene, "prof-slice");
+    export->is_sliced |= capture_has_stage(context, "prof-slice");
     const char *const needed = export->runs[0].table->needs;
-    if (needed && capture_lacks_stage(scene->capture, needed))
+    if (needed && capture_lacks_stage(context->capture, needed))
         export->missing_stage = needed;
 }
 
@@ -188,7 +188,7 @@ static void on_close(void *state)
         free(run->state);
     }
     if (export->options->vendor_layout)
-        close_sheets(export);
+        close_table_writers(export);
 }
 
 static void explain_no_rows(const struct export *export)
@@ -215,7 +215,7 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
             export->runs[export->count++].table = tables[i];
     }
     if (!options->vendor_layout)
-        open_sheets(export);
+        open_table_writers(export);
     stage_run(&(struct stage){.state = export,
                               .open = on_open,
                               .batch = on_batch,
@@ -223,9 +223,9 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
                               .close = on_close},
               paths);
     if (!options->vendor_layout) {
-        if (export->count == 1 && !export->sheets[0].row_count)
+        if (export->count == 1 && !export->table_writers[0].row_count)
             explain_no_rows(export);
-        close_sheets(export);
+        close_table_writers(export);
     }
     vendor_folders_free(&export->folders);
     free(export);

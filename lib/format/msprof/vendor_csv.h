@@ -2,7 +2,7 @@
 #ifndef FORMAT_MSPROF_VENDOR_CSV_H
 #define FORMAT_MSPROF_VENDOR_CSV_H
 
-#include "format/table/sheet.h"
+#include "format/table/table_writer.h"
 #include "stream/stage.h"
 
 struct vendor_csv_options {
@@ -10,13 +10,13 @@ struct vendor_csv_options {
     const char *folder;  /* gets NAME.csv for each table that has rows; null is stdout */
     bool vendor_layout;  /* or rather a folder for each capture, with msprof's names */
     bool by_iteration;   /* see table.h */
-    enum sheet_style style;
+    enum table_style style;
 };
 
 bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths);
 
 /* What is wrong with options from a command line, or null. */
-const struct text *vendor_csv_misuse(const struct vendor_csv_options *options);
+const struct text *vendor_csv_usage_error(const struct vendor_csv_options *options);
 
 /* Null past the last. */
 const char *vendor_table_name(size_t index);

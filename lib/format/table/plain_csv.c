@@ -19,7 +19,7 @@ struct column {
 
 struct plain {
     const struct plain_csv_options *options;
-    struct sheet sheet;
+    struct table_writer table_writer;
     const struct kind *kind; /* null until it is known */
     struct spool held;
     bool is_present[KINDS_MAX];
@@ -76,8 +76,9 @@ static void put_row(struct plain *plain, const struct record *record)
     if (plain->fields_seen != kind->field_count)
         find_slots(plain);
     for (size_t i = 0; i < plain->column_count; i++)
-        sheet_value(&plain->sheet, record_value(kind, record, plain->columns[i].slot), "");
-    sheet_end_row(&plain->sheet);
+        table_writer_value(&plain->table_writer, record_value(kind, record, plain->columns[i].slot),
+                           "");
+    table_writer_end_row(&plain->table_writer);
     for (uint32_t i = 0; i < plain->unlisted_count; i++) {
         if (!record_value(kind, record, plain->unlisted[i]).type)
             continue;
@@ -91,7 +92,7 @@ static void put_row(struct plain *plain, const struct record *record)
 static void add_column(struct plain *plain, const struct text *name)
 {
     *APPEND(plain->columns, plain->column_count) = (struct column){name, NO_SLOT};
-    sheet_text(&plain->sheet, name, "");
+    table_writer_text(&plain->table_writer, name, "");
 }
 
 /* A metric is announced before its type is known, and keeps that place among the columns. */
@@ -116,12 +117,12 @@ static void add_found_columns(struct plain *plain, bool has_all)
 
 static void start_streaming(struct plain *plain, bool has_all)
 {
-    sheet_begin_headings(&plain->sheet);
+    table_writer_begin_headings(&plain->table_writer);
     for (size_t i = 0; i < plain->options->fields.count; i++)
         add_column(plain, text_of(plain->options->fields.items[i]));
     if (!plain->options->fields.count)
         add_found_columns(plain, has_all && plain->held.count);
-    sheet_end_headings(&plain->sheet);
+    table_writer_end_headings(&plain->table_writer);
     plain->is_streaming = true;
     for (; plain->held.count; spool_pop(&plain->held))
         put_row(plain, spool_peek(&plain->held));
@@ -207,11 +208,11 @@ static void check_choice(const struct plain *plain)
     const char *const wanted = plain->options->kind;
     if (!wanted && (!plain->kind || (count > 1 && plain->kind->id != KIND_TASK)))
         fail("the input has %s; choose a kind with -k, or a table with -t", buffer_string(&kinds));
-    else if (wanted && !plain->held.count && !plain->sheet.row_count && maker_of(wanted) &&
+    else if (wanted && !plain->held.count && !plain->table_writer.row_count && maker_of(wanted) &&
              (plain->lacks_maker || !plain->has_capture))
         fail("no '%s' records: the input has %s; if it has not run, add %s before this stage",
              wanted, buffer_string(&kinds), maker_of(wanted));
-    else if (wanted && !plain->held.count && !plain->sheet.row_count)
+    else if (wanted && !plain->held.count && !plain->table_writer.row_count)
         fail("no '%s' records: the input has %s%s", wanted, buffer_string(&kinds),
              plain->is_sliced ? "; prof-slice may have kept none" : "");
     buffer_free(&kinds);
@@ -227,12 +228,12 @@ bool plain_csv_run(const struct plain_csv_options *options, struct words paths)
     struct plain *const plain = xcalloc(1, sizeof *plain);
     plain->options = options;
     plain->kind = options->kind ? kind_named(text_of(chosen_kind_name(options->kind))) : NULL;
-    sheet_open(&plain->sheet, options->path, options->style);
+    table_writer_open(&plain->table_writer, options->path, options->style);
     if (stage_run(&(struct stage){.state = plain, .batch = on_batch, .context = on_context}, paths))
         check_choice(plain);
     if (!failed() && !plain->is_streaming)
         start_streaming(plain, true);
-    sheet_close(&plain->sheet);
+    table_writer_close(&plain->table_writer);
     spool_free(&plain->held);
     free(plain->columns);
     free(plain);

@@ -2,14 +2,14 @@
 #ifndef FORMAT_TABLE_PLAIN_CSV_H
 #define FORMAT_TABLE_PLAIN_CSV_H
 
-#include "format/table/sheet.h"
+#include "format/table/table_writer.h"
 #include "stream/stage.h"
 
 struct plain_csv_options {
     const char *kind;    /* null: tasks if there are any, else the one kind of data there is */
     struct words fields; /* none: all that have a value, but for those that start with _ */
     const char *path;    /* null is stdout */
-    enum sheet_style style;
+    enum table_style style;
 };
 
 bool plain_csv_run(const struct plain_csv_options *options, struct words paths);

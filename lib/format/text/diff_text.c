@@ -10,7 +10,7 @@ static void end_table(struct diff_text *text)
     if (!text->scope)
         return;
     if (text->shown)
-        sheet_close(&text->sheet);
+        table_writer_close(&text->table_writer);
     struct output out;
     output_open_fd(&out, STDOUT_FILENO);
     if (!text_is(text->scope, "run")) {
@@ -25,45 +25,46 @@ static void end_table(struct diff_text *text)
 
 static void begin_table(struct diff_text *text, const struct change *first)
 {
-    struct sheet *const sheet = &text->sheet;
-    sheet_open(sheet, NULL, SHEET_ALIGNED);
-    sheet_begin_headings(sheet);
-    sheet_list(sheet, "verdict,A,B,delta,change,noise");
+    struct table_writer *const table_writer = &text->table_writer;
+    table_writer_open(table_writer, NULL, TABLE_STYLE_ALIGNED);
+    table_writer_begin_headings(table_writer);
+    table_writer_list(table_writer, "verdict,A,B,delta,change,noise");
     if (text_is(first->scope, "op")) {
-        sheet_word(sheet, "calls");
+        table_writer_word(table_writer, "calls");
         for (size_t i = 0; i < text->key_count; i++)
-            sheet_text(sheet, text->keys[i], "");
+            table_writer_text(table_writer, text->keys[i], "");
     } else if (text_is(first->scope, "step")) {
-        sheet_word(sheet, "step");
+        table_writer_word(table_writer, "step");
     } else {
-        sheet_word(sheet, first->per_step == true ? "per step" : "whole run");
+        table_writer_word(table_writer, first->per_step == true ? "per step" : "whole run");
     }
-    sheet_end_headings(sheet);
+    table_writer_end_headings(table_writer);
 }
 
-static void put_figures(struct sheet *sheet, const struct change *change)
+static void put_figures(struct table_writer *table_writer, const struct change *change)
 {
-    sheet_text(sheet, change->verdict, "");
-    put_readable_time(sheet_cell(sheet), change->a_ns);
-    put_readable_time(sheet_cell(sheet), change->b_ns);
-    sheet_word(sheet, change->delta_ns > 0 ? "+" : "");
-    put_readable_time(sheet->cells, change->delta_ns);
-    sheet_word(sheet, change->change > 0 ? "+" : "");
-    put_readable_share(sheet->cells, change->change);
-    sheet_word(sheet, isfinite(change->noise) ? "±" : "");
-    put_readable_share(sheet->cells, change->noise);
+    table_writer_text(table_writer, change->verdict, "");
+    put_readable_time(table_writer_cell(table_writer), change->a_ns);
+    put_readable_time(table_writer_cell(table_writer), change->b_ns);
+    table_writer_word(table_writer, change->delta_ns > 0 ? "+" : "");
+    put_readable_time(table_writer->cells, change->delta_ns);
+    table_writer_word(table_writer, change->change > 0 ? "+" : "");
+    put_readable_share(table_writer->cells, change->change);
+    table_writer_word(table_writer, isfinite(change->noise) ? "±" : "");
+    put_readable_share(table_writer->cells, change->noise);
 }
 
 static void put_op(struct diff_text *text, const struct change *change)
 {
-    struct sheet *const sheet = &text->sheet;
-    put_int(sheet_cell(sheet), change->a_count);
+    struct table_writer *const table_writer = &text->table_writer;
+    put_int(table_writer_cell(table_writer), change->a_count);
     if (change->b_count != change->a_count)
-        buffer_format(sheet->cells, " to %" PRId64, change->b_count);
+        buffer_format(table_writer->cells, " to %" PRId64, change->b_count);
     const struct kind *const kind = kind_get(KIND_CHANGE);
     for (size_t i = 0; i < text->key_count; i++)
-        sheet_value(sheet, record_value(kind, &change->head, kind_find_slot(kind, text->keys[i])),
-                    "");
+        table_writer_value(table_writer,
+                           record_value(kind, &change->head, kind_find_slot(kind, text->keys[i])),
+                           "");
 }
 
 void diff_text_put(void *context, const struct change *change)
@@ -82,14 +83,14 @@ void diff_text_put(void *context, const struct change *change)
         return;
     if (!text->shown++)
         begin_table(text, change);
-    put_figures(&text->sheet, change);
+    put_figures(&text->table_writer, change);
     if (change->measure)
-        sheet_text(&text->sheet, change->measure, "");
+        table_writer_text(&text->table_writer, change->measure, "");
     else if (change->step != ABSENT)
-        sheet_int(&text->sheet, change->step, "");
+        table_writer_int(&text->table_writer, change->step, "");
     else
         put_op(text, change);
-    sheet_end_row(&text->sheet);
+    table_writer_end_row(&text->table_writer);
 }
 
 void diff_text_finish(struct diff_text *text)

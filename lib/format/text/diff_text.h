@@ -2,7 +2,7 @@
 #ifndef FORMAT_TEXT_DIFF_TEXT_H
 #define FORMAT_TEXT_DIFF_TEXT_H
 
-#include "format/table/sheet.h"
+#include "format/table/table_writer.h"
 
 /* Set the first three in a zeroed one. */
 struct diff_text {
@@ -12,7 +12,7 @@ struct diff_text {
 
     /* private */
     const struct text *scope;
-    struct sheet sheet;
+    struct table_writer table_writer;
     int64_t changed, same, shown;
 };
 

@@ -14,7 +14,7 @@ struct chart {
     struct output *file;
     struct output held; /* for Insight: the trace, until its size is known */
     struct output *trace;
-    const struct scene *scene;
+    const struct capture_context *context;
     struct buffer basics;
     struct map lanes; /* those that have been named */
     int64_t capture_count;
@@ -35,12 +35,12 @@ struct chart *chart_new(struct output *output, bool for_insight)
     return chart;
 }
 
-void chart_begin_capture(struct chart *chart, const struct scene *scene)
+void chart_begin_capture(struct chart *chart, const struct capture_context *context)
 {
-    if (scene->capture->is_chart != true)
+    if (context->capture->is_chart != true)
         fail("%s: is no capture of msprof op, so it has no place in a pipeline chart",
-             text_or(scene->capture->name, "input"));
-    chart->scene = scene;
+             text_or(context->capture->name, "input"));
+    chart->context = context;
     chart->capture_count++;
     map_free(&chart->lanes, NULL);
 }
@@ -87,7 +87,7 @@ static const char *colour_of(const struct event *event)
                : "rail_idle";
 }
 
-static void put_slice(struct chart *chart, const struct event *event)
+static void put_span(struct chart *chart, const struct event *event)
 {
     const struct kind *const kind = kind_get(KIND_EVENT);
     name_lane(chart, event);
@@ -116,7 +116,7 @@ static void put_slice(struct chart *chart, const struct event *event)
 static void describe_kernel(struct chart *chart, const struct task *task)
 {
     struct buffer *const out = &chart->basics;
-    const struct capture *const capture = chart->scene->capture;
+    const struct capture *const capture = chart->context->capture;
     buffer_add_string(out, "{\"advice\":[],\"name\":");
     json_put_text(out, task->name ? task->name : TEXT(""));
     buffer_add_string(out, ",\"soc\":");
@@ -144,8 +144,8 @@ static void add_kernel(struct chart *chart, const struct task *task)
     event.duration_ns = task->duration_ns;
     event.process = TEXT("AI CORE");
     event.name = event.lane = TEXT("AI_CORE");
-    if (!record_value(kind, &task->head, kind_find_slot(kind, TEXT(ECHO_FIELD))).type)
-        put_slice(chart, &event);
+    if (!record_value(kind, &task->head, kind_find_slot(kind, TEXT(EVENT_COPY_FIELD))).type)
+        put_span(chart, &event);
 }
 
 void chart_add(struct chart *chart, struct batch *batch)
@@ -158,7 +158,7 @@ void chart_add(struct chart *chart, struct batch *batch)
         if (record->kind == KIND_TASK)
             add_kernel(chart, as_task(record));
         else if (event_phase(as_event(record)) == 'X' && as_event(record)->start_ns != ABSENT)
-            put_slice(chart, as_event(record));
+            put_span(chart, as_event(record));
         else if (event_phase(as_event(record)) != 'M')
             fail("%s: a pipeline chart has only slices; write this one with --epoch",
                  batch->source);

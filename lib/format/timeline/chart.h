@@ -12,7 +12,7 @@
 struct chart *chart_new(struct output *output, bool for_insight);
 
 /* Fails unless the capture is a chart. Each after the first has its number on its tracks. */
-void chart_begin_capture(struct chart *chart, const struct scene *scene);
+void chart_begin_capture(struct chart *chart, const struct capture_context *context);
 void chart_add(struct chart *chart, struct batch *batch);
 
 /* Ends the document, and frees the chart. */

@@ -1,14 +1,14 @@
 /*
- * A flow is worth drawing only if the slices at its ends are, and it must follow them to the lane
+ * A flow is worth drawing only if the spans at its ends are, and it must follow them to the lane
  * and the piece that they went to. So flows wait for the end of the capture. One sweep through
- * time then finds each end's slice, and the ends that came one by one are sorted into flows.
+ * time then finds each end's span, and the ends that came one by one are sorted into flows.
  */
 #include "base/memory.h"
 #include "format/timeline/trace_internal.h"
 
 enum { FLOW_BYTES_MAX = 1 << 20, PART_MAX = SORTER_ITEM_MAX / 2 };
 
-struct noted_slice {
+struct noted_span {
     struct lane *lane;
     int64_t end_ns;
     double late_us;
@@ -17,7 +17,7 @@ struct noted_slice {
 struct place {
     struct lane *lane;
     int64_t time_ns;
-    int64_t slice_ns; /* when its slice starts; ABSENT if it has none */
+    int64_t span_ns; /* when its span starts; ABSENT if it has none */
     double late_us;
 };
 
@@ -43,44 +43,45 @@ static size_t part_size(const struct part *part)
     return (sizeof *part + part->size + 7) & ~(size_t)7;
 }
 
-void flows_note_slice(struct trace *trace, struct lane *lane, const struct span *span)
+void flows_note_span(struct trace *trace, struct lane *lane, const struct span_times *times)
 {
-    const struct noted_slice slice = {lane, span->end_ns, span->late_us};
-    sorter_push(&trace->slices, span->start_ns, &slice, sizeof slice);
+    const struct noted_span span = {lane, times->end_ns, times->late_us};
+    sorter_push(&trace->spans, times->start_ns, &span, sizeof span);
 }
 
 static void sweep_to(struct trace *trace, int64_t time_ns)
 {
     int64_t start_ns = 0;
-    for (const struct noted_slice *slice;
-         (slice = sorter_peek(&trace->slices, &start_ns)) && start_ns <= time_ns;
-         sorter_pop(&trace->slices)) {
-        struct lane *const lane = slice->lane;
-        lane->swept_latest = (struct span){start_ns, slice->end_ns, slice->late_us, NAN};
-        if (slice->end_ns >= lane->swept_longest.end_ns)
+    for (const struct noted_span *span;
+         (span = sorter_peek(&trace->spans, &start_ns)) && start_ns <= time_ns;
+         sorter_pop(&trace->spans)) {
+        struct lane *const lane = span->lane;
+        lane->swept_latest = (struct span_times){start_ns, span->end_ns, span->late_us, NAN};
+        if (span->end_ns >= lane->swept_longest.end_ns)
             lane->swept_longest = lane->swept_latest;
     }
 }
 
-/* Of the slices around that time, on the lanes beside one another, takes the last to start. */
-static void find_slice(struct trace *trace, struct place *place)
+/* Of the spans around that time, on the lanes beside one another, takes the last to start. */
+static void find_span(struct trace *trace, struct place *place)
 {
     sweep_to(trace, place->time_ns);
     for (struct lane *lane = place->lane->first; lane; lane = lane->beside) {
-        const struct span *const span = lane->swept_latest.end_ns >= place->time_ns
-                                            ? &lane->swept_latest
-                                            : &lane->swept_longest;
-        if (span->end_ns >= place->time_ns && span->start_ns > place->slice_ns)
-            *place = (struct place){lane, place->time_ns, span->start_ns,
-                                    span->start_ns == place->time_ns ? span->late_us : NAN};
+        const struct span_times *const times = lane->swept_latest.end_ns >= place->time_ns
+                                                   ? &lane->swept_latest
+                                                   : &lane->swept_longest;
+        if (times->end_ns >= place->time_ns && times->start_ns > place->span_ns)
+            *place = (struct place){lane, place->time_ns, times->start_ns,
+                                    times->start_ns == place->time_ns ? times->late_us : NAN};
     }
 }
 
-static void tie_to(struct tie *tie, const struct trace *trace, const struct place *place)
+static void position_to(struct piece_position *position, const struct trace *trace,
+                        const struct place *place)
 {
-    const int64_t from_ns = or_else(place->slice_ns, place->time_ns);
-    tie->time_ns = MAX(tie->time_ns, add_clamped(place->time_ns, trace->shift_ns));
-    tie->needs_ns = MIN(tie->needs_ns, add_clamped(from_ns, trace->shift_ns));
+    const int64_t from_ns = or_else(place->span_ns, place->time_ns);
+    position->time_ns = MAX(position->time_ns, add_clamped(place->time_ns, trace->shift_ns));
+    position->needs_ns = MIN(position->needs_ns, add_clamped(from_ns, trace->shift_ns));
 }
 
 /* msprof names a flow after its category and id, but PyTorch does not. */
@@ -124,18 +125,19 @@ static void put_arrow(struct trace *trace, const struct arrow *arrow)
     trace->flow_count++;
     const uint64_t id =
         trace->epoch ? map_pair(arrow->group, trace->flow_count) : (uint64_t)trace->flow_count;
-    struct tie tie = tie_at(ABSENT);
-    tie_to(&tie, trace, &arrow->from);
-    tie_to(&tie, trace, &arrow->to);
+    struct piece_position position = position_at(ABSENT);
+    position_to(&position, trace, &arrow->from);
+    position_to(&position, trace, &arrow->to);
     static struct buffer common;
     spell_arrow(trace, arrow->category, id, &common);
     put_arrow_end(trace, &common, ",\"ph\":\"s\",", &arrow->from);
-    trace_deliver(trace, (struct tie){tie.time_ns, tie.needs_ns, .opens_flow = true});
+    trace_deliver(trace,
+                  (struct piece_position){position.time_ns, position.needs_ns, .opens_flow = true});
     put_arrow_end(trace, &common, ",\"ph\":\"f\",\"bp\":\"e\",", &arrow->to);
-    trace_deliver(trace, tie);
+    trace_deliver(trace, position);
 }
 
-/* The slice at an end is often the one that was just drawn. */
+/* The span at an end is often the one that was just drawn. */
 static struct place place_of(struct flow_end end)
 {
     struct lane *const lane = (struct lane *)end.lane;
@@ -146,10 +148,10 @@ static struct place place_of(struct flow_end end)
 
 static bool is_loose(const struct place *place)
 {
-    return place->slice_ns == ABSENT && place->lane->process->has_loose_flows;
+    return place->span_ns == ABSENT && place->lane->process->has_loose_flows;
 }
 
-/* The earlier of the ends whose slice is still to be found, or null. */
+/* The earlier of the ends whose span is still to be found, or null. */
 static struct place *loose_end(struct arrow *arrow)
 {
     if (!is_loose(&arrow->to))
@@ -176,7 +178,7 @@ void trace_flow(struct trace *trace, const char *category, int64_t group, struct
 
 void flows_keep_part(struct trace *trace)
 {
-    const struct event_at_hand *const event = &trace->event;
+    const struct current_event *const event = &trace->event;
     struct buffer *const out = &trace->output->buffer;
     const size_t from = event->offset + strlen(",\n{\"name\":\""), size = out->size - 1 - from;
     if (size > PART_MAX) {
@@ -201,7 +203,7 @@ struct flow {
     struct buffer parts;
     uint64_t key;
     bool has_start, has_more;
-    struct tie tie;
+    struct piece_position position;
 };
 
 static void put_flow(struct trace *trace, struct flow *flow)
@@ -220,17 +222,17 @@ static void put_flow(struct trace *trace, struct flow *flow)
         buffer_add_char(out, ',');
         trace_put_place(trace, part->place.lane, part->place.time_ns, part->place.late_us);
         buffer_add_char(out, '}');
-        flow->tie.opens_flow = at == 0;
-        trace_deliver(trace, flow->tie);
+        flow->position.opens_flow = at == 0;
+        trace_deliver(trace, flow->position);
         at += part_size(part);
     }
     flow->parts.size = 0;
-    *flow = (struct flow){.parts = flow->parts, .tie = tie_at(ABSENT)};
+    *flow = (struct flow){.parts = flow->parts, .position = position_at(ABSENT)};
 }
 
 static void put_flows(struct trace *trace, struct sorter *parts)
 {
-    struct flow flow = {.tie = tie_at(ABSENT)};
+    struct flow flow = {.position = position_at(ABSENT)};
     for (const struct part *part; !failed() && (part = sorter_peek(parts, NULL));
          sorter_pop(parts)) {
         const bool starts = part->phase == 's'; /* an id may be used again */
@@ -239,7 +241,7 @@ static void put_flows(struct trace *trace, struct sorter *parts)
         flow.key = part->key;
         flow.has_start |= starts;
         flow.has_more |= !starts;
-        tie_to(&flow.tie, trace, &part->place);
+        position_to(&flow.position, trace, &part->place);
         buffer_add(&flow.parts, part, part_size(part));
     }
     put_flow(trace, &flow);
@@ -250,16 +252,16 @@ static void settle_arrow(struct trace *trace, struct arrow arrow)
 {
     sorter_pop(&trace->flow_ends);
     struct place *const place = loose_end(&arrow);
-    find_slice(trace, place);
+    find_span(trace, place);
     if (trace->epoch && !trace->is_cut) /* msprof draws it all the same */
-        place->slice_ns = or_else(place->slice_ns, place->time_ns);
-    if (place->slice_ns != ABSENT)
+        place->span_ns = or_else(place->span_ns, place->time_ns);
+    if (place->span_ns != ABSENT)
         advance_arrow(trace, &arrow);
 }
 
 static void settle_part(struct trace *trace, struct part *part, struct sorter *parts)
 {
-    find_slice(trace, &part->place);
+    find_span(trace, &part->place);
     sorter_push(parts, (int64_t)part->key, part, part_size(part));
     sorter_pop(&trace->flow_ends);
 }
@@ -275,7 +277,7 @@ void flows_finish(struct trace *trace)
             settle_part(trace, item, &parts);
     }
     sorter_free(&trace->flow_ends);
-    sorter_free(&trace->slices);
+    sorter_free(&trace->spans);
     put_flows(trace, &parts);
     sorter_free(&parts);
 }

@@ -1,10 +1,10 @@
-/* Processes and lanes: their numbers, their metadata, and which lane a slice fits on. */
+/* Processes and lanes: their numbers, their metadata, and which lane a span fits on. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "format/timeline/reports.h"
 #include "format/timeline/trace_internal.h"
+#include "format/timeline/track_switches.h"
 
 enum {
     VENDOR_HOST_DEVICE = 31,
@@ -60,7 +60,7 @@ static int64_t choose_pid(struct trace *trace, int64_t vendor_pid)
 
 static int64_t packed_pid(const struct trace *trace, int64_t order, int64_t device)
 {
-    const uint64_t process = (uint32_t)or_else(trace->scene->capture->pid, 0);
+    const uint64_t process = (uint32_t)or_else(trace->context->capture->pid, 0);
     return (uint32_t)(process << 10 | (uint64_t)order << 5 |
                       ((uint64_t)or_else(device, VENDOR_HOST_DEVICE) & 31));
 }
@@ -73,7 +73,7 @@ static const struct text *unit_of(int64_t order, int64_t device)
 
 static const struct text *with_capture(const struct trace *trace, const struct text *label)
 {
-    const int64_t rank = trace->scene->capture->rank;
+    const int64_t rank = trace->context->capture->rank;
     if (trace->epoch || (rank == ABSENT && trace->capture_count == 1))
         return label;
     return text_format("%s %" PRId64 "%s%.200s", rank == ABSENT ? "capture" : "rank",
@@ -106,13 +106,13 @@ static void describe_process(struct trace *trace, struct trace_process *process,
 /* `like` has the process, the name, the id and the order, and all of a first lane's settings. */
 static struct lane *new_lane(struct trace *trace, const struct lane *like, bool is_thread)
 {
-    static const struct span none = {ABSENT, ABSENT, NAN, NAN};
+    static const struct span_times none = {ABSENT, ABSENT, NAN, NAN};
     struct trace_process *const process = like->process;
     struct lane *const lane = xmalloc(sizeof *lane);
     *lane = (struct lane){.process = process,
                           .heading = new_heading(trace, process->heading),
                           .name = like->name,
-                          .report = reports_of_lane(process->report, like->name),
+                          .report = track_switch_of_lane(process->report, like->name),
                           .id = like->id,
                           .order = like->order,
                           .first = like->first ? like->first : lane,
@@ -121,7 +121,7 @@ static struct lane *new_lane(struct trace *trace, const struct lane *like, bool 
                           .floor_us = -INFINITY,
                           .swept_latest = none,
                           .swept_longest = none};
-    lane->is_shown = reports_show(trace->tracks, lane->report);
+    lane->is_shown = track_switches_show(trace->tracks, lane->report);
     /* Perfetto takes a tid for a thread of the whole machine, so none is used twice. */
     const int64_t tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
     lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
@@ -180,7 +180,7 @@ struct lane *trace_add_lane(struct trace *trace, const struct layer *layer, int6
         map_obtain(&trace->processes, process_key(layer, device), sizeof *process);
     if (!process->heading) {
         process->pid = choose_pid(trace, packed_pid(trace, layer->order, device));
-        process->report = reports_of_layer(layer->name, layer->order);
+        process->report = track_switch_of_layer(layer->name, layer->order);
         process->has_loose_flows = device == ON_THE_HOST || trace->is_cut;
         describe_process(trace, process, text_of(layer->name), unit_of(layer->order, device),
                          layer->order);
@@ -226,7 +226,7 @@ static struct trace_process *event_process(struct trace *trace, const struct eve
         return process;
     const int64_t packed = packed_pid(trace, or_else(event->process_order, 0), event->device);
     process->pid = choose_pid(trace, or_else(event->pid, packed));
-    process->report = reports_of_process(event->process, event->label);
+    process->report = track_switch_of_process(event->process, event->label);
     process->has_loose_flows = true;
     describe_process(trace, process, event->process,
                      event->label || event->pid != ABSENT ? event->label
@@ -257,33 +257,34 @@ static double as_viewed(int64_t ns)
 }
 
 /* Returns the end as a viewer will work it out. */
-static double allow_for_doubles(const struct trace *trace, struct lane *lane, struct span *span)
+static double allow_for_doubles(const struct trace *trace, struct lane *lane,
+                                struct span_times *times)
 {
-    double start_us = as_viewed(add_clamped(span->start_ns, trace->shift_ns));
-    double duration_us = as_viewed(subtract_clamped(span->end_ns, span->start_ns));
+    double start_us = as_viewed(add_clamped(times->start_ns, trace->shift_ns));
+    double duration_us = as_viewed(subtract_clamped(times->end_ns, times->start_ns));
     if (start_us < lane->floor_us)
-        span->late_us = start_us = lane->floor_us;
+        times->late_us = start_us = lane->floor_us;
     lane->floor_us = start_us;
     const double limit_us = lane->depth ? lane->open[lane->depth - 1].end_us : INFINITY;
     if (start_us + duration_us > limit_us) {
         duration_us = MAX(limit_us - start_us, 0);
         if (start_us + duration_us > limit_us)
             duration_us = nextafter(duration_us, 0);
-        span->short_us = duration_us;
+        times->short_us = duration_us;
     }
     return start_us + duration_us;
 }
 
-/* Puts the slice on the lane if it follows or lies within what is there. */
-static bool fits(const struct trace *trace, struct lane *lane, struct span *span)
+/* Puts the span on the lane if it follows or lies within what is there. */
+static bool fits(const struct trace *trace, struct lane *lane, struct span_times *times)
 {
-    if (span->start_ns < lane->latest.start_ns)
+    if (times->start_ns < lane->latest.start_ns)
         return false;
     size_t depth = lane->depth;
     double floor_us = lane->floor_us;
-    for (; depth && lane->open[depth - 1].end_ns <= span->start_ns; depth--)
+    for (; depth && lane->open[depth - 1].end_ns <= times->start_ns; depth--)
         floor_us = MAX(floor_us, lane->open[depth - 1].end_us);
-    if (depth && (span->end_ns > lane->open[depth - 1].end_ns || depth == DEPTH_MAX))
+    if (depth && (times->end_ns > lane->open[depth - 1].end_ns || depth == DEPTH_MAX))
         return false;
     lane->depth = depth;
     lane->floor_us = floor_us;
@@ -291,14 +292,14 @@ static bool fits(const struct trace *trace, struct lane *lane, struct span *span
         lane->capacity = 2 * lane->capacity + 4;
         lane->open = xrealloc(lane->open, lane->capacity * sizeof *lane->open);
     }
-    lane->open[depth] = (struct open_slice){span->end_ns, allow_for_doubles(trace, lane, span)};
+    lane->open[depth] = (struct open_span){times->end_ns, allow_for_doubles(trace, lane, times)};
     lane->depth++;
     return true;
 }
 
-struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span *span)
+struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span_times *times)
 {
-    for (; !fits(trace, lane, span) && lane->rank < LANES_BESIDE_MAX; lane = lane->beside) {
+    for (; !fits(trace, lane, times) && lane->rank < LANES_BESIDE_MAX; lane = lane->beside) {
         if (!lane->beside)
             lane->beside = new_lane(trace, lane, true);
     }

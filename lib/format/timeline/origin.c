@@ -41,15 +41,15 @@ static size_t pull_and_record(struct input *input, void *into, size_t room)
 
 static void learn(struct survey *survey, const struct rows *captures)
 {
-    struct scene scene = {0};
-    scene_clear(&scene);
+    struct capture_context context = {0};
+    capture_context_clear(&context);
     for (uint32_t i = 0; i < captures->count; i++) {
-        if (scene_add(&scene, rows_at(captures, i)) || scene_is_cluster(&scene))
+        if (capture_context_add(&context, rows_at(captures, i)) || capture_is_cluster(&context))
             continue;
-        survey->origin_ns = MIN(or_else(survey->origin_ns, INT64_MAX), scene_first_ns(&scene));
-        survey->expects_more |= ++survey->capture_count > 1 || scene.capture->rank != ABSENT;
+        survey->origin_ns = MIN(or_else(survey->origin_ns, INT64_MAX), capture_first_ns(&context));
+        survey->expects_more |= ++survey->capture_count > 1 || context.capture->rank != ABSENT;
     }
-    scene_clear(&scene);
+    capture_context_clear(&context);
 }
 
 static void look_through(struct survey *survey, struct input *input,

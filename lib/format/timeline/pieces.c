@@ -24,7 +24,7 @@ struct chunk {
 
 struct pieces {
     struct split_plan plan;
-    char *folder, *stamp;
+    char *folder, *file_date;
     struct sorter chunks;
     int64_t bytes, events, lanes, devices; /* of the whole timeline */
     int64_t events_per_piece;
@@ -37,11 +37,11 @@ struct pieces {
     int64_t instant_count, flows_left_out;
 };
 
-struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *stamp)
+struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *file_date)
 {
     const struct pieces pieces = {.plan = plan,
                                   .folder = xstrdup(folder),
-                                  .stamp = stamp ? xstrdup(stamp) : NULL,
+                                  .file_date = file_date ? xstrdup(file_date) : NULL,
                                   .chunks.budget = SORT_BUDGET,
                                   .bytes = CLOSING_SIZE};
     return xmemdup(&pieces, sizeof pieces);
@@ -52,7 +52,7 @@ void pieces_free(struct pieces *self)
     sorter_free(&self->chunks);
     spool_free(&self->instant);
     free(self->folder);
-    free(self->stamp);
+    free(self->file_date);
     free(self);
 }
 
@@ -61,8 +61,8 @@ void pieces_count_devices(struct pieces *self, size_t count)
     self->devices = MAX(self->devices, (int64_t)count);
 }
 
-void pieces_add(struct pieces *self, struct heading *heading, struct tie tie, const char *json,
-                size_t size)
+void pieces_add(struct pieces *self, struct heading *heading, struct piece_position position,
+                const char *json, size_t size)
 {
     for (struct heading *at = heading; at && !at->piece; at = at->parent) {
         at->piece = NEVER_WRITTEN;
@@ -78,10 +78,10 @@ void pieces_add(struct pieces *self, struct heading *heading, struct tie tie, co
     size_t done = 0;
     do {
         const size_t step = MIN(size - done, CHUNK_MAX);
-        room.chunk = (struct chunk){done ? NULL : heading, tie.needs_ns, (uint32_t)size,
-                                    (uint16_t)step, tie.opens_flow && !done};
+        room.chunk = (struct chunk){done ? NULL : heading, position.needs_ns, (uint32_t)size,
+                                    (uint16_t)step, position.opens_flow && !done};
         memcpy(room.bytes + offsetof(struct chunk, json), json + done, step);
-        sorter_push(&self->chunks, tie.time_ns, &room, sizeof room.chunk + step);
+        sorter_push(&self->chunks, position.time_ns, &room, sizeof room.chunk + step);
         done += step;
     } while (done < size);
 }
@@ -115,11 +115,11 @@ static int64_t events_per_piece(const struct pieces *self)
 
 static char *path_of(const struct pieces *self, int64_t index, bool is_whole)
 {
-    if (!self->stamp)
+    if (!self->file_date)
         return xformat("%s/piece_%04" PRId64 ".json", self->folder, index);
     if (is_whole)
-        return xformat("%s/msprof_%s.json", self->folder, self->stamp);
-    return xformat("%s/msprof_slice_%" PRId64 "_%s.json", self->folder, index, self->stamp);
+        return xformat("%s/msprof_%s.json", self->folder, self->file_date);
+    return xformat("%s/msprof_slice_%" PRId64 "_%s.json", self->folder, index, self->file_date);
 }
 
 static void close_piece(struct pieces *self)
@@ -174,7 +174,7 @@ static bool has_room(const struct pieces *self, const struct chunk *chunk)
 
 /* What an instant adds to the piece that is open, and to a new one. */
 struct price {
-    int64_t here, anew;
+    int64_t here, in_new_piece;
 };
 
 static struct price take_instant(struct pieces *self, int64_t time_ns)
@@ -189,12 +189,12 @@ static struct price take_instant(struct pieces *self, int64_t time_ns)
         if (chunk->needs_ns < self->start_ns)
             continue;
         price.here += chunk->size;
-        price.anew += chunk->needs_ns < time_ns ? 0 : chunk->size;
+        price.in_new_piece += chunk->needs_ns < time_ns ? 0 : chunk->size;
         for (struct heading *at = chunk->heading; at && at->instant != self->instant_count;
              at = at->parent) {
             at->instant = self->instant_count;
             price.here += at->piece == self->count ? 0 : (int64_t)at->json.size;
-            price.anew += (int64_t)at->json.size;
+            price.in_new_piece += (int64_t)at->json.size;
         }
     }
     return price;
@@ -230,7 +230,7 @@ static void place_instant(struct pieces *self, int64_t time_ns)
     if (self->size > CLOSING_SIZE && price.here &&
         (!fits || self->event_count >= self->events_per_piece))
         next_piece(self, time_ns);
-    const bool is_outsize = !fits && CLOSING_SIZE + price.anew > self->plan.cap_bytes;
+    const bool is_outsize = !fits && CLOSING_SIZE + price.in_new_piece > self->plan.cap_bytes;
     if (!fits)
         self->start_ns = is_outsize ? add_clamped(time_ns, 1) : time_ns;
     put_instant(self, is_outsize);
@@ -250,7 +250,7 @@ void pieces_write(struct pieces *self)
     if (failed())
         return;
     /* Under msprof's names, the timeline's writer does this for all of its files. */
-    if (!self->stamp)
+    if (!self->file_date)
         remove_earlier_files(self->folder, PIECE_NAMES,
                              folder_keeps_marks(self->folder) ? NULL : PIECE_NAMES);
     if (!self->is_whole)

@@ -16,15 +16,15 @@ struct heading {
 };
 
 /* Where an event belongs. All parts of a flow have the same times. */
-struct tie {
+struct piece_position {
     int64_t time_ns;  /* ABSENT is the first piece */
     int64_t needs_ns; /* it is left out of a piece that starts later than this */
     bool opens_flow;
 };
 
-static inline struct tie tie_at(int64_t time_ns)
+static inline struct piece_position position_at(int64_t time_ns)
 {
-    return (struct tie){time_ns, INT64_MAX, false};
+    return (struct piece_position){time_ns, INT64_MAX, false};
 }
 
 /* A zeroed plan makes one piece. */
@@ -43,16 +43,16 @@ static inline int64_t seconds_of_strategy(int64_t strategy)
 /* Reads msprof_slice.json. */
 bool split_plan_read(const char *path, struct split_plan *plan);
 
-/* With a stamp, the files have msprof's names. */
-struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *stamp);
+/* With a date, the files have msprof's names. */
+struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *file_date);
 void pieces_free(struct pieces *pieces);
 
 /* Devices count in the estimate. */
 void pieces_count_devices(struct pieces *pieces, size_t count);
 
 /* The heading must last until the pieces are written. */
-void pieces_add(struct pieces *pieces, struct heading *heading, struct tie tie, const char *json,
-                size_t size);
+void pieces_add(struct pieces *pieces, struct heading *heading, struct piece_position position,
+                const char *json, size_t size);
 
 /* Also removes what an earlier run has left under these names. */
 void pieces_write(struct pieces *pieces);

@@ -14,7 +14,7 @@ void step_file_draw(struct step_file *file, const struct vendor_folders *folders
         free(path);
         file->trace =
             (struct trace){.output = &file->output, .epoch = timeline->epoch, .origin_ns = ABSENT};
-        trace_begin_capture(&file->trace, timeline->scene, NULL, false);
+        trace_begin_capture(&file->trace, timeline->context, NULL, false);
     }
     if (file->is_open)
         track->draw(&file->trace, NULL, record);

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "format/timeline/chart.h"
 #include "format/timeline/origin.h"
-#include "format/timeline/reports.h"
 #include "format/timeline/step_file.h"
+#include "format/timeline/track_switches.h"
 #include "format/timeline/tracks/track.h"
 #include "format/timeline/tx_timeline.h"
 #include "model/event.h"
@@ -29,7 +29,7 @@ struct timeline {
     struct order order;
     void *states[COUNT_OF(tracks)];
     bool has_events, has_overlap; /* the second: the events show what intervals would */
-    struct spool echoes;          /* until an event shows that they are not needed */
+    struct spool event_copies;    /* until an event shows that they are not needed */
 };
 
 /* The PyTorch profiler's timeline is msprof's with more in it, under another name. */
@@ -49,8 +49,8 @@ static void open_files(struct timeline *timeline, bool is_torch)
         (struct trace){.output = &timeline->output, .epoch = options->epoch, .origin_ns = ABSENT};
     char *const path = options->vendor_layout ? vendor_path(timeline, is_torch) : NULL;
     if (options->split)
-        timeline->trace.pieces =
-            pieces_new(*options->split, path ? path : options->path, path ? folders->stamp : NULL);
+        timeline->trace.pieces = pieces_new(*options->split, path ? path : options->path,
+                                            path ? folders->file_date : NULL);
     else
         timeline->is_open = output_open(&timeline->output, path ? path : options->path);
     free(path);
@@ -73,38 +73,38 @@ static void close_files(struct timeline *timeline)
         vendor_remove_earlier(&timeline->folders, "msprof|msprof_tx|step_trace|trace_view", "json");
 }
 
-static bool wants_chart(const struct timeline *timeline, const struct scene *scene)
+static bool wants_chart(const struct timeline *timeline, const struct capture_context *context)
 {
     const struct timeline_options *const options = timeline->options;
-    return options->for_insight || (scene->capture->is_chart == true && !options->epoch &&
+    return options->for_insight || (context->capture->is_chart == true && !options->epoch &&
                                     !options->split && !timeline->trace.capture_count);
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
     struct timeline *const timeline = state;
     const struct timeline_options *const options = timeline->options;
-    if (!timeline->chart && wants_chart(timeline, scene))
+    if (!timeline->chart && wants_chart(timeline, context))
         timeline->chart = chart_new(&timeline->output, options->for_insight);
     if (timeline->chart) {
-        chart_begin_capture(timeline->chart, scene);
+        chart_begin_capture(timeline->chart, context);
         return;
     }
     if (options->vendor_layout) {
         if (timeline->trace.output)
             close_files(timeline);
-        vendor_folders_enter(&timeline->folders, scene);
-        open_files(timeline, vendor_is_torch(scene));
+        vendor_folders_enter(&timeline->folders, context);
+        open_files(timeline, vendor_is_torch(context));
     }
     if (options->filter)
-        options->filter->open(options->filter->state, scene);
+        options->filter->open(options->filter->state, context);
     if (timeline->trace.pieces)
-        pieces_count_devices(timeline->trace.pieces, scene->device_count);
+        pieces_count_devices(timeline->trace.pieces, context->device_count);
     order_reset(&timeline->order);
     timeline->has_events = timeline->has_overlap = false;
-    trace_begin_capture(&timeline->trace, scene,
-                        reports_intersect(options->tracks, scene->capture->tracks),
-                        options->filter || scene_has_stage(scene, "prof-slice"));
+    trace_begin_capture(&timeline->trace, context,
+                        track_switches_intersect(options->tracks, context->capture->tracks),
+                        options->filter || capture_has_stage(context, "prof-slice"));
     for (size_t i = 0; i < COUNT_OF(tracks); i++)
         timeline->states[i] = xcalloc(1, tracks[i]->state_size);
 }
@@ -117,7 +117,7 @@ static size_t choose_tracks(struct timeline *timeline, const struct kind *kind, 
         if (tracks[t]->kind == kind->id)
             found[count++] = t;
     }
-    timeline->trace.part = timeline->trace.tracks ? reports_of_kind(kind->name) : NULL;
+    timeline->trace.part = timeline->trace.tracks ? track_switch_of_kind(kind->name) : NULL;
     return count;
 }
 
@@ -139,7 +139,7 @@ static void meet_event(struct timeline *timeline, const struct event *event)
     timeline->has_events |= event->start_ns != ABSENT;
     timeline->has_overlap |= text_is(event->process, "Overlap Analysis");
     if (timeline->trace.tracks)
-        timeline->trace.part = reports_of_event(event);
+        timeline->trace.part = track_switch_of_event(event);
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -155,39 +155,40 @@ static void on_batch(void *state, struct batch *batch)
     const size_t count = choose_tracks(timeline, kind, chosen);
     if (!require_joined(batch))
         return;
-    static struct picks picks;
+    static struct row_set row_set;
     if (filter)
-        filter->pick(filter->state, batch, &picks);
+        filter->select(filter->state, batch, &row_set);
     else
-        picks_set_all(&picks, batch->count);
-    if (!picks.count || !count || (kind->id == KIND_INTERVAL && timeline->has_overlap))
+        row_set_set_all(&row_set, batch->count);
+    if (!row_set.count || !count || (kind->id == KIND_INTERVAL && timeline->has_overlap))
         return;
     /* Only the viewers' form keeps track of what is open on each lane. */
     const struct rows *const rows =
         timeline->options->epoch ? batch_rows(batch) : rows_in_order(&timeline->order, batch);
-    const uint32_t echo_slot = kind_find_slot(kind, TEXT(ECHO_FIELD));
-    for (uint32_t i = 0; i < picks.count && rows->count; i++) {
-        const struct record *const record = rows_at(rows, picks.rows[i]);
+    const uint32_t event_copy_slot = kind_find_slot(kind, TEXT(EVENT_COPY_FIELD));
+    for (uint32_t i = 0; i < row_set.count && rows->count; i++) {
+        const struct record *const record = rows_at(rows, row_set.rows[i]);
         if (kind->id == KIND_EVENT)
             meet_event(timeline, as_event(record));
         if (kind->id != KIND_EVENT && record_start(kind, record) == ABSENT)
             fail("%s: a %s has no start_ns, so it has no place on a timeline", batch->source,
                  kind->name->bytes);
-        else if (!record_value(kind, record, echo_slot).type)
+        else if (!record_value(kind, record, event_copy_slot).type)
             draw(timeline, chosen, count, record);
         else if (!timeline->has_events)
-            memcpy(spool_push(&timeline->echoes, record_size(record)), record, record_size(record));
+            memcpy(spool_push(&timeline->event_copies, record_size(record)), record,
+                   record_size(record));
     }
 }
 
-static void draw_echoes(struct timeline *timeline)
+static void draw_event_copies(struct timeline *timeline)
 {
     size_t chosen[COUNT_OF(tracks)];
     for (const struct record *record;
-         !timeline->has_events && (record = spool_peek(&timeline->echoes));
-         spool_pop(&timeline->echoes))
+         !timeline->has_events && (record = spool_peek(&timeline->event_copies));
+         spool_pop(&timeline->event_copies))
         draw(timeline, chosen, choose_tracks(timeline, kind_get(record->kind), chosen), record);
-    spool_free(&timeline->echoes);
+    spool_free(&timeline->event_copies);
 }
 
 static void on_close(void *state)
@@ -195,9 +196,9 @@ static void on_close(void *state)
     struct timeline *const timeline = state;
     if (timeline->chart)
         return;
-    draw_echoes(timeline);
+    draw_event_copies(timeline);
     for (size_t i = 0; i < COUNT_OF(tracks); i++) {
-        timeline->trace.part = reports_of_kind(kind_get(tracks[i]->kind)->name);
+        timeline->trace.part = track_switch_of_kind(kind_get(tracks[i]->kind)->name);
         if (tracks[i]->close)
             tracks[i]->close(&timeline->trace, timeline->states[i]);
         free(timeline->states[i]);

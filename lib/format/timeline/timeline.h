@@ -3,14 +3,14 @@
 #define FORMAT_TIMELINE_TIMELINE_H
 
 #include "format/timeline/pieces.h"
-#include "stream/picks.h"
+#include "stream/row_set.h"
 #include "stream/stage.h"
 
 /* Chooses what is drawn. */
 struct timeline_filter {
     void *state;
-    void (*open)(void *state, const struct scene *scene);
-    void (*pick)(void *state, struct batch *batch, struct picks *picks);
+    void (*open)(void *state, const struct capture_context *context);
+    void (*select)(void *state, struct batch *batch, struct row_set *row_set);
     void (*close)(void *state);
     bool (*finish)(void *state); /* after the last capture, before its files get their names */
 };
@@ -23,7 +23,7 @@ struct timeline_options {
 
     /* All optional. */
     const struct split_plan *split; /* the path is a folder for the pieces */
-    const struct text *tracks;      /* see reports.h */
+    const struct text *tracks;      /* see track_switches.h */
     const struct timeline_filter *filter;
 };
 

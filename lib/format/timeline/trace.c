@@ -1,6 +1,6 @@
 #include "base/memory.h"
-#include "format/timeline/reports.h"
 #include "format/timeline/trace_internal.h"
+#include "format/timeline/track_switches.h"
 
 /* A double that counts microseconds this far still tells nanoseconds well apart. */
 #define SHIFT_MAX_NS (NS_PER_S * 3600 * 24 * 10)
@@ -22,12 +22,12 @@ static void announce(struct trace *trace, struct heading *heading)
 
 bool trace_shows(const struct trace *trace, const struct lane *lane)
 {
-    if (trace->tracks && trace->part && lane->report == reports_of_hardware)
-        return reports_show(trace->tracks, trace->part);
+    if (trace->tracks && trace->part && lane->report == track_switch_of_hardware)
+        return track_switches_show(trace->tracks, trace->part);
     return lane->is_shown;
 }
 
-ALWAYS_INLINE struct buffer *open_event(struct trace *trace, struct event_at_hand event)
+ALWAYS_INLINE struct buffer *open_event(struct trace *trace, struct current_event event)
 {
     struct buffer *const out = &trace->output->buffer;
     if (RARELY(!event.lane->heading->is_used) && event.is_shown && !event.flow_phase)
@@ -41,22 +41,22 @@ ALWAYS_INLINE struct buffer *open_event(struct trace *trace, struct event_at_han
 struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns)
 {
     return open_event(trace,
-                      (struct event_at_hand){.lane = lane, .time_ns = time_ns, .is_shown = true});
+                      (struct current_event){.lane = lane, .time_ns = time_ns, .is_shown = true});
 }
 
 ALWAYS_INLINE struct buffer *begin_if_shown(struct trace *trace, struct lane *lane, int64_t time_ns)
 {
-    return open_event(trace, (struct event_at_hand){.lane = lane,
+    return open_event(trace, (struct current_event){.lane = lane,
                                                     .time_ns = time_ns,
                                                     .is_shown = trace_shows(trace, lane)});
 }
 
-void trace_deliver(struct trace *trace, struct tie tie)
+void trace_deliver(struct trace *trace, struct piece_position position)
 {
     struct buffer *const out = &trace->output->buffer;
     const size_t offset = trace->event.offset;
     if (trace->pieces) {
-        pieces_add(trace->pieces, trace->event.lane->heading, tie, out->bytes + offset,
+        pieces_add(trace->pieces, trace->event.lane->heading, position, out->bytes + offset,
                    out->size - offset);
         out->size = offset;
         trace->has_events = true;
@@ -71,7 +71,7 @@ void trace_deliver(struct trace *trace, struct tie tie)
 void trace_end(struct trace *trace)
 {
     struct buffer *const out = &trace->output->buffer;
-    const struct event_at_hand *const event = &trace->event;
+    const struct current_event *const event = &trace->event;
     buffer_commit(out, write_string(buffer_reserve(out, 2), "}}") - !trace->has_arguments);
     trace->has_arguments = false;
     if (!event->is_shown)
@@ -79,9 +79,9 @@ void trace_end(struct trace *trace)
     else if (event->flow_phase)
         flows_keep_part(trace);
     else if (event->time_ns == ABSENT)
-        trace_deliver(trace, tie_at(ABSENT));
+        trace_deliver(trace, position_at(ABSENT));
     else
-        trace_deliver(trace, tie_at(add_clamped(event->time_ns, trace->shift_ns)));
+        trace_deliver(trace, position_at(add_clamped(event->time_ns, trace->shift_ns)));
 }
 
 void trace_close(struct trace *trace)
@@ -100,32 +100,32 @@ void trace_close(struct trace *trace)
 /* Viewers drop what lies before 0, and blur what lies far after it. */
 static int64_t choose_origin(struct trace *trace)
 {
-    if (scene_is_cluster(trace->scene))
+    if (capture_is_cluster(trace->context))
         return or_else(trace->origin_ns, 0);
-    const int64_t first_ns = scene_first_ns(trace->scene);
+    const int64_t first_ns = capture_first_ns(trace->context);
     trace->origin_ns = or_else(trace->origin_ns, first_ns);
     const int64_t lag_ns = subtract_clamped(first_ns, trace->origin_ns);
     if (lag_ns >= 0 && lag_ns < SHIFT_MAX_NS)
         return trace->origin_ns;
     diag_note("%s: %s, so it is drawn from 0 with an origin of its own",
-              text_or(trace->scene->capture->name, "input"),
+              text_or(trace->context->capture->name, "input"),
               lag_ns < 0 ? "began before what is already written (name the streams as files to "
                            "avoid that)"
                          : "began over 10 days after another capture");
     return first_ns;
 }
 
-void trace_begin_capture(struct trace *trace, const struct scene *scene, const struct text *tracks,
-                         bool is_cut)
+void trace_begin_capture(struct trace *trace, const struct capture_context *context,
+                         const struct text *tracks, bool is_cut)
 {
-    trace->scene = scene;
+    trace->context = context;
     trace->reduces = 0;
     trace->tracks = tracks;
     trace->is_cut = is_cut || tracks;
     trace->capture_count++;
     trace->capture_headings = trace->headings;
     trace->capture_origin_ns = trace->epoch ? 0 : choose_origin(trace);
-    trace->shift_ns = subtract_clamped(scene_zero_ns(scene), trace->capture_origin_ns);
+    trace->shift_ns = subtract_clamped(capture_zero_ns(context), trace->capture_origin_ns);
 }
 
 /* A whole timeline also has the lanes on which nothing happened. */
@@ -133,7 +133,7 @@ static void announce_the_rest(struct trace *trace)
 {
     for (struct heading *at = trace->headings; at != trace->capture_headings; at = at->next) {
         if (trace->pieces && !at->is_used)
-            pieces_add(trace->pieces, at, tie_at(ABSENT), "", 0);
+            pieces_add(trace->pieces, at, position_at(ABSENT), "", 0);
         announce(trace, at);
     }
 }
@@ -146,7 +146,7 @@ void trace_end_capture(struct trace *trace)
     lanes_free(trace);
     if (!trace->pieces)
         headings_free(trace);
-    trace->scene = NULL;
+    trace->context = NULL;
 }
 
 ALWAYS_INLINE char *write_time(char *at, const struct trace *trace, int64_t time_ns)
@@ -182,28 +182,28 @@ void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_
     }
 }
 
-struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *prefix,
-                         const struct text *name, int64_t start_ns, int64_t duration_ns)
+struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
+                        const struct text *name, int64_t start_ns, int64_t duration_ns)
 {
     duration_ns = MAX(duration_ns, 0);
-    struct span span = {start_ns, add_clamped(start_ns, duration_ns), NAN, NAN};
+    struct span_times times = {start_ns, add_clamped(start_ns, duration_ns), NAN, NAN};
     if (trace_shows(trace, lane)) {
-        lane = trace->epoch ? lane : lane_with_room(trace, lane, &span);
-        lane->latest = span;
+        lane = trace->epoch ? lane : lane_with_room(trace, lane, &times);
+        lane->latest = times;
         if (lane->process->has_loose_flows && flows_wait(trace))
-            flows_note_slice(trace, lane, &span);
+            flows_note_span(trace, lane, &times);
     }
     struct buffer *const out = begin_if_shown(trace, lane, start_ns);
     buffer_add_string(out, prefix);
     if (name)
         json_put_inside(out, name);
     buffer_add_string(out, "\",\"ph\":\"X\",");
-    trace_put_place(trace, lane, start_ns, span.late_us);
+    trace_put_place(trace, lane, start_ns, times.late_us);
     buffer_add_string(out, ",\"dur\":");
-    if (isnan(span.short_us))
+    if (isnan(times.short_us))
         put_thousandths(out, duration_ns);
     else
-        put_real(out, span.short_us);
+        put_real(out, times.short_us);
     return lane;
 }
 
@@ -238,7 +238,7 @@ void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, c
         return;
     }
     struct buffer *const out =
-        open_event(trace, (struct event_at_hand){.lane = lane,
+        open_event(trace, (struct current_event){.lane = lane,
                                                  .time_ns = time_ns,
                                                  .is_shown = trace_shows(trace, lane),
                                                  .flow_phase = phase,

@@ -2,10 +2,10 @@
  * Writes Chrome trace events: one JSON array, an event a line, metadata where first needed.
  *
  * By default it suits viewers: `ts` is a number that counts from one origin, ids are small, and
- * a slice that would cross another on its lane moves to a lane beside it. With `epoch` it is what
+ * a span that would cross another on its lane moves to a lane beside it. With `epoch` it is what
  * msprof writes: wall-clock strings, its packed pids, and lanes as they come.
  *
- * An event is begun by trace_slice(), trace_counter() or the like, given arguments, and ended.
+ * An event is begun by trace_span(), trace_counter() or the like, given arguments, and ended.
  * Slices of one lane should come in the order of their starts; others cost extra lanes.
  */
 #ifndef FORMAT_TIMELINE_TRACE_H
@@ -15,7 +15,7 @@
 #include "base/io/output.h"
 #include "base/json.h"
 #include "base/spill/sorter.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 #define ON_THE_HOST ABSENT /* in place of a device */
 
@@ -36,8 +36,8 @@ struct trace {
     bool epoch;
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
-    const struct scene *scene; /* of the capture at hand */
-    int64_t reduces;           /* of that capture so far, for their track */
+    const struct capture_context *context; /* of the capture at hand */
+    int64_t reduces;                       /* of that capture so far, for their track */
     const struct text *tracks;
     int64_t capture_count;
     const char *part; /* the switch of what is now drawn in Ascend Hardware, if not "ascend" */
@@ -48,13 +48,13 @@ struct trace {
     int64_t process_count, lane_count, flow_count;
     struct map processes, vendor_pids;
     struct heading *headings, *capture_headings;
-    struct sorter slices, flow_ends;
+    struct sorter spans, flow_ends;
     struct numbered_lane {
         const struct layer *layer;
         int64_t device, id;
         struct lane *lane;
     } last_numbered[2]; /* of a device, and of the host */
-    struct event_at_hand {
+    struct current_event {
         size_t offset; /* in the output's buffer */
         struct lane *lane;
         int64_t time_ns;
@@ -68,11 +68,12 @@ struct trace {
 void trace_close(struct trace *trace);
 
 /*
- * Lanes last from one of these to the other. `tracks` are the switches that are on (reports.h).
- * `is_cut` says that records were taken out, so that flows may have lost an end.
+ * Lanes last from one of these to the other. `tracks` are the switches that are on
+ * (track_switches.h). `is_cut` says that records were taken out, so that flows may have lost an
+ * end.
  */
-void trace_begin_capture(struct trace *trace, const struct scene *scene, const struct text *tracks,
-                         bool is_cut);
+void trace_begin_capture(struct trace *trace, const struct capture_context *context,
+                         const struct text *tracks, bool is_cut);
 void trace_end_capture(struct trace *trace);
 
 /* Null until it has been added. */
@@ -109,8 +110,8 @@ const struct text *trace_lane_name(const struct lane *lane);
 struct lane *trace_event_lane(struct trace *trace, const struct event *event);
 
 /* The name is `prefix`, which needs no escapes, and `name`. Returns the lane that it went on. */
-struct lane *trace_slice(struct trace *trace, struct lane *lane, const char *prefix,
-                         const struct text *name, int64_t start_ns, int64_t duration_ns);
+struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
+                        const struct text *name, int64_t start_ns, int64_t duration_ns);
 
 void trace_counter(struct trace *trace, const struct layer *layer, int64_t device,
                    const struct text *name, int64_t time_ns);
@@ -174,7 +175,7 @@ void trace_put_time(struct trace *trace, int64_t time_ns);
 void trace_end(struct trace *trace);
 
 /*
- * An arrow between the slices at those times, left out if one of them is. A slice on the host may
+ * An arrow between the spans at those times, left out if one of them is. A span on the host may
  * be drawn later. `category` must last; `group` goes into msprof's id.
  */
 struct flow_end {

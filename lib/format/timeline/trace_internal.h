@@ -9,15 +9,15 @@ struct trace_process {
     struct heading *heading;
     int64_t pid;
     const char *report;   /* its switch */
-    bool has_loose_flows; /* a flow's end may come without, or before, its slice */
+    bool has_loose_flows; /* a flow's end may come without, or before, its span */
     struct map lanes;
 };
 
 /*
- * When a slice is, exactly and as a viewer with doubles must see it. The sum of two doubles can
- * pass the start of the next slice, or the end of the one around it; then the last bits move.
+ * When a span is, exactly and as a viewer with doubles must see it. The sum of two doubles can
+ * pass the start of the next span, or the end of the one around it; then the last bits move.
  */
-struct span {
+struct span_times {
     int64_t start_ns, end_ns;
     double late_us, short_us; /* in place of `ts` and `dur`, unless NaN */
 };
@@ -34,21 +34,21 @@ struct lane {
     struct lane *first, *beside; /* of those that take what would cross */
     uint32_t rank;
 
-    struct span latest;
-    double floor_us; /* no later slice may seem to start before this */
-    struct open_slice {
+    struct span_times latest;
+    double floor_us; /* no later span may seem to start before this */
+    struct open_span {
         int64_t end_ns;
         double end_us;
     } * open;
     size_t depth, capacity;
 
-    struct span swept_latest, swept_longest; /* while flows look for their slices */
+    struct span_times swept_latest, swept_longest; /* while flows look for their spans */
 };
 
 /* lanes.c */
 
-/* The first of the lanes beside one another on which the slice crosses nothing. */
-struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span *span);
+/* The first of the lanes beside one another on which the span crosses nothing. */
+struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span_times *times);
 void lanes_free(struct trace *trace);
 void headings_free(struct trace *trace);
 
@@ -61,17 +61,17 @@ struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_
 void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us);
 
 /* Sends off the event, which is complete. */
-void trace_deliver(struct trace *trace, struct tie tie);
+void trace_deliver(struct trace *trace, struct piece_position position);
 
 /* flows.c */
 
-/* Whether flows wait for the end of the capture, when all slices are known. */
+/* Whether flows wait for the end of the capture, when all spans are known. */
 static inline bool flows_wait(const struct trace *trace)
 {
     return !trace->epoch || trace->is_cut || trace->pieces;
 }
 
-void flows_note_slice(struct trace *trace, struct lane *lane, const struct span *span);
+void flows_note_span(struct trace *trace, struct lane *lane, const struct span_times *times);
 void flows_keep_part(struct trace *trace);
 void flows_finish(struct trace *trace);
 

@@ -12,7 +12,7 @@ void tx_timeline_draw(struct tx_timeline *tx, const struct trace *whole,
         tx->state = xcalloc(1, user_ranges_track.state_size);
         tx->trace = (struct trace){
             .output = &tx->output, .epoch = whole->epoch, .origin_ns = whole->origin_ns};
-        trace_begin_capture(&tx->trace, whole->scene, whole->tracks, whole->is_cut);
+        trace_begin_capture(&tx->trace, whole->context, whole->tracks, whole->is_cut);
     }
     tx->trace.part = whole->part;
     user_ranges_track.draw(&tx->trace, tx->state, range);

@@ -15,8 +15,8 @@ struct hiprof_request {
 };
 
 struct hiprof_reply {
-    struct buffer data; /* a path or a count; empty after a table, which goes to stdout itself */
-    const char *caveat; /* what the user must know to read the result, or null */
+    struct buffer data;  /* a path or a count; empty after a table, which goes to stdout itself */
+    const char *warning; /* what the user must know to read the result, or null */
 };
 
 /* Each checks its flags first. After a fail(), no file has been written. */

@@ -40,7 +40,7 @@ static bool is_of_job(struct node *folder, const char *id)
     return is_stated;
 }
 
-static void find_on_host(struct job *job, struct node *host)
+static void find_on_host(struct hiprof_job *job, struct node *host)
 {
     size_t count = 0;
     struct node **const folders = node_children(host, &count);
@@ -51,9 +51,9 @@ static void find_on_host(struct job *job, struct node *host)
     }
 }
 
-bool job_find(struct job *job, const char *results, const char *id, const char *host)
+bool job_find(struct hiprof_job *job, const char *results, const char *id, const char *host)
 {
-    *job = (struct job){.id = id, .model = ABSENT};
+    *job = (struct hiprof_job){.id = id, .model = ABSENT};
     if (!id)
         return fail("--job_id is required");
     if (!is_job_id(id))
@@ -78,7 +78,7 @@ bool job_find(struct job *job, const char *results, const char *id, const char *
     return !failed();
 }
 
-void job_free(struct job *job)
+void job_free(struct hiprof_job *job)
 {
     free(job->folders);
     free(job->devices);
@@ -91,7 +91,7 @@ struct lane {
 };
 
 struct survey {
-    struct job *job;
+    struct hiprof_job *job;
     size_t folder;
     size_t first_device; /* of that folder */
     struct lane *lanes;
@@ -100,7 +100,7 @@ struct survey {
 
 static void note_count(struct survey *survey, const struct iteration_count *count)
 {
-    struct job *const job = survey->job;
+    struct hiprof_job *const job = survey->job;
     job->lacks_wall_clock |= count->on_wall_clock == false;
     if (count->model == ABSENT) {
         *APPEND(job->devices, job->device_count) =
@@ -146,7 +146,7 @@ static bool is_better(const struct lane *lane, const struct lane *best)
     return best->model != STEP_MODEL && (lane->model == STEP_MODEL || lane->count > best->count);
 }
 
-bool job_survey(struct job *job)
+bool job_survey(struct hiprof_job *job)
 {
     struct survey survey = {.job = job};
     for (; survey.folder < job->folder_count && !failed(); survey.folder++)
@@ -171,7 +171,7 @@ bool job_survey(struct job *job)
     return !failed();
 }
 
-bool job_device_is_unique(const struct job *job, const struct job_device *device)
+bool job_device_is_unique(const struct hiprof_job *job, const struct job_device *device)
 {
     for (const struct job_device *other = job->devices; other < device; other++) {
         if (other->device == device->device && strcmp(other->folder.host, device->folder.host) == 0)
@@ -181,7 +181,7 @@ bool job_device_is_unique(const struct job *job, const struct job_device *device
     return !failed();
 }
 
-const struct job_device *job_find_device(const struct job *job, int64_t device)
+const struct job_device *job_find_device(const struct hiprof_job *job, int64_t device)
 {
     const struct job_device *found = NULL;
     struct buffer others = {0};
@@ -197,7 +197,7 @@ const struct job_device *job_find_device(const struct job *job, int64_t device)
     return found && job_device_is_unique(job, found) ? found : NULL;
 }
 
-void job_add_iter(const struct job *job, struct pipeline *pipeline)
+void job_add_iter(const struct hiprof_job *job, struct pipeline *pipeline)
 {
     struct command *const iter = pipeline_stage(pipeline, "prof-iter", "--quiet", NULL);
     if (job->model != ABSENT)

@@ -18,7 +18,7 @@ struct job_device {
     int64_t iterations, first; /* how many, and prof-iter's number for the first */
 };
 
-struct job {
+struct hiprof_job {
     const char *id;
     struct job_folder *folders;
     size_t folder_count;
@@ -31,19 +31,19 @@ struct job {
 };
 
 /* The folders of that job on that host; on all if `host` is null. Either way, job_free() it. */
-bool job_find(struct job *job, const char *results, const char *id, const char *host);
-void job_free(struct job *job);
+bool job_find(struct hiprof_job *job, const char *results, const char *id, const char *host);
+void job_free(struct hiprof_job *job);
 
 /* Reads the marks. Of several models, it chooses the steps, else the one that ran most often. */
-bool job_survey(struct job *job);
+bool job_survey(struct hiprof_job *job);
 
 /* Fails if an earlier folder of its host has the same device. */
-bool job_device_is_unique(const struct job *job, const struct job_device *device);
+bool job_device_is_unique(const struct hiprof_job *job, const struct job_device *device);
 
 /* Null after a failure. */
-const struct job_device *job_find_device(const struct job *job, int64_t device);
+const struct job_device *job_find_device(const struct hiprof_job *job, int64_t device);
 
 /* Adds prof-iter, for the chosen model. */
-void job_add_iter(const struct job *job, struct pipeline *pipeline);
+void job_add_iter(const struct hiprof_job *job, struct pipeline *pipeline);
 
 #endif

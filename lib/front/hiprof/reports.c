@@ -5,7 +5,7 @@
 #include "base/io/input.h"
 #include "base/memory.h"
 #include "base/spill/spill.h"
-#include "front/hiprof/errand.h"
+#include "front/hiprof/command.h"
 
 /* Families that are read whole before all others, and so are left out where they are not shown. */
 #define COUNTER_FAMILIES "aicore,core_samples,ffts_profile"
@@ -74,18 +74,18 @@ static const struct report *find_report(const struct report *reports, const char
 }
 
 /* TDT runs far ahead of the training, so its entries are chosen by their count and not by time. */
-static void add_selection(const struct errand *errand, struct pipeline *pipeline)
+static void add_selection(const struct hiprof_command *command, struct pipeline *pipeline)
 {
-    const int64_t iteration = errand->iteration, batch = errand->batch_size;
+    const int64_t iteration = command->iteration, batch = command->batch_size;
     if (iteration != ABSENT && batch == ABSENT)
-        job_add_iter(&errand->job, pipeline);
+        job_add_iter(&command->job, pipeline);
     struct command *const slice = pipeline_stage(pipeline, "prof-slice", NULL);
-    command_add(slice, "--device=%" PRId64, errand->device->device);
+    command_add(slice, "--device=%" PRId64, command->device->device);
     if (batch != ABSENT)
         command_add(slice, "--where=index > %" PRId64 " and index <= %" PRId64, iteration * batch,
                     (iteration + 1) * batch);
     else if (iteration != ABSENT)
-        command_add(slice, "--iteration=%" PRId64, errand->device->first + iteration);
+        command_add(slice, "--iteration=%" PRId64, command->device->first + iteration);
 }
 
 /* Whether a table has more than its headings. What cannot be read back is believed to. */
@@ -97,13 +97,13 @@ static bool has_rows(int fd)
     return size && newline != start + MAX(size, 1) - 1;
 }
 
-static bool run_report(const struct errand *errand, const struct report *report, int fd)
+static bool run_report(const struct hiprof_command *command, const struct report *report, int fd)
 {
     struct pipeline pipeline = {0};
-    pipeline_stage(&pipeline, "prof-decode", report->families, errand->device->folder.path, NULL);
+    pipeline_stage(&pipeline, "prof-decode", report->families, command->device->folder.path, NULL);
     if (report->needs_tasks)
         pipeline_stage(&pipeline, "prof-hwts", NULL);
-    add_selection(errand, &pipeline);
+    add_selection(command, &pipeline);
     if (report->needs_metrics)
         pipeline_stage(&pipeline, "prof-pmu", NULL);
     struct command *const sink =
@@ -114,19 +114,19 @@ static bool run_report(const struct errand *errand, const struct report *report,
     if (!pipeline_run(&pipeline) || report->view || has_rows(fd))
         return !failed();
     return fail("no %s data was collected for device %" PRId64 " of job %s%s", report->subject,
-                errand->device->device, errand->job.id,
+                command->device->device, command->job.id,
                 report->is_of_iteration ? " in that iteration" : "");
 }
 
-void errand_save_report(struct errand *errand)
+void hiprof_command_save_report(struct hiprof_command *command)
 {
     const struct report *const report =
-        find_report(saved_reports, "type", errand->request->type, "trace_one, trace_batch, ");
+        find_report(saved_reports, "type", command->request->type, "trace_one, trace_batch, ");
     struct output file;
-    if (!report || !errand_open_device(errand, report->is_of_iteration) ||
-        !errand_open_file(errand, &file, report->file))
+    if (!report || !hiprof_command_open_device(command, report->is_of_iteration) ||
+        !hiprof_command_open_file(command, &file, report->file))
         return;
-    run_report(errand, report, file.fd);
+    run_report(command, report, file.fd);
     output_close(&file);
 }
 
@@ -152,18 +152,19 @@ static void print_ruled(int fd)
     input_close(&table);
 }
 
-void errand_print_report(struct errand *errand)
+void hiprof_command_print_report(struct hiprof_command *command)
 {
-    const struct hiprof_request *const request = errand->request;
+    const struct hiprof_request *const request = command->request;
     const struct report *const report =
         find_report(printed_reports, "dp_type", request->dp_type, "");
     if (!report ||
-        (strcmp(report->type, "tdt") == 0 && !flag_read_number("batch_size", request->batch_size, 1,
-                                                               NUMBER_MAX, &errand->batch_size)) ||
-        !errand_open_device(errand, true))
+        (strcmp(report->type, "tdt") == 0 &&
+         !flag_read_number("batch_size", request->batch_size, 1, FLAG_NUMBER_MAX,
+                           &command->batch_size)) ||
+        !hiprof_command_open_device(command, true))
         return;
     const int table = spill_open();
-    if (run_report(errand, report, table))
+    if (run_report(command, report, table))
         print_ruled(table);
     close(table);
 }

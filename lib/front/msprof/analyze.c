@@ -15,14 +15,14 @@ struct analysis {
 };
 
 /* Each rule has a file of its name, for each device. */
-static void drop_unasked(const char *folder, const char *rules)
+static void drop_unrequested(const char *folder, const char *rules)
 {
     struct listing listing = folder_list(folder);
     for (size_t i = 0; i < listing.count; i++) {
         char *const name = listing.names[i], *const path = xformat("%s/%s", folder, name);
         name[strcspn(name, ".")] = '\0';
         if (is_folder(path))
-            drop_unasked(path, rules);
+            drop_unrequested(path, rules);
         else if (!list_contains(rules, name) && unlink(path) != 0)
             fail("%s: cannot remove: %s", path, strerror(errno));
         free(path);
@@ -30,33 +30,33 @@ static void drop_unasked(const char *folder, const char *rules)
     listing_free(&listing);
 }
 
-static bool analyze_site(const struct site *site, void *context)
+static bool analyze_capture_dir(const struct capture_dir *capture_dir, void *context)
 {
     struct analysis *const analysis = context;
-    if (!site_is_writable(site))
+    if (!capture_dir_is_writable(capture_dir))
         return false;
-    struct hidden_folder folder = folder_make_hidden(site->home);
+    struct hidden_folder folder = folder_make_hidden(capture_dir->result_dir);
     const char *const hidden = folder.path;
     if (!hidden)
         return false;
-    struct pipeline pipeline = site_pipeline(site, TO_TASKS);
+    struct pipeline pipeline = capture_dir_pipeline(capture_dir, TO_TASKS);
     pipeline.scratch_folder = hidden;
     export_communication(&pipeline, hidden);
     bool is_done = pipeline_run(&pipeline);
     if (is_done && analysis->rules)
-        drop_unasked(hidden, analysis->rules);
+        drop_unrequested(hidden, analysis->rules);
     struct listing written = folder_list(hidden);
-    is_done = is_done && publish(hidden, site);
+    is_done = is_done && publish(hidden, capture_dir);
     analysis->captures += written.count;
     listing_free(&written);
     folder_remove_hidden(&folder);
     return is_done;
 }
 
-bool msprof_analyze(const struct request *request, const struct sites *sites)
+bool msprof_analyze(const struct request *request, const struct capture_dirs *capture_dirs)
 {
     struct analysis analysis = {.rules = request->rules};
-    return sites_each(sites, analyze_site, &analysis) &&
+    return capture_dirs_each(capture_dirs, analyze_capture_dir, &analysis) &&
            (analysis.captures ||
             fail("%s: has no details of communication; they need level 1", request->folder));
 }

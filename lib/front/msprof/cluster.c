@@ -16,12 +16,12 @@ struct gathering {
 };
 
 /* What a capture that fails has written is taken back. */
-static bool gather_site(const struct site *site, void *context)
+static bool gather_capture_dir(const struct capture_dir *capture_dir, void *context)
 {
     const struct gathering *const gathering = context;
     const int fd = gathering->cluster->fd;
     const off_t before = lseek(fd, 0, SEEK_CUR);
-    struct pipeline pipeline = site_pipeline(site, IN_FULL);
+    struct pipeline pipeline = capture_dir_pipeline(capture_dir, IN_FULL);
     pipeline.hides_notes = true;
     pipeline_stage(&pipeline, "prof-comm", "--quiet", NULL);
     pipeline_stage(&pipeline, "prof-slice", "-z", "--kind", gathering->kinds, NULL)->output_fd = fd;
@@ -39,7 +39,7 @@ static void open_input(const struct cluster *cluster, struct input *input)
     input_open_fd(input, cluster->fd, "input");
 }
 
-struct census {
+struct model_counts {
     struct cluster *cluster;
     struct map models; /* of struct model_tally */
     int64_t most;
@@ -49,42 +49,45 @@ struct model_tally {
     int64_t iterations, first;
 };
 
-static void count_time(struct census *census, const struct comm_time *time)
+static void count_time(struct model_counts *model_counts, const struct comm_time *time)
 {
-    struct cluster *const cluster = census->cluster;
+    struct cluster *const cluster = model_counts->cluster;
     cluster->detailed_ranks += text_is(time->scope, "run") && time->elapsed_ns != ABSENT;
     if (!text_is(time->scope, "iteration") || time->iteration == ABSENT)
         return;
     const int64_t model = or_else(time->model, VENDOR_NONE);
-    struct model_tally *const tally = map_obtain(&census->models, (uint64_t)model, sizeof *tally);
+    struct model_tally *const tally =
+        map_obtain(&model_counts->models, (uint64_t)model, sizeof *tally);
     tally->first = tally->iterations++ ? MIN(tally->first, time->iteration) : time->iteration;
-    if (tally->iterations > census->most) {
-        census->most = tally->iterations;
+    if (tally->iterations > model_counts->most) {
+        model_counts->most = tally->iterations;
         cluster->model = model;
         cluster->first_iteration = tally->first;
     }
 }
 
-static void count_batch(void *census, struct batch *batch)
+static void count_batch(void *model_counts, struct batch *batch)
 {
     if (batch->kind->id != KIND_COMM_TIME)
         return;
     const struct rows *const rows = batch_rows(batch);
     for (uint32_t i = 0; i < rows->count; i++)
-        count_time(census, as_comm_time(rows_at(rows, i)));
+        count_time(model_counts, as_comm_time(rows_at(rows, i)));
 }
 
-bool cluster_gather(struct cluster *cluster, const struct sites *sites, const char *kinds)
+bool cluster_gather(struct cluster *cluster, const struct capture_dirs *capture_dirs,
+                    const char *kinds)
 {
-    *cluster = (struct cluster){sites, spill_open(), .model = ABSENT, .first_iteration = ABSENT};
-    if (!sites_each(sites, gather_site, &(struct gathering){cluster, kinds}))
+    *cluster =
+        (struct cluster){capture_dirs, spill_open(), .model = ABSENT, .first_iteration = ABSENT};
+    if (!capture_dirs_each(capture_dirs, gather_capture_dir, &(struct gathering){cluster, kinds}))
         return false;
-    struct census census = {.cluster = cluster};
+    struct model_counts model_counts = {.cluster = cluster};
     struct input input;
     open_input(cluster, &input);
-    stage_run_input(&(struct stage){.state = &census, .batch = count_batch}, &input);
+    stage_run_input(&(struct stage){.state = &model_counts, .batch = count_batch}, &input);
     input_close(&input);
-    map_free(&census.models, free);
+    map_free(&model_counts.models, free);
     return !failed();
 }
 
@@ -102,8 +105,8 @@ const struct text *cluster_suffix(const struct query_request *request)
 const struct text *cluster_answer(const struct cluster *cluster,
                                   const struct query_request *request, const struct text *suffix)
 {
-    char *const path =
-        xformat("%s/query/%s_%s.json", cluster->sites->home, request->name, suffix->bytes);
+    char *const path = xformat("%s/query/%s_%s.json", cluster->capture_dirs->result_dir,
+                               request->name, suffix->bytes);
     struct input input;
     open_input(cluster, &input);
     const struct text *const written =
@@ -126,10 +129,10 @@ static void print_advice(const struct cluster *cluster)
     pipeline_run(&pipeline);
 }
 
-bool cluster_report(const struct sites *sites)
+bool cluster_report(const struct capture_dirs *capture_dirs)
 {
     struct cluster cluster;
-    if (cluster_gather(&cluster, sites, REPORT_KINDS) && cluster.detailed_ranks > 1) {
+    if (cluster_gather(&cluster, capture_dirs, REPORT_KINDS) && cluster.detailed_ranks > 1) {
         print_advice(&cluster);
         struct query_request request = {.name = "communication",
                                         .id = ABSENT,
@@ -145,42 +148,44 @@ bool cluster_report(const struct sites *sites)
     return !failed();
 }
 
-struct roll {
-    struct map ids; /* of the sites that have them */
+struct rank_check {
+    struct map ids; /* of the capture folders that have them */
     size_t ranked, unranked;
     const struct text *flaw;
 };
 
-static bool call_roll(const struct site *site, void *context)
+static bool add_ranks_of_capture(const struct capture_dir *capture_dir, void *context)
 {
-    struct roll *const roll = context;
+    struct rank_check *const rank_check = context;
     struct overview overview = {0};
-    const bool is_done = site_overview(site, &overview);
+    const bool is_done = capture_dir_overview(capture_dir, &overview);
     for (size_t i = 0; i < overview.folder_count; i++) {
         const struct folder_info *const folder = &overview.folders[i];
         if (folder->device == ABSENT)
             continue;
         const bool has_rank = folder->rank != ABSENT;
         const int64_t id = has_rank ? folder->rank : folder->device;
-        const struct site *const other = map_put(&roll->ids, map_pair(has_rank, id), site);
-        ++*(has_rank ? &roll->ranked : &roll->unranked);
-        if (other && !roll->flaw)
-            roll->flaw = text_format("%s and %s both have %s %" PRId64, other->name, site->name,
-                                     has_rank ? "rank" : "no rank, and device", id);
+        const struct capture_dir *const other =
+            map_put(&rank_check->ids, map_pair(has_rank, id), capture_dir);
+        ++*(has_rank ? &rank_check->ranked : &rank_check->unranked);
+        if (other && !rank_check->flaw)
+            rank_check->flaw =
+                text_format("%s and %s both have %s %" PRId64, other->name, capture_dir->name,
+                            has_rank ? "rank" : "no rank, and device", id);
     }
     overview_clear(&overview);
     return is_done;
 }
 
-bool cluster_check(const struct sites *sites, const struct text **flaw)
+bool cluster_check(const struct capture_dirs *capture_dirs, const struct text **flaw)
 {
-    struct roll roll = {0};
-    sites_each(sites, call_roll, &roll);
-    map_free(&roll.ids, NULL);
-    if (roll.ranked && roll.unranked)
-        roll.flaw = TEXT("some devices have a rank and some have none");
-    else if (!roll.ranked && roll.unranked < 2)
-        roll.flaw = TEXT("there is neither a rank nor more than one device");
-    *flaw = roll.flaw;
+    struct rank_check rank_check = {0};
+    capture_dirs_each(capture_dirs, add_ranks_of_capture, &rank_check);
+    map_free(&rank_check.ids, NULL);
+    if (rank_check.ranked && rank_check.unranked)
+        rank_check.flaw = TEXT("some devices have a rank and some have none");
+    else if (!rank_check.ranked && rank_check.unranked < 2)
+        rank_check.flaw = TEXT("there is neither a rank nor more than one device");
+    *flaw = rank_check.flaw;
     return !failed();
 }

@@ -3,10 +3,10 @@
 #define FRONT_MSPROF_CLUSTER_H
 
 #include "format/msprof/query/query.h"
-#include "front/msprof/site.h"
+#include "front/msprof/capture_dir.h"
 
 struct cluster {
-    const struct sites *sites;
+    const struct capture_dirs *capture_dirs;
     int fd; /* a spill file with a stream for each capture */
 
     /* Of communication, if its comm_time records were gathered: */
@@ -15,7 +15,8 @@ struct cluster {
 };
 
 /* Keeps the records of those kinds, which are separated by commas. Free it in any case. */
-bool cluster_gather(struct cluster *cluster, const struct sites *sites, const char *kinds);
+bool cluster_gather(struct cluster *cluster, const struct capture_dirs *capture_dirs,
+                    const char *kinds);
 void cluster_free(struct cluster *cluster);
 
 /* Writes the document to HOME/query/NAME_SUFFIX.json. Returns that path, or null. */
@@ -26,9 +27,9 @@ const struct text *cluster_answer(const struct cluster *cluster,
 const struct text *cluster_suffix(const struct query_request *request);
 
 /* Prints the advice, and writes data types 6 and 7 for the first iteration. */
-bool cluster_report(const struct sites *sites);
+bool cluster_report(const struct capture_dirs *capture_dirs);
 
 /* Sets `*flaw` to why the devices cannot be told apart as the ranks of a job, or to null. */
-bool cluster_check(const struct sites *sites, const struct text **flaw);
+bool cluster_check(const struct capture_dirs *capture_dirs, const struct text **flaw);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FRONT_MSPROF_COMMANDS_H
 #define FRONT_MSPROF_COMMANDS_H
 
-#include "front/msprof/site.h"
+#include "front/msprof/capture_dir.h"
 
 enum { DATA_TYPES = 11 };
 
@@ -14,7 +14,7 @@ struct request {
     bool clear, no_db, cluster;
 };
 
-typedef bool msprof_command(const struct request *request, const struct sites *sites);
+typedef bool msprof_command(const struct request *request, const struct capture_dirs *capture_dirs);
 
 msprof_command msprof_import, msprof_query, msprof_query_data, msprof_info, msprof_analyze;
 msprof_command msprof_export_summary, msprof_export_timeline, msprof_export_db, msprof_export_all;

@@ -81,7 +81,8 @@ static const struct text *write_documents(const struct data_type *type, struct q
     return first;
 }
 
-static const struct text *answer(const struct request *request, const struct sites *sites)
+static const struct text *answer(const struct request *request,
+                                 const struct capture_dirs *capture_dirs)
 {
     const struct data_type *const type = &data_types[request->data_type];
     const struct query_request query = {
@@ -97,20 +98,21 @@ static const struct text *answer(const struct request *request, const struct sit
         return NULL;
     struct cluster cluster;
     char *const kinds = kinds_of(type);
-    const struct text *const path =
-        cluster_gather(&cluster, sites, kinds) ? write_documents(type, query, &cluster) : NULL;
+    const struct text *const path = cluster_gather(&cluster, capture_dirs, kinds)
+                                        ? write_documents(type, query, &cluster)
+                                        : NULL;
     cluster_free(&cluster);
     free(kinds);
     return path;
 }
 
-bool msprof_query_data(const struct request *request, const struct sites *sites)
+bool msprof_query_data(const struct request *request, const struct capture_dirs *capture_dirs)
 {
     struct buffer data = {0};
     const struct text *flaw = NULL;
     if (request->data_type)
-        reply_text(&data, NULL, answer(request, sites));
-    else if (cluster_check(sites, &flaw))
+        reply_text(&data, NULL, answer(request, capture_dirs));
+    else if (cluster_check(capture_dirs, &flaw))
         reply_text(&data, NULL, flaw ? TEXT("0") : TEXT("1"));
     reply_print(&data);
     buffer_free(&data);

@@ -44,10 +44,10 @@ static void add_timeline(struct pipeline *pipeline, const struct job *job, const
         command_add(sink, "--slice-config=%s", job->slice_config);
 }
 
-static bool write_products(const struct site *site, const struct job *job, uint32_t products,
-                           struct window *window, const char *folder)
+static bool write_products(const struct capture_dir *capture_dir, const struct job *job,
+                           uint32_t products, struct export_window *window, const char *folder)
 {
-    struct pipeline pipeline = window_pipeline(window, site);
+    struct pipeline pipeline = window_pipeline(window, capture_dir);
     pipeline.scratch_folder = folder;
     if (products & TABLES)
         add_tables(&pipeline, job->request, folder);
@@ -59,34 +59,35 @@ static bool write_products(const struct site *site, const struct job *job, uint3
 }
 
 /* The database is of the whole run, whatever part the other files show. */
-static bool write_all(const struct site *site, const struct job *job, struct window *window,
-                      const char *folder)
+static bool write_all(const struct capture_dir *capture_dir, const struct job *job,
+                      struct export_window *window, const char *folder)
 {
-    const bool adds_database = !job->request->no_db && !has_fresh_database(site);
+    const bool adds_database = !job->request->no_db && !has_fresh_database(capture_dir);
     const uint32_t products = job->products | (adds_database ? DATABASE : 0);
     if (!window->condition.size)
-        return write_products(site, job, products, window, folder);
-    return write_products(site, job, job->products, window, folder) &&
-           (!adds_database || write_products(site, job, DATABASE, &(struct window){0}, folder));
+        return write_products(capture_dir, job, products, window, folder);
+    return write_products(capture_dir, job, job->products, window, folder) &&
+           (!adds_database ||
+            write_products(capture_dir, job, DATABASE, &(struct export_window){0}, folder));
 }
 
-static bool export_site(const struct site *site, void *context)
+static bool export_capture_dir(const struct capture_dir *capture_dir, void *context)
 {
     const struct job *const job = context;
     const struct request *const request = job->request;
-    struct window window = {0};
-    const bool is_ready =
-        site_is_writable(site) && (request->model == ABSENT || window_find(&window, site, request));
+    struct export_window window = {0};
+    const bool is_ready = capture_dir_is_writable(capture_dir) &&
+                          (request->model == ABSENT || window_find(&window, capture_dir, request));
     struct hidden_folder hidden = {0};
     if (is_ready)
-        hidden = folder_make_hidden(site->home);
-    const bool is_done =
-        hidden.path && write_all(site, job, &window, hidden.path) && publish(hidden.path, site);
+        hidden = folder_make_hidden(capture_dir->result_dir);
+    const bool is_done = hidden.path && write_all(capture_dir, job, &window, hidden.path) &&
+                         publish(hidden.path, capture_dir);
     folder_remove_hidden(&hidden);
     if (is_done && request->clear)
-        store_clear(site);
+        store_clear(capture_dir);
     if (!is_done && request->output_dir)
-        rmdir(site->home); /* if it is empty */
+        rmdir(capture_dir->result_dir); /* if it is empty */
     window_free(&window);
     return is_done;
 }
@@ -96,44 +97,46 @@ static char *find_slice_config(const struct request *request)
 {
     if (request->slice_config)
         return xstrdup(request->slice_config);
-    const char *const config = getenv("XDG_CONFIG_HOME"), *const home = getenv("HOME");
-    char *const path = config && *config
-                           ? xformat("%s/profpipe/msprof_slice.json", config)
-                           : xformat("%s/.config/profpipe/msprof_slice.json", home ? home : "");
+    const char *const config = getenv("XDG_CONFIG_HOME"), *const result_dir = getenv("HOME");
+    char *const path = config && *config ? xformat("%s/profpipe/msprof_slice.json", config)
+                                         : xformat("%s/.config/profpipe/msprof_slice.json",
+                                                   result_dir ? result_dir : "");
     if (access(path, F_OK) == 0)
         return path;
     free(path);
     return NULL;
 }
 
-static bool export(const struct request *request, const struct sites *sites, uint32_t products)
+static bool export(const struct request *request, const struct capture_dirs *capture_dirs,
+                   uint32_t products)
 {
     struct job job = {request, products, find_slice_config(request)};
-    if (sites_each(sites, export_site, &job) && products & TABLES && sites->count > 1)
-        cluster_report(sites);
+    if (capture_dirs_each(capture_dirs, export_capture_dir, &job) && products & TABLES &&
+        capture_dirs->count > 1)
+        cluster_report(capture_dirs);
     free(job.slice_config);
     return !failed();
 }
 
-bool msprof_export_summary(const struct request *request, const struct sites *sites)
+bool msprof_export_summary(const struct request *request, const struct capture_dirs *capture_dirs)
 {
-    return export(request, sites, TABLES);
+    return export(request, capture_dirs, TABLES);
 }
 
-bool msprof_export_timeline(const struct request *request, const struct sites *sites)
+bool msprof_export_timeline(const struct request *request, const struct capture_dirs *capture_dirs)
 {
-    return export(request, sites, TIMELINE);
+    return export(request, capture_dirs, TIMELINE);
 }
 
-bool msprof_export_db(const struct request *request, const struct sites *sites)
+bool msprof_export_db(const struct request *request, const struct capture_dirs *capture_dirs)
 {
-    return export(request, sites, DATABASE);
+    return export(request, capture_dirs, DATABASE);
 }
 
-bool msprof_export_all(const struct request *request, const struct sites *sites)
+bool msprof_export_all(const struct request *request, const struct capture_dirs *capture_dirs)
 {
-    /* step_trace is both a table and a timeline, so in JSON only their stamps tell them apart. */
+    /* step_trace is both a table and a timeline, so in JSON only their dates tell them apart. */
     if (wants_json(request))
-        return export(request, sites, TABLES) && export(request, sites, TIMELINE);
-    return export(request, sites, TABLES | TIMELINE);
+        return export(request, capture_dirs, TABLES) && export(request, capture_dirs, TIMELINE);
+    return export(request, capture_dirs, TABLES | TIMELINE);
 }

@@ -102,27 +102,29 @@ static void put_folder(struct buffer *json, const struct overview *overview,
 
 /* The folder that was named; for a whole capture, its only device, or else its host. */
 static const struct folder_info *choose_folder(const struct overview *overview,
-                                               const struct sites *sites)
+                                               const struct capture_dirs *capture_dirs)
 {
     const struct folder_info *const folders = overview->folders;
-    for (size_t i = 0; sites->side && i < overview->folder_count; i++) {
-        if (text_is(folders[i].name, sites->side))
+    for (size_t i = 0; capture_dirs->side && i < overview->folder_count; i++) {
+        if (text_is(folders[i].name, capture_dirs->side))
             return &folders[i];
     }
-    if (sites->side || !overview->folder_count)
-        fail("%s/%s: has no usable info.json", sites->items->path, sites->side ? sites->side : "*");
+    if (capture_dirs->side || !overview->folder_count)
+        fail("%s/%s: has no usable info.json", capture_dirs->items->path,
+             capture_dirs->side ? capture_dirs->side : "*");
     else if (overview->folder_count > 1 && folders[1].device != ABSENT)
-        fail("%s: has several devices; name one device_N folder, or host", sites->items->path);
+        fail("%s: has several devices; name one device_N folder, or host",
+             capture_dirs->items->path);
     return failed() ? NULL : folders;
 }
 
-static void put_rank(struct buffer *json, const struct site *site, const struct overview *overview,
-                     const struct folder_info *folder)
+static void put_rank(struct buffer *json, const struct capture_dir *capture_dir,
+                     const struct overview *overview, const struct folder_info *folder)
 {
     reply_open(json, NULL, '{');
     reply_int(json, "Rank Id", or_else(folder->rank, folder->device));
     reply_int(json, "Device Id", folder->device);
-    reply_text(json, "Prof Dir", text_of(site->name));
+    reply_text(json, "Prof Dir", text_of(capture_dir->name));
     reply_text(json, "Device Dir", folder->name);
     reply_open(json, "Models", '[');
     const size_t before = json->size;
@@ -139,32 +141,33 @@ static void put_rank(struct buffer *json, const struct site *site, const struct 
     buffer_add_string(json, "]}");
 }
 
-static bool put_ranks(const struct site *site, void *json)
+static bool put_ranks(const struct capture_dir *capture_dir, void *json)
 {
     struct overview overview = {0};
-    const bool is_done = site_overview(site, &overview);
+    const bool is_done = capture_dir_overview(capture_dir, &overview);
     for (size_t i = 0; i < overview.folder_count; i++) {
         if (overview.folders[i].device != ABSENT)
-            put_rank(json, site, &overview, &overview.folders[i]);
+            put_rank(json, capture_dir, &overview, &overview.folders[i]);
     }
     overview_clear(&overview);
     return is_done;
 }
 
-bool msprof_info(const struct request *request, const struct sites *sites)
+bool msprof_info(const struct request *request, const struct capture_dirs *capture_dirs)
 {
     (void)request;
     struct buffer json = {0};
     struct overview overview = {0};
-    if (sites->is_parent) {
+    if (capture_dirs->is_parent) {
         reply_open(&json, NULL, '[');
-        sites_each(sites, put_ranks, &json);
+        capture_dirs_each(capture_dirs, put_ranks, &json);
         buffer_add_char(&json, ']');
-        reply_in_file(sites->home, "cluster_info.json", &json);
+        reply_in_file(capture_dirs->result_dir, "cluster_info.json", &json);
     } else {
-        if (!site_overview(sites->items, &overview))
+        if (!capture_dir_overview(capture_dirs->items, &overview))
             diag_mark_failed();
-        const struct folder_info *const folder = failed() ? NULL : choose_folder(&overview, sites);
+        const struct folder_info *const folder =
+            failed() ? NULL : choose_folder(&overview, capture_dirs);
         if (folder)
             put_folder(&json, &overview, folder);
         reply_print(&json);

@@ -12,42 +12,42 @@
 #include "format/msprof/vendor.h"
 #include "front/msprof/store.h"
 
-#define STAMP_FORMAT "%Y%m%d%H%M%S"
-enum { STAMP_SIZE = 14 };
+#define FILE_DATE_FORMAT "%Y%m%d%H%M%S"
+enum { FILE_DATE_SIZE = 14 };
 
-/* In STEM_STAMP.EXTENSION; else null. */
-static const char *stamp_in(const char *name)
+/* In STEM_FILE_DATE.EXTENSION; else null. */
+static const char *file_date_in(const char *name)
 {
     const char *const mark = strrchr(name, '_');
-    const bool is_stamp = mark && strspn(mark + 1, "0123456789") == STAMP_SIZE;
-    return is_stamp && mark[1 + STAMP_SIZE] == '.' ? mark + 1 : NULL;
+    const bool is_file_date = mark && strspn(mark + 1, "0123456789") == FILE_DATE_SIZE;
+    return is_file_date && mark[1 + FILE_DATE_SIZE] == '.' ? mark + 1 : NULL;
 }
 
-/* Readers take the files with the highest stamp, and two exports may fall in one second. */
-static time_t after_stamps_in(const char *folder, time_t time)
+/* Readers take the files with the highest date, and two exports may fall in one second. */
+static time_t after_file_dates_in(const char *folder, time_t time)
 {
     struct listing listing = folder_list(folder);
     for (size_t i = 0; i < listing.count; i++) {
-        const char *const stamp = stamp_in(listing.names[i]);
+        const char *const file_date = file_date_in(listing.names[i]);
         struct tm parts = {.tm_isdst = -1};
-        if (stamp && strptime(stamp, STAMP_FORMAT, &parts))
+        if (file_date && strptime(file_date, FILE_DATE_FORMAT, &parts))
             time = MAX(time, mktime(&parts) + 1);
     }
     listing_free(&listing);
     return time;
 }
 
-static void move_files(const char *from, const char *to, const char *stamp)
+static void move_files(const char *from, const char *to, const char *file_date)
 {
     struct listing listing = folder_list(from);
     for (size_t i = 0; i < listing.count && make_folders(to) && !failed(); i++) {
-        const char *const name = listing.names[i], *const old_stamp = stamp_in(name);
+        const char *const name = listing.names[i], *const old_file_date = file_date_in(name);
         char *const source = xformat("%s/%s", from, name);
         char *const target = xformat("%s/%s", to, name);
-        if (old_stamp)
-            memcpy(target + strlen(to) + 1 + (old_stamp - name), stamp, STAMP_SIZE);
+        if (old_file_date)
+            memcpy(target + strlen(to) + 1 + (old_file_date - name), file_date, FILE_DATE_SIZE);
         if (is_folder(source))
-            move_files(source, target, stamp);
+            move_files(source, target, file_date);
         else if (rename(source, target) != 0)
             fail("%s: cannot write: %s", target, strerror(errno));
         free(source);
@@ -80,13 +80,14 @@ static void list_files(struct buffer *out, const struct listing *listing)
 {
     struct map listed = {0};
     for (size_t i = 0; i < listing->count; i++) {
-        const char *const name = listing->names[i], *const stamp = stamp_in(name);
-        if (!stamp)
+        const char *const name = listing->names[i], *const file_date = file_date_in(name);
+        if (!file_date)
             continue;
         const char *const slice = strstr(name, "_slice_");
         const struct text *const stem =
-            text_intern(name, (size_t)((slice ? slice : stamp - 1) - name));
-        const struct text *const sort = text_format("%s%s", stem->bytes, stamp + STAMP_SIZE);
+            text_intern(name, (size_t)((slice ? slice : file_date - 1) - name));
+        const struct text *const sort =
+            text_format("%s%s", stem->bytes, file_date + FILE_DATE_SIZE);
         if (!map_put(&listed, sort->hash, sort))
             buffer_format(out, "%s: %s\n", sort->bytes, purpose_of(stem->bytes));
     }
@@ -128,11 +129,11 @@ static void add_slice(struct output *output, const char *path, bool is_first)
 }
 
 /* Writes nothing if this export has no such table. */
-static void join_slices(const char *outputs, const char *stem, const char *stamp,
+static void join_slices(const char *outputs, const char *stem, const char *file_date,
                         const char *target)
 {
-    char *const whole = xformat("%s_%s.csv", stem, stamp);
-    char *const slice = xformat("%s_slice_*_%s.csv", stem, stamp);
+    char *const whole = xformat("%s_%s.csv", stem, file_date);
+    char *const slice = xformat("%s_slice_*_%s.csv", stem, file_date);
     struct listing listing = folder_list(outputs);
     struct output output;
     bool is_open = false;
@@ -154,49 +155,52 @@ static void join_slices(const char *outputs, const char *stem, const char *stamp
 }
 
 /* The folder of the PyTorch profiler that the capture lies in gets its own copy of two tables. */
-static void copy_for_torch(const char *outputs, const struct site *site, const char *stamp)
+static void copy_for_torch(const char *outputs, const struct capture_dir *capture_dir,
+                           const char *file_date)
 {
     static const char *const stems[] = {"task_time", "soc_pmu"};
-    const int parent_size = (int)(site->name - site->path - 1);
-    if (!text_ends_with(text_format("%.*s", parent_size, site->path), "_ascend_pt"))
+    const int parent_size = (int)(capture_dir->name - capture_dir->path - 1);
+    if (!text_ends_with(text_format("%.*s", parent_size, capture_dir->path), "_ascend_pt"))
         return;
     for (size_t i = 0; i < COUNT_OF(stems); i++) {
-        char *const target = xformat("%s/../ASCEND_PROFILER_OUTPUT/%s.csv", site->home, stems[i]);
-        join_slices(outputs, stems[i], stamp, target);
+        char *const target =
+            xformat("%s/../ASCEND_PROFILER_OUTPUT/%s.csv", capture_dir->result_dir, stems[i]);
+        join_slices(outputs, stems[i], file_date, target);
         free(target);
     }
 }
 
-bool publish(const char *hidden, const struct site *site)
+bool publish(const char *hidden, const struct capture_dir *capture_dir)
 {
-    char *const outputs = xformat("%s/" VENDOR_OUTPUT_FOLDER, site->home);
-    const time_t now = after_stamps_in(outputs, after_stamps_in(site->home, time(NULL)));
-    char stamp[2 * STAMP_SIZE] = "";
+    char *const outputs = xformat("%s/" VENDOR_OUTPUT_FOLDER, capture_dir->result_dir);
+    const time_t now =
+        after_file_dates_in(outputs, after_file_dates_in(capture_dir->result_dir, time(NULL)));
+    char file_date[2 * FILE_DATE_SIZE] = "";
     struct tm parts;
-    strftime(stamp, sizeof stamp, STAMP_FORMAT, localtime_r(&now, &parts));
+    strftime(file_date, sizeof file_date, FILE_DATE_FORMAT, localtime_r(&now, &parts));
 
     struct listing captures = folder_list(hidden); /* one, or none if nothing had rows */
     for (size_t i = 0; i < captures.count; i++) {
         char *const written = xformat("%s/%s", hidden, captures.names[i]);
-        move_files(written, site->home, stamp);
+        move_files(written, capture_dir->result_dir, file_date);
         free(written);
     }
     listing_free(&captures);
     write_readme(outputs);
-    copy_for_torch(outputs, site, stamp);
+    copy_for_torch(outputs, capture_dir, file_date);
     free(outputs);
     return !failed();
 }
 
-bool has_fresh_database(const struct site *site)
+bool has_fresh_database(const struct capture_dir *capture_dir)
 {
-    struct listing listing = folder_list(site->home);
+    struct listing listing = folder_list(capture_dir->result_dir);
     bool found = false;
     for (size_t i = 0; i < listing.count && !found; i++) {
-        char *const path = xformat("%s/%s", site->home, listing.names[i]);
+        char *const path = xformat("%s/%s", capture_dir->result_dir, listing.names[i]);
         struct stat file;
         found = fnmatch("msprof_*.db", listing.names[i], 0) == 0 && stat(path, &file) == 0 &&
-                is_later(file.st_mtim, capture_time(site));
+                is_later(file.st_mtim, capture_time(capture_dir));
         free(path);
     }
     listing_free(&listing);

@@ -20,7 +20,7 @@ struct row {
 };
 
 struct query {
-    const struct sites *sites;
+    const struct capture_dirs *capture_dirs;
     struct row *rows;
     size_t count;
 };
@@ -30,14 +30,15 @@ static const struct text *number(int64_t value)
     return value == ABSENT ? NULL : text_format("%" PRId64, value);
 }
 
-static void add_row(struct query *query, const struct site *site, const struct folder_info *folder,
-                    const struct model_info *model)
+static void add_row(struct query *query, const struct capture_dir *capture_dir,
+                    const struct folder_info *folder, const struct model_info *model)
 {
     const char *const name = text_or(folder->name, "");
     const struct row row = {
         {[JOB] = folder->job,
          [DEVICE] = folder->device == ABSENT ? TEXT("") : number(folder->device),
-         [FOLDER] = query->sites->is_parent ? text_format("%s/%s", site->name, name) : folder->name,
+         [FOLDER] = query->capture_dirs->is_parent ? text_format("%s/%s", capture_dir->name, name)
+                                                   : folder->name,
          [TIME] = folder->begin_date,
          [MODEL] = model ? number(or_else(model->model, VENDOR_NONE)) : NULL,
          [ITERATIONS] = model ? number(model->iterations) : NULL,
@@ -47,24 +48,24 @@ static void add_row(struct query *query, const struct site *site, const struct f
     *APPEND(query->rows, query->count) = row;
 }
 
-static bool add_rows(const struct site *site, void *context)
+static bool add_rows(const struct capture_dir *capture_dir, void *context)
 {
     struct query *const query = context;
-    const struct sites *const sites = query->sites;
+    const struct capture_dirs *const capture_dirs = query->capture_dirs;
     struct overview overview = {0};
-    const bool is_done = site_overview(site, &overview);
+    const bool is_done = capture_dir_overview(capture_dir, &overview);
     for (size_t f = 0; f < overview.folder_count; f++) {
         const struct folder_info *const folder = &overview.folders[f];
-        if (sites->side ? !text_is(folder->name, sites->side)
-                        : sites->is_parent && folder->device == ABSENT)
+        if (capture_dirs->side ? !text_is(folder->name, capture_dirs->side)
+                               : capture_dirs->is_parent && folder->device == ABSENT)
             continue;
         const size_t before = query->count;
         for (size_t m = 0; m < overview.model_count; m++) {
             if (folder_lists_model(folder, &overview, &overview.models[m]))
-                add_row(query, site, folder, &overview.models[m]);
+                add_row(query, capture_dir, folder, &overview.models[m]);
         }
         if (query->count == before)
-            add_row(query, site, folder, NULL);
+            add_row(query, capture_dir, folder, NULL);
     }
     overview_clear(&overview);
     return is_done;
@@ -106,11 +107,11 @@ static void print_table(const struct query *query)
     output_close(&output);
 }
 
-bool msprof_query(const struct request *request, const struct sites *sites)
+bool msprof_query(const struct request *request, const struct capture_dirs *capture_dirs)
 {
     (void)request;
-    struct query query = {.sites = sites};
-    if (sites_each(sites, add_rows, &query)) {
+    struct query query = {.capture_dirs = capture_dirs};
+    if (capture_dirs_each(capture_dirs, add_rows, &query)) {
         if (query.count)
             qsort(query.rows, query.count, sizeof *query.rows, compare_rows);
         print_table(&query);

@@ -47,33 +47,34 @@ static void add_files(struct state *state, const char *capture, const char *side
     free(folder);
 }
 
-static struct state state_of(const struct site *site)
+static struct state state_of(const struct capture_dir *capture_dir)
 {
     struct state state = {.hash = hash_bytes(PROFPIPE_VERSION, sizeof PROFPIPE_VERSION)};
-    struct listing listing = folder_list(site->path);
+    struct listing listing = folder_list(capture_dir->path);
     for (size_t i = 0; i < listing.count; i++) {
         if (!is_side_name(listing.names[i]))
             continue;
-        add_files(&state, site->path, listing.names[i], ".");
-        add_files(&state, site->path, listing.names[i], "data");
+        add_files(&state, capture_dir->path, listing.names[i], ".");
+        add_files(&state, capture_dir->path, listing.names[i], "data");
     }
     listing_free(&listing);
     return state;
 }
 
-struct timespec capture_time(const struct site *site)
+struct timespec capture_time(const struct capture_dir *capture_dir)
 {
-    return state_of(site).newest;
+    return state_of(capture_dir).newest;
 }
 
-char *store_path(const struct site *site)
+char *store_path(const struct capture_dir *capture_dir)
 {
-    return xformat("%s/" STORE_FOLDER "/%016" PRIx64 STORE_SUFFIX, site->home, state_of(site).hash);
+    return xformat("%s/" STORE_FOLDER "/%016" PRIx64 STORE_SUFFIX, capture_dir->result_dir,
+                   state_of(capture_dir).hash);
 }
 
-static void remove_all_but(const struct site *site, const char *kept)
+static void remove_all_but(const struct capture_dir *capture_dir, const char *kept)
 {
-    char *const folder = xformat("%s/" STORE_FOLDER, site->home);
+    char *const folder = xformat("%s/" STORE_FOLDER, capture_dir->result_dir);
     struct listing listing = folder_list(folder);
     for (size_t i = 0; i < listing.count; i++) {
         char *const path = xformat("%s/%s", folder, listing.names[i]);
@@ -87,31 +88,32 @@ static void remove_all_but(const struct site *site, const char *kept)
     free(folder);
 }
 
-bool store_write(const struct site *site)
+bool store_write(const struct capture_dir *capture_dir)
 {
-    char *const path = store_path(site);
+    char *const path = store_path(capture_dir);
     int fd = -1;
-    struct draft *const draft = site_is_writable(site) ? draft_create(path, &fd) : NULL;
+    struct temp_file *const temp_file =
+        capture_dir_is_writable(capture_dir) ? temp_file_create(path, &fd) : NULL;
     bool is_done = false;
-    if (draft) {
+    if (temp_file) {
         struct pipeline pipeline = {.may_fail = true};
-        export_derive(&pipeline, (struct words){&(const char *){site->path}, 1});
+        export_derive(&pipeline, (struct words){&(const char *){capture_dir->path}, 1});
         pipeline_stage(&pipeline, "prof-decode", "-z", NULL)->output_fd = fd;
         is_done = pipeline_run(&pipeline);
         if (close(fd) != 0)
             fail("%s: cannot write: %s", path, strerror(errno));
         if (is_done)
-            is_done = draft_finish(draft);
+            is_done = temp_file_finish(temp_file);
         else
-            draft_discard(draft);
+            temp_file_discard(temp_file);
     }
     if (is_done)
-        remove_all_but(site, path);
+        remove_all_but(capture_dir, path);
     free(path);
     return is_done;
 }
 
-void store_clear(const struct site *site)
+void store_clear(const struct capture_dir *capture_dir)
 {
-    remove_all_but(site, "");
+    remove_all_but(capture_dir, "");
 }

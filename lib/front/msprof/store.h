@@ -7,21 +7,21 @@
 
 #include <time.h>
 
-#include "front/msprof/site.h"
+#include "front/msprof/capture_dir.h"
 
 /* Whether it is host or device_N. */
 bool is_side_name(const char *name);
 
 /* Where the stream of the capture as it is now would be; to free(). */
-char *store_path(const struct site *site);
+char *store_path(const struct capture_dir *capture_dir);
 
 /* Derives the stream anew. Earlier ones are removed once it is complete. */
-bool store_write(const struct site *site);
+bool store_write(const struct capture_dir *capture_dir);
 
-void store_clear(const struct site *site);
+void store_clear(const struct capture_dir *capture_dir);
 
 /* When the capture last changed. */
-struct timespec capture_time(const struct site *site);
+struct timespec capture_time(const struct capture_dir *capture_dir);
 
 static inline bool is_later(struct timespec a, struct timespec b)
 {

@@ -65,27 +65,27 @@ static void on_batch(void *search, struct batch *batch)
         take_iteration(search, as_iteration(rows_at(rows, i)));
 }
 
-static bool check(struct search *search, const struct site *site)
+static bool check(struct search *search, const struct capture_dir *capture_dir)
 {
     if (!search->models.count)
         return fail("%s: has no iterations, so --model-id and --iteration-id do not apply",
-                    site->name);
+                    capture_dir->name);
     if (search->highest == ABSENT)
-        return fail("%s: has no model %" PRId64 "; it has %s", site->name, search->model,
+        return fail("%s: has no model %" PRId64 "; it has %s", capture_dir->name, search->model,
                     buffer_string(&search->model_list));
     if (search->first < search->lowest || search->last > search->highest)
         return fail("%s: model %" PRId64 " has no iteration %" PRId64 "; it has %" PRId64
                     " to %" PRId64,
-                    site->name, search->model,
+                    capture_dir->name, search->model,
                     search->first < search->lowest ? search->first : search->last, search->lowest,
                     search->highest);
     return true;
 }
 
-static void describe(struct window *window, const struct search *search)
+static void describe(struct export_window *window, const struct search *search)
 {
     struct buffer *const condition = &window->condition;
-    *window = (struct window){.from_ns = INT64_MAX, .to_ns = ABSENT};
+    *window = (struct export_window){.from_ns = INT64_MAX, .to_ns = ABSENT};
     if (search->model == VENDOR_NONE)
         buffer_add_string(condition, "not (kind == 'iteration' and model != null)");
     else
@@ -106,7 +106,8 @@ static void describe(struct window *window, const struct search *search)
     }
 }
 
-bool window_find(struct window *window, const struct site *site, const struct request *request)
+bool window_find(struct export_window *window, const struct capture_dir *capture_dir,
+                 const struct request *request)
 {
     struct search search = {
         .model = request->model,
@@ -116,15 +117,15 @@ bool window_find(struct window *window, const struct site *site, const struct re
         .highest = ABSENT,
     };
     struct pipeline pipeline;
-    command_add(site_slice(site, TO_TASKS, &pipeline), "--kind=iteration");
+    command_add(capture_dir_select(capture_dir, TO_TASKS, &pipeline), "--kind=iteration");
     pipeline.hides_notes = true; /* the export will make the same */
     const bool is_found =
         pipeline_read(&pipeline, &(struct stage){.state = &search, .batch = on_batch}) &&
-        check(&search, site);
+        check(&search, capture_dir);
     if (is_found)
         describe(window, &search);
     if (is_found && window->to_ns == ABSENT)
-        fail("%s: model %" PRId64 " has no iteration %" PRId64, site->name, search.model,
+        fail("%s: model %" PRId64 " has no iteration %" PRId64, capture_dir->name, search.model,
              search.first);
     map_free(&search.spans, free);
     map_free(&search.models, NULL);
@@ -132,12 +133,12 @@ bool window_find(struct window *window, const struct site *site, const struct re
     return is_found && !failed();
 }
 
-struct pipeline window_pipeline(struct window *window, const struct site *site)
+struct pipeline window_pipeline(struct export_window *window, const struct capture_dir *capture_dir)
 {
     if (!window->condition.size)
-        return site_pipeline(site, IN_FULL);
+        return capture_dir_pipeline(capture_dir, IN_FULL);
     struct pipeline pipeline;
-    struct command *const slice = site_slice(site, IN_FULL, &pipeline);
+    struct command *const slice = capture_dir_select(capture_dir, IN_FULL, &pipeline);
     command_add(slice, "--where=%s", buffer_string(&window->condition));
     if (window->from_ns != ABSENT)
         command_add(slice, "--from=%" PRId64, window->from_ns);
@@ -145,7 +146,7 @@ struct pipeline window_pipeline(struct window *window, const struct site *site)
     return pipeline;
 }
 
-void window_free(struct window *window)
+void window_free(struct export_window *window)
 {
     buffer_free(&window->condition);
 }

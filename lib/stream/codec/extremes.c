@@ -2,18 +2,18 @@
 
 #include "base/memory.h"
 
-enum { ABREAST = 4 };
+enum { VECTOR_SLOTS = 4 };
 
-typedef int64_t words __attribute__((vector_size(8 * ABREAST)));
-typedef uint64_t unsigned_words __attribute__((vector_size(8 * ABREAST)));
+typedef int64_t words __attribute__((vector_size(8 * VECTOR_SLOTS)));
+typedef uint64_t unsigned_words __attribute__((vector_size(8 * VECTOR_SLOTS)));
 
 #ifdef __x86_64__
-/* Older x86 cannot compare 64-bit integers abreast. Arm always can. */
-#define ABREAST_TARGET __attribute__((target("avx2")))
-#define ABREAST_IS_AVAILABLE __builtin_cpu_supports("avx2")
+/* Older x86 cannot compare 64-bit integers at a time. Arm always can. */
+#define VECTORIZED_TARGET __attribute__((target("avx2")))
+#define VECTORIZED_IS_AVAILABLE __builtin_cpu_supports("avx2")
 #else
-#define ABREAST_TARGET
-#define ABREAST_IS_AVAILABLE true
+#define VECTORIZED_TARGET
+#define VECTORIZED_IS_AVAILABLE true
 #endif
 
 #define CHOOSE(mask, a, b) (((a) & (mask)) | ((b) & ~(mask)))
@@ -25,11 +25,11 @@ typedef uint64_t unsigned_words __attribute__((vector_size(8 * ABREAST)));
  * Less one, ABSENT wraps to the top and so stays out of the minimum. Rows are taken in pairs,
  * as each step has to wait for the one before; of an odd number, the middle one comes twice.
  */
-ABREAST_TARGET static void scan_abreast(const struct rows *rows, struct extremes *of_slots)
+VECTORIZED_TARGET static void scan_vectorized(const struct rows *rows, struct extremes *of_slots)
 {
     const size_t step = record_size_for(rows->width), apart = rows->count / 2 * step;
-    for (uint32_t next = 0; next < rows->width; next += ABREAST) {
-        const uint32_t first = MIN(next, rows->width - ABREAST);
+    for (uint32_t next = 0; next < rows->width; next += VECTOR_SLOTS) {
+        const uint32_t first = MIN(next, rows->width - VECTOR_SLOTS);
         const char *at = (const char *)(record_slots(rows_at(rows, 0)) + first);
         words below_least = (words){0} + INT64_MAX, greatest = (words){0} + ABSENT,
               any_absent = {0};
@@ -45,7 +45,7 @@ ABREAST_TARGET static void scan_abreast(const struct rows *rows, struct extremes
             any_absent |= (a == ABSENT) | (b == ABSENT);
         }
         const words least = (words)((unsigned_words)below_least + 1);
-        for (uint32_t i = 0; i < ABREAST; i++)
+        for (uint32_t i = 0; i < VECTOR_SLOTS; i++)
             of_slots[first + i] = (struct extremes){least[i], greatest[i], any_absent[i] != 0};
     }
 }
@@ -66,8 +66,8 @@ static void scan_singly(const struct rows *rows, struct extremes *of_slots)
 
 void rows_extremes(const struct rows *rows, struct extremes *of_slots)
 {
-    if (rows->width >= ABREAST && ABREAST_IS_AVAILABLE)
-        scan_abreast(rows, of_slots);
+    if (rows->width >= VECTOR_SLOTS && VECTORIZED_IS_AVAILABLE)
+        scan_vectorized(rows, of_slots);
     else
         scan_singly(rows, of_slots);
 }

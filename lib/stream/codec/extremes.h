@@ -1,4 +1,5 @@
-/* The range of every slot over some rows, as bare 64-bit integers: one pass, four slots abreast. */
+/* The range of every slot over some rows, as bare 64-bit integers: one pass, four slots at a time.
+ */
 #ifndef STREAM_CODEC_EXTREMES_H
 #define STREAM_CODEC_EXTREMES_H
 

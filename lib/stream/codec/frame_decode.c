@@ -65,7 +65,7 @@ static bool holds_only_json(struct target at)
     return true;
 }
 
-static bool holds_only_truths(struct target at)
+static bool holds_only_booleans(struct target at)
 {
     uint64_t others = 0;
     for (size_t i = 0; i < at.count; i++, at.slot += at.step)
@@ -81,7 +81,7 @@ ALWAYS_INLINE bool fill(const struct frame_parts *parts, const struct frame_colu
         return unpack_any_size(parts, column, true, to) &&
                (column->type != TYPE_JSON || holds_only_json(to));
     return unpack_any_size(parts, column, false, to) &&
-           (column->type != TYPE_BOOL || holds_only_truths(to));
+           (column->type != TYPE_BOOL || holds_only_booleans(to));
 }
 
 /* Fills the rows from `first` on. */

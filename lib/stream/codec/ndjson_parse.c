@@ -199,7 +199,7 @@ static yajl_handle new_yajl(const yajl_callbacks *callbacks, void *context)
     yajl_handle yajl = yajl_alloc(callbacks, NULL, context);
     if (!yajl)
         fatal("out of memory");
-    yajl_config(yajl, yajl_dont_validate_strings, 1); /* text_intern() does, and mends them */
+    yajl_config(yajl, yajl_dont_validate_strings, 1); /* text_intern() does, and fixes them */
     return yajl;
 }
 

@@ -1,7 +1,7 @@
 /*
- * Raw files, and the metadata around them. The first two bytes are a number. Below LONE it picks
+ * Raw files, and the metadata around them. The first two bytes are a number. Below LONE it row set
  * a line of `files`: a file in one of the generated captures, and so a family, a chip and a
- * layout. The other bytes replace that file. From LONE on it picks a family and a chip for a file
+ * layout. The other bytes replace that file. From LONE on it row set a family and a chip for a file
  * on its own, which also reaches the families that are not generated.
  */
 #include "../harness.h"

@@ -1,4 +1,4 @@
-/* Frames and NDJSON. Checksums are mended, or no changed frame would get as far as its decoder. */
+/* Frames and NDJSON. Checksums are fixed, or no changed frame would get as far as its decoder. */
 #include "../harness.h"
 #include "base/memory.h"
 #include "stream/codec/frame_layout.h"
@@ -22,9 +22,9 @@ static void mend_checksums(uint8_t *frame, size_t left)
 
 void target_run(const uint8_t *bytes, size_t size)
 {
-    uint8_t *const mended = xmemdup(bytes, size);
-    mend_checksums(mended, size);
-    file_write("input", mended, size);
-    free(mended);
+    uint8_t *const fixed = xmemdup(bytes, size);
+    mend_checksums(fixed, size);
+    file_write("input", fixed, size);
+    free(fixed);
     chain_from_stream("input", crc32c(0, bytes, size));
 }

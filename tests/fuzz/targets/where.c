@@ -6,24 +6,24 @@
 
 struct trial {
     struct condition *condition;
-    const struct scene *scene;
+    const struct capture_context *context;
 };
 
 void target_start(void)
 {
 }
 
-static void on_open(void *state, const struct scene *scene)
+static void on_open(void *state, const struct capture_context *context)
 {
-    ((struct trial *)state)->scene = scene;
+    ((struct trial *)state)->context = context;
 }
 
 static void on_batch(void *state, struct batch *batch)
 {
     const struct trial *const trial = state;
-    static struct picks picks;
-    picks_set_all(&picks, batch->count);
-    condition_narrow(trial->condition, batch, trial->scene, &picks);
+    static struct row_set row_set;
+    row_set_set_all(&row_set, batch->count);
+    condition_narrow(trial->condition, batch, trial->context, &row_set);
 }
 
 void target_run(const uint8_t *bytes, size_t size)

@@ -27,7 +27,7 @@
 #define UNIT(name) cmocka_unit_test_setup(name, unit_setup)
 int unit_setup(void **state);
 
-/* The same sequence in every run, unless $PROFPIPE_SEED picks another. */
+/* The same sequence in every run, unless $PROFPIPE_SEED row set another. */
 uint64_t random_word(void);
 size_t random_below(size_t limit);
 

@@ -5,7 +5,7 @@
 enum { NODE = 0, DATA_PREPARATION = 1, MODEL = 2, QUEUE = 3 };
 enum { AT_RUN_START = 40 };
 
-/* From one stamp in microseconds to another. A stage that did not happen has none. */
+/* From one timestamp in microseconds to another. A stage that did not happen has none. */
 static int64_t us_between(const uint8_t *from, const uint8_t *to)
 {
     if (!load_u64(from) || !load_u64(to))
@@ -20,11 +20,11 @@ static int64_t ticks_between(const struct source *source, const uint8_t *from, c
     return source_time(source, load_u64(to)) - source_time(source, load_u64(from));
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     if (host_type(record) == NODE && load_u64(record + AT_RUN_START))
         return load_u64(record + AT_RUN_START);
-    /* The other types hold times that may lie before their stamp. */
+    /* The other types hold times that may lie before their timestamp. */
     const uint32_t type = host_type(record);
     return type == NODE || type == MODEL || type == QUEUE ? load_u64(record + 16) : 0;
 }
@@ -33,7 +33,7 @@ static void decode_node(struct source *source, const uint8_t *record)
 {
     enum { AI_CPU = 1 };
     struct aicpu op = aicpu_blank;
-    op.start_ns = source_time(source, stamp(record));
+    op.start_ns = source_time(source, timestamp(record));
     op.duration_ns = ticks_between(source, record + AT_RUN_START, record + 80);
     op.device = source_device(source);
     if (source->decoder->chip->traits & CHIP_LONG_IDS)
@@ -56,12 +56,12 @@ static bool is_in_collection(const struct decoder *decoder, int64_t time_ns)
  * The AI CPU writes ticks. msprof reads the host's monotonic clock; so do we, if only that falls in
  * the collection. The host is the last side, if there is one.
  */
-static int64_t preparation_time(const struct source *source, uint64_t stamp)
+static int64_t preparation_time(const struct source *source, uint64_t timestamp)
 {
     const struct decoder *const decoder = source->decoder;
     const struct side *const host = decoder->sides[decoder->side_count - 1];
-    const int64_t by_ticks = source_time(source, stamp);
-    const int64_t by_host = clamp_time((__int128_t)host->monotonic_zero_ns + stamp);
+    const int64_t by_ticks = source_time(source, timestamp);
+    const int64_t by_host = clamp_time((__int128_t)host->monotonic_zero_ns + timestamp);
     return !is_in_collection(decoder, by_ticks) && is_in_collection(decoder, by_host) ? by_host
                                                                                       : by_ticks;
 }
@@ -83,7 +83,7 @@ static void decode_preparation(struct source *source, const uint8_t *record)
 static void decode_model(struct source *source, const uint8_t *record)
 {
     struct mark mark = mark_blank;
-    mark.start_ns = source_time(source, stamp(record));
+    mark.start_ns = source_time(source, timestamp(record));
     mark.device = source_device(source);
     mark.index = load_i64(record + 24);
     mark.model = load_u32(record + 32);
@@ -96,7 +96,7 @@ static void decode_wait(struct source *source, const uint8_t *record)
 {
     static const struct number_name names[] = {{1, "GetNext_dequeue_wait"}, {0, NULL}};
     struct queue_wait wait = queue_wait_blank;
-    wait.start_ns = source_time(source, stamp(record));
+    wait.start_ns = source_time(source, timestamp(record));
     wait.device = source_device(source);
     wait.name = name_of(names, load_u32(record + 24));
     wait.size = load_i64(record + 32);
@@ -145,6 +145,6 @@ const struct family aicpu_family = {
     .size = 256,
     .magic = HOST_MAGIC,
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .start = start,
 };

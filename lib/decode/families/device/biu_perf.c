@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "decode/families/device/device.h"
 
-enum { STAMP = 14, STATE = 15, STAMP_WORDS = 4, PIPES = 7 };
+enum { TIMESTAMP = 14, STATE = 15, TIMESTAMP_WORDS = 4, PIPES = 7 };
 
 #define END_OF_TRACE 0xEFFFFFFFU
 #define FILLER 0xDDDDDDDDU
@@ -14,11 +14,11 @@ static const struct number_name pipes[] = {
 
 struct state {
     struct pipe_busy common;
-    uint32_t stamp_words; /* of the stamp being read */
+    uint32_t timestamp_words; /* of the timestamp being read */
     uint64_t ticks;
     uint32_t block;
     bool has_time;
-    int64_t stamp_ns, cycles;
+    int64_t timestamp_ns, cycles;
     uint32_t busy; /* a bit for each pipe */
     int64_t busy_since_ns[PIPES];
 };
@@ -37,17 +37,17 @@ static bool start(struct source *source)
     return true;
 }
 
-static void read_stamp(struct source *source, const uint8_t *word)
+static void read_timestamp(struct source *source, const uint8_t *word)
 {
     struct state *const state = source->state;
-    const uint32_t place = state->stamp_words++;
+    const uint32_t place = state->timestamp_words++;
     state->ticks = (place ? state->ticks : 0) | (uint64_t)load_u16(word) << 16 * place;
     if (place < 2)
         state->block = (place ? state->block : 0) | (uint32_t)word[2] << 8 * place;
-    if (state->stamp_words < STAMP_WORDS)
+    if (state->timestamp_words < TIMESTAMP_WORDS)
         return;
-    state->stamp_words = 0;
-    state->stamp_ns = source_time(source, state->ticks);
+    state->timestamp_words = 0;
+    state->timestamp_ns = source_time(source, state->ticks);
     state->cycles = 0;
     state->common.block = state->block;
     state->has_time = true;
@@ -82,17 +82,17 @@ static void decode(struct source *source, const uint8_t *word)
     const uint32_t type = word[3] >> 4, detail = load_u16(word + 2) & 0xFFFU;
     if (load_u32(word) == END_OF_TRACE || load_u32(word) == FILLER)
         return;
-    if (type == STAMP) {
-        read_stamp(source, word);
+    if (type == TIMESTAMP) {
+        read_timestamp(source, word);
         return;
     }
-    /* After half a stamp, and before the first, there is no telling the time. */
-    state->has_time &= !state->stamp_words;
-    state->stamp_words = 0;
+    /* After half a timestamp, and before the first, there is no telling the time. */
+    state->has_time &= !state->timestamp_words;
+    state->timestamp_words = 0;
     state->cycles += load_u16(word);
     const int64_t since_ns =
         round_to_int(1000 * (double)state->cycles / source->side->device.core_mhz);
-    const int64_t now_ns = add_clamped(state->stamp_ns, or_else(since_ns, 0));
+    const int64_t now_ns = add_clamped(state->timestamp_ns, or_else(since_ns, 0));
     if (!state->has_time || since_ns == ABSENT || (type != STATE && type >= PIPES))
         source_skip(source, type);
     else if (type == STATE)

@@ -60,7 +60,7 @@ static void decode_instruction(struct source *source, const uint8_t *record)
     }
 }
 
-static uint64_t instruction_stamp(const uint8_t *record)
+static uint64_t instruction_timestamp(const uint8_t *record)
 {
     const uint64_t wait = load_u64(record + AT_WAIT_START);
     return wait ? wait : load_u64(record + AT_LOOP_START);
@@ -145,7 +145,7 @@ const struct family ccu_instr_family = {
     .chip_needs = CHIP_LONG_IDS,
     .size = 64,
     .decode = decode_instruction,
-    .stamp = instruction_stamp,
+    .timestamp = instruction_timestamp,
 };
 
 const struct family ccu_stat_family = {

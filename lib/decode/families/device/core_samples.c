@@ -82,7 +82,7 @@ static void decode(struct source *source, const uint8_t *record)
     sum->cycles = add_clamped(sum->cycles, load_i64(tail + CYCLES_AT));
     for (size_t i = 0; i < MIN(tail[COUNT_AT], counters_of(source->family)); i++)
         sum->counts[i] = add_clamped(sum->counts[i], load_i64(record + COUNTS_AT + 8 * i));
-    if (source->side->wall_zero_ns) /* else the clock of the stamps is not known */
+    if (source->side->wall_zero_ns) /* else the clock of the timestamps is not known */
         put_sample(source, tail);
 }
 

@@ -19,7 +19,7 @@ bool announce_counters(struct source *source)
     const bool is_sampled = mode && strcmp(mode, "sample-based") == 0;
     const char *const group = metadata_string(settings, "ai_core_metrics");
     if (is_sampled)
-        source_hand_over(source, &core_samples_family);
+        source_pass_to(source, &core_samples_family);
     if (is_sampled && !(chip->traits & CHIP_HWTS))
         return false;
     const char *const blocks = metadata_string(settings, "taskBlock");
@@ -67,7 +67,7 @@ static void decode(struct source *source, const uint8_t *record)
     source_put(source, &counters.head);
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     return load_u64(record + AT_END);
 }
@@ -78,6 +78,6 @@ const struct family ffts_profile_family = {
     .chip_needs = CHIP_STARS | CHIP_SHORT_IDS,
     STARS_RECORDS(128),
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .start = announce_counters,
 };

@@ -28,7 +28,7 @@ static void decode(struct source *source, const uint8_t *record)
     source_put(source, &counters.head);
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     return load_u64(record + AT_END);
 }
@@ -39,6 +39,6 @@ const struct family ffts_profile_950_family = {
     .chip_needs = CHIP_LONG_IDS,
     STARS_RECORDS(128),
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .start = announce_counters,
 };

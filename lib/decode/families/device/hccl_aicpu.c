@@ -109,9 +109,9 @@ static void decode_task(struct source *source, const uint8_t *task, uint64_t tic
     info.estimated_us = hccl_real(task + 56);
     info.size_bytes = load_i64(task + 80);
     info.plane = load_u16(task + 98);
-    hccl_spell_codes(&info,
-                     (struct hccl_codes){load_u64(task + 40), widen(task[101]), widen(task[102]),
-                                         widen(task[103]), widen(task[104])});
+    hccl_name_codes(&info,
+                    (struct hccl_codes){load_u64(task + 40), widen(task[101]), widen(task[102]),
+                                        widen(task[103]), widen(task[104])});
     source_put(source, &info.head);
 }
 

@@ -45,7 +45,7 @@ const struct family hwts_family = {
     .loss_mask = 0xF0,
     .logs_tasks = true,
     .decode = decode_log,
-    .stamp = stamp_at_8,
+    .timestamp = timestamp_at_8,
 };
 
 const struct family aicore_family = {

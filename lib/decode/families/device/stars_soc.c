@@ -49,5 +49,5 @@ const struct family stars_soc_family = {
     STARS_RECORDS(64),
     .logs_tasks = true,
     .decode = decode,
-    .stamp = stamp_at_8,
+    .timestamp = timestamp_at_8,
 };

@@ -91,7 +91,7 @@ static void decode(struct source *source, const uint8_t *record)
     }
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     return is_fusion(record) ? 0 : load_u64(record + 8);
 }
@@ -121,6 +121,6 @@ const struct family stars_soc_950_family = {
     STARS_RECORDS(32),
     .logs_tasks = true,
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .finish = finish,
 };

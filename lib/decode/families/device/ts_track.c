@@ -197,7 +197,7 @@ const struct family ts_track_family = {
     .magic_at = 2,
     .logs_tasks = true,
     .decode = decode,
-    .stamp = stamp_at_8,
+    .timestamp = timestamp_at_8,
     .start = start,
 };
 

@@ -110,7 +110,7 @@ static void decode(struct source *source, const uint8_t *record)
         put_call(source, record, begin, end);
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     return load_u64(record + AT_END) == IS_EVENT ? 0 : load_u64(record + AT_BEGIN);
 }
@@ -134,6 +134,6 @@ const struct family api_event_family = {
     .size = RECORD_SIZE,
     .magic = HOST_MAGIC,
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .finish = finish,
 };

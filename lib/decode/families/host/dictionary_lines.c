@@ -18,7 +18,7 @@ static bool take_number(const char **at, const char *end, char stop, uint64_t *n
 }
 
 /* The size of the text that has that hash and ends with some line, or with the bytes; or 0. */
-static size_t vouched_size(const char *text, size_t room, uint64_t hash, bool char_is_signed)
+static size_t verified_size(const char *text, size_t room, uint64_t hash, bool char_is_signed)
 {
     uint32_t high = 0, low = 0;
     for (size_t size = 0; size <= room; size++) {
@@ -46,7 +46,7 @@ static bool may_be_edited(const struct source *source)
 }
 
 /* For a line that no hash vouches for. */
-static bool looks_sound(const struct source *source, const struct text *text, size_t size)
+static bool looks_valid(const struct source *source, const struct text *text, size_t size)
 {
     const bool is_printable = text->size == size && !(text->traits & TEXT_HAS_CONTROL);
     return is_printable || (may_be_edited(source) && !memchr(text->bytes, 0, text->size));
@@ -70,10 +70,10 @@ static size_t parse(const struct source *source, const struct input *input, size
     const size_t before = (size_t)(at - line);
     const size_t room = MIN(input_available(input), MAX(size, BROKEN_NAME_MAX)) - before;
     for (int is_signed = 0; !has_levels && is_signed <= 1; is_signed++) {
-        const size_t vouched = vouched_size(at, room, entry->key, is_signed);
-        if (vouched) {
-            entry->text = text_intern(at, vouched);
-            return before + vouched;
+        const size_t verified = verified_size(at, room, entry->key, is_signed);
+        if (verified) {
+            entry->text = text_intern(at, verified);
+            return before + verified;
         }
     }
     if (end[-1] != '\n')
@@ -81,7 +81,7 @@ static size_t parse(const struct source *source, const struct input *input, size
     while (end > at && (end[-1] == '\n' || end[-1] == '\r'))
         end--;
     entry->text = text_intern(at, (size_t)(end - at));
-    return looks_sound(source, entry->text, (size_t)(end - at)) ? size : 0;
+    return looks_valid(source, entry->text, (size_t)(end - at)) ? size : 0;
 }
 
 bool dictionary_next(struct source *source, struct input *input, bool has_levels,

@@ -62,12 +62,12 @@ static void decode_communication(struct source *source, const uint8_t *record)
     source_put(source, &task.head);
 }
 
-static uint64_t compute_stamp(const uint8_t *record)
+static uint64_t compute_timestamp(const uint8_t *record)
 {
     return load_u64(record + COMPUTE_START);
 }
 
-static uint64_t communication_stamp(const uint8_t *record)
+static uint64_t communication_timestamp(const uint8_t *record)
 {
     return load_u64(record + COMMUNICATION_START);
 }
@@ -79,7 +79,7 @@ const struct family dpu_track_family = {
     .size = 64,
     .magic = HOST_MAGIC,
     .decode = decode_compute,
-    .stamp = compute_stamp,
+    .timestamp = compute_timestamp,
 };
 
 const struct family dpu_hccl_info_family = {
@@ -89,5 +89,5 @@ const struct family dpu_hccl_info_family = {
     .size = 256,
     .magic = HOST_MAGIC,
     .decode = decode_communication,
-    .stamp = communication_stamp,
+    .timestamp = communication_timestamp,
 };

@@ -143,7 +143,7 @@ static size_t measure_op(const uint8_t *header)
     return load_u16(header) == HOST_MAGIC && size >= AT_TENSORS && size <= SIZE_LIMIT ? size : 0;
 }
 
-/* These two have no stamp, so that they come before the first launch. */
+/* These two have no timestamp, so that they come before the first launch. */
 const struct family graph_id_map_family = {
     .name = "graph_id_map",
     .files = "additional.graph_id_map",

@@ -40,7 +40,7 @@ const struct text *hccl_group_id(const uint8_t *hash)
     return digits_of(load_u64(hash));
 }
 
-void hccl_spell_codes(struct comm_info *info, struct hccl_codes codes)
+void hccl_name_codes(struct comm_info *info, struct hccl_codes codes)
 {
     info->notify_id = codes.notify_id == UINT64_MAX ? NULL : digits_of(codes.notify_id);
     info->data_type = name_of(hccl_dtypes, codes.data_type);
@@ -85,9 +85,9 @@ static void decode_task(struct source *source, const uint8_t *record)
     info.context = hccl_number(record + 68);
     info.estimated_us = hccl_real(record + 88);
     info.size_bytes = load_i64(record + 112);
-    hccl_spell_codes(&info, (struct hccl_codes){load_u64(record + 72), load_u32(record + 124),
-                                                load_u32(record + 128), load_u32(record + 132),
-                                                load_u32(record + 136)});
+    hccl_name_codes(&info, (struct hccl_codes){load_u64(record + 72), load_u32(record + 124),
+                                               load_u32(record + 128), load_u32(record + 132),
+                                               load_u32(record + 136)});
     source_put(source, &info.head);
 }
 

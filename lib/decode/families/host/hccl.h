@@ -13,7 +13,7 @@ struct hccl_codes {
     uint32_t data_type, link, transport, rdma_type;
 };
 
-void hccl_spell_codes(struct comm_info *info, struct hccl_codes codes);
+void hccl_name_codes(struct comm_info *info, struct hccl_codes codes);
 
 /* The hash of a group's name, as digits. */
 const struct text *hccl_group_id(const uint8_t *hash);

@@ -17,7 +17,7 @@ extern const struct number_name op_task_types[];
 
 /* The members of a family of `record_size` bytes with its time at 16. */
 #define HOST_RECORDS(record_size)                                                                  \
-    .sides = ON_HOST, .size = (record_size), .magic = HOST_MAGIC, .stamp = stamp_at_16
+    .sides = ON_HOST, .size = (record_size), .magic = HOST_MAGIC, .timestamp = timestamp_at_16
 
 static inline uint32_t host_level(const uint8_t *record)
 {

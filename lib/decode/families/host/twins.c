@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "decode/raw/slices.h"
 
-enum { SAME_STAMP_MAX = 1 << 16 }; /* only garbage has more */
+enum { SAME_TIMESTAMP_MAX = 1 << 16 }; /* only garbage has more */
 
 struct held_record {
     bool is_v2;
@@ -14,20 +14,20 @@ static void hold(struct twin_state *state, const uint8_t *record, bool is_v2)
 {
     struct held_record held = {.is_v2 = is_v2};
     memcpy(held.bytes, record, TWIN_SIZE);
-    sorter_push(&state->by_stamp, load_i64(record + 16), &held, sizeof held);
+    sorter_push(&state->by_timestamp, load_i64(record + 16), &held, sizeof held);
 }
 
-static uint64_t *stamp_word(struct twin_state *state, const uint8_t *record, uint64_t *bit)
+static uint64_t *timestamp_word(struct twin_state *state, const uint8_t *record, uint64_t *bit)
 {
-    const uint64_t hash = hash_word(stamp_at_16(record));
+    const uint64_t hash = hash_word(timestamp_at_16(record));
     *bit = UINT64_C(1) << hash % 64;
-    return &state->v2_stamps[hash / 64 % COUNT_OF(state->v2_stamps)];
+    return &state->v2_timestamps[hash / 64 % COUNT_OF(state->v2_timestamps)];
 }
 
-static void mark_stamp(struct twin_state *state, const uint8_t *record)
+static void mark_timestamp(struct twin_state *state, const uint8_t *record)
 {
     uint64_t bit = 0;
-    uint64_t *const word = stamp_word(state, record, &bit);
+    uint64_t *const word = timestamp_word(state, record, &bit);
     *word |= bit;
 }
 
@@ -35,7 +35,7 @@ static void mark_stamp(struct twin_state *state, const uint8_t *record)
 static void hold_if_marked(struct twin_state *state, const uint8_t *record)
 {
     uint64_t bit = 0;
-    const uint64_t *const word = stamp_word(state, record, &bit);
+    const uint64_t *const word = timestamp_word(state, record, &bit);
     if (*word & bit)
         hold(state, record, false);
 }
@@ -57,7 +57,7 @@ bool twins_start(struct source *source)
 {
     const struct twin_format *const format = source->family->format;
     const struct decoder *const decoder = source->decoder;
-    scan(source, source->state, mark_stamp);
+    scan(source, source->state, mark_timestamp);
     for (size_t i = 0; i < decoder->source_count; i++) {
         struct source *const other = decoder->sources[i];
         const bool is_decoded = other->progress != NULL; /* not so under --skip */
@@ -72,23 +72,23 @@ void twins_hold(struct source *source, const uint8_t *record)
     hold(source->state, record, true);
 }
 
-/* The sorter is stable, so of the records with one stamp the older family's come first. */
+/* The sorter is stable, so of the records with one timestamp the older family's come first. */
 void twins_finish(struct source *source)
 {
     const struct twin_format *const format = source->family->format;
     struct twin_state *const state = source->state;
     struct map older = {0};
-    int64_t stamp = 0, last_stamp = 0;
-    for (const struct held_record *held; (held = sorter_peek(&state->by_stamp, &stamp));
-         sorter_pop(&state->by_stamp)) {
-        if (stamp != last_stamp)
+    int64_t timestamp = 0, last_timestamp = 0;
+    for (const struct held_record *held; (held = sorter_peek(&state->by_timestamp, &timestamp));
+         sorter_pop(&state->by_timestamp)) {
+        if (timestamp != last_timestamp)
             map_free(&older, NULL);
-        last_stamp = stamp;
+        last_timestamp = timestamp;
         if (held->is_v2 && !map_get(&older, format->hash_v2(held->bytes)))
             format->decode(source, held->bytes);
-        else if (!held->is_v2 && older.count < SAME_STAMP_MAX)
+        else if (!held->is_v2 && older.count < SAME_TIMESTAMP_MAX)
             map_put(&older, format->hash_older(held->bytes), state);
     }
     map_free(&older, NULL);
-    sorter_free(&state->by_stamp);
+    sorter_free(&state->by_timestamp);
 }

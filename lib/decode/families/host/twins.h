@@ -12,15 +12,15 @@ enum { TWIN_SIZE = 64 };
 
 struct twin_format {
     const struct family *older;
-    /* Twins have one time stamp, and the same hash of their ids. */
+    /* Twins have one timestamp, and the same hash of their ids. */
     uint64_t (*hash_older)(const uint8_t *record);
     uint64_t (*hash_v2)(const uint8_t *record);
     void (*decode)(struct source *source, const uint8_t *record);
 };
 
 struct twin_state {
-    struct sorter by_stamp;
-    uint64_t v2_stamps[1 << 14]; /* a bit for each hash of a stamp */
+    struct sorter by_timestamp;
+    uint64_t v2_timestamps[1 << 14]; /* a bit for each hash of a timestamp */
 };
 
 bool twins_start(struct source *source);

@@ -93,8 +93,8 @@ static void read_op_entries(struct source *source, struct input *input)
     entries_close(&entries);
 }
 
-/* A stage that did not happen has no stamps. */
-static int64_t stamp_us(const uint8_t *field)
+/* A stage that did not happen has no timestamps. */
+static int64_t timestamp_us(const uint8_t *field)
 {
     return load_i64(field) > 0 ? load_i64(field) : ABSENT;
 }
@@ -109,8 +109,8 @@ static void decode_op(void *context, const uint8_t *record)
     op.start_ns = source_time(source, load_u64(record + (has_run_ticks ? 16 : 88)));
     op.duration_ns =
         source_time(source, load_u64(record + (has_run_ticks ? 56 : 96))) - op.start_ns;
-    op.compute_ns = length_of_us(stamp_us(record + 24), stamp_us(record + 32));
-    op.memcpy_ns = length_of_us(stamp_us(record + 32), stamp_us(record + 40));
+    op.compute_ns = length_of_us(timestamp_us(record + 24), timestamp_us(record + 32));
+    op.memcpy_ns = length_of_us(timestamp_us(record + 32), timestamp_us(record + 40));
     op.dispatch_ns = load_u32(record + 108) * NS_PER_US;
     op.total_ns = load_u32(record + 112) * NS_PER_US;
     source_put(source, &op.head);
@@ -136,7 +136,7 @@ static void decode_event(void *context, const uint8_t *record)
 {
     struct source *const source = context;
     struct data_queue event = blank_event(source);
-    event.start_ns = time_of_us(source, stamp_us(record + 8));
+    event.start_ns = time_of_us(source, timestamp_us(record + 8));
     event.action = text_within(record + 16, 16);
     event.source = text_within(record + 32, 64);
     event.index = load_i64(record + 96);

@@ -38,7 +38,7 @@ static bool start(struct source *source)
     return true;
 }
 
-static uint64_t stamp(const uint8_t *record)
+static uint64_t timestamp(const uint8_t *record)
 {
     return load_u64(record + 12);
 }
@@ -66,7 +66,7 @@ static void decode(struct source *source, const uint8_t *record)
         return;
     }
     mark.point = mark_point((uint32_t)mark.tag);
-    mark.start_ns = source_time(source, stamp(record));
+    mark.start_ns = source_time(source, timestamp(record));
     mark.device = source_device(source);
     mark.task = load_u16(record + 8);
     mark.stream = load_u16(record + 10);
@@ -82,6 +82,6 @@ const struct family training_trace_family = {
     .size = RECORD_SIZE,
     .is_never_blank = true,
     .decode = decode,
-    .stamp = stamp,
+    .timestamp = timestamp,
     .start = start,
 };

@@ -61,9 +61,9 @@ static int64_t look_up(struct db_source *source, const char *table, const char *
     char *const sql = xformat("SELECT * FROM %s LIMIT 1", table);
     sqlite3_stmt *const query = db_file_query(&source->file, table, sql);
     const int at = db_file_step(&source->file, query) ? db_column(query, column) : -1;
-    const int64_t number = db_int(query, at);
+    const int64_t number = db_column_int(query, at);
     if (text)
-        *text = db_text(query, at);
+        *text = db_column_text(query, at);
     sqlite3_finalize(query);
     free(sql);
     return exported_id(number);

@@ -38,7 +38,7 @@ static int read_file(sqlite3_file *file, void *into, int size, sqlite3_int64 off
     return have == (size_t)size ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
 }
 
-static int tell_size(sqlite3_file *file, sqlite3_int64 *size)
+static int report_size(sqlite3_file *file, sqlite3_int64 *size)
 {
     *size = ((struct node_file *)file)->reader.node->size;
     return SQLITE_OK;
@@ -57,7 +57,7 @@ static int control_nothing(sqlite3_file *file, int operation, void *argument)
 }
 
 /* This spares the file all locks, journals and writes. */
-static int tell_immutable(sqlite3_file *file)
+static int report_immutable(sqlite3_file *file)
 {
     (void)file;
     return SQLITE_IOCAP_IMMUTABLE;
@@ -69,11 +69,11 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
     static const sqlite3_io_methods methods = {.iVersion = 1,
                                                .xClose = close_file,
                                                .xRead = read_file,
-                                               .xFileSize = tell_size,
+                                               .xFileSize = report_size,
                                                .xLock = lock_nothing,
                                                .xUnlock = lock_nothing,
                                                .xFileControl = control_nothing,
-                                               .xDeviceCharacteristics = tell_immutable};
+                                               .xDeviceCharacteristics = report_immutable};
     (void)vfs;
     if (!(flags & SQLITE_OPEN_MAIN_DB))
         return system_vfs->xOpen(system_vfs, name, file, flags, granted);
@@ -161,7 +161,7 @@ int db_column(sqlite3_stmt *query, const char *names)
     return -1;
 }
 
-int64_t db_int(sqlite3_stmt *query, int column)
+int64_t db_column_int(sqlite3_stmt *query, int column)
 {
     const int type = column < 0 ? SQLITE_NULL : sqlite3_column_type(query, column);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
@@ -173,7 +173,7 @@ int64_t db_int(sqlite3_stmt *query, int column)
     return text && parse_decimal(text, strlen(text), 0, &number, NULL) ? number : ABSENT;
 }
 
-const struct text *db_text(sqlite3_stmt *query, int column)
+const struct text *db_column_text(sqlite3_stmt *query, int column)
 {
     const unsigned char *const bytes = column < 0 ? NULL : sqlite3_column_text(query, column);
     const size_t size = bytes ? (size_t)sqlite3_column_bytes(query, column) : 0;

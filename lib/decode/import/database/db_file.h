@@ -31,7 +31,7 @@ bool db_file_step(const struct db_file *db, sqlite3_stmt *query);
 int db_column(sqlite3_stmt *query, const char *names);
 
 /* ABSENT and null for NULL, and for column -1. Digits in a text count as a number. */
-int64_t db_int(sqlite3_stmt *query, int column);
-const struct text *db_text(sqlite3_stmt *query, int column);
+int64_t db_column_int(sqlite3_stmt *query, int column);
+const struct text *db_column_text(sqlite3_stmt *query, int column);
 
 #endif

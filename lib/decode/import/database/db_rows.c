@@ -16,9 +16,9 @@ static const struct map *names_of(struct db_source *source, const char *table)
     sqlite3_stmt *const query = db_file_query(&source->file, table, sql);
     const int id = db_column(query, "id"), value = db_column(query, "value,name");
     while (db_file_step(&source->file, query)) {
-        const struct text *const name = db_text(query, value);
+        const struct text *const name = db_column_text(query, value);
         if (name && !text_is(name, "N/A") && !text_is(name, "INVALID_TYPE"))
-            map_put(names, (uint64_t)db_int(query, id), name);
+            map_put(names, (uint64_t)db_column_int(query, id), name);
     }
     sqlite3_finalize(query);
     free(sql);
@@ -95,7 +95,7 @@ static void read_name(enum db_reading reading, const struct text *name, union sl
         slot->text = reading == DB_SHAPES ? exported_shapes(name->bytes, name->size) : name;
 }
 
-static void tell_lost_end(const struct db_rows *rows, const struct record *record)
+static void report_lost_end(const struct db_rows *rows, const struct record *record)
 {
     const struct db_file *const file = &rows->source->file;
     decoder_damage(file->decoder, "lost_time", IN_FILE(file->node->path),
@@ -107,7 +107,7 @@ void db_rows_fill(const struct db_rows *rows, struct record *record)
 {
     for (size_t i = 0; i < rows->count; i++) {
         union slot *const slot = (union slot *)(record + 1) + rows->bound[i].slot;
-        const int64_t number = db_int(rows->query, rows->bound[i].column);
+        const int64_t number = db_column_int(rows->query, rows->bound[i].column);
         if (number == ABSENT)
             continue;
         switch (rows->bound[i].reading) {
@@ -120,7 +120,7 @@ void db_rows_fill(const struct db_rows *rows, struct record *record)
         case DB_END:
             if (number <= 0 && record_start(rows->kind, record) >= FIRST_WALL_NS &&
                 rows->kind != kind_get(KIND_USER_RANGE))
-                tell_lost_end(rows, record);
+                report_lost_end(rows, record);
             if (record_start(rows->kind, record) != ABSENT)
                 slot->integer = MAX(subtract_clamped(number, record_start(rows->kind, record)), 0);
             break;

@@ -70,7 +70,7 @@ bool db_rows_seek(struct db_rows *rows, int64_t task);
 
 static inline int64_t db_rows_task(const struct db_rows *rows)
 {
-    return db_int(rows->query, rows->key_column);
+    return db_column_int(rows->query, rows->key_column);
 }
 
 #endif

@@ -140,11 +140,11 @@ static void add_metrics(struct task_tables *tables, int64_t id)
     struct db_rows *const rows = &tables->counters;
     if (tables->value_column < 0 || !db_rows_seek(rows, id))
         return;
-    const int64_t run = db_int(rows->query, tables->run_column);
-    for (; db_rows_seek(rows, id) && db_int(rows->query, tables->run_column) == run;
+    const int64_t run = db_column_int(rows->query, tables->run_column);
+    for (; db_rows_seek(rows, id) && db_column_int(rows->query, tables->run_column) == run;
          db_rows_next(rows)) {
         const struct metric_slot *const metric =
-            find_metric(tables, db_int(rows->query, tables->metric_column));
+            find_metric(tables, db_column_int(rows->query, tables->metric_column));
         if (!metric || metric->slot == NO_SLOT)
             continue;
         const double value = sqlite3_column_double(rows->query, tables->value_column);
@@ -210,7 +210,7 @@ static void put_task(struct task_tables *tables)
     if (db_rows_seek(&tables->comm_tasks, id))
         put_comm_task(tables, task);
     if (!task->is_op && task->context == ABSENT &&
-        db_int(tables->tasks.query, tables->outer_column) != ABSENT)
+        db_column_int(tables->tasks.query, tables->outer_column) != ABSENT)
         put_outer_task(tables->import, task);
     else
         import_put(tables->import, &task->head);

@@ -25,7 +25,7 @@ struct stated_iterations {
     struct sorter parts;
     int64_t op_number; /* of the first op that has one */
     bool has_ops;
-    bool ops_tell; /* in single-op mode all ops have one number, which says nothing */
+    bool ops_report; /* in single-op mode all ops have one number, which says nothing */
 };
 
 struct import;

@@ -25,7 +25,7 @@ struct parsing {
     size_t column_count;  /* 0 before the header */
     const struct text *last_heading;
     int last_end;
-    bool is_overlong, has_told_encoding;
+    bool is_overlong, has_reported_encoding;
 };
 
 void heading_key(const char *bytes, size_t size, struct buffer *key)
@@ -142,8 +142,8 @@ static void add_cell(void *bytes, size_t size, void *context)
         buffer_add(&parsing->bytes, cell.bytes, cell.size);
     parsing->cells[parsing->count - 1].size = parsing->bytes.size - before;
     buffer_add_char(&parsing->bytes, '\0');
-    if (encoding && !parsing->has_told_encoding) {
-        parsing->has_told_encoding = true;
+    if (encoding && !parsing->has_reported_encoding) {
+        parsing->has_reported_encoding = true;
         decoder_note(parsing->csv.decoder, "encoding", IN_FILE(parsing->csv.path),
                      "line %" PRId64 ": is not UTF-8; taking it for %s", parsing->csv.line,
                      encoding);
@@ -214,7 +214,7 @@ static void end_row(int end, void *context)
     parsing->is_overlong = false;
 }
 
-static void tell_zeros(struct decoder *decoder, const char *path, int64_t line)
+static void report_zeros(struct decoder *decoder, const char *path, int64_t line)
 {
     decoder_damage(decoder, "zeroed_bytes", IN_FILE(path),
                    "line %" PRId64 ": has a hole of zero bytes; the rows in it and at its two ends "
@@ -225,7 +225,7 @@ static void tell_zeros(struct decoder *decoder, const char *path, int64_t line)
 /* The hole may have taken a quote, so parsing starts anew on the next line. */
 static void skip_zeros(struct parsing *parsing, struct csv_parser *parser, struct input *input)
 {
-    tell_zeros(parsing->csv.decoder, parsing->csv.path, parsing->csv.line);
+    report_zeros(parsing->csv.decoder, parsing->csv.path, parsing->csv.line);
     if (!parsing->column_count)
         decoder_refuse(parsing->csv.decoder, "%s: its header is damaged", parsing->csv.path);
     csv_fini(parser, NULL, NULL, NULL);
@@ -273,7 +273,7 @@ static bool read_text(const struct saved_csv_reader *reader, struct decoder *dec
     const struct header_place place = find_header(input, reader->header_sign);
     const size_t peeked = MIN(input_available(input), PEEK_SIZE);
     if (!place.separator && peeked && memchr(input_bytes(input), '\0', peeked))
-        tell_zeros(decoder, input->name, place.line);
+        report_zeros(decoder, input->name, place.line);
     if (!place.separator)
         return false;
     input_skip(input, place.offset);

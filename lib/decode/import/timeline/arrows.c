@@ -53,9 +53,9 @@ static uint64_t id_of(const struct event *end)
     return combine(id, arrow_sort_of(end));
 }
 
-uint64_t arrow_target(const struct event *slice)
+uint64_t arrow_target(const struct event *span)
 {
-    return combine(combine((uint64_t)slice->pid, slice->tid), slice->start_ns);
+    return combine(combine((uint64_t)span->pid, span->tid), span->start_ns);
 }
 
 void arrows_add_start(struct arrows *arrows, const struct event *end, struct arrow_start start)

@@ -1,6 +1,6 @@
 /*
- * The arrows (flows) that lead from the host to a slice on a device. An arrow's two ends share an
- * id, and its finish is at the start of the slice, on that slice's lane. The ends may come in
+ * The arrows (flows) that lead from the host to a span on a device. An arrow's two ends share an
+ * id, and its finish is at the start of the span, on that span's lane. The ends may come in
  * either order, since the clocks disagree. A zeroed one is empty and ready.
  */
 #ifndef DECODE_IMPORT_TIMELINE_ARROWS_H
@@ -30,8 +30,8 @@ enum arrow_sort arrow_sort_of(const struct event *end);
 void arrows_add_start(struct arrows *arrows, const struct event *end, struct arrow_start start);
 void arrows_add_finish(struct arrows *arrows, const struct event *end);
 
-/* Stands for the lane and the start of a slice. */
-uint64_t arrow_target(const struct event *slice);
+/* Stands for the lane and the start of a span. */
+uint64_t arrow_target(const struct event *span);
 
 /* Finds and forgets the arrow of that sort to the target. Returns false if there is none. */
 bool arrows_take(struct arrows *arrows, uint64_t target, enum arrow_sort sort,

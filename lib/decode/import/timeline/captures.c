@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "decode/import/timeline/readings.h"
 #include "decode/import/timeline/store.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 enum { RELEASE_EVENTS = 8192 };
 
@@ -19,7 +19,7 @@ static void list_devices(struct timeline_import *import, size_t rank, struct eve
     struct timeline_process *process;
     MAP_EACH (process, &import->processes) {
         bool is_new = process->rank_index == rank && process->device != ABSENT &&
-                      reader->device_count < SCENE_ITEMS_MAX;
+                      reader->device_count < CAPTURE_CONTEXT_ITEMS_MAX;
         for (size_t i = 0; is_new && i < reader->device_count; i++)
             is_new = reader->devices[i] != process->device;
         if (is_new)
@@ -63,13 +63,13 @@ static struct event *unpack(struct wide_record *wide, const struct packed_event 
     for (size_t i = 0; i < packed->count; i++) {
         wide->slots[slots[i]] = packed->values[i];
         if (type_is_text(kind->fields[slots[i]].type))
-            wide->slots[slots[i]].text = text_recall(packed->values[i].text);
+            wide->slots[slots[i]].text = text_reload(packed->values[i].text);
     }
     const struct timeline_thread *const thread = packed->thread;
     const struct timeline_process *const process = thread->process;
     struct event *const event = (struct event *)wide;
     event->duration_ns = packed->duration_ns;
-    event->name = text_recall(packed->name);
+    event->name = text_reload(packed->name);
     event->phase = packed->phase;
     event->process = process->name;
     event->label = process->label;
@@ -90,7 +90,8 @@ static void write_events(struct timeline_import *import, size_t rank, struct eve
     const int64_t zero_ns = announce(import, &import->ranks[rank], reader),
                   total = (int64_t)import->events.count;
     int64_t done = 0;
-    reader->links = (struct links){.reader = reader, .table = import->table, .zero_ns = zero_ns};
+    reader->launch_links =
+        (struct launch_links){.reader = reader, .table = import->table, .zero_ns = zero_ns};
     if (import->table)
         import->table->device = reader->device_count == 1 ? reader->devices[0] : ABSENT;
     for (const struct packed_event *packed;
@@ -112,13 +113,13 @@ static void write_events(struct timeline_import *import, size_t rank, struct eve
             reader_add(reader, packed->thread->process->reading, event);
     }
     reader_advance(reader, INT64_MAX);
-    if (reader->links.ops_without_row)
+    if (reader->launch_links.ops_without_row)
         decoder_note(decoder, "ops_without_row",
                      (struct place){text_or(decoder->capture.source, "the table"), ABSENT,
-                                    reader->links.ops_without_row},
+                                    reader->launch_links.ops_without_row},
                      "lacks %" PRId64
                      " op(s) of the timeline beside it, which so have no type, shapes or metrics",
-                     reader->links.ops_without_row);
+                     reader->launch_links.ops_without_row);
     if (rank == 0)
         decoder_sum_up_notes(decoder);
     reorder_release(decoder->reorder, decoder->writer, INT64_MAX);

@@ -14,10 +14,10 @@ struct group_lanes {
     int64_t next_op; /* 0 until a task has come for it */
 };
 
-static struct group_lanes *lanes_of(struct event_reader *reader, const struct event *slice,
+static struct group_lanes *lanes_of(struct event_reader *reader, const struct event *span,
                                     int64_t first_tid)
 {
-    return map_obtain(&reader->comm_groups, map_pair(slice->pid, first_tid),
+    return map_obtain(&reader->comm_groups, map_pair(span->pid, first_tid),
                       sizeof(struct group_lanes));
 }
 
@@ -53,84 +53,84 @@ static int64_t answer_in(struct value value)
     return string_in(value) ? text_is(value.as.text, "yes") : ABSENT;
 }
 
-static void read_op(struct event_reader *reader, const struct event *slice)
+static void read_op(struct event_reader *reader, const struct event *span)
 {
     /* In 2023 there was one lane of ops, far from the planes, which began at 0. */
-    const bool is_only = text_is(slice->lane, "Communication Kernel");
-    struct group_lanes *const lanes = lanes_of(reader, slice, is_only ? -1 : slice->tid);
+    const bool is_only = text_is(span->lane, "Communication Kernel");
+    struct group_lanes *const lanes = lanes_of(reader, span, is_only ? -1 : span->tid);
     struct comm_op op = comm_op_blank;
-    op.start_ns = slice->start_ns;
-    op.duration_ns = slice->duration_ns;
-    op.name = slice->name;
-    op.op_type = type_in(slice->name);
-    op.device = or_else(slice->device, 0);
-    op.op = or_else(id_in(EVENT_ARGUMENT(slice, "op id")), next_op(reader, lanes));
-    op.group = group_in(slice->lane);
-    op.ranks = id_in(EVENT_ARGUMENT(slice, "rank_size"));
-    op.data_type = string_in(EVENT_ARGUMENT(slice, "data_type"));
-    op.count = integer_in(EVENT_ARGUMENT(slice, "count"));
-    op.algorithm = string_in(EVENT_ARGUMENT(slice, "alg_type"));
-    op.relay = answer_in(EVENT_ARGUMENT(slice, "relay"));
-    op.retry = answer_in(EVENT_ARGUMENT(slice, "retry"));
-    op.model = id_in(EVENT_ARGUMENT(slice, "model id"));
-    op.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
-    links_add_work(&reader->links, slice, &op.head);
-    const int64_t end_ns = record_end(kind_get(KIND_EVENT), &slice->head);
+    op.start_ns = span->start_ns;
+    op.duration_ns = span->duration_ns;
+    op.name = span->name;
+    op.op_type = type_in(span->name);
+    op.device = or_else(span->device, 0);
+    op.op = or_else(id_in(EVENT_ARGUMENT(span, "op id")), next_op(reader, lanes));
+    op.group = group_in(span->lane);
+    op.ranks = id_in(EVENT_ARGUMENT(span, "rank_size"));
+    op.data_type = string_in(EVENT_ARGUMENT(span, "data_type"));
+    op.count = integer_in(EVENT_ARGUMENT(span, "count"));
+    op.algorithm = string_in(EVENT_ARGUMENT(span, "alg_type"));
+    op.relay = answer_in(EVENT_ARGUMENT(span, "relay"));
+    op.retry = answer_in(EVENT_ARGUMENT(span, "retry"));
+    op.model = id_in(EVENT_ARGUMENT(span, "model id"));
+    op.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
+    launch_links_add_work(&reader->launch_links, span, &op.head);
+    const int64_t end_ns = record_end(kind_get(KIND_EVENT), &span->head);
     *lanes = (struct group_lanes){op.group, op.name, op.op, add_clamped(end_ns, ROUNDING_NS), 0};
 }
 
-static void find_op(struct event_reader *reader, const struct event *slice, struct comm_task *task)
+static void find_op(struct event_reader *reader, const struct event *span, struct comm_task *task)
 {
-    task->op = id_in(EVENT_ARGUMENT(slice, "op id")); /* as prof-tojson states it */
-    task->op_name = string_in(EVENT_ARGUMENT(slice, "op"));
+    task->op = id_in(EVENT_ARGUMENT(span, "op id")); /* as prof-tojson states it */
+    task->op_name = string_in(EVENT_ARGUMENT(span, "op"));
     if (task->op != ABSENT)
         return;
     struct group_lanes *const lanes =
-        lanes_of(reader, slice, subtract_clamped(slice->tid, add_clamped(task->plane, 1)));
+        lanes_of(reader, span, subtract_clamped(span->tid, add_clamped(task->plane, 1)));
     const bool is_within =
-        lanes->op && record_end(kind_get(KIND_EVENT), &slice->head) <= lanes->op_end_ns;
+        lanes->op && record_end(kind_get(KIND_EVENT), &span->head) <= lanes->op_end_ns;
     task->op = is_within ? lanes->op : next_op(reader, lanes);
     task->op_name = is_within ? lanes->op_name : NULL;
     task->group = lanes->group;
 }
 
-static void read_task(struct event_reader *reader, const struct event *slice, int64_t plane)
+static void read_task(struct event_reader *reader, const struct event *span, int64_t plane)
 {
     struct comm_task task = comm_task_blank;
-    task.start_ns = slice->start_ns;
-    task.duration_ns = slice->duration_ns;
-    task.name = slice->name;
-    task.device = or_else(slice->device, 0);
+    task.start_ns = span->start_ns;
+    task.duration_ns = span->duration_ns;
+    task.name = span->name;
+    task.device = or_else(span->device, 0);
     task.plane = plane;
-    task.stream = id_in(EVENT_ARGUMENT(slice, "stream id"));
-    task.task = id_in(EVENT_ARGUMENT(slice, "task id"));
-    task.context = id_in(EVENT_ARGUMENT(slice, "context id"));
-    task.src = id_in(EVENT_ARGUMENT(slice, "src rank"));
-    task.dst = id_in(EVENT_ARGUMENT(slice, "dst rank"));
-    task.size_bytes = round_to_int(value_number(EVENT_ARGUMENT(slice, "size(Byte)")));
-    task.bandwidth_gbps = value_number(EVENT_ARGUMENT(slice, "bandwidth(GB/s)"));
-    task.transport = string_in(EVENT_ARGUMENT(slice, "transport type"));
-    task.link = string_in(EVENT_ARGUMENT(slice, "link type"));
-    task.data_type = string_in(EVENT_ARGUMENT(slice, "data type"));
-    task.notify_id = string_in(EVENT_ARGUMENT(slice, "notify_id"));
-    task.estimated_us = value_number(EVENT_ARGUMENT(slice, "duration estimated(us)"));
-    task.model = id_in(EVENT_ARGUMENT(slice, "model id"));
+    task.stream = id_in(EVENT_ARGUMENT(span, "stream id"));
+    task.task = id_in(EVENT_ARGUMENT(span, "task id"));
+    task.context = id_in(EVENT_ARGUMENT(span, "context id"));
+    task.src = id_in(EVENT_ARGUMENT(span, "src rank"));
+    task.dst = id_in(EVENT_ARGUMENT(span, "dst rank"));
+    task.size_bytes = round_to_int(value_number(EVENT_ARGUMENT(span, "size(Byte)")));
+    task.bandwidth_gbps = value_number(EVENT_ARGUMENT(span, "bandwidth(GB/s)"));
+    task.transport = string_in(EVENT_ARGUMENT(span, "transport type"));
+    task.link = string_in(EVENT_ARGUMENT(span, "link type"));
+    task.data_type = string_in(EVENT_ARGUMENT(span, "data type"));
+    task.notify_id = string_in(EVENT_ARGUMENT(span, "notify_id"));
+    task.estimated_us = value_number(EVENT_ARGUMENT(span, "duration estimated(us)"));
+    task.model = id_in(EVENT_ARGUMENT(span, "model id"));
     if (text_is(task.name, "RDMASend")) /* the timeline does not have this; the size tells */
         task.rdma_type =
             task.size_bytes > NOTIFY_BYTES ? TEXT("RDMA_SEND_PAYLOAD") : TEXT("RDMA_SEND_NOTIFY");
-    find_op(reader, slice, &task);
-    put_echo(reader, &task.head);
+    find_op(reader, span, &task);
+    put_event_copy(reader, &task.head);
 }
 
-void read_communication(struct event_reader *reader, const struct event *slice)
+void read_communication(struct event_reader *reader, const struct event *span)
 {
     static const char prefix[] = "Plane ";
-    if (!text_starts_with(slice->lane, prefix)) {
-        read_op(reader, slice);
+    if (!text_starts_with(span->lane, prefix)) {
+        read_op(reader, span);
         return;
     }
-    const char *const digits = slice->lane->bytes + strlen(prefix);
+    const char *const digits = span->lane->bytes + strlen(prefix);
     int64_t plane = 0;
     parse_decimal(digits, strspn(digits, "0123456789"), 0, &plane, NULL);
-    read_task(reader, slice, plane);
+    read_task(reader, span, plane);
 }

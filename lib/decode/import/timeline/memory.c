@@ -33,7 +33,7 @@ static void put_sample(struct event_reader *reader, const struct memory_sample *
         memory.device = sample->device;
         memory.allocated_bytes = sample->bytes[0];
         memory.reserved_bytes = sample->bytes[1];
-        put_echo(reader, &memory.head);
+        put_event_copy(reader, &memory.head);
     } else {
         struct npu_memory memory = npu_memory_blank;
         memory.start_ns = sample->time_ns;
@@ -42,7 +42,7 @@ static void put_sample(struct event_reader *reader, const struct memory_sample *
         memory.hbm_bytes = sample->bytes[0];
         memory.ddr_bytes = sample->bytes[1];
         memory.used_bytes = sample->bytes[2];
-        put_echo(reader, &memory.head);
+        put_event_copy(reader, &memory.head);
     }
 }
 
@@ -73,7 +73,7 @@ static void put_module(struct event_reader *reader, const struct event *point, c
             memory.module_id = modules[i].id;
     }
     memory.reserved_bytes = bytes;
-    put_echo(reader, &memory.head);
+    put_event_copy(reader, &memory.head);
 }
 
 void read_memory(struct event_reader *reader, const struct event *point)

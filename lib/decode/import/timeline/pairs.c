@@ -1,5 +1,5 @@
 /*
- * A B event and its E event become one slice. They are paired within their thread: in the order of
+ * A B event and its E event become one span. They are paired within their thread: in the order of
  * the file if that makes sense, since only it can tell apart edges of one time; else by time.
  */
 #include <inttypes.h>
@@ -33,8 +33,8 @@ static const struct text *join_objects(const struct text *a, const struct text *
 }
 
 /* Of an argument that both have, the end's counts; of any other member, the beginning's. */
-static void put_slice(struct pairing *pairing, const struct packed_event *begin,
-                      const struct packed_event *end)
+static void put_span(struct pairing *pairing, const struct packed_event *begin,
+                     const struct packed_event *end)
 {
     const struct field *const fields = kind_get(KIND_EVENT)->fields;
     union slot values[FIELDS_MAX];
@@ -53,7 +53,7 @@ static void put_slice(struct pairing *pairing, const struct packed_event *begin,
             count += at == count;
         } else if (text_is(field->name, EVENT_ARGUMENTS)) {
             values[at].text =
-                join_objects(text_recall(values[at].text), text_recall(end->values[i].text));
+                join_objects(text_reload(values[at].text), text_reload(end->values[i].text));
         }
     }
     union packed_room room;
@@ -66,14 +66,14 @@ static void put_slice(struct pairing *pairing, const struct packed_event *begin,
     keep(pairing, &room.event);
 }
 
-/* The innermost slice of the end's name, so that one lost end spoils no other; else the innermost.
+/* The innermost span of the end's name, so that one lost end spoils no other; else the innermost.
  */
 static size_t find_begin(const struct packed_event *end)
 {
     const struct timeline_thread *const thread = end->thread;
     const size_t innermost = thread->open_count - 1;
     for (size_t up = 0; end->name && up <= MIN(innermost, NAMES_SEARCHED); up++) {
-        if (text_equal(text_recall(thread->open[innermost - up]->name), text_recall(end->name)))
+        if (text_equal(text_reload(thread->open[innermost - up]->name), text_reload(end->name)))
             return innermost - up;
     }
     return innermost;
@@ -92,7 +92,7 @@ static void take_edge(struct pairing *pairing, const struct packed_event *edge)
         keep(pairing, edge);
     } else {
         const size_t at = find_begin(edge);
-        put_slice(pairing, thread->open[at], edge);
+        put_span(pairing, thread->open[at], edge);
         free(thread->open[at]);
         memmove(&thread->open[at], &thread->open[at + 1],
                 (--thread->open_count - at) * sizeof(struct packed_event *));
@@ -100,7 +100,7 @@ static void take_edge(struct pairing *pairing, const struct packed_event *edge)
     }
 }
 
-static void tell_unpaired(struct decoder *decoder, int64_t count, char has, char lacks)
+static void report_unpaired(struct decoder *decoder, int64_t count, char has, char lacks)
 {
     if (count)
         decoder_note(decoder, "unpaired_event",
@@ -132,6 +132,6 @@ void pairs_join(struct timeline_import *import)
         }
         free(thread->open);
     }
-    tell_unpaired(import->decoder, pairing.open_count, 'B', 'E');
-    tell_unpaired(import->decoder, pairing.ends_without_begin, 'E', 'B');
+    report_unpaired(import->decoder, pairing.open_count, 'B', 'E');
+    report_unpaired(import->decoder, pairing.ends_without_begin, 'E', 'B');
 }

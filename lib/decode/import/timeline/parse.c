@@ -1,13 +1,13 @@
 /*
  * The JSON of a timeline. The bytes since the last checkpoint stay in the input, so that they can
- * be read again after an error: first mended, and if that fails, in search of the next event.
+ * be read again after an error: first fixed, and if that fails, in search of the next event.
  * A torn event may have taken whole ones for its values, so the search starts inside it.
  */
 #include <yajl/yajl_parse.h>
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
-#include "decode/import/timeline/members.h"
+#include "decode/import/timeline/event_builder.h"
 #include "decode/import/timeline/repair.h"
 #include "stream/codec/unzstd.h"
 
@@ -32,14 +32,14 @@ struct parser {
         int64_t offset; /* ABSENT if its bytes are not held */
         enum level level;
     } checkpoint;
-    int64_t mended_offset, reread_offset; /* checkpoints that have had their second try */
-    bool is_mending, is_searching;
-    bool is_wrapped, is_at_events, is_at_base, has_list, has_members;
+    int64_t repaired_offset, reread_offset; /* checkpoints that have had their second try */
+    bool is_repairing, is_searching;
+    bool is_wrapped, is_at_events, is_at_base, has_list, has_event_builder;
     int64_t base_ns;      /* of the document */
     size_t nesting;       /* within a value that is kept as text, or passed over */
     struct buffer nested; /* that text */
-    struct buffer mended, unread_keys;
-    struct members members;
+    struct buffer fixed, unread_keys;
+    struct event_builder event_builder;
 };
 
 static int64_t offset_now(const struct parser *parser)
@@ -89,7 +89,7 @@ static int on_value(struct parser *parser, struct token token)
     if (parser->nesting)
         add_nested(parser, token);
     else if (parser->level >= IN_EVENT)
-        members_value(&parser->members, token);
+        event_builder_value(&parser->event_builder, token);
     else if (parser->level == IN_DOCUMENT && parser->is_at_base && token.type != TOKEN_JSON)
         take_base(parser, token);
     else if (parser->level != IN_DOCUMENT && !parser->is_searching)
@@ -142,7 +142,7 @@ static int on_document_key(struct parser *parser, const unsigned char *key, size
     return 1;
 }
 
-static void tell_unread_keys(struct parser *parser)
+static void report_unread_keys(struct parser *parser)
 {
     if (parser->unread_keys.size)
         decoder_note(parser->import->decoder, "not_events", IN_FILE(parser->input->name),
@@ -163,8 +163,9 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
         return on_document_key(parser, bytes, size);
     if (parser->level == IN_EVENT && is_key(bytes, size, EVENTS_KEY) && may_reread(parser))
         return stop_parser(parser, IS_DOCUMENT);
-    parser->has_members = true;
-    members_key(&parser->members, parser->level == IN_ARGUMENTS, (const char *)bytes, size);
+    parser->has_event_builder = true;
+    event_builder_key(&parser->event_builder, parser->level == IN_ARGUMENTS, (const char *)bytes,
+                      size);
     return 1;
 }
 
@@ -190,14 +191,15 @@ static int on_open_object(void *context)
     if (parser->nesting)
         return open_nested(parser, "{");
     if (parser->level == IN_LIST) {
-        members_begin(&parser->members);
-        parser->has_members = false;
+        event_builder_begin(&parser->event_builder);
+        parser->has_event_builder = false;
         set_checkpoint(parser, IN_LIST);
     } else if (parser->level == OUTSIDE) {
         parser->has_list = false;
         parser->base_ns = 0;
         set_checkpoint(parser, OUTSIDE);
-    } else if (parser->level != IN_EVENT || !members_enter_arguments(&parser->members)) {
+    } else if (parser->level != IN_EVENT ||
+               !event_builder_enter_arguments(&parser->event_builder)) {
         return open_nested(parser, "{");
     }
     parser->level++;
@@ -208,7 +210,7 @@ static int on_open_object(void *context)
 static void make_progress(struct parser *parser)
 {
     parser->checkpoint = (struct checkpoint){offset_now(parser), parser->level};
-    parser->is_mending = false;
+    parser->is_repairing = false;
 }
 
 static int on_close_object(void *context)
@@ -220,12 +222,12 @@ static int on_close_object(void *context)
     if (closed == IN_ARGUMENTS)
         return 1;
     if (closed == IN_DOCUMENT) {
-        tell_unread_keys(parser);
-    } else if (parser->has_members) { /* some writers end a list with {} */
-        members_end(&parser->members);
-        if (parser->members.problem)
+        report_unread_keys(parser);
+    } else if (parser->has_event_builder) { /* some writers end a list with {} */
+        event_builder_end(&parser->event_builder);
+        if (parser->event_builder.problem)
             return stop_parser(parser, BAD_EVENT);
-        timeline_store(parser->import, &parser->members.event);
+        timeline_store(parser->import, &parser->event_builder.event);
         parser->is_searching = false;
     }
     make_progress(parser);
@@ -244,7 +246,7 @@ static int on_open_array(void *context)
     parser->has_list = true;
     parser->level = IN_LIST;
     timeline_begin_list(parser->import, parser->is_wrapped ? parser->base_ns : 0);
-    tell_unread_keys(parser);
+    report_unread_keys(parser);
     make_progress(parser);
     return 1;
 }
@@ -274,7 +276,7 @@ static void start_yajl(struct parser *parser, int64_t offset, enum level level)
     if (parser->yajl)
         yajl_free(parser->yajl);
     parser->yajl = yajl_alloc(&callbacks, NULL, parser);
-    yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* texts mend themselves */
+    yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* texts fix themselves */
     yajl_config(parser->yajl, yajl_allow_multiple_values, 1);
     const char *const opening = level == OUTSIDE ? "" : parser->is_wrapped ? "{\"\":[" : "[";
     parser->level = OUTSIDE;
@@ -285,7 +287,7 @@ static void start_yajl(struct parser *parser, int64_t offset, enum level level)
     parser->has_list = level == IN_LIST;
     parser->offset = parser->quiet_since = offset;
     parser->checkpoint = (struct checkpoint){offset, level};
-    parser->is_mending = false;
+    parser->is_repairing = false;
 }
 
 static void release_before(struct parser *parser, int64_t offset)
@@ -309,7 +311,7 @@ static bool search_for_event(struct parser *parser)
 }
 
 /* Broken bytes are told once, until an event has been read again. */
-static void tell_bad_json(struct parser *parser, int64_t offset, const char *why)
+static void report_bad_json(struct parser *parser, int64_t offset, const char *why)
 {
     if (!parser->is_searching)
         decoder_damage(parser->import->decoder, "bad_json", place_at(parser, offset),
@@ -320,15 +322,15 @@ static void tell_bad_json(struct parser *parser, int64_t offset, const char *why
 static bool recover_from_syntax(struct parser *parser, int64_t offset)
 {
     const struct checkpoint from = parser->checkpoint;
-    if (from.offset != ABSENT && from.offset != parser->mended_offset &&
+    if (from.offset != ABSENT && from.offset != parser->repaired_offset &&
         (parser->level >= IN_EVENT || parser->level == IN_DOCUMENT)) {
         start_yajl(parser, from.offset, from.level);
-        parser->mended_offset = from.offset;
-        parser->is_mending = true;
+        parser->repaired_offset = from.offset;
+        parser->is_repairing = true;
         return true;
     }
     unsigned char *const error = yajl_get_error(parser->yajl, 0, NULL, 0);
-    tell_bad_json(parser, offset, (const char *)error);
+    report_bad_json(parser, offset, (const char *)error);
     yajl_free_error(parser->yajl, error);
     return search_for_event(parser);
 }
@@ -336,26 +338,27 @@ static bool recover_from_syntax(struct parser *parser, int64_t offset)
 static bool recover_from_stop(struct parser *parser, int64_t offset)
 {
     const int64_t start = parser->checkpoint.offset;
-    const bool was_mending = parser->is_mending;
+    const bool was_repairing = parser->is_repairing;
     switch (parser->stop) {
     case IS_DOCUMENT:
     case IS_EVENT:
         parser->level = IN_LIST;
-        tell_bad_json(parser, start,
-                      parser->stop == IS_EVENT ? "the list was closed" : "another timeline starts");
+        report_bad_json(parser, start,
+                        parser->stop == IS_EVENT ? "the list was closed"
+                                                 : "another timeline starts");
         start_yajl(parser, start, parser->stop == IS_EVENT ? IN_LIST : OUTSIDE);
         parser->reread_offset = start;
-        parser->is_mending = was_mending;
+        parser->is_repairing = was_repairing;
         return true;
     case BAD_EVENT:
-        if (!parser->is_searching || parser->members.event.phase)
+        if (!parser->is_searching || parser->event_builder.event.phase)
             decoder_damage(parser->import->decoder, "bad_event", place_at(parser, start),
-                           "an event %s, and was passed over", parser->members.problem);
+                           "an event %s, and was passed over", parser->event_builder.problem);
         parser->level = IN_EVENT;
         return search_for_event(parser);
     default:
-        tell_bad_json(parser, offset,
-                      parser->stop == TOO_DEEP ? "nested too deep" : "another list starts");
+        report_bad_json(parser, offset,
+                        parser->stop == TOO_DEEP ? "nested too deep" : "another list starts");
         return search_for_event(parser);
     }
 }
@@ -366,7 +369,7 @@ static bool limit_held_bytes(struct parser *parser)
     const int64_t held = parser->offset - or_else(parser->checkpoint.offset, parser->offset);
     if ((held > HELD_MAX && parser->level >= IN_EVENT) ||
         parser->offset - parser->quiet_since > HELD_MAX) {
-        tell_bad_json(parser, parser->offset, "a value has no end");
+        report_bad_json(parser, parser->offset, "a value has no end");
         return search_for_event(parser);
     }
     if (held > HELD_MAX)
@@ -389,7 +392,7 @@ static bool reach_end(struct parser *parser)
                                : "the file ends without its closing bracket");
     } else if (yajl_parse(parser->yajl, (const uint8_t *)"\n", 1) != yajl_status_ok) {
         /* yajl held back a last token, until it saw what follows. */
-        tell_bad_json(parser, parser->offset, "stray bytes at the end");
+        report_bad_json(parser, parser->offset, "stray bytes at the end");
     } else {
         if (parser->level == IN_LIST && !parser->is_searching)
             decoder_note(decoder, "open_list", end,
@@ -408,10 +411,10 @@ static bool parse_some(struct parser *parser)
     if (!size)
         return !failed() && reach_end(parser);
     yajl_status status;
-    if (parser->is_mending) {
-        parser->mended.size = 0;
-        size = mend_token(input, held, &parser->mended);
-        status = yajl_parse(parser->yajl, (uint8_t *)parser->mended.bytes, parser->mended.size);
+    if (parser->is_repairing) {
+        parser->fixed.size = 0;
+        size = repair_token(input, held, &parser->fixed);
+        status = yajl_parse(parser->yajl, (uint8_t *)parser->fixed.bytes, parser->fixed.size);
     } else {
         status = yajl_parse(parser->yajl, input_bytes(input) + held, size);
     }
@@ -431,7 +434,7 @@ static void read_utf8(struct timeline_import *import, struct input *input)
     const struct decode_options *const options = import->decoder->options;
     parser->import = import;
     parser->input = input;
-    parser->mended_offset = parser->reread_offset = ABSENT;
+    parser->repaired_offset = parser->reread_offset = ABSENT;
     import->file_count++;
     input_consume(input, timeline_mark_size(input));
     start_yajl(parser, input->offset, OUTSIDE);
@@ -441,9 +444,9 @@ static void read_utf8(struct timeline_import *import, struct input *input)
     }
     input_consume(input, input_available(input));
     yajl_free(parser->yajl);
-    members_free(&parser->members);
+    event_builder_free(&parser->event_builder);
     buffer_free(&parser->nested);
-    buffer_free(&parser->mended);
+    buffer_free(&parser->fixed);
     buffer_free(&parser->unread_keys);
     free(parser);
 }

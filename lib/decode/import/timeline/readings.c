@@ -5,12 +5,12 @@
 #include "base/memory.h"
 #include "model/task_type.h"
 
-void put_echo(struct event_reader *reader, const struct record *record)
+void put_event_copy(struct event_reader *reader, const struct record *record)
 {
     static struct wide_record wide;
     record_copy(&wide, record);
-    record_at(&wide, kind_slot(kind_get(record->kind), TEXT(ECHO_FIELD), TYPE_BOOL))->integer =
-        true;
+    record_at(&wide, kind_slot(kind_get(record->kind), TEXT(EVENT_COPY_FIELD), TYPE_BOOL))
+        ->integer = true;
     decoder_put(reader->decoder, &wide.head);
 }
 
@@ -32,53 +32,51 @@ static int64_t thread_in(const struct event *event)
     return or_else(is_named ? number_after_word(event->lane, "Thread ") : ABSENT, event->tid);
 }
 
-static int64_t stream_in(const struct event *slice)
+static int64_t stream_in(const struct event *span)
 {
-    return or_else(id_in(EVENT_ARGUMENT(slice, "Physic Stream Id")),
-                   or_else(slice->stream, slice->tid));
+    return or_else(id_in(EVENT_ARGUMENT(span, "Physic Stream Id")),
+                   or_else(span->stream, span->tid));
 }
 
-static void read_task(struct event_reader *reader, const struct event *slice,
+static void read_task(struct event_reader *reader, const struct event *span,
                       const struct text *type)
 {
     struct task task = task_blank;
-    task.task = integer_in(EVENT_ARGUMENT(slice, "Task Id"));
-    task.start_ns = slice->start_ns;
-    task.duration_ns = slice->duration_ns;
-    task.name = slice->name;
-    task.device = or_else(slice->device, 0);
-    task.stream = stream_in(slice);
-    task.logical_stream = slice->stream == task.stream ? ABSENT : slice->stream;
-    task.batch = id_in(EVENT_ARGUMENT(slice, "Batch Id"));
-    task.context = id_in(EVENT_ARGUMENT(slice, "Subtask Id"));
-    task.model = id_in(EVENT_ARGUMENT(slice, "Model Id"));
-    task.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
-    task.is_op = task_type_is_op(type, slice->name);
+    task.task = integer_in(EVENT_ARGUMENT(span, "Task Id"));
+    task.start_ns = span->start_ns;
+    task.duration_ns = span->duration_ns;
+    task.name = span->name;
+    task.device = or_else(span->device, 0);
+    task.stream = stream_in(span);
+    task.logical_stream = span->stream == task.stream ? ABSENT : span->stream;
+    task.batch = id_in(EVENT_ARGUMENT(span, "Batch Id"));
+    task.context = id_in(EVENT_ARGUMENT(span, "Subtask Id"));
+    task.model = id_in(EVENT_ARGUMENT(span, "Model Id"));
+    task.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
+    task.is_op = task_type_is_op(type, span->name);
     const bool communicates = text_is(type, "COMMUNICATION") || text_starts_with(type, "HCCL");
     task.task_type = task.is_op && communicates ? TEXT("COMMUNICATION") : core_of_task_type(type);
     task.device_type = type;
     /* A task that the runtime knows by some other type goes by that name. */
-    const bool is_named_type = !task.is_op && is_non_op_type(slice->name);
-    task.runtime_type = is_named_type                      ? slice->name
-                        : text_equal(type, task.task_type) ? NULL
-                                                           : type;
-    task.op_type = string_in(EVENT_ARGUMENT(slice, "OP Type"));
-    task.input_shapes = string_in(EVENT_ARGUMENT(slice, "Input Shapes"));
-    task.size_bytes = integer_in(EVENT_ARGUMENT(slice, "size(B)"));
-    task.direction = string_in(EVENT_ARGUMENT(slice, "operation"));
-    links_add_work(&reader->links, slice, &task.head);
+    const bool is_named_type = !task.is_op && is_non_op_type(span->name);
+    task.runtime_type = is_named_type ? span->name : text_equal(type, task.task_type) ? NULL : type;
+    task.op_type = string_in(EVENT_ARGUMENT(span, "OP Type"));
+    task.input_shapes = string_in(EVENT_ARGUMENT(span, "Input Shapes"));
+    task.size_bytes = integer_in(EVENT_ARGUMENT(span, "size(B)"));
+    task.direction = string_in(EVENT_ARGUMENT(span, "operation"));
+    launch_links_add_work(&reader->launch_links, span, &task.head);
 }
 
-static void read_device_range(struct event_reader *reader, const struct event *slice)
+static void read_device_range(struct event_reader *reader, const struct event *span)
 {
     struct user_range range = user_range_blank;
-    range.start_ns = slice->start_ns;
-    range.duration_ns = slice->duration_ns;
-    range.name = text_is(slice->name, "N/A") ? NULL : slice->name;
-    range.device = or_else(slice->device, 0);
-    range.stream = stream_in(slice);
-    range.task = integer_in(EVENT_ARGUMENT(slice, "Task Id"));
-    links_add_work(&reader->links, slice, &range.head);
+    range.start_ns = span->start_ns;
+    range.duration_ns = span->duration_ns;
+    range.name = text_is(span->name, "N/A") ? NULL : span->name;
+    range.device = or_else(span->device, 0);
+    range.stream = stream_in(span);
+    range.task = integer_in(EVENT_ARGUMENT(span, "Task Id"));
+    launch_links_add_work(&reader->launch_links, span, &range.head);
 }
 
 /* A phase of a round of a fused communication op has the arguments of a range, and a fixed name. */
@@ -89,103 +87,103 @@ static bool is_comm_turn(const struct text *name)
                    text_or(name, ""), FNM_EXTMATCH) == 0;
 }
 
-static void read_hardware(struct event_reader *reader, const struct event *slice)
+static void read_hardware(struct event_reader *reader, const struct event *span)
 {
-    const struct text *const type = string_in(EVENT_ARGUMENT(slice, "Task Type"));
-    if (integer_in(EVENT_ARGUMENT(slice, "Task Id")) == ABSENT)
-        read_step_trace(reader, slice);
-    else if (type && !EVENT_ARGUMENT(slice, "Fusion Task Type").type) /* that is a part of one */
-        read_task(reader, slice, type);
-    else if (!type && !is_comm_turn(slice->name))
-        read_device_range(reader, slice);
+    const struct text *const type = string_in(EVENT_ARGUMENT(span, "Task Type"));
+    if (integer_in(EVENT_ARGUMENT(span, "Task Id")) == ABSENT)
+        read_step_trace(reader, span);
+    else if (type && !EVENT_ARGUMENT(span, "Fusion Task Type").type) /* that is a part of one */
+        read_task(reader, span, type);
+    else if (!type && !is_comm_turn(span->name))
+        read_device_range(reader, span);
 }
 
-static void read_call(struct event_reader *reader, const struct event *slice)
+static void read_call(struct event_reader *reader, const struct event *span)
 {
-    const char *const at = slice->name ? strchr(slice->name->bytes, '@') : NULL;
+    const char *const at = span->name ? strchr(span->name->bytes, '@') : NULL;
     if (!at) /* a DPU's task */
         return;
-    const struct text *const item = string_in(EVENT_ARGUMENT(slice, "item_id"));
+    const struct text *const item = string_in(EVENT_ARGUMENT(span, "item_id"));
     struct call call = call_blank;
-    call.start_ns = slice->start_ns;
-    call.duration_ns = slice->duration_ns;
+    call.start_ns = span->start_ns;
+    call.duration_ns = span->duration_ns;
     call.name = text_of(at + 1);
-    call.level = string_in(EVENT_ARGUMENT(slice, "level"));
-    call.category = string_in(EVENT_ARGUMENT(slice, "Mode"));
+    call.level = string_in(EVENT_ARGUMENT(span, "level"));
+    call.category = string_in(EVENT_ARGUMENT(span, "Mode"));
     call.item = text_is(item, "0") ? NULL : item;
-    call.thread = or_else(integer_in(EVENT_ARGUMENT(slice, "Thread Id")), thread_in(slice));
-    call.connection = id_in(EVENT_ARGUMENT(slice, "connection_id"));
-    links_add_call(&reader->links, &call);
-    put_echo(reader, &call.head);
+    call.thread = or_else(integer_in(EVENT_ARGUMENT(span, "Thread Id")), thread_in(span));
+    call.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
+    launch_links_add_call(&reader->launch_links, &call);
+    put_event_copy(reader, &call.head);
 }
 
 static void read_arrow_start(struct event_reader *reader, const struct event *end)
 {
     struct arrow_start start = {.time_ns = end->start_ns, .thread = thread_in(end)};
-    start.origin = torch_sweep_origin(&reader->links.torch, start.thread, start.time_ns);
+    start.origin = torch_sweep_origin(&reader->launch_links.torch, start.thread, start.time_ns);
     const struct user_range *const range = &reader->last_range;
     if (range->start_ns == start.time_ns && range->thread == start.thread) {
         start.range_type = range->type;
         start.range_domain = range->domain;
     }
-    arrows_add_start(&reader->links.arrows, end, start);
+    arrows_add_start(&reader->launch_links.arrows, end, start);
 }
 
-static void read_torch_op(struct event_reader *reader, const struct event *slice)
+static void read_torch_op(struct event_reader *reader, const struct event *span)
 {
     struct torch_op op = torch_op_blank;
-    op.start_ns = slice->start_ns;
-    op.duration_ns = slice->duration_ns;
-    op.name = slice->name;
-    op.thread = thread_in(slice);
-    op.step = torch_step_number(slice->name);
-    op.sequence = id_in(EVENT_ARGUMENT(slice, "Sequence number"));
-    op.forward_thread = id_in(EVENT_ARGUMENT(slice, "Fwd thread id"));
-    op.input_shapes = exported_list(string_in(EVENT_ARGUMENT(slice, "Input Dims")));
-    op.input_dtypes = exported_list(string_in(EVENT_ARGUMENT(slice, "Input type")));
-    torch_sweep_add(&reader->links.torch, &op.head);
-    put_echo(reader, &op.head);
+    op.start_ns = span->start_ns;
+    op.duration_ns = span->duration_ns;
+    op.name = span->name;
+    op.thread = thread_in(span);
+    op.step = torch_step_number(span->name);
+    op.sequence = id_in(EVENT_ARGUMENT(span, "Sequence number"));
+    op.forward_thread = id_in(EVENT_ARGUMENT(span, "Fwd thread id"));
+    op.input_shapes = exported_list(string_in(EVENT_ARGUMENT(span, "Input Dims")));
+    op.input_dtypes = exported_list(string_in(EVENT_ARGUMENT(span, "Input type")));
+    torch_sweep_add(&reader->launch_links.torch, &op.head);
+    put_event_copy(reader, &op.head);
 }
 
-static void read_torch_queue(struct event_reader *reader, const struct event *slice)
+static void read_torch_queue(struct event_reader *reader, const struct event *span)
 {
     struct torch_queue queue = torch_queue_blank;
-    queue.start_ns = slice->start_ns;
-    queue.duration_ns = slice->duration_ns;
-    queue.thread = thread_in(slice);
-    queue.correlation = integer_in(EVENT_ARGUMENT(slice, "correlation_id"));
-    torch_queue_take_name(&queue, slice->name);
-    torch_sweep_add(&reader->links.torch, &queue.head);
-    put_echo(reader, &queue.head);
+    queue.start_ns = span->start_ns;
+    queue.duration_ns = span->duration_ns;
+    queue.thread = thread_in(span);
+    queue.correlation = integer_in(EVENT_ARGUMENT(span, "correlation_id"));
+    torch_queue_take_name(&queue, span->name);
+    torch_sweep_add(&reader->launch_links.torch, &queue.head);
+    put_event_copy(reader, &queue.head);
 }
 
-static void read_host_range(struct event_reader *reader, const struct event *slice)
+static void read_host_range(struct event_reader *reader, const struct event *span)
 {
     struct user_range range = user_range_blank;
-    range.start_ns = slice->start_ns;
-    range.duration_ns = slice->duration_ns;
-    range.name = slice->name;
-    range.thread = thread_in(slice);
-    range.type = string_in(EVENT_ARGUMENT(slice, "event_type"));
-    range.domain = string_in(EVENT_ARGUMENT(slice, "domain"));
-    range.id = id_in(EVENT_ARGUMENT(slice, "mark_id"));
-    range.category = integer_in(EVENT_ARGUMENT(slice, "Category"));
-    range.payload_type = integer_in(EVENT_ARGUMENT(slice, "Payload_type"));
-    range.payload = integer_in(EVENT_ARGUMENT(slice, "Payload_value"));
-    range.message_type = integer_in(EVENT_ARGUMENT(slice, "Message_type"));
+    range.start_ns = span->start_ns;
+    range.duration_ns = span->duration_ns;
+    range.name = span->name;
+    range.thread = thread_in(span);
+    range.type = string_in(EVENT_ARGUMENT(span, "event_type"));
+    range.domain = string_in(EVENT_ARGUMENT(span, "domain"));
+    range.id = id_in(EVENT_ARGUMENT(span, "mark_id"));
+    range.category = integer_in(EVENT_ARGUMENT(span, "Category"));
+    range.payload_type = integer_in(EVENT_ARGUMENT(span, "Payload_type"));
+    range.payload = integer_in(EVENT_ARGUMENT(span, "Payload_value"));
+    range.message_type = integer_in(EVENT_ARGUMENT(span, "Message_type"));
     reader->last_range = range;
-    put_echo(reader, &range.head);
+    put_event_copy(reader, &range.head);
 }
 
 /* PyTorch's process has had many names, and that of mstx ranges has the name of the program. */
-static void read_other(struct event_reader *reader, const struct event *slice)
+static void read_other(struct event_reader *reader, const struct event *span)
 {
-    if (text_is(slice->category, "enqueue") || text_is(slice->category, "dequeue"))
-        read_torch_queue(reader, slice);
-    else if (text_is(slice->category, "cpu_op") || torch_step_number(slice->name) != ABSENT)
-        read_torch_op(reader, slice);
-    else if (string_in(EVENT_ARGUMENT(slice, "event_type")))
-        read_host_range(reader, slice);
+    if (text_is(span->category, "enqueue") || text_is(span->category, "dequeue"))
+        read_torch_queue(reader, span);
+    else if (text_is(span->category, "cpu_op") || torch_step_number(span->name) != ABSENT)
+        read_torch_op(reader, span);
+    else if (string_in(EVENT_ARGUMENT(span, "event_type")))
+        read_host_range(reader, span);
 }
 
 static const struct reading readings[] = {
@@ -215,13 +213,13 @@ void reader_add(struct event_reader *reader, const struct reading *reading,
     else if (phase == 's' && arrow_sort_of(event) != NO_ARROW)
         read_arrow_start(reader, event);
     else if (phase == 'f' && arrow_sort_of(event) != NO_ARROW)
-        arrows_add_finish(&reader->links.arrows, event);
+        arrows_add_finish(&reader->launch_links.arrows, event);
 }
 
 int64_t reader_advance(struct event_reader *reader, int64_t time_ns)
 {
     memory_advance(reader, time_ns);
     const int64_t iterations_ns = step_trace_advance(reader, time_ns);
-    const int64_t work_ns = links_advance(&reader->links, time_ns);
+    const int64_t work_ns = launch_links_advance(&reader->launch_links, time_ns);
     return MIN(iterations_ns, work_ns);
 }

@@ -1,9 +1,9 @@
-/* What a timeline's slices are in the terms of other kinds. readings.c has a row for each process.
+/* What a timeline's spans are in the terms of other kinds. readings.c has a row for each process.
  */
 #ifndef DECODE_IMPORT_TIMELINE_READINGS_H
 #define DECODE_IMPORT_TIMELINE_READINGS_H
 
-#include "decode/import/timeline/links.h"
+#include "decode/import/timeline/launch_links.h"
 #include "model/event.h"
 
 struct step_trace {
@@ -17,7 +17,7 @@ struct event_reader {
     struct decoder *decoder;
     int64_t *devices; /* all that the timeline has */
     size_t device_count;
-    struct links links;
+    struct launch_links launch_links;
     struct map comm_groups; /* its values are to free() */
     int64_t comm_ops;
     struct step_trace step_trace;
@@ -43,8 +43,8 @@ void reader_add(struct event_reader *reader, const struct reading *reading,
 int64_t reader_advance(struct event_reader *reader, int64_t time_ns);
 
 /* The readings that have files of their own, and their parts of reader_advance(). */
-void read_communication(struct event_reader *reader, const struct event *slice);
-void read_step_trace(struct event_reader *reader, const struct event *slice);
+void read_communication(struct event_reader *reader, const struct event *span);
+void read_step_trace(struct event_reader *reader, const struct event *span);
 void read_memory(struct event_reader *reader, const struct event *point);
 int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns);
 void memory_advance(struct event_reader *reader, int64_t time_ns);
@@ -52,8 +52,8 @@ void memory_advance(struct event_reader *reader, int64_t time_ns);
 /* Never null. */
 const struct reading *reading_for(const struct text *process);
 
-/* Writes a record that repeats the slice, so is not drawn. It starts no earlier than the slice. */
-void put_echo(struct event_reader *reader, const struct record *record);
+/* Writes a record that repeats the span, so is not drawn. It starts no earlier than the span. */
+void put_event_copy(struct event_reader *reader, const struct record *record);
 
 /* The number after the word, or ABSENT. */
 int64_t number_after_word(const struct text *text, const char *word);

@@ -23,7 +23,7 @@ static bool is_escape(struct input *input, size_t at)
     return letter > 0 && strchr("\"\\/bfnrtu", letter);
 }
 
-static size_t mend_string(struct input *input, size_t start, struct buffer *out)
+static size_t repair_string(struct input *input, size_t start, struct buffer *out)
 {
     size_t at = start + 1;
     buffer_add_char(out, '"');
@@ -41,11 +41,11 @@ static size_t mend_string(struct input *input, size_t start, struct buffer *out)
     return at - start;
 }
 
-size_t mend_token(struct input *input, size_t at, struct buffer *out)
+size_t repair_token(struct input *input, size_t at, struct buffer *out)
 {
     static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
     if (byte_at(input, at) == '"')
-        return mend_string(input, at, out);
+        return repair_string(input, at, out);
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const size_t size = strlen(words[i]);
         if (input_fill(input, at + size) >= at + size &&

@@ -9,6 +9,6 @@
  * the input. Control bytes and stray backslashes in a string are escaped. Python's NaN and Infinity
  * become strings. Anything else is copied, perhaps in parts. Nothing is consumed.
  */
-size_t mend_token(struct input *input, size_t at, struct buffer *out);
+size_t repair_token(struct input *input, size_t at, struct buffer *out);
 
 #endif

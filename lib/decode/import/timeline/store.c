@@ -11,7 +11,7 @@ enum { THREADS_MAX = 1 << 16, LISTS_MAX = 1 << 16, SORT_BUDGET = 6 << 20 };
 #define NEAR_ZERO_NS NS_PER_S
 #define DAY_NS (86400 * NS_PER_S)
 
-/* Of two slices that start together, the one around the other comes first. */
+/* Of two spans that start together, the one around the other comes first. */
 static int longer_first(const void *a, const void *b, void *context)
 {
     (void)context;
@@ -117,15 +117,15 @@ static void learn_metadata(struct timeline_import *import, struct timeline_threa
 }
 
 /* A process that is named again, and then covers the same time again, is two with one pid. */
-static void count_slice(struct timeline_thread *thread, int64_t time_ns)
+static void count_span(struct timeline_thread *thread, int64_t time_ns)
 {
     struct timeline_process *const process = thread->process;
     if (thread->renamings != process->renamings)
         thread->earlier_times = thread->times;
     thread->renamings = process->renamings;
     event_times_add(&thread->times, time_ns);
-    process->slices++;
-    process->repeated_slices +=
+    process->spans++;
+    process->repeated_spans +=
         time_ns >= thread->earlier_times.first_ns && time_ns <= thread->earlier_times.last_ns;
 }
 
@@ -166,7 +166,7 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
         process->last_position = import->position;
     }
     if (time_ns != ABSENT && (letter == 'X' || letter == 'B')) {
-        count_slice(thread, time_ns);
+        count_span(thread, time_ns);
         import->gpu_kernels += is_gpu_kernel(event);
     }
     process->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);
@@ -220,7 +220,7 @@ static void regroup(struct timeline_import *import)
                            IN_FILE(text_or(import->decoder->capture.name, "input")),
                            "the event '%.200s' has a time near 0 among times of the wall clock, "
                            "and was passed over",
-                           text_or(text_recall(event->name), ""));
+                           text_or(text_reload(event->name), ""));
             continue;
         }
         if (event->time_ns != ABSENT)

@@ -42,7 +42,7 @@ struct timeline_process {
     size_t rank_index;
     int64_t rank, first_mention, first_position, last_position;
     int64_t named_in_file, renamings;
-    int64_t slices, repeated_slices; /* the latter lie in a time that an earlier naming covered */
+    int64_t spans, repeated_spans; /* the latter lie in a time that an earlier naming covered */
 };
 
 struct timeline_thread {
@@ -50,7 +50,7 @@ struct timeline_thread {
     int64_t tid, order, stream;
     const struct text *name;
 
-    int64_t renamings; /* of the process, at the thread's last slice */
+    int64_t renamings; /* of the process, at the thread's last span */
     struct event_times {
         int64_t first_ns, last_ns;
     } times, earlier_times;
@@ -133,7 +133,7 @@ static inline void event_times_add(struct event_times *range, int64_t time_ns)
 
 #define NO_TIMES ((struct event_times){ABSENT, ABSENT})
 
-/* pairs.c: notes the order of a thread's B and E events; then moves them to `events` as slices. */
+/* pairs.c: notes the order of a thread's B and E events; then moves them to `events` as spans. */
 void pairs_watch(struct timeline_thread *thread, bool is_begin, int64_t time_ns);
 void pairs_join(struct timeline_import *import);
 

@@ -10,7 +10,7 @@
 enum { OPEN_RUNS_MAX = 4096 };
 
 /* How long a run with nothing running waits for the rest of its tasks, whose logs may be lost. */
-#define PATIENCE_NS NS_PER_S
+#define TIMEOUT_NS NS_PER_S
 
 void comm_runs_open(struct comm_runs *runs)
 {
@@ -54,7 +54,7 @@ static struct comm_op describe_op(const struct launched *launch, int64_t level)
     op.thread = launch->record.thread;
     op.call_ns = node->call.start_ns;
     op.connection = node->call.connection;
-    op.step = launch->shelf == SHELF_GRAPH ? ABSENT : launch->origin.step;
+    op.step = launch->queue == QUEUE_GRAPH ? ABSENT : launch->origin.step;
     return op;
 }
 
@@ -87,7 +87,7 @@ static struct comm_run *begin_run(struct joining *joining, const struct running 
                              .number = ++node->comm->runs_begun,
                              .earliest_ns = running->start_ns,
                              .latest_ns = running->start_ns,
-                             .op = describe_op(launch, joining->scene->capture->level)};
+                             .op = describe_op(launch, joining->context->capture->level)};
     node->comm->runs = run;
     node->references++;
     TAILQ_INSERT_TAIL(&joining->comm.open, run, by_start);
@@ -103,7 +103,7 @@ static void give_index(struct joining *joining, const struct comm_run *run, int6
     const uint64_t group = run->op.group_id ? run->op.group_id->hash : 0;
     int64_t *const next =
         map_obtain(&joining->comm.indices, group + (uint64_t)run->op.device, sizeof *next);
-    const bool is_warm_up = start_ns <= scene_device(joining->scene, run->op.device)->begin_ns;
+    const bool is_warm_up = start_ns <= capture_device(joining->context, run->op.device)->begin_ns;
     run->node->comm->index = is_warm_up ? -1 : (*next)++;
 }
 
@@ -296,13 +296,13 @@ void comm_task_leaves(struct joining *joining, const struct running *running)
 int64_t comm_earliest_open(struct joining *joining, int64_t now_ns)
 {
     int64_t earliest_ns = INT64_MAX;
-    aicpu_give_up(joining, subtract_clamped(now_ns, PATIENCE_NS));
+    aicpu_give_up(joining, subtract_clamped(now_ns, TIMEOUT_NS));
     for (struct comm_run *run = TAILQ_FIRST(&joining->comm.open), *next; run; run = next) {
         next = TAILQ_NEXT(run, by_start);
         const int64_t quiet_ns =
             subtract_clamped(now_ns, MAX(run->latest_ns, run->node->call.end_ns));
         if (!run->holds &&
-            (is_complete(run, now_ns) || quiet_ns > PATIENCE_NS ||
+            (is_complete(run, now_ns) || quiet_ns > TIMEOUT_NS ||
              joining->comm.open_count > OPEN_RUNS_MAX || joining->comm.held_tasks > OP_TASKS_MAX))
             finish(joining, run);
         else

@@ -13,7 +13,7 @@ static void prepare(struct database *db)
 static void put_call(struct db_run *run, const struct record *record)
 {
     const struct call *const call = as_call(record);
-    if (!vendor_shows_call(run->state, run->scene, call))
+    if (!vendor_shows_call(run->state, run->context, call))
         return;
     /* Every row needs a key, and -1 is what tasks without a call refer to. */
     const struct value key = call->connection >= 0 ? db_connection(run, call->connection)

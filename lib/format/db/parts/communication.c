@@ -54,9 +54,9 @@ static void take_record(struct db_run *run, const struct record *record)
     const struct comm_op *const op = as_comm_op(record);
     const struct comm_task *const task = as_comm_task(record);
     if (record->kind == KIND_COMM_OP) {
-        if (op->start_ns >= scene_device(run->scene, op->device)->begin_ns)
+        if (op->start_ns >= capture_device(run->context, op->device)->begin_ns)
             put_op(run, op);
-    } else if (task->start_ns >= scene_device(run->scene, task->device)->begin_ns) {
+    } else if (task->start_ns >= capture_device(run->context, task->device)->begin_ns) {
         memcpy(spool_push(&((struct state *)run->state)->tasks, sizeof *task), task, sizeof *task);
     }
 }

@@ -18,7 +18,7 @@ static void put_sample(struct db_run *run, const struct core_sample *sample)
     if (isfinite(sample->usage_pct))
         DB_INSERT(run->db, &timeline_table, db_int(sample->device), db_time(run, sample->start_ns),
                   db_int(sample->cycles), db_real(sample->usage_pct),
-                  db_real(scene_device(run->scene, sample->device)->core_mhz),
+                  db_real(capture_device(run->context, sample->device)->core_mhz),
                   db_int(or_else(sample->cube_core, sample->vector_core)),
                   core_type(run, sample->vector_core != ABSENT));
 }

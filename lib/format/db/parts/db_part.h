@@ -20,7 +20,7 @@ struct db_counts {
 /* A part being written, for one capture. */
 struct db_run {
     struct database *db;
-    const struct scene *scene;
+    const struct capture_context *context;
     struct db_counts *counts;
     void *state; /* `state_size` zeroed bytes */
 };
@@ -42,7 +42,7 @@ struct db_part {
 /* Nanoseconds since 1970. */
 static inline struct value db_time(const struct db_run *run, int64_t ns)
 {
-    return db_int(ns == ABSENT ? ns : add_clamped(run->scene->origin_ns, ns));
+    return db_int(ns == ABSENT ? ns : add_clamped(run->context->origin_ns, ns));
 }
 
 static inline struct value db_end_time(const struct db_run *run, int64_t start_ns,
@@ -55,7 +55,7 @@ static inline struct value db_end_time(const struct db_run *run, int64_t start_n
 /* globalTid */
 static inline struct value db_thread(const struct db_run *run, int64_t thread)
 {
-    return db_int((int64_t)map_pair(or_else(run->scene->capture->pid, 0), or_else(thread, 0)));
+    return db_int((int64_t)map_pair(or_else(run->context->capture->pid, 0), or_else(thread, 0)));
 }
 
 /* connectionId; -1 if there is none. */

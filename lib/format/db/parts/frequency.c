@@ -30,7 +30,7 @@ static void begin_line(struct db_run *run, struct line *line, const struct devic
 static void put_sample(struct db_run *run, const struct record *record)
 {
     const struct frequency *const sample = as_frequency(record);
-    const struct device *const device = scene_device(run->scene, sample->device);
+    const struct device *const device = capture_device(run->context, sample->device);
     struct line *const line = map_obtain(run->state, (uint64_t)device->device, sizeof *line);
     if (sample->start_ns >= device->begin_ns) {
         begin_line(run, line, device);
@@ -41,8 +41,8 @@ static void put_sample(struct db_run *run, const struct record *record)
 
 static void close_part(struct db_run *run)
 {
-    for (size_t i = 0; i < run->scene->device_count; i++) {
-        const struct device *const device = run->scene->devices[i];
+    for (size_t i = 0; i < run->context->device_count; i++) {
+        const struct device *const device = run->context->devices[i];
         if (device->shows_frequency != true)
             continue;
         struct line *const line = map_obtain(run->state, (uint64_t)device->device, sizeof *line);

@@ -139,7 +139,7 @@ static void put_row(struct db_run *run, const struct sample_rows *rows, struct p
         plan->device_slot = optional_slot(rows->kind, "device");
     }
     if (!record_value(row->kind, record, plan->needed_slot).type ||
-        !vendor_shows_sample(run->scene, record_int(record, plan->device_slot),
+        !vendor_shows_sample(run->context, record_int(record, plan->device_slot),
                              record_start(row->kind, record)))
         return;
     struct value cells[COLUMNS_MAX];

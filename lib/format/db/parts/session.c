@@ -30,13 +30,14 @@ static const struct text *chip_name(const struct text *product)
 static void close_part(struct db_run *run)
 {
     const struct state *const state = run->state;
-    const struct scene *const scene = run->scene;
-    const struct capture *const capture = scene->capture;
+    const struct capture_context *const context = run->context;
+    const struct capture *const capture = context->capture;
     DB_INSERT(run->db, &session_time, db_time(run, 0), db_time(run, capture->end_ns));
     DB_INSERT(run->db, &host_info, db_text(state->host_uid ? state->host_uid : TEXT("0")),
               db_text(capture->host ? capture->host : TEXT("")));
-    for (size_t i = 0; i < MAX(scene->device_count, 1); i++) {
-        const struct value device = db_int(scene->device_count ? scene->devices[i]->device : -1);
+    for (size_t i = 0; i < MAX(context->device_count, 1); i++) {
+        const struct value device =
+            db_int(context->device_count ? context->devices[i]->device : -1);
         DB_INSERT(run->db, &npu_info, device, db_text(chip_name(capture->product)));
         DB_INSERT(run->db, &rank_map, db_int(or_else(capture->rank, -1)), device);
     }

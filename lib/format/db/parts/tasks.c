@@ -60,13 +60,13 @@ static const struct text *pmu_name(const struct metric *metric, bool is_split)
 static void open_part(struct db_run *run)
 {
     struct state *const state = run->state;
-    const struct scene *const scene = run->scene;
-    const bool is_split = scene->device_count && scene->devices[0]->aiv_events;
-    for (size_t i = 0; i < scene->metric_count; i++) {
-        const struct text *const name = pmu_name(scene->metrics[i], is_split);
+    const struct capture_context *const context = run->context;
+    const bool is_split = context->device_count && context->devices[0]->aiv_events;
+    for (size_t i = 0; i < context->metric_count; i++) {
+        const struct text *const name = pmu_name(context->metrics[i], is_split);
         if (name)
             *APPEND(state->columns, state->column_count) =
-                (struct pmu_column){scene->metrics[i]->field, db_name(run->db, name), NO_SLOT};
+                (struct pmu_column){context->metrics[i]->field, db_name(run->db, name), NO_SLOT};
     }
     run->counts->tasks_are_indexed = false;
 }
@@ -76,7 +76,7 @@ int64_t db_add_task(struct db_run *run, const struct task *task, const struct te
     const int64_t id = run->counts->tasks++;
     DB_INSERT(run->db, &task_table, db_time(run, task->start_ns), db_time(run, task_end(task)),
               db_int(or_else(task->device, 0)), db_connection(run, task->connection), db_int(id),
-              db_int(or_else(run->scene->capture->pid, 0)), db_name(run->db, type),
+              db_int(or_else(run->context->capture->pid, 0)), db_name(run->db, type),
               db_int(or_else(task->context, VENDOR_NONE)), db_int(task->stream), db_int(task->task),
               db_int(or_else(task->model, VENDOR_NONE)));
     return id;
@@ -147,7 +147,7 @@ static void put_metrics(struct db_run *run, const struct record *record, struct 
 
 static void put_task(struct db_run *run, const struct task *task)
 {
-    if (!vendor_shows_task(run->scene, task))
+    if (!vendor_shows_task(run->context, task))
         return;
     const struct value id = db_int(db_add_task(run, task, task_kind_of_work(task)));
     if (task_is_op(task))
@@ -170,7 +170,7 @@ static void put_outer_task(struct db_run *run, const struct outer_task *outer)
     task.connection = outer->connection;
     task.runtime_type = outer->runtime_type;
     task.device_type = outer->device_type;
-    if (vendor_shows_task(run->scene, &task))
+    if (vendor_shows_task(run->context, &task))
         db_add_task(run, &task, task_kind_of_work(&task));
 }
 

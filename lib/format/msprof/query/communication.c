@@ -18,34 +18,34 @@ static void put_flow(struct query_run *run, const struct flow *flow)
     query_real(run, "Large Packet Ratio", flow_large_ratio(flow), 4);
 }
 
-static void put_times(struct query_run *run, const struct member *member)
+static void put_times(struct query_run *run, const struct op_rank *op_rank)
 {
     query_open(run, "Communication Time Info", '{');
-    put_thousandths(query_key(run, "Start Timestamp(us)"), member->begin_ns);
-    query_real(run, "Elapse Time(ms)", member->elapsed_ns / 1e6, 6);
-    query_real(run, "Transit Time(ms)", member->transit_ns / 1e6, 6);
-    query_real(run, "Wait Time(ms)", member->wait_ns / 1e6, 6);
-    query_real(run, "Synchronization Time(ms)", member->sync_ns / 1e6, 6);
-    query_real(run, "Idle Time(ms)", member->idle_ns / 1e6, 6);
-    query_real(run, "Wait Time Ratio", member_wait_ratio(member), 4);
-    query_real(run, "Synchronization Time Ratio", member_sync_ratio(member), 4);
+    put_thousandths(query_key(run, "Start Timestamp(us)"), op_rank->begin_ns);
+    query_real(run, "Elapse Time(ms)", op_rank->elapsed_ns / 1e6, 6);
+    query_real(run, "Transit Time(ms)", op_rank->transit_ns / 1e6, 6);
+    query_real(run, "Wait Time(ms)", op_rank->wait_ns / 1e6, 6);
+    query_real(run, "Synchronization Time(ms)", op_rank->sync_ns / 1e6, 6);
+    query_real(run, "Idle Time(ms)", op_rank->idle_ns / 1e6, 6);
+    query_real(run, "Wait Time Ratio", op_rank_wait_ratio(op_rank), 4);
+    query_real(run, "Synchronization Time Ratio", op_rank_sync_ratio(op_rank), 4);
     query_close(run, "}");
 }
 
-static void put_link(struct query_run *run, const struct member *member, enum link_type link)
+static void put_link(struct query_run *run, const struct op_rank *op_rank, enum link_type link)
 {
     struct buffer size = {0};
     query_open(run, link_type_names[link], '{');
-    put_flow(run, &member->links[link]);
+    put_flow(run, &op_rank->links[link]);
     query_open(run, "Size Distribution", '{');
-    for (size_t i = 0; i < member->size_count; i++) {
-        if (member->sizes[i].link != link)
+    for (size_t i = 0; i < op_rank->size_count; i++) {
+        if (op_rank->sizes[i].link != link)
             continue;
         size.size = 0;
-        put_real(&size, (double)member->sizes[i].bytes / 1e6);
+        put_real(&size, (double)op_rank->sizes[i].bytes / 1e6);
         query_open(run, buffer_string(&size), '[');
-        query_int(run, NULL, round_to_int(member->sizes[i].transfers));
-        query_real(run, NULL, member->sizes[i].ns / 1e6, 6);
+        query_int(run, NULL, round_to_int(op_rank->sizes[i].transfers));
+        query_real(run, NULL, op_rank->sizes[i].ns / 1e6, 6);
         query_close(run, "]");
     }
     query_close(run, "}}");
@@ -53,13 +53,13 @@ static void put_link(struct query_run *run, const struct member *member, enum li
 }
 
 /* The sum of all that the copy engine drives. */
-static void put_sdma(struct query_run *run, const struct member *member)
+static void put_sdma(struct query_run *run, const struct op_rank *op_rank)
 {
     static const enum link_type driven[] = {LINK_HCCS, LINK_PCIE, LINK_SIO, LINK_OTHER};
     struct flow sum = {0};
     for (size_t i = 0; i < COUNT_OF(driven); i++) {
-        sum.bytes += member->links[driven[i]].bytes;
-        sum.ns += member->links[driven[i]].ns;
+        sum.bytes += op_rank->links[driven[i]].bytes;
+        sum.ns += op_rank->links[driven[i]].ns;
     }
     query_open(run, "SDMA", '{');
     put_flow(run, &sum);
@@ -67,22 +67,23 @@ static void put_sdma(struct query_run *run, const struct member *member)
     query_close(run, "}}");
 }
 
-static void put_members(struct query_run *run, const struct shared_op *op)
+static void put_op_ranks(struct query_run *run, const struct shared_op *op)
 {
     query_open(run, op->name->bytes, '{');
-    for (const struct member *member = op->members; member < op->members + op->count; member++) {
-        query_open(run, decimal(member->rank), '{');
-        put_times(run, member);
+    for (const struct op_rank *op_rank = op->op_ranks; op_rank < op->op_ranks + op->count;
+         op_rank++) {
+        query_open(run, decimal(op_rank->rank), '{');
+        put_times(run, op_rank);
         query_open(run, "Communication Bandwidth Info", '{');
-        put_link(run, member, LINK_RDMA);
-        put_link(run, member, LINK_HCCS);
-        put_link(run, member, LINK_PCIE);
-        put_sdma(run, member);
-        put_link(run, member, LINK_SIO);
-        if (member->links[LINK_UB].bytes > 0)
-            put_link(run, member, LINK_UB);
+        put_link(run, op_rank, LINK_RDMA);
+        put_link(run, op_rank, LINK_HCCS);
+        put_link(run, op_rank, LINK_PCIE);
+        put_sdma(run, op_rank);
+        put_link(run, op_rank, LINK_SIO);
+        if (op_rank->links[LINK_UB].bytes > 0)
+            put_link(run, op_rank, LINK_UB);
         query_close(run, "}");
-        query_string(run, "Slow Link Suggestion", member_verdict(member));
+        query_string(run, "Slow Link Suggestion", op_rank_verdict(op_rank));
         query_close(run, "}");
     }
     query_string(run, "Slow Rank Suggestion", ranks_verdict(op));
@@ -157,17 +158,18 @@ static void put_matrix(struct query_run *run, const struct shared_op *op)
     query_open(run, NULL, '{');
     query_string(run, "op_name", op->name->bytes);
     query_open(run, "link_info", '[');
-    for (const struct member *member = op->members; member < op->members + op->count; member++) {
-        for (size_t i = 0; i < member->peer_count; i++) {
-            put_peer(run, member->rank, &member->peers[i], &classes[member->peers[i].link]);
-            all_ns += member->peers[i].flow.ns;
+    for (const struct op_rank *op_rank = op->op_ranks; op_rank < op->op_ranks + op->count;
+         op_rank++) {
+        for (size_t i = 0; i < op_rank->peer_count; i++) {
+            put_peer(run, op_rank->rank, &op_rank->peers[i], &classes[op_rank->peers[i].link]);
+            all_ns += op_rank->peers[i].flow.ns;
         }
     }
     query_close(run, "]");
     PUT_SENTENCE(run, "Time Ratio", "HCCS, PCIE and RDMA take %.2f, %.2f and %.2f of the time.",
-                 share_of(classes[LINK_HCCS].sum.ns, all_ns),
-                 share_of(classes[LINK_PCIE].sum.ns, all_ns),
-                 share_of(classes[LINK_RDMA].sum.ns, all_ns));
+                 share_or_zero(classes[LINK_HCCS].sum.ns, all_ns),
+                 share_or_zero(classes[LINK_PCIE].sum.ns, all_ns),
+                 share_or_zero(classes[LINK_RDMA].sum.ns, all_ns));
     query_open(run, "Matrix Suggestion", '[');
     for (enum link_type link = 0; link < LINK_TYPES; link++) {
         if (link <= LINK_SIO || classes[link].links > 0)
@@ -179,7 +181,7 @@ static void put_matrix(struct query_run *run, const struct shared_op *op)
 static bool finish_communication(struct query_run *run)
 {
     query_open(run, NULL, '{');
-    const bool has_ops = shared_ops_each(run, run->query == &communication_cpa_query, put_members);
+    const bool has_ops = shared_ops_each(run, run->query == &communication_cpa_query, put_op_ranks);
     query_close(run, "}");
     return has_ops;
 }

@@ -33,7 +33,7 @@ static bool finish(struct query_run *run)
     query_int(run, "step_count", state->steps);
     query_int(run, "empty_queue", state->empty);
     query_real(run, "total_time", state->total_us, 3);
-    query_real(run, "avg_time", share_of(state->total_us, (double)state->steps), 3);
+    query_real(run, "avg_time", share_or_zero(state->total_us, (double)state->steps), 3);
     query_close(run, "}}");
     return state->steps > 0;
 }

@@ -67,7 +67,7 @@ static void put_volume(struct query_run *run, const struct volume *volume, doubl
 {
     query_open(run, NULL, '{');
     query_open(run, volume->op_type->bytes, '{');
-    query_real(run, "fops_ratio", 100 * share_of(volume->fops, all_fops), 2);
+    query_real(run, "fops_ratio", 100 * share_or_zero(volume->fops, all_fops), 2);
     query_int(run, "op_count", volume->ops);
     query_real(run, "fops", volume->fops / 1e6, 6);
     query_close(run, "}}");
@@ -105,9 +105,9 @@ static bool finish(struct query_run *run)
     query_open(run, "total_fops_info", '{');
     query_real(run, "total_fops", all->fops / 1e6, 6);
     query_real(run, "total_time", state->time_ns / 1e3, 6);
-    query_real(run, "total_fops_speed", share_of(all->fops, state->time_ns) / 1e3, 6);
+    query_real(run, "total_fops_speed", share_or_zero(all->fops, state->time_ns) / 1e3, 6);
     query_int(run, "total_op_count", all->ops);
-    query_real(run, "total_fops_avg", share_of(all->fops, (double)all->ops) / 1e6, 6);
+    query_real(run, "total_fops_avg", share_or_zero(all->fops, (double)all->ops) / 1e6, 6);
     query_close(run, "}}");
     put_details(run, state);
     query_close(run, "]");

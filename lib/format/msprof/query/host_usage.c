@@ -21,8 +21,8 @@ static const char *const shares[SHARES_MAX] = {"user_usage", "sys_usage", "io_us
 static bool is_wanted_host(const struct query_run *run, int64_t device)
 {
     bool is_wanted = query_wants_device(run, ABSENT);
-    for (size_t i = 0; i < run->scene->device_count; i++)
-        is_wanted |= query_wants_device(run, run->scene->devices[i]->device);
+    for (size_t i = 0; i < run->context->device_count; i++)
+        is_wanted |= query_wants_device(run, run->context->devices[i]->device);
     return device == ABSENT && is_wanted;
 }
 
@@ -32,7 +32,7 @@ static bool is_profiled(struct query_run *run, int64_t pid)
     struct state *const state = run->state;
     if (!map_put(&state->seen, (uint64_t)pid, state))
         *APPEND(state->pids, state->pid_count) = pid;
-    state->pid = run->scene->capture->pid;
+    state->pid = run->context->capture->pid;
     return pid == state->pid;
 }
 
@@ -67,7 +67,7 @@ static void put_shares(struct query_run *run, const char *prefix, const double *
         whole += parts[i];
     for (size_t i = 0; i < count; i++)
         query_real(run, text_format("%s%s", prefix, shares[i])->bytes,
-                   100 * share_of(parts[i], whole), 2);
+                   100 * share_or_zero(parts[i], whole), 2);
 }
 
 static void put_cpu_row(struct query_run *run, int64_t time_ns, const double *parts, size_t count)
@@ -117,7 +117,7 @@ static void on_sys_mem(struct query_run *run, const struct record *record)
 
 static int64_t mib_of_pages(const struct query_run *run, int64_t pages)
 {
-    const int64_t page_bytes = or_else(run->scene->capture->page_bytes, 4096);
+    const int64_t page_bytes = or_else(run->context->capture->page_bytes, 4096);
     return round_to_int(floor((double)or_else(pages, 0) * (double)page_bytes / (1 << 20)));
 }
 
@@ -139,7 +139,7 @@ static bool finish(struct query_run *run)
     query_close(run, "]");
     query_open(run, "info", '{');
     query_int(run, "sampling_interval",
-              round_to_int(share_of(span_ns(state), (double)state->rows - 1) / 1e6));
+              round_to_int(share_or_zero(span_ns(state), (double)state->rows - 1) / 1e6));
     if (state->pid_count) {
         query_int(run, "cur_pid", state->pid);
         query_open(run, "all_pids", '[');
@@ -154,7 +154,7 @@ static bool finish(struct query_run *run)
         put_shares(run, "average_", state->sums, 2);
     } else if (run->query == &sys_mem_query) {
         query_int(run, "total_mem", state->total_bytes / 1024);
-        query_real(run, "average_mem_usage", share_of(state->sums[0], (double)state->rows), 2);
+        query_real(run, "average_mem_usage", share_or_zero(state->sums[0], (double)state->rows), 2);
     }
     query_close(run, "}}");
     map_free(&state->seen, NULL);

@@ -93,7 +93,7 @@ void shared_ops_add(struct query_run *run, const struct record *record)
         add_path(run, as_comm_path(record));
         return;
     }
-    struct item item = {.zero_ns = scene_zero_ns(run->scene)};
+    struct item item = {.zero_ns = capture_zero_ns(run->context)};
     comm_figure_copy(&item.as, record);
     if (text_is(item.as.time.scope, "run"))
         learn_from_run(ops, &item);
@@ -128,30 +128,30 @@ static double amount(int64_t value)
                     amount(or_else((record).large_transfers, (record).transfers)),                 \
                     (record).nominal_gbps, (peak) ? *(peak) : 0})
 
-static void add_time(struct member *member, const struct comm_time *time)
+static void add_time(struct op_rank *op_rank, const struct comm_time *time)
 {
-    member->elapsed_ns += amount(time->elapsed_ns);
-    member->transit_ns += amount(time->transit_ns);
-    member->wait_ns += amount(time->wait_ns);
-    member->sync_ns += amount(time->sync_ns);
-    member->idle_ns += amount(time->idle_ns);
+    op_rank->elapsed_ns += amount(time->elapsed_ns);
+    op_rank->transit_ns += amount(time->transit_ns);
+    op_rank->wait_ns += amount(time->wait_ns);
+    op_rank->sync_ns += amount(time->sync_ns);
+    op_rank->idle_ns += amount(time->idle_ns);
 }
 
-static void add_size(struct member *member, const struct comm_size *size)
+static void add_size(struct op_rank *op_rank, const struct comm_size *size)
 {
     const enum link_type link = link_type_of(size->link);
     size_t i = 0;
-    while (i < member->size_count &&
-           (member->sizes[i].link != link || member->sizes[i].bytes != size->size_bytes))
+    while (i < op_rank->size_count &&
+           (op_rank->sizes[i].link != link || op_rank->sizes[i].bytes != size->size_bytes))
         i++;
-    if (i == member->size_count)
-        *APPEND(member->sizes, member->size_count) =
+    if (i == op_rank->size_count)
+        *APPEND(op_rank->sizes, op_rank->size_count) =
             (struct size_class){link, size->size_bytes, 0, 0};
-    member->sizes[i].transfers += amount(size->transfers);
-    member->sizes[i].ns += amount(size->transit_ns);
+    op_rank->sizes[i].transfers += amount(size->transfers);
+    op_rank->sizes[i].ns += amount(size->transit_ns);
 }
 
-static void add_cell(const struct shared_ops *ops, struct member *member, const struct item *item)
+static void add_cell(const struct shared_ops *ops, struct op_rank *op_rank, const struct item *item)
 {
     const int64_t *const known =
         map_get(&ops->ranks, place_key(item->as.cell.group, item->as.cell.dst));
@@ -159,57 +159,57 @@ static void add_cell(const struct shared_ops *ops, struct member *member, const 
     const struct peer peer = {.link = link_type_of(item->as.cell.link),
                               .rank = known ? *known : item->as.cell.dst};
     size_t i = 0;
-    while (i < member->peer_count &&
-           (member->peers[i].link != peer.link || member->peers[i].rank != peer.rank))
+    while (i < op_rank->peer_count &&
+           (op_rank->peers[i].link != peer.link || op_rank->peers[i].rank != peer.rank))
         i++;
-    if (i == member->peer_count)
-        *APPEND(member->peers, member->peer_count) = peer;
-    flow_add(&member->peers[i].flow, FLOW_OF(item->as.cell, peak));
+    if (i == op_rank->peer_count)
+        *APPEND(op_rank->peers, op_rank->peer_count) = peer;
+    flow_add(&op_rank->peers[i].flow, FLOW_OF(item->as.cell, peak));
 }
 
-static struct member *member_of(struct shared_op *op, int64_t rank)
+static struct op_rank *op_rank_of(struct shared_op *op, int64_t rank)
 {
     size_t low = 0;
     for (size_t high = op->count; low < high;) {
         const size_t middle = (low + high) / 2;
-        if (op->members[middle].rank < rank)
+        if (op->op_ranks[middle].rank < rank)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == op->count || op->members[low].rank != rank) {
-        (void)APPEND(op->members, op->count);
-        memmove(&op->members[low + 1], &op->members[low],
-                (op->count - 1 - low) * sizeof *op->members);
-        op->members[low] = (struct member){.rank = rank};
+    if (low == op->count || op->op_ranks[low].rank != rank) {
+        (void)APPEND(op->op_ranks, op->count);
+        memmove(&op->op_ranks[low + 1], &op->op_ranks[low],
+                (op->count - 1 - low) * sizeof *op->op_ranks);
+        op->op_ranks[low] = (struct op_rank){.rank = rank};
     }
-    return &op->members[low];
+    return &op->op_ranks[low];
 }
 
-static struct member *add_item(const struct shared_ops *ops, struct shared_op *op,
-                               const struct item *item)
+static struct op_rank *add_item(const struct shared_ops *ops, struct shared_op *op,
+                                const struct item *item)
 {
-    struct member *const member = member_of(op, item->as.time.rank);
+    struct op_rank *const op_rank = op_rank_of(op, item->as.time.rank);
     if (item->as.head.kind == KIND_COMM_TIME) {
-        add_time(member, &item->as.time);
+        add_time(op_rank, &item->as.time);
     } else if (item->as.head.kind == KIND_COMM_LINK) {
         const double *const peak = map_get(&ops->peaks, peak_key(item));
-        flow_add(&member->links[link_type_of(item->as.link.link)], FLOW_OF(item->as.link, peak));
+        flow_add(&op_rank->links[link_type_of(item->as.link.link)], FLOW_OF(item->as.link, peak));
     } else if (item->as.head.kind == KIND_COMM_SIZE) {
-        add_size(member, &item->as.size);
+        add_size(op_rank, &item->as.size);
     } else {
-        add_cell(ops, member, item);
+        add_cell(ops, op_rank, item);
     }
-    return member;
+    return op_rank;
 }
 
 static void op_free(struct shared_op *op)
 {
     for (size_t i = 0; i < op->count; i++) {
-        free(op->members[i].sizes);
-        free(op->members[i].peers);
+        free(op->op_ranks[i].sizes);
+        free(op->op_ranks[i].peers);
     }
-    free(op->members);
+    free(op->op_ranks);
 }
 
 static bool is_top_of_path(const struct shared_ops *ops, const struct op_name *name)
@@ -238,9 +238,9 @@ bool shared_ops_each(struct query_run *run, bool on_path,
             if (!is_shown)
                 continue;
             add_item(ops, &total, item);
-            struct member *const member = add_item(ops, &op, item);
-            if (item->as.head.kind == KIND_COMM_TIME && !member->begin_ns)
-                member->begin_ns = add_clamped(item->zero_ns, or_else(item->as.time.begin_ns, 0));
+            struct op_rank *const op_rank = add_item(ops, &op, item);
+            if (item->as.head.kind == KIND_COMM_TIME && !op_rank->begin_ns)
+                op_rank->begin_ns = add_clamped(item->zero_ns, or_else(item->as.time.begin_ns, 0));
         }
         if (op.count)
             put(run, &op);

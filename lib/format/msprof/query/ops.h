@@ -41,7 +41,7 @@ struct peer {
 };
 
 /* One rank's part in an op. */
-struct member {
+struct op_rank {
     int64_t rank;
     int64_t begin_ns; /* since 1970; 0 in the total */
     double elapsed_ns, transit_ns, wait_ns, sync_ns, idle_ns;
@@ -53,7 +53,7 @@ struct member {
 
 struct shared_op {
     const struct text *name;
-    struct member *members; /* by rank */
+    struct op_rank *op_ranks; /* by rank */
     size_t count;
 };
 
@@ -82,27 +82,27 @@ void flow_add(struct flow *sum, const struct flow *flow);
 
 static inline double flow_gbps(const struct flow *flow)
 {
-    return share_of(flow->bytes, flow->ns);
+    return share_or_zero(flow->bytes, flow->ns);
 }
 
 static inline double flow_large_ratio(const struct flow *flow)
 {
-    return share_of(flow->large_transfers, flow->transfers);
+    return share_or_zero(flow->large_transfers, flow->transfers);
 }
 
 static inline double flow_utilization(const struct flow *flow)
 {
-    return share_of(flow_gbps(flow), flow->nominal_gbps);
+    return share_or_zero(flow_gbps(flow), flow->nominal_gbps);
 }
 
-static inline double member_wait_ratio(const struct member *member)
+static inline double op_rank_wait_ratio(const struct op_rank *op_rank)
 {
-    return share_of(member->wait_ns, member->wait_ns + member->transit_ns);
+    return share_or_zero(op_rank->wait_ns, op_rank->wait_ns + op_rank->transit_ns);
 }
 
-static inline double member_sync_ratio(const struct member *member)
+static inline double op_rank_sync_ratio(const struct op_rank *op_rank)
 {
-    return share_of(member->sync_ns, member->sync_ns + member->transit_ns);
+    return share_or_zero(op_rank->sync_ns, op_rank->sync_ns + op_rank->transit_ns);
 }
 
 #endif

@@ -142,8 +142,8 @@ static double mean_share(const struct row *rows, size_t count, enum figure part,
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += share_of(rows[i].us[part], rows[i].us[a] + rows[i].us[b]);
-    return share_of(sum, (double)count);
+        sum += share_or_zero(rows[i].us[part], rows[i].us[a] + rows[i].us[b]);
+    return share_or_zero(sum, (double)count);
 }
 
 /* How far the stage that is furthest from the mean is from it. */
@@ -153,7 +153,7 @@ static double stage_spread(const struct row *rows, size_t count)
     for (size_t i = 0; i < count; i++)
         mean += rows[i].us[STAGE] / (double)count;
     for (size_t i = 0; i < count; i++)
-        spread = fmax(spread, share_of(fabs(rows[i].us[STAGE] - mean), mean));
+        spread = fmax(spread, share_or_zero(fabs(rows[i].us[STAGE] - mean), mean));
     return spread;
 }
 

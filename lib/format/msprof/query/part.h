@@ -4,15 +4,15 @@
 
 #include "base/io/output.h"
 #include "format/msprof/query/query.h"
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 enum { QUERY_KINDS_MAX = 6 };
 
 struct query_run {
     const struct query *query;
     struct query_request request;
-    const struct scene *scene; /* of the record at hand */
-    void *state;               /* `state_size` zeroed bytes, for all captures */
+    const struct capture_context *context; /* of the record at hand */
+    void *state;                           /* `state_size` zeroed bytes, for all captures */
     struct output output;
 };
 
@@ -62,7 +62,7 @@ static inline double in_us(int64_t ns)
 }
 
 /* 0 if there is no whole. */
-static inline double share_of(double part, double whole)
+static inline double share_or_zero(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;
 }

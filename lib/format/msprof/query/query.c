@@ -26,7 +26,7 @@ static const struct query *const queries[] = {
 
 int64_t query_id(const struct query_run *run, int64_t device)
 {
-    return or_else(run->scene->capture->rank, device);
+    return or_else(run->context->capture->rank, device);
 }
 
 bool query_wants_device(const struct query_run *run, int64_t device)
@@ -122,9 +122,9 @@ static bool reads(const struct query *query, uint32_t kind)
     return false;
 }
 
-static void on_open(void *run, const struct scene *scene)
+static void on_open(void *run, const struct capture_context *context)
 {
-    ((struct query_run *)run)->scene = scene;
+    ((struct query_run *)run)->context = context;
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -149,7 +149,7 @@ static bool answer(const struct query_request *request, const char *path, struct
         stage_run_input(&stage, input);
     else
         stage_run(&stage, paths);
-    run.scene = NULL;
+    run.context = NULL;
     const bool has_content = run.query->finish(&run);
     free(run.state);
     if (has_content) {
@@ -160,9 +160,9 @@ static bool answer(const struct query_request *request, const char *path, struct
         diag_note(LACKS, request->name, run.query->lacks);
     else
         fail(LACKS, request->name, run.query->lacks);
-    if (run.output.draft)
-        draft_discard(run.output.draft);
-    run.output.draft = NULL;
+    if (run.output.temp_file)
+        temp_file_discard(run.output.temp_file);
+    run.output.temp_file = NULL;
     run.output.buffer.size = 0;
     output_close(&run.output);
     return false;

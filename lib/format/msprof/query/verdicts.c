@@ -38,9 +38,9 @@ const char *link_verdict(enum link_type link, const struct flow *flow)
         ->bytes;
 }
 
-const char *member_verdict(const struct member *member)
+const char *op_rank_verdict(const struct op_rank *op_rank)
 {
-    const struct flow *const links = member->links;
+    const struct flow *const links = op_rank->links;
     const double rdma_ns = links[LINK_RDMA].ns;
     const double sdma_ns = links[LINK_HCCS].ns + links[LINK_PCIE].ns + links[LINK_SIO].ns;
     const struct text *verdict = NULL;
@@ -55,7 +55,7 @@ const char *member_verdict(const struct member *member)
 }
 
 /* Such a rank waits least too, and may come late from the op before; yet it is not slow itself. */
-static bool has_slow_transfers(const struct member *rank, const struct member *waiter)
+static bool has_slow_transfers(const struct op_rank *rank, const struct op_rank *waiter)
 {
     const double excess_ns = rank->transit_ns - waiter->transit_ns;
     return excess_ns > fmin(waiter->wait_ns - rank->wait_ns, waiter->transit_ns) / 2;
@@ -63,12 +63,13 @@ static bool has_slow_transfers(const struct member *rank, const struct member *w
 
 const char *ranks_verdict(const struct shared_op *op)
 {
-    const struct member *most = op->members, *least = op->members;
-    for (const struct member *member = op->members; member < op->members + op->count; member++) {
-        most = member_wait_ratio(member) > member_wait_ratio(most) ? member : most;
-        least = member_wait_ratio(member) < member_wait_ratio(least) ? member : least;
+    const struct op_rank *most = op->op_ranks, *least = op->op_ranks;
+    for (const struct op_rank *op_rank = op->op_ranks; op_rank < op->op_ranks + op->count;
+         op_rank++) {
+        most = op_rank_wait_ratio(op_rank) > op_rank_wait_ratio(most) ? op_rank : most;
+        least = op_rank_wait_ratio(op_rank) < op_rank_wait_ratio(least) ? op_rank : least;
     }
-    if (member_wait_ratio(most) <= WAIT_MAX)
+    if (op_rank_wait_ratio(most) <= WAIT_MAX)
         return "No rank is slow.";
     const struct text *cause =
         TEXT("The ranks start together, so their links differ in bandwidth.");
@@ -78,11 +79,11 @@ const char *ranks_verdict(const struct shared_op *op)
         cause =
             text_format("It waits for the transfers of rank %" PRId64 "; check that rank's links.",
                         least->rank);
-    else if (member_sync_ratio(most) > SYNC_MAX)
+    else if (op_rank_sync_ratio(most) > SYNC_MAX)
         cause = text_format("Rank %" PRId64
                             " is slow: it comes last. Check its computation and its input.",
                             least->rank);
     return text_format("Rank %" PRId64 " waits most, with a wait ratio of %.2f. %s", most->rank,
-                       member_wait_ratio(most), cause->bytes)
+                       op_rank_wait_ratio(most), cause->bytes)
         ->bytes;
 }

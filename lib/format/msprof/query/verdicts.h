@@ -12,7 +12,7 @@
 bool is_held_up(enum link_type link, const struct flow *flow);
 
 const char *link_verdict(enum link_type link, const struct flow *flow);
-const char *member_verdict(const struct member *member);
+const char *op_rank_verdict(const struct op_rank *op_rank);
 const char *ranks_verdict(const struct shared_op *op);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef FORMAT_MSPROF_SAMPLES_PATTERN_H
 #define FORMAT_MSPROF_SAMPLES_PATTERN_H
 
-#include "stream/scene.h"
+#include "stream/capture_context.h"
 
 /* Descriptions leave out what they do not need. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -45,9 +45,10 @@ struct pattern pattern_compile(enum kind_id kind, const char *source);
 const struct text *pattern_fill(const struct pattern *pattern, const struct record *record);
 
 /* msprof leaves what was sampled before the collection began out of timeline and database. */
-static inline bool vendor_shows_sample(const struct scene *scene, int64_t device, int64_t time_ns)
+static inline bool vendor_shows_sample(const struct capture_context *context, int64_t device,
+                                       int64_t time_ns)
 {
-    return time_ns >= (device == ABSENT ? 0 : scene_device(scene, device)->begin_ns);
+    return time_ns >= (device == ABSENT ? 0 : capture_device(context, device)->begin_ns);
 }
 
 #endif

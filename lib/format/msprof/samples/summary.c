@@ -19,7 +19,7 @@ struct sample_group {
 };
 
 struct summarizer {
-    const struct summary *summary;
+    const struct sample_summary *summary;
     const struct kind *kind; /* null until a record comes */
     uint32_t device_slot, key_slot, weight_slot;
     struct compiled_row overall, rows[SUMMARY_ROWS_MAX];
@@ -30,7 +30,7 @@ struct summarizer {
 
 void cell_side(struct table_run *run, int64_t device)
 {
-    sheet_int(run->sheet, device, "host");
+    table_writer_int(run->table_writer, device, "host");
 }
 
 static struct summarizer *summarizer_of(const struct table_run *run)
@@ -38,7 +38,7 @@ static struct summarizer *summarizer_of(const struct table_run *run)
     return *(struct summarizer **)run->state;
 }
 
-void summary_open(struct table_run *run, const struct summary *summary)
+void summary_open(struct table_run *run, const struct sample_summary *summary)
 {
     *(struct summarizer **)run->state = xcalloc(1, sizeof(struct summarizer));
     summarizer_of(run)->summary = summary;
@@ -46,7 +46,7 @@ void summary_open(struct table_run *run, const struct summary *summary)
 
 static void compile(struct summarizer *self, enum kind_id kind)
 {
-    const struct summary *const summary = self->summary;
+    const struct sample_summary *const summary = self->summary;
     self->kind = kind_get(kind);
     self->device_slot = optional_slot(kind, "device");
     self->key_slot = summary->key ? declared_slot(kind, summary->key) : NO_SLOT;
@@ -126,7 +126,7 @@ static void put_row(struct table_run *run, const struct compiled_row *row,
         else
             cell_short(run, number, 3);
     }
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void add_to_group(struct summarizer *self, bool is_overall, const struct record *record)

@@ -10,7 +10,7 @@
 
 enum { SUMMARY_ROWS_MAX = 8 };
 
-struct summary {
+struct sample_summary {
     /* Records are grouped by device and, if it is set, by this field; groups come in that order. */
     const char *key;
     bool lists_records; /* a row for each record instead, in the order of `key` if it is set */
@@ -20,7 +20,7 @@ struct summary {
     struct column rows[SUMMARY_ROWS_MAX][COLUMNS_MAX]; /* of each group; equally long */
 };
 
-void summary_open(struct table_run *run, const struct summary *summary);
+void summary_open(struct table_run *run, const struct sample_summary *summary);
 void summary_add(struct table_run *run, const struct record *record);
 void summary_close(struct table_run *run);
 
@@ -30,7 +30,7 @@ void cell_side(struct table_run *run, int64_t device);
 #define SAMPLE_TABLE(table_name, kind, table_headings, ...)                                        \
     static void open_##table_name(struct table_run *run)                                           \
     {                                                                                              \
-        static const struct summary summary = {__VA_ARGS__};                                       \
+        static const struct sample_summary summary = {__VA_ARGS__};                                \
         summary_open(run, &summary);                                                               \
     }                                                                                              \
     const struct table table_name##_table = {.name = #table_name,                                  \

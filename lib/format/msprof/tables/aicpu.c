@@ -14,7 +14,7 @@ static void put_op(struct table_run *run, const struct record *record)
     cell_short_us(run, op->total_ns);
     cell_int(run, op->stream);
     cell_int(run, op->task);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_preparation(struct table_run *run, const struct record *record)
@@ -27,7 +27,7 @@ static void put_preparation(struct table_run *run, const struct record *record)
     cell_text(run, event->action);
     cell_text(run, event->source);
     cell_int(run, event->size);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_wait(struct table_run *run, const struct record *record)
@@ -39,7 +39,7 @@ static void put_wait(struct table_run *run, const struct record *record)
     cell_int(run, wait->own_start_us);
     cell_int(run, has_times ? add_clamped(wait->own_start_us, wait->wait_ns / NS_PER_US) : ABSENT);
     cell_int(run, wait->size);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table aicpu_table = {

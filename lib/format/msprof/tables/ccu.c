@@ -14,8 +14,8 @@ static void put_loop(struct table_run *run, const struct ccu_instruction *loop)
     cell_int(run, loop->instruction);
     cell_wall_time(run, loop->start_ns);
     put_duration(run, loop->duration_ns);
-    sheet_list(run->sheet, "0,0,0.0");
-    sheet_end_row(run->sheet);
+    table_writer_list(run->table_writer, "0,0,0.0");
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_notify(struct table_run *run, const struct ccu_notify *notify)
@@ -25,11 +25,11 @@ static void put_notify(struct table_run *run, const struct ccu_notify *notify)
     cell_int(run, notify->task);
     cell_int(run, 0);
     cell_wall_time(run, notify->start_ns);
-    sheet_word(run->sheet, "0.0");
+    table_writer_word(run->table_writer, "0.0");
     cell_int(run, notify->instruction);
     cell_int(run, notify->peer);
     put_duration(run, notify->duration_ns);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_mission(struct table_run *run, const struct record *record)
@@ -49,7 +49,7 @@ static void put_channel(struct table_run *run, const struct record *record)
     cell_short(run, sample->max_mib_s, 3);
     cell_short(run, sample->min_mib_s, 3);
     cell_short(run, sample->mean_mib_s, 3);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table ccu_mission_table = {

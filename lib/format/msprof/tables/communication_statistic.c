@@ -1,11 +1,11 @@
 /* communication_statistic: the time of each type of communication op. */
 #include <stdlib.h>
 
-#include "format/msprof/tables/groups.h"
+#include "format/msprof/tables/duration_groups.h"
 #include "format/msprof/tables/table.h"
 
 struct state {
-    struct groups groups;
+    struct duration_groups groups;
     struct map totals; /* by device */
 };
 
@@ -14,14 +14,14 @@ static void count_op(struct table_run *run, const struct record *record)
     struct state *const state = run->state;
     const struct comm_op *const op = as_comm_op(record);
     if (!op->op_type || op->is_fused == true || op->duration_ns == ABSENT ||
-        op->start_ns < scene_device(run->scene, op->device)->begin_ns)
+        op->start_ns < capture_device(run->context, op->device)->begin_ns)
         return;
     tally_add(map_obtain(&state->totals, (uint64_t)op->device, sizeof(struct tally)),
               op->duration_ns);
-    groups_add(&state->groups, op->device, op->op_type, NULL, op->duration_ns);
+    duration_groups_add(&state->groups, op->device, op->op_type, NULL, op->duration_ns);
 }
 
-static void put_row(void *context, const struct group *group)
+static void put_row(void *context, const struct duration_group *group)
 {
     struct table_run *const run = context;
     const struct tally *const all =
@@ -29,13 +29,13 @@ static void put_row(void *context, const struct group *group)
     cell_int(run, group->number);
     cell_text(run, group->name);
     cells_of_group(run, group, all->total);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_rows(struct table_run *run)
 {
     struct state *const state = run->state;
-    groups_drain(&state->groups, groups_by_total, put_row, run);
+    duration_groups_drain(&state->groups, duration_groups_by_total, put_row, run);
     map_free(&state->totals, free);
 }
 

@@ -13,7 +13,7 @@ enum { METRICS_MAX = 1 << 14 };
 static void put_average(struct table_run *run, const struct state *state, size_t width)
 {
     cell_int(run, state->metrics->device);
-    sheet_word(run->sheet, "Average");
+    table_writer_word(run->table_writer, "Average");
     double mte2 = ABSENT_REAL, compute = 0;
     const size_t rows = state->count / width;
     for (size_t column = 0; column < width; column++) {
@@ -29,7 +29,7 @@ static void put_average(struct table_run *run, const struct state *state, size_t
             mean = compute > 0 ? mte2 / compute : 0;
         cell_short(run, mean, 3);
     }
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_device(struct table_run *run)
@@ -40,18 +40,18 @@ static void put_device(struct table_run *run)
         width++;
     if (!width)
         return;
-    sheet_begin_headings(run->sheet);
-    sheet_list(run->sheet, "Device_id,Core ID");
+    table_writer_begin_headings(run->table_writer);
+    table_writer_list(run->table_writer, "Device_id,Core ID");
     for (size_t i = 0; i < width; i++)
         cell_text(run, state->metrics[i].name);
-    sheet_end_headings(run->sheet);
+    table_writer_end_headings(run->table_writer);
     for (size_t row = 0; row + width <= state->count; row += width) {
         cell_int(run, state->metrics[row].device);
-        sheet_word(run->sheet, "Core");
-        put_int(run->sheet->cells, or_else(state->metrics[row].core, 0));
+        table_writer_word(run->table_writer, "Core");
+        put_int(run->table_writer->cells, or_else(state->metrics[row].core, 0));
         for (size_t i = row; i < row + width; i++)
             cell_short(run, state->metrics[i].value, 3);
-        sheet_end_row(run->sheet);
+        table_writer_end_row(run->table_writer);
     }
     put_average(run, state, width);
     free(state->metrics);

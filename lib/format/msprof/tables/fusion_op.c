@@ -10,10 +10,10 @@ static void put_row(struct table_run *run, const struct record *record)
 {
     const struct fusion_op *const op = as_fusion_op(record);
     /* Nothing says which device it is for; msprof's Python names the one that it is exporting. */
-    if (vendor_is_python(run->scene) && run->scene->device_count == 1)
-        cell_int(run, run->scene->devices[0]->device);
+    if (vendor_is_python(run->context) && run->context->device_count == 1)
+        cell_int(run, run->context->devices[0]->device);
     else
-        sheet_word(run->sheet, "host");
+        table_writer_word(run->table_writer, "host");
     cell_text(run, op->model_name);
     cell_int(run, or_else(op->model, VENDOR_NONE));
     cell_text(run, op->name);
@@ -23,7 +23,7 @@ static void put_row(struct table_run *run, const struct record *record)
     cell_kb(run, op->weight_bytes);
     cell_kb(run, op->workspace_bytes);
     cell_kb(run, op->total_bytes);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table fusion_op_table = {

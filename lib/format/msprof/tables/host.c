@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "format/msprof/samples/os_calls.h"
 #include "format/msprof/samples/summary.h"
-#include "format/msprof/tables/groups.h"
+#include "format/msprof/tables/duration_groups.h"
 
 struct cpus {
     bool is_sampled;
@@ -30,7 +30,7 @@ static void put_cpus(struct table_run *run)
         cell_int(run, cpus->total);
         cell_int(run, (int64_t)cpus->seen.count);
         cell_int(run, (int64_t)cpus->busy.count);
-        sheet_end_row(run->sheet);
+        table_writer_end_row(run->table_writer);
     }
     map_free(&cpus->seen, NULL);
     map_free(&cpus->busy, NULL);
@@ -46,7 +46,7 @@ const struct table host_cpu_usage_table = {
 };
 
 struct os_calls {
-    struct groups groups;
+    struct duration_groups groups;
     double total_ns;
 };
 
@@ -56,23 +56,24 @@ static void count_os_call(struct table_run *run, const struct record *record)
     const struct os_call *const call = as_os_call(record);
     if (!vendor_lists_os_call(call->name))
         return;
-    groups_add(&calls->groups, call->thread, call->name, NULL, or_else(call->duration_ns, 0));
+    duration_groups_add(&calls->groups, call->thread, call->name, NULL,
+                        or_else(call->duration_ns, 0));
     calls->total_ns += (double)or_else(call->duration_ns, 0);
 }
 
-static int longest_first(const struct group *a, const struct group *b)
+static int longest_first(const struct duration_group *a, const struct duration_group *b)
 {
     if (a->durations.total != b->durations.total)
         return a->durations.total > b->durations.total ? -1 : 1;
-    return groups_by_total(a, b);
+    return duration_groups_by_total(a, b);
 }
 
-static void put_os_call(void *context, const struct group *group)
+static void put_os_call(void *context, const struct duration_group *group)
 {
     struct table_run *const run = context;
     const struct os_calls *const calls = run->state;
     cell_side(run, ABSENT);
-    cell_int(run, run->scene->capture->pid);
+    cell_int(run, run->context->capture->pid);
     cell_int(run, group->number);
     cell_text(run, group->name);
     cell_short(run, (double)group->durations.total / calls->total_ns, 9); /* as msprof: of 1 */
@@ -81,12 +82,13 @@ static void put_os_call(void *context, const struct group *group)
     cell_short_us(run, tally_mean(&group->durations));
     cell_short_us(run, group->durations.max);
     cell_short_us(run, group->durations.min);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_os_calls(struct table_run *run)
 {
-    groups_drain(&((struct os_calls *)run->state)->groups, longest_first, put_os_call, run);
+    duration_groups_drain(&((struct os_calls *)run->state)->groups, longest_first, put_os_call,
+                          run);
 }
 
 const struct table os_runtime_statistic_table = {
@@ -123,7 +125,7 @@ static void put_range(struct table_run *run, const struct record *record)
     cell_text(run, range->name);
     cell_text(run, range->domain);
     put_span(run, range->run_start_ns, range->run_duration_ns);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table msprof_tx_table = {

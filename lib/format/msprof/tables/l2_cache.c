@@ -12,7 +12,7 @@ static void put_row(struct table_run *run, const struct record *record)
     cell_short(run, cache->hit_rate, 6);
     cell_short(run, cache->victim_rate, 6);
     cell_text(run, cache->name);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table l2_cache_table = {

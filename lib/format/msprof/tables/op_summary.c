@@ -15,51 +15,54 @@ struct state {
 static void open_table(struct table_run *run)
 {
     struct state *const state = run->state;
-    const struct scene *const scene = run->scene;
-    state->has_subtasks = !scene->device_count || scene->devices[0]->has_subtasks != false;
+    const struct capture_context *const context = run->context;
+    state->has_subtasks = !context->device_count || context->devices[0]->has_subtasks != false;
     if (state->has_subtasks)
-        sheet_word(run->sheet, "Mix Block Num");
-    sheet_list(run->sheet, "HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"
-                           "Output Shapes,Output Data Types,Output Formats");
+        table_writer_word(run->table_writer, "Mix Block Num");
+    table_writer_list(run->table_writer,
+                      "HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"
+                      "Output Shapes,Output Data Types,Output Formats");
     if (state->has_subtasks)
-        sheet_word(run->sheet, "Context ID");
+        table_writer_word(run->table_writer, "Context ID");
     metric_columns_open(&state->metrics, run, true);
-    if (scene->device_count && scene->devices[0]->pmu_model && !scene->metric_count)
+    if (context->device_count && context->devices[0]->pmu_model && !context->metric_count)
         diag_note("%s: has counters but no metrics; add prof-pmu for those columns of op_summary",
-                  text_or(scene->capture->name, "input"));
+                  text_or(context->capture->name, "input"));
 }
 
 static void open_op_summary(struct table_run *run)
 {
     struct state *const state = run->state;
     state->has_iterations = run->by_iteration;
-    sheet_begin_headings(run->sheet);
-    sheet_list(run->sheet, run->by_iteration
-                               ? "Device_id,Model Name,Model ID,Task ID,Stream ID,Infer ID"
-                               : "Device_id,Model ID,Task ID,Stream ID");
-    sheet_list(run->sheet, "Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
-                           "Task Duration(us),Task Wait Time(us),Block Num");
+    table_writer_begin_headings(run->table_writer);
+    table_writer_list(run->table_writer,
+                      run->by_iteration ? "Device_id,Model Name,Model ID,Task ID,Stream ID,Infer ID"
+                                        : "Device_id,Model ID,Task ID,Stream ID");
+    table_writer_list(run->table_writer, "Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
+                                         "Task Duration(us),Task Wait Time(us),Block Num");
     open_table(run);
-    sheet_end_headings(run->sheet);
+    table_writer_end_headings(run->table_writer);
 }
 
 /* At level 0 the PyTorch profiler keeps only the columns that have values. */
 static void open_kernel_details(struct table_run *run)
 {
     struct state *const state = run->state;
-    const struct scene *const scene = run->scene;
-    state->is_brief = scene->capture->level == 0 && !scene->metric_count;
-    state->has_steps = !scene->device_count && vendor_is_torch(scene);
-    for (size_t i = 0; i < scene->device_count; i++)
-        state->has_steps |= scene->devices[i]->has_marks == true;
-    sheet_begin_headings(run->sheet);
-    sheet_list(run->sheet, state->has_steps ? "Step Id,Device_id" : "Device_id");
-    sheet_list(run->sheet,
-               state->is_brief ? "Name,Type" : "Model ID,Task ID,Stream ID,Name,Type,OP State");
-    sheet_list(run->sheet, "Accelerator Core,Start Time(us),Duration(us),Wait Time(us),Block Num");
+    const struct capture_context *const context = run->context;
+    state->is_brief = context->capture->level == 0 && !context->metric_count;
+    state->has_steps = !context->device_count && vendor_is_torch(context);
+    for (size_t i = 0; i < context->device_count; i++)
+        state->has_steps |= context->devices[i]->has_marks == true;
+    table_writer_begin_headings(run->table_writer);
+    table_writer_list(run->table_writer, state->has_steps ? "Step Id,Device_id" : "Device_id");
+    table_writer_list(run->table_writer, state->is_brief
+                                             ? "Name,Type"
+                                             : "Model ID,Task ID,Stream ID,Name,Type,OP State");
+    table_writer_list(run->table_writer,
+                      "Accelerator Core,Start Time(us),Duration(us),Wait Time(us),Block Num");
     if (!state->is_brief)
         open_table(run);
-    sheet_end_headings(run->sheet);
+    table_writer_end_headings(run->table_writer);
 }
 
 static void follow_steps(struct state *state, const struct mark *mark)
@@ -93,7 +96,7 @@ static void put_wait_time(struct table_run *run, const struct task *task)
     if (last_end_ns) {
         cell_us(run, MAX(subtract_clamped(task->start_ns, *last_end_ns), 0));
     } else {
-        sheet_word(run->sheet, "0");
+        table_writer_word(run->table_writer, "0");
         last_end_ns = map_obtain(&state->last_ends, (uint64_t)task->device, sizeof *last_end_ns);
     }
     *last_end_ns = task_end(task);
@@ -121,10 +124,10 @@ static void put_details(struct table_run *run, const struct task *task)
 static void put_row(struct table_run *run, const struct task *task, const struct record *record)
 {
     const struct state *const state = run->state;
-    if (!vendor_shows_task(run->scene, task))
+    if (!vendor_shows_task(run->context, task))
         return;
     if (state->has_steps)
-        sheet_int(run->sheet, step_of(state, task), "");
+        table_writer_int(run->table_writer, step_of(state, task), "");
     cell_int(run, task->device);
     if (state->has_iterations)
         cell_text(run, task->model_name);
@@ -135,8 +138,9 @@ static void put_row(struct table_run *run, const struct task *task, const struct
     }
     if (state->has_iterations) {
         const struct kind *const kind = kind_get(record->kind);
-        sheet_value(run->sheet, record_value(kind, record, kind_find_slot(kind, TEXT("iteration"))),
-                    NOT_AVAILABLE);
+        table_writer_value(run->table_writer,
+                           record_value(kind, record, kind_find_slot(kind, TEXT("iteration"))),
+                           NOT_AVAILABLE);
     }
     cell_text(run, task->name);
     cell_text(run, task->op_type);
@@ -149,7 +153,7 @@ static void put_row(struct table_run *run, const struct task *task, const struct
     cell_int(run, or_else(task->blocks, 0));
     if (!state->is_brief)
         put_details(run, task);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_op(struct table_run *run, const struct record *record)

@@ -61,9 +61,9 @@ static void put_block(struct table_run *run, const struct life *block)
     cell_kib(run, from->reserved_bytes);
     cell_kib(run, to->allocated_bytes);
     cell_kib(run, to->reserved_bytes);
-    sheet_word(run->sheet, "NPU:");
-    put_int(run->sheet->cells, or_else(from->device, 0));
-    sheet_end_row(run->sheet);
+    table_writer_word(run->table_writer, "NPU:");
+    put_int(run->table_writer->cells, or_else(from->device, 0));
+    table_writer_end_row(run->table_writer);
 }
 
 static void put_blocks(struct table_run *run)

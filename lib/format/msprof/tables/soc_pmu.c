@@ -18,7 +18,7 @@ static void put_row(struct table_run *run, const struct record *record)
     put_rate(run, tlb->hits, tlb->requests);
     put_rate(run, tlb->misses, tlb->requests);
     cell_text(run, tlb->name);
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table soc_pmu_table = {

@@ -132,7 +132,7 @@ static void put_rows(struct table_run *run, struct sorter *items, int64_t reduce
             if (is_reduce)
                 sorter_pop(items);
         }
-        sheet_end_row(run->sheet);
+        table_writer_end_row(run->table_writer);
     }
 }
 
@@ -140,12 +140,12 @@ static void close_table(struct table_run *run)
 {
     struct state *const state = run->state;
     const int64_t reduces = sort_by_end(state);
-    if (state->by_end.count || !run->sheet->row_count) {
-        sheet_begin_headings(run->sheet);
-        sheet_list(run->sheet, HEADINGS);
+    if (state->by_end.count || !run->table_writer->row_count) {
+        table_writer_begin_headings(run->table_writer);
+        table_writer_list(run->table_writer, HEADINGS);
         for (int64_t i = 0; i < reduces; i++)
-            sheet_list(run->sheet, "Reduce Start(us),Reduce Duration(us)");
-        sheet_end_headings(run->sheet);
+            table_writer_list(run->table_writer, "Reduce Start(us),Reduce Duration(us)");
+        table_writer_end_headings(run->table_writer);
     }
     put_rows(run, &state->by_end, reduces);
     sorter_free(&state->by_number);

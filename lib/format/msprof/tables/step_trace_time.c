@@ -33,7 +33,7 @@ static void put_row(struct table_run *run, const struct breakdown *row)
 {
     const int64_t bubble_ns = or_else(row->bubble_ns, 0);
     cell_int(run, row->device);
-    sheet_int(run->sheet, row->iteration, "");
+    table_writer_int(run->table_writer, row->iteration, "");
     cell_short_us(run, row->compute_ns);
     cell_short_us(run, row->exposed_comm_ns);
     cell_short_us(run, row->overlapped_ns);
@@ -43,7 +43,7 @@ static void put_row(struct table_run *run, const struct breakdown *row)
     cell_short_us(run, bubble_ns);
     cell_short_us(run, MAX(subtract_clamped(or_else(row->exposed_comm_ns, 0), bubble_ns), 0));
     cell_short_us(run, preparing_ns(run->state, row));
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 static void close_table(struct table_run *run)

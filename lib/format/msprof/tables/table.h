@@ -3,15 +3,15 @@
 #define FORMAT_MSPROF_TABLES_TABLE_H
 
 #include "format/msprof/vendor.h"
-#include "format/table/sheet.h"
+#include "format/table/table_writer.h"
 
 enum { TABLE_KINDS_MAX = 4 };
 
 /* A table being written, for one capture. */
 struct table_run {
     const struct table *table;
-    const struct scene *scene;
-    struct sheet *sheet;
+    const struct capture_context *context;
+    struct table_writer *table_writer;
     void *state;       /* `state_size` zeroed bytes */
     bool by_iteration; /* with the columns that msprof adds when it exports some iterations */
     bool is_off;       /* for this capture: it is only closed */
@@ -47,12 +47,12 @@ void cell_short(struct table_run *run, double value, int decimals);
 
 static inline void cell_text(struct table_run *run, const struct text *text)
 {
-    sheet_text(run->sheet, text, NOT_AVAILABLE);
+    table_writer_text(run->table_writer, text, NOT_AVAILABLE);
 }
 
 static inline void cell_int(struct table_run *run, int64_t value)
 {
-    sheet_int(run->sheet, value, NOT_AVAILABLE);
+    table_writer_int(run->table_writer, value, NOT_AVAILABLE);
 }
 
 #endif

@@ -19,15 +19,16 @@ void cell_shapes(struct table_run *run, const struct text *shapes)
     buffer_add_char(&quoted, '"');
     buffer_add_text(&quoted, shapes);
     buffer_add_char(&quoted, '"');
-    sheet_bytes(run->sheet, quoted.bytes, quoted.size);
+    table_writer_bytes(run->table_writer, quoted.bytes, quoted.size);
 }
 
 void metric_columns_open(struct metric_columns *metrics, struct table_run *run, bool units)
 {
-    for (size_t i = 0; i < run->scene->metric_count; i++) {
-        const struct metric *const metric = run->scene->metrics[i];
+    for (size_t i = 0; i < run->context->metric_count; i++) {
+        const struct metric *const metric = run->context->metrics[i];
         const char *const heading = text_or(metric->column, "");
-        sheet_text(run->sheet, text_intern(heading, strcspn(heading, units ? "" : "(")), "");
+        table_writer_text(run->table_writer,
+                          text_intern(heading, strcspn(heading, units ? "" : "(")), "");
         *APPEND(metrics->columns, metrics->count) =
             (struct metric_column){metric->field, NO_SLOT, text_ends_with(metric->field, "_ns"),
                                    text_ends_with(metric->field, "_pct")};
@@ -57,19 +58,21 @@ bool metric_columns_are_filled(struct metric_columns *metrics, const struct reco
 }
 
 /* Returns false, having written nothing, unless it is the usual figure: three decimals or fewer. */
-static bool put_trimmed(struct sheet *sheet, const struct metric_column *column, struct value value)
+static bool put_trimmed(struct table_writer *table_writer, const struct metric_column *column,
+                        struct value value)
 {
     if (value.type == TYPE_REAL ? column->keeps_zeros || fabs(value.as.real) >= 1e11
                                 : value.type != TYPE_INT || !column->is_time)
         return false;
     if (!value.as.integer) { /* as all of the idle core's are */
-        sheet_word(sheet, "0.0");
+        table_writer_word(table_writer, "0.0");
         return true;
     }
     const int64_t thousandths =
         value.type == TYPE_REAL ? round_to_int(value.as.real * 1000) : value.as.integer;
-    const char *const end = write_thousandths(sheet_cell_room(sheet, DIGITS_ROOM), thousandths);
-    buffer_commit(sheet->cells, end - (end[-1] == '0' ? 1 + (end[-2] == '0') : 0));
+    const char *const end =
+        write_thousandths(table_writer_cell_room(table_writer, DIGITS_ROOM), thousandths);
+    buffer_commit(table_writer->cells, end - (end[-1] == '0' ? 1 + (end[-2] == '0') : 0));
     return true;
 }
 
@@ -84,14 +87,14 @@ void metric_columns_put(struct metric_columns *metrics, struct table_run *run,
             value.as.integer = round_to_int(value.as.real);
             value.type = value.as.integer == ABSENT ? 0 : TYPE_INT;
         }
-        if (put_trimmed(run->sheet, column, value))
+        if (put_trimmed(run->table_writer, column, value))
             continue;
         if (value.type == TYPE_REAL)
-            put_fixed(sheet_cell(run->sheet), value.as.real, 3);
+            put_fixed(table_writer_cell(run->table_writer), value.as.real, 3);
         else
-            sheet_value(run->sheet, value, NOT_AVAILABLE);
+            table_writer_value(run->table_writer, value, NOT_AVAILABLE);
         if (value.type == TYPE_REAL && !column->keeps_zeros)
-            trim_fraction(run->sheet->cells, 1);
+            trim_fraction(run->table_writer->cells, 1);
     }
 }
 

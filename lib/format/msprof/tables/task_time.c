@@ -6,7 +6,7 @@ static void put_row(struct table_run *run, const struct record *record)
 {
     const struct task *const task = as_task(record);
     /* A task of many contexts is listed by its first. */
-    if (task->context > 0 || !vendor_shows_task(run->scene, task))
+    if (task->context > 0 || !vendor_shows_task(run->context, task))
         return;
     cell_int(run, task->device);
     cell_text(run, task->kernel);
@@ -16,7 +16,7 @@ static void put_row(struct table_run *run, const struct record *record)
     cell_us(run, task->duration_ns);
     cell_wall_time(run, task->start_ns);
     cell_wall_time(run, task_end(task));
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table task_time_table = {

@@ -9,7 +9,7 @@ static void put_row(struct table_run *run, const struct record *record)
     cell_wall_time(run, ub->start_ns);
     cell_int(run, round_to_int(ub->rx_bytes_per_s / (1 << 20)));
     cell_int(run, round_to_int(ub->tx_bytes_per_s / (1 << 20)));
-    sheet_end_row(run->sheet);
+    table_writer_end_row(run->table_writer);
 }
 
 const struct table ub_table = {

@@ -19,11 +19,11 @@ static const char *prefix_of(const struct text *level)
 static void draw(struct trace *trace, void *filter, const struct record *record)
 {
     const struct call *const call = as_call(record);
-    if (trace->epoch && !vendor_shows_call(filter, trace->scene, call))
+    if (trace->epoch && !vendor_shows_call(filter, trace->context, call))
         return;
     struct lane *const lane =
         trace_numbered_lane(trace, &cann_layer, ON_THE_HOST, call->thread, "Thread");
-    trace_slice(trace, lane, prefix_of(call->level), call->name, call->start_ns, call->duration_ns);
+    trace_span(trace, lane, prefix_of(call->level), call->name, call->start_ns, call->duration_ns);
     trace_int(trace, "Thread Id", call->thread);
     trace_text(trace, "Mode", call->category);
     trace_text(trace, "level", call->level);

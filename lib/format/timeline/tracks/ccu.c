@@ -10,8 +10,8 @@ static void draw_instruction(struct trace *trace, void *state, const struct reco
 {
     (void)state;
     const struct ccu_instruction *const ccu = as_ccu_instruction(record);
-    trace_slice(trace, trace_named_lane(trace, &layer, or_else(ccu->device, 0), 0, "Communication"),
-                "", ccu->name, ccu->start_ns, ccu->duration_ns);
+    trace_span(trace, trace_named_lane(trace, &layer, or_else(ccu->device, 0), 0, "Communication"),
+               "", ccu->name, ccu->start_ns, ccu->duration_ns);
     const struct arguments arguments = ccu_arguments(ccu, false);
     trace_arguments(trace, &arguments);
     trace_end(trace);

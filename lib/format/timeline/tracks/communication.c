@@ -36,7 +36,7 @@ static int64_t group_base(struct trace *trace, struct last_group *last, int64_t 
 
 static bool is_shown(const struct trace *trace, int64_t device, int64_t start_ns)
 {
-    return !trace->epoch || start_ns >= scene_device(trace->scene, device)->begin_ns;
+    return !trace->epoch || start_ns >= capture_device(trace->context, device)->begin_ns;
 }
 
 static void draw_op(struct trace *trace, void *state, const struct record *record)
@@ -47,7 +47,7 @@ static void draw_op(struct trace *trace, void *state, const struct record *recor
         return;
     struct lane *lane = trace_find_lane(trace, &communication_layer, device,
                                         group_base(trace, state, device, op->group));
-    lane = trace_slice(trace, lane, "", op->name, op->start_ns, op->duration_ns);
+    lane = trace_span(trace, lane, "", op->name, op->start_ns, op->duration_ns);
     trace_int(trace, "rank_size", or_else(op->ranks, 0));
     trace_int(trace, "connection_id", or_else(op->connection, -1));
     trace_int(trace, "model id", or_else(op->model, VENDOR_NONE));
@@ -84,8 +84,8 @@ static void draw_task(struct trace *trace, void *state, const struct record *rec
     const struct comm_task *const task = as_comm_task(record);
     if (task->plane < 0 || !is_shown(trace, task->device, task->start_ns))
         return;
-    trace_slice(trace, plane_lane(trace, state, task), "", task->name, task->start_ns,
-                task->duration_ns);
+    trace_span(trace, plane_lane(trace, state, task), "", task->name, task->start_ns,
+               task->duration_ns);
     trace_text(trace, "notify_id",
                task->notify_id || !trace->epoch ? task->notify_id : TEXT("18446744073709551615"));
     trace_real(trace, "duration estimated(us)", task->estimated_us);
@@ -116,9 +116,9 @@ static void draw_turn(struct trace *trace, void *state, const struct record *rec
         return;
     struct lane *const lane = trace_numbered_lane(trace, &hardware_layer, or_else(turn->device, 0),
                                                   turn->stream, "Stream");
-    trace_slice(trace, lane, "",
-                text_format("%s %" PRId64, text_or(turn->name, ""), or_else(turn->round, 0)),
-                turn->start_ns, turn->duration_ns);
+    trace_span(trace, lane, "",
+               text_format("%s %" PRId64, text_or(turn->name, ""), or_else(turn->round, 0)),
+               turn->start_ns, turn->duration_ns);
     trace_int(trace, "Physic Stream Id", turn->stream);
     trace_int(trace, "Task Id", turn->task);
     trace_end(trace);

@@ -16,9 +16,9 @@ static void draw_block(struct trace *trace, void *state, const struct record *re
     const int64_t at = 2 * text_is(block->core_type, "aiv") + (block->is_latest == true);
     prefix.size = 0;
     buffer_format(&prefix, "Stream %" PRId64 " ", or_else(block->stream, 0));
-    trace_slice(trace,
-                trace_named_lane(trace, &block_layer, or_else(block->device, 0), at + 1, lanes[at]),
-                buffer_string(&prefix), block->name, block->start_ns, block->duration_ns);
+    trace_span(trace,
+               trace_named_lane(trace, &block_layer, or_else(block->device, 0), at + 1, lanes[at]),
+               buffer_string(&prefix), block->name, block->start_ns, block->duration_ns);
     trace_int(trace, "Physic Stream Id", block->stream);
     trace_int(trace, "Task Id", block->task);
     trace_int(trace, "Batch Id", block->batch);
@@ -39,7 +39,7 @@ static void draw_pipe(struct trace *trace, void *state, const struct record *rec
         lane =
             trace_add_lane(trace, &biu_layer, device, id,
                            text_format("Group%" PRId64 "-%s", group, text_or(busy->core_type, "")));
-    trace_slice(trace, lane, "", busy->name, busy->start_ns, busy->duration_ns);
+    trace_span(trace, lane, "", busy->name, busy->start_ns, busy->duration_ns);
     trace_text(trace, "Core Type", busy->core_type);
     trace_int(trace, "Block Id", busy->block);
     trace_int(trace, "Checkpoint Info", busy->checkpoint);
@@ -64,8 +64,8 @@ static void draw_fusion(struct trace *trace, void *state, const struct record *r
 {
     (void)state;
     const struct fusion_subtask *const subtask = as_fusion_subtask(record);
-    trace_slice(trace, fusion_lane(trace, subtask), "Fusion ", subtask->name, subtask->start_ns,
-                subtask->duration_ns);
+    trace_span(trace, fusion_lane(trace, subtask), "Fusion ", subtask->name, subtask->start_ns,
+               subtask->duration_ns);
     trace_int(trace, "Task Id", subtask->task);
     trace_int(trace, "Acc Id", subtask->accelerator);
     trace_text(trace, "Task Type", subtask->device_type);

@@ -115,7 +115,7 @@ void counters_draw(const struct counter_track *track, struct trace *trace,
     }
     const int64_t time_ns = record_start(kind_get(record->kind), record);
     const int64_t device = record_int(record, state->device_slot);
-    if (trace->epoch && !vendor_shows_sample(trace->scene, device, time_ns))
+    if (trace->epoch && !vendor_shows_sample(trace->context, device, time_ns))
         return;
     if (time_ns != state->time_ns || device != state->device)
         put_points(trace, state);

@@ -8,7 +8,7 @@ static void draw_task(struct trace *trace, void *state, const struct record *rec
 {
     (void)state;
     const struct dpu_task *const task = as_dpu_task(record);
-    trace_slice(
+    trace_span(
         trace,
         trace_numbered_lane(trace, &layer, or_else(task->dpu, 0), task->dpu_stream, "Stream"), "",
         task->name ? task->name : TEXT("N/A"), task->start_ns, task->duration_ns);

@@ -126,16 +126,16 @@ static void begin(struct trace *trace, struct lane *lane, const char *name,
     const char phase = event_phase(event);
     const bool is_timed = event->start_ns != ABSENT;
     const bool is_flow = is_timed && (phase == 's' || phase == 't' || phase == 'f');
-    const bool is_slice = is_timed && phase == 'X';
-    if (is_slice) {
-        trace_slice(trace, lane, name, NULL, event->start_ns, event->duration_ns);
+    const bool is_span = is_timed && phase == 'X';
+    if (is_span) {
+        trace_span(trace, lane, name, NULL, event->start_ns, event->duration_ns);
     } else if (is_flow) {
         trace_flow_part(trace, lane, name, phase, event->start_ns, flow_key(event));
     } else {
         const bool is_plain = event->phase && !(event->phase->traits & TEXT_NEEDS_JSON_ESCAPE);
         trace_point(trace, lane, name, is_plain ? event->phase->bytes : "X", event->start_ns);
     }
-    if (!is_slice && event->duration_ns != ABSENT) {
+    if (!is_span && event->duration_ns != ABSENT) {
         buffer_add_string(out, ",\"dur\":");
         put_thousandths(out, event->duration_ns);
     }

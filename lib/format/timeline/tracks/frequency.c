@@ -30,7 +30,7 @@ static void put_point(struct trace *trace, int64_t device, int64_t time_ns, doub
 static void continue_line(struct trace *trace, const struct device *device, struct line *line,
                           int64_t time_ns, double mhz)
 {
-    const bool repeats = vendor_is_python(trace->scene);
+    const bool repeats = vendor_is_python(trace->context);
     if (!repeats && time_ns < device->begin_ns) {
         line->mhz = mhz;
         return;
@@ -52,7 +52,7 @@ static void continue_line(struct trace *trace, const struct device *device, stru
 static void draw(struct trace *trace, void *lines, const struct record *record)
 {
     const struct frequency *const frequency = as_frequency(record);
-    const struct device *const device = scene_device(trace->scene, frequency->device);
+    const struct device *const device = capture_device(trace->context, frequency->device);
     if (!trace->epoch || device->device == ABSENT)
         put_point(trace, or_else(frequency->device, 0), frequency->start_ns, frequency->mhz);
     else if (device->shows_frequency != false)
@@ -63,12 +63,12 @@ static void draw(struct trace *trace, void *lines, const struct record *record)
 
 static void close_track(struct trace *trace, void *lines)
 {
-    for (size_t i = 0; trace->epoch && i < trace->scene->device_count; i++) {
-        const struct device *const device = trace->scene->devices[i];
+    for (size_t i = 0; trace->epoch && i < trace->context->device_count; i++) {
+        const struct device *const device = trace->context->devices[i];
         if (device->shows_frequency != true || device->begin_ns == ABSENT)
             continue;
         struct line *const line = map_obtain(lines, (uint64_t)device->device, sizeof *line);
-        if (!line->has_begun && vendor_is_python(trace->scene))
+        if (!line->has_begun && vendor_is_python(trace->context))
             continue_line(trace, device, line, or_else(device->anchor_ns, device->begin_ns),
                           device->core_mhz);
         const double mhz = line->mhz > 0 ? line->mhz : device->core_mhz;

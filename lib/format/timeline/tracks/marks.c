@@ -12,7 +12,7 @@ static void draw_os_call(struct trace *trace, void *state, const struct record *
         return;
     struct lane *const lane =
         trace_numbered_lane(trace, &os_layer, ON_THE_HOST, call->thread, "Thread");
-    trace_slice(trace, lane, "", call->name, call->start_ns, call->duration_ns);
+    trace_span(trace, lane, "", call->name, call->start_ns, call->duration_ns);
     trace_end(trace);
 }
 
@@ -21,14 +21,14 @@ const struct track os_calls_track = {.kind = KIND_OS_CALL, .draw = draw_os_call}
 /* The process is named after the program. */
 static struct lane *thread_lane(struct trace *trace, struct layer *program, int64_t thread)
 {
-    *program = (struct layer){text_or(trace->scene->capture->process, "Application"), 6};
+    *program = (struct layer){text_or(trace->context->capture->process, "Application"), 6};
     return trace_numbered_lane(trace, program, ON_THE_HOST, thread, "Thread");
 }
 
 static void draw_on_host(struct trace *trace, struct layer *program, const struct user_range *range)
 {
-    trace_slice(trace, thread_lane(trace, program, range->thread), "", range->name, range->start_ns,
-                range->duration_ns);
+    trace_span(trace, thread_lane(trace, program, range->thread), "", range->name, range->start_ns,
+               range->duration_ns);
     if (range->category != ABSENT) {
         struct buffer *const out = trace_argument(trace, "Category");
         buffer_add_char(out, '"');
@@ -48,8 +48,8 @@ static void draw_on_device(struct trace *trace, struct layer *program,
 {
     struct lane *lane =
         trace_numbered_lane(trace, &hardware_layer, range->device, range->stream, "Stream");
-    lane = trace_slice(trace, lane, "", range->name ? range->name : TEXT("N/A"), range->start_ns,
-                       range->duration_ns);
+    lane = trace_span(trace, lane, "", range->name ? range->name : TEXT("N/A"), range->start_ns,
+                      range->duration_ns);
     trace_int(trace, "Physic Stream Id", range->stream);
     trace_int(trace, "Task Id", range->task);
     trace_end(trace);

@@ -21,7 +21,7 @@ static void draw(struct trace *trace, void *state, const struct record *record)
             continue;
         struct lane *lane = trace_find_lane(trace, &layer, device, id);
         lane = lane ? lane : trace_add_lane(trace, &layer, device, id, text_of(lanes[id].name));
-        trace_slice(trace, lane, lanes[id].name, NULL, interval->start_ns, interval->duration_ns);
+        trace_span(trace, lane, lanes[id].name, NULL, interval->start_ns, interval->duration_ns);
         trace_end(trace);
     }
 }

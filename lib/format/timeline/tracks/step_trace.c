@@ -21,12 +21,12 @@ static struct lane *lane_of(struct trace *trace, int64_t device, int64_t model)
 }
 
 /* The names are numbered, so they are not interned. */
-static void begin_slice(struct trace *trace, struct lane *lane, const char *name, int64_t iteration,
-                        int64_t start_ns, int64_t duration_ns)
+static void begin_span(struct trace *trace, struct lane *lane, const char *name, int64_t iteration,
+                       int64_t start_ns, int64_t duration_ns)
 {
     char numbered[NAME_SIZE];
     (void)snprintf(numbered, sizeof numbered, "%s %" PRId64, name, or_else(iteration, 0));
-    trace_slice(trace, lane, numbered, TEXT(""), start_ns, duration_ns);
+    trace_span(trace, lane, numbered, TEXT(""), start_ns, duration_ns);
     trace_int(trace, "Iteration ID", iteration);
 }
 
@@ -51,7 +51,7 @@ static void draw_iteration(struct trace *trace, void *state, const struct record
     (void)state;
     const struct iteration *const it = as_iteration(record);
     struct lane *const lane = lane_of(trace, it->device, it->model);
-    begin_slice(trace, lane, "Iteration", it->iteration, it->start_ns, it->duration_ns);
+    begin_span(trace, lane, "Iteration", it->iteration, it->start_ns, it->duration_ns);
     put_time(trace, "FP Start", it->fp_start_ns);
     put_time(trace, "BP End", it->bp_end_ns);
     put_time(trace, "Iteration End", iteration_end(it));
@@ -59,14 +59,14 @@ static void draw_iteration(struct trace *trace, void *state, const struct record
     put_us(trace, "Data_aug Bound(us)", it->data_aug_ns);
     trace_end(trace);
     if (it->fp_start_ns != ABSENT && it->fp_bp_ns != ABSENT) {
-        begin_slice(trace, lane, "FP_BP Time", it->iteration, it->fp_start_ns, it->fp_bp_ns);
+        begin_span(trace, lane, "FP_BP Time", it->iteration, it->fp_start_ns, it->fp_bp_ns);
         put_time(trace, "FP Start", it->fp_start_ns);
         put_time(trace, "BP End", it->bp_end_ns);
         put_us(trace, "FP_BP Time(us)", it->fp_bp_ns);
         trace_end(trace);
     }
     if (it->bp_end_ns != ABSENT && it->refresh_ns != ABSENT) {
-        begin_slice(trace, lane, "Iteration Refresh", it->iteration, it->bp_end_ns, it->refresh_ns);
+        begin_span(trace, lane, "Iteration Refresh", it->iteration, it->bp_end_ns, it->refresh_ns);
         put_time(trace, "BP End", it->bp_end_ns);
         put_time(trace, "Iteration End", iteration_end(it));
         put_us(trace, "Iteration Refresh(us)", it->refresh_ns);
@@ -85,12 +85,12 @@ static struct lane *side_lane_of(struct trace *trace, int64_t device, int64_t mo
 /* For these alone, msprof's core writes nanoseconds. */
 static void put_reduce_time(struct trace *trace, const char *key, int64_t time_ns)
 {
-    if (!trace->epoch || vendor_is_python(trace->scene)) {
+    if (!trace->epoch || vendor_is_python(trace->context)) {
         put_time(trace, key, time_ns);
         return;
     }
     buffer_format(trace_argument(trace, key), "\"%" PRId64 "\"",
-                  add_clamped(trace->scene->origin_ns, time_ns));
+                  add_clamped(trace->context->origin_ns, time_ns));
 }
 
 static void draw_reduce(struct trace *trace, void *state, const struct record *record)
@@ -100,14 +100,14 @@ static void draw_reduce(struct trace *trace, void *state, const struct record *r
     if (reduce->duration_ns == ABSENT)
         return;
     /* msprof's core counts on from one iteration to the next. */
-    const int64_t index = trace->epoch && !vendor_is_python(trace->scene)
+    const int64_t index = trace->epoch && !vendor_is_python(trace->context)
                               ? trace->reduces++
                               : or_else(reduce->index, 0);
     char text[NAME_SIZE];
     (void)snprintf(text, sizeof text, "Reduce_%" PRId64 "_%" PRId64, or_else(reduce->iteration, 0),
                    index);
-    trace_slice(trace, side_lane_of(trace, reduce->device, reduce->model, FIRST_LANE - 1, "Reduce"),
-                text, TEXT(""), reduce->start_ns, reduce->duration_ns);
+    trace_span(trace, side_lane_of(trace, reduce->device, reduce->model, FIRST_LANE - 1, "Reduce"),
+               text, TEXT(""), reduce->start_ns, reduce->duration_ns);
     trace_int(trace, "Iteration ID", reduce->iteration);
     (void)snprintf(text, sizeof text, "Reduce Start %" PRId64, index);
     put_reduce_time(trace, text, reduce->start_ns);
@@ -122,8 +122,8 @@ static void draw_get_next(struct trace *trace, void *state, const struct record 
     const struct get_next *const fetch = as_get_next(record);
     if (fetch->duration_ns == ABSENT)
         return;
-    trace_slice(trace, side_lane_of(trace, fetch->device, fetch->model, FIRST_LANE - 2, "GetNext"),
-                "", TEXT("GetNext"), fetch->start_ns, fetch->duration_ns);
+    trace_span(trace, side_lane_of(trace, fetch->device, fetch->model, FIRST_LANE - 2, "GetNext"),
+               "", TEXT("GetNext"), fetch->start_ns, fetch->duration_ns);
     put_time(trace, "GetNext Start", fetch->start_ns);
     put_time(trace, "GetNext End", add_clamped(fetch->start_ns, fetch->duration_ns));
     put_us(trace, "GetNext Time(us)", fetch->duration_ns);

@@ -14,7 +14,7 @@ static bool has_arrow(const struct trace *trace, const struct task *task)
     if (task->call_ns == ABSENT)
         return false;
     const bool from_node = task->is_op == true && text_is(task->call, "launch");
-    if (from_node || (trace->epoch && vendor_is_python(trace->scene)))
+    if (from_node || (trace->epoch && vendor_is_python(trace->context)))
         return from_node || is_copy(task);
     return is_copy(task) || text_is(task->call, "aclrtRecordEvent") ||
            text_is(task->call, "aclrtStreamWaitEvent") || (task->is_op == true && !trace->epoch);
@@ -22,7 +22,7 @@ static bool has_arrow(const struct trace *trace, const struct task *task)
 
 static void draw_arrow(struct trace *trace, const struct task *task, const struct lane *lane)
 {
-    const bool from_launch = trace->epoch && vendor_is_python(trace->scene) && !is_copy(task);
+    const bool from_launch = trace->epoch && vendor_is_python(trace->context) && !is_copy(task);
     const struct flow_end from = {
         trace_numbered_lane(trace, &cann_layer, ON_THE_HOST, task->thread, "Thread"),
         from_launch ? or_else(task->launch_ns, task->call_ns) : task->call_ns};
@@ -34,13 +34,13 @@ static void draw(struct trace *trace, void *state, const struct record *record)
 {
     (void)state;
     const struct task *const task = as_task(record);
-    if (trace->epoch && !vendor_shows_task(trace->scene, task))
+    if (trace->epoch && !vendor_shows_task(trace->context, task))
         return;
     struct lane *lane = trace_numbered_lane(trace, &hardware_layer, or_else(task->device, 0),
                                             or_else(task->logical_stream, task->stream), "Stream");
-    lane = trace_slice(trace, lane, "", task->name, task->start_ns, task->duration_ns);
+    lane = trace_span(trace, lane, "", task->name, task->start_ns, task->duration_ns);
     trace_int(trace, "Model Id", or_else(task->model, VENDOR_NONE));
-    const bool by_scheduler = is_copy(task) && !vendor_is_python(trace->scene);
+    const bool by_scheduler = is_copy(task) && !vendor_is_python(trace->context);
     trace_text(trace, "Task Type", by_scheduler ? task->device_type : task_best_type(task));
     trace_int(trace, "Physic Stream Id", task->stream);
     trace_int(trace, "Task Id", task->task);

@@ -10,7 +10,7 @@ static void draw_op(struct trace *trace, void *state, const struct record *recor
 {
     (void)state;
     const struct torch_op *const op = as_torch_op(record);
-    trace_slice(trace, torch_lane(trace, op->thread), "", op->name, op->start_ns, op->duration_ns);
+    trace_span(trace, torch_lane(trace, op->thread), "", op->name, op->start_ns, op->duration_ns);
     buffer_add_string(&trace->output->buffer, ",\"cat\":\"cpu_op\"");
     trace_int(trace, "Sequence number", or_else(op->sequence, -1));
     trace_int(trace, "Fwd thread id", op->forward_thread);
@@ -29,8 +29,8 @@ static void draw_queue(struct trace *trace, void *state, const struct record *re
     const char *const prefix = leaves ? "Dequeue@" : "Enqueue@";
     const struct text *const bare = leaves ? TEXT("Dequeue") : TEXT("Enqueue");
     const struct flow_end here = {
-        trace_slice(trace, torch_lane(trace, queue->thread), queue->name ? prefix : "",
-                    queue->name ? queue->name : bare, queue->start_ns, queue->duration_ns),
+        trace_span(trace, torch_lane(trace, queue->thread), queue->name ? prefix : "",
+                   queue->name ? queue->name : bare, queue->start_ns, queue->duration_ns),
         queue->start_ns};
     buffer_add_string(&trace->output->buffer,
                       leaves ? ",\"cat\":\"dequeue\"" : ",\"cat\":\"enqueue\"");

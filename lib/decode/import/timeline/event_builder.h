@@ -1,0 +1,47 @@
+/* Builds a parsed event from the members of its JSON object. */
+#ifndef DECODE_IMPORT_TIMELINE_EVENT_BUILDER_H
+#define DECODE_IMPORT_TIMELINE_EVENT_BUILDER_H
+
+#include "decode/import/timeline/store.h"
+
+#define EVENTS_KEY "traceEvents"
+
+/* The size of the byte order mark that comes next, or 0. */
+size_t timeline_mark_size(struct input *input);
+
+enum token_type { TOKEN_STRING, TOKEN_NUMBER, TOKEN_TRUE, TOKEN_FALSE, TOKEN_JSON };
+
+/* A value as the parser has it. TOKEN_JSON is the text of an array, an object or null. */
+struct token {
+    enum token_type type;
+    const char *bytes;
+    size_t size;
+};
+
+/* A zeroed one is ready for event_builder_begin(). */
+struct event_builder {
+    struct parsed_event event;
+    const char *problem; /* why the event cannot be kept */
+
+    /* private */
+    struct key *key;
+    struct map keys;
+    struct key *spare_key;
+    struct buffer name, id, overflow[2];
+    bool has_name, has_id, id_is_quoted;
+};
+
+void event_builder_begin(struct event_builder *event_builder);
+void event_builder_key(struct event_builder *event_builder, bool is_argument, const char *bytes,
+                       size_t size);
+void event_builder_value(struct event_builder *event_builder, struct token token);
+
+/* For an object that is the value of the last key: whether it is the event's arguments. */
+bool event_builder_enter_arguments(struct event_builder *event_builder);
+
+void event_builder_end(struct event_builder *event_builder);
+void event_builder_free(struct event_builder *event_builder);
+
+void token_put(struct buffer *out, struct token token);
+
+#endif

@@ -1,0 +1,75 @@
+/*
+ * One device of one capture, as a rank of a job: the few sums that outlast its capture.
+ * Sums are doubles, because no input can overflow those.
+ */
+#ifndef DERIVE_ADVISE_JOB_RANK_H
+#define DERIVE_ADVISE_JOB_RANK_H
+
+#include "derive/advise/findings.h"
+
+/* What can explain why a rank is late. The first three measure compute, the best one first. */
+enum workload { WORK_BREAKDOWN, WORK_TASKS, WORK_FP_BP, WORK_DATA, WORK_IDLE, WORKS };
+
+/* How long the others waited for a rank. */
+struct lag {
+    double ns;
+    int64_t rounds;
+    double wait_ratio, sync_ratio; /* the worst in those */
+};
+
+struct job_rank {
+    const struct text *capture;
+    int64_t capture_number, origin_ns;
+    int64_t device, rank; /* without a rank of its own, the device's number */
+    bool has_rank, communicates;
+    struct job *job; /* null if it is in none */
+
+    int64_t first_ns, last_ns, iterations;
+    double work_ns[WORKS];
+    int64_t work_count[WORKS]; /* of the records that were added up */
+    double exposed_ns, breakdown_ns;
+
+    int64_t ops, group_size;
+    bool has_steps, lacks_detail; /* of its communication */
+    double transit_ns, links_ns;  /* on the main plane; added up over all planes */
+
+    struct lag lag;
+    struct lag shortfall; /* as much as may be lag, or may be that it has less to send */
+};
+
+struct job {
+    int64_t number;
+    struct job_rank **job_ranks; /* by rank, once all have come */
+    size_t count;
+    struct map by_rank;
+    bool has_steps; /* all ranks have */
+    double span_ns;
+    const struct text *label; /* opens its sentences; empty if there is no other job */
+
+    /* Waits, over the rounds in which ranks are compared: iterations, or the whole run. */
+    int64_t rounds, held_rounds, link_rounds;
+    double wait_ratio, sync_ratio; /* of the rank that waited most in any round */
+    double link_wait_ns;           /* what was waited in rounds that no late rank explains */
+
+    double explained_ns; /* the stake of the ranks and links that were blamed */
+    bool has_slow_link;
+};
+
+static inline double job_rank_span_ns(const struct job_rank *job_rank)
+{
+    return job_rank->first_ns == ABSENT ? 0
+                                        : (double)job_rank->last_ns - (double)job_rank->first_ns;
+}
+
+/* An advice about that device, and how its sentence opens. */
+static inline struct advice advice_about(const struct job_rank *job_rank, const char *rule)
+{
+    struct advice advice = advice_of(rule);
+    advice.rank = job_rank->has_rank ? job_rank->rank : ABSENT;
+    advice.device = job_rank->device;
+    return advice;
+}
+
+const char *job_rank_name(const struct job_rank *job_rank);
+
+#endif

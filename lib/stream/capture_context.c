@@ -1,0 +1,60 @@
+#include "stream/capture_context.h"
+
+#include "base/memory.h"
+
+void capture_context_clear(struct capture_context *context)
+{
+    if (context->has_capture)
+        free((void *)context->capture);
+    for (size_t i = 0; i < context->device_count; i++)
+        free(context->devices[i]);
+    for (size_t i = 0; i < context->metric_count; i++)
+        free(context->metrics[i]);
+    free(context->devices);
+    free(context->metrics);
+    *context = (struct capture_context){.capture = &capture_blank};
+}
+
+const char *capture_context_add(struct capture_context *context, const struct record *record)
+{
+    if (record->kind == KIND_CAPTURE) {
+        capture_context_clear(context);
+        context->has_capture = true;
+        context->capture = xmemdup(record, record_size(record));
+        if (!parse_int(text_or(context->capture->origin, "0"), &context->origin_ns))
+            return "a capture's origin is not a whole number";
+    } else if (context->device_count + context->metric_count >= CAPTURE_CONTEXT_ITEMS_MAX) {
+        return "a capture is over the limit of 4096 devices and metrics";
+    } else if (record->kind == KIND_DEVICE) {
+        *APPEND(context->devices, context->device_count) = xmemdup(record, record_size(record));
+    } else if (record->kind == KIND_METRIC && as_metric(record)->field) {
+        *APPEND(context->metrics, context->metric_count) = xmemdup(record, record_size(record));
+    }
+    return NULL;
+}
+
+const struct device *capture_device(const struct capture_context *context, int64_t number)
+{
+    for (size_t i = 0; i < context->device_count; i++) {
+        if (context->devices[i]->device == number)
+            return context->devices[i];
+    }
+    return &device_blank;
+}
+
+bool capture_has_stage(const struct capture_context *context, const char *program)
+{
+    return list_contains(text_or(context->capture->stages, ""), program);
+}
+
+bool capture_context_has_stage_since(const struct capture_context *context, const char *program,
+                                     const char *other)
+{
+    const char *const since = strstr(text_or(context->capture->stages, ""), program);
+    return since && !list_contains(since, other);
+}
+
+bool capture_has_iteration_numbers(const struct capture_context *context)
+{
+    return capture_context_has_stage_since(context, "prof-iter", "prof-hwts");
+}
