@@ -16,6 +16,7 @@ stamps = $(patsubst %,$(BUILD)/lint/%.$1,$2)
 lint: $(call stamps,format,$(LINT_C) $(LINT_HEADERS)) $(call stamps,shell,$(LINT_SHELL)) \
 		$(call stamps,page,$(LINT_PAGES)) $(call stamps,tidy,$(LINT_C))
 	@tests/check-layers
+	@tests/check-headers $(CC) $(COMPILE) $(CPPFLAGS)
 
 $(BUILD)/lint/%.format: % .clang-format
 	@clang-format --dry-run --Werror $<

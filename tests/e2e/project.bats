@@ -86,6 +86,20 @@ completions() (
     echo '#include "stream/kind.h"' >lib/base/c.c
     refuses 1 "derive may not include format" tests/check-layers
     refuses 1 "base may not include stream" tests/check-layers
+    mkdir lib/stream
+    echo '#include "model/task.h"' >lib/stream/d.c
+    echo '#include "cli/pipeline.h"' >lib/derive/e.c
+    refuses 1 "stream may not include model" tests/check-layers
+    refuses 1 "derive may not include cli" tests/check-layers
+}
+
+@test "the header check refuses a name with two meanings" {
+    mkdir -p tests lib/{base,derive}
+    cp "$ROOT/tests/check-headers" tests
+    echo 'struct lane { int id; };' >lib/base/a.h
+    tests/check-headers cc -Ilib
+    echo 'struct lane { char *name; };' >lib/derive/b.h
+    refuses 1 "redefinition" tests/check-headers cc -Ilib
 }
 
 @test "the runner counts failures, skips, and tests that a crash kept from running" {
