@@ -6,7 +6,7 @@
 #define DERIVE_COMMON_FIGURES_H
 
 #include "base/tally.h"
-#include "derive/common/field_ref.h"
+#include "model/field_ref.h"
 
 struct figures {
     int64_t missing; /* records without a number */

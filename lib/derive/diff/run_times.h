@@ -3,8 +3,8 @@
 #define DERIVE_DIFF_RUN_TIMES_H
 
 #include "base/spill/sorter.h"
-#include "derive/common/field_ref.h"
 #include "derive/common/warmup.h"
+#include "model/field_ref.h"
 #include "model/iteration.h"
 #include "stream/stage.h"
 

@@ -4,8 +4,8 @@
 
 #include <regex.h>
 
-#include "derive/common/field_ref.h"
 #include "derive/slice/condition.h"
+#include "model/field_ref.h"
 
 enum condition_type { IF_ANY, IF_ALL, IF_NOT, IF_TRUE, IF_ABSENT, IF_COMPARES, IF_MATCHES };
 

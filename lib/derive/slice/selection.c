@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/common/field_ref.h"
+#include "model/field_ref.h"
 #include "model/kind_choice.h"
 
 enum verdict { KEEP_NONE, KEEP_SOME, KEEP_ALL };

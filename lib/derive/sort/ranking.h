@@ -6,7 +6,7 @@
 #define DERIVE_SORT_RANKING_H
 
 #include "base/spill/sorter.h"
-#include "derive/common/field_ref.h"
+#include "model/field_ref.h"
 #include "stream/writer.h"
 
 enum { SORT_KEYS_MAX = 32, RANKING_HEAP_MAX = 4096 };

@@ -43,10 +43,7 @@ static const struct record *with_capture(const struct capture_context *context,
 {
     static struct wide_record extended;
     record_copy(&extended, record);
-    record_set(&extended, TEXT("capture"), text_value(context->capture->name));
-    const struct kind *const kind = kind_get(record->kind);
-    if (!record_value(kind, record, kind_find_slot(kind, TEXT("rank"))).type)
-        record_set(&extended, TEXT("rank"), int_value(context->capture->rank));
+    record_add_capture_fields(&extended, context);
     return &extended.head;
 }
 

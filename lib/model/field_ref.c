@@ -1,16 +1,38 @@
-#include "derive/common/field_ref.h"
+#include "model/field_ref.h"
 
 #include "base/bytes.h"
 #include "base/memory.h"
+
+static const struct capture_field {
+    const char *name, *source;
+} capture_fields[] = {
+#include "model/capture_fields.def"
+};
+
+static const struct capture_field *find_capture_field(const struct text *name)
+{
+    for (size_t i = 0; i < COUNT_OF(capture_fields); i++) {
+        if (text_is(name, capture_fields[i].name))
+            return &capture_fields[i];
+    }
+    return NULL;
+}
+
+static struct value capture_value(const struct capture_field *field,
+                                  const struct capture_context *context)
+{
+    const struct kind *const kind = kind_get(KIND_CAPTURE);
+    return record_value(kind, &context->capture->head,
+                        kind_find_slot(kind, text_of(field->source)));
+}
 
 static struct value outside_value(const struct text *name, const struct kind *kind,
                                   const struct capture_context *context)
 {
     if (text_is(name, "kind"))
         return text_value(kind->name);
-    if (text_is(name, "capture"))
-        return text_value(context->capture->name);
-    return text_is(name, "rank") ? int_value(context->capture->rank) : (struct value){0};
+    const struct capture_field *const field = find_capture_field(name);
+    return field ? capture_value(field, context) : (struct value){0};
 }
 
 void field_ref_bind(struct field_ref *ref, const struct kind *kind,
@@ -34,7 +56,7 @@ void field_values(const struct text *name, struct batch *batch,
 
 bool field_is_known(const struct kind *kind, const struct text *name)
 {
-    if (text_is(name, "kind") || text_is(name, "capture") || text_is(name, "rank"))
+    if (text_is(name, "kind") || find_capture_field(name))
         return true;
     if (kind)
         return kind_find_slot(kind, name) != NO_SLOT;
@@ -53,8 +75,12 @@ bool fail_unknown_field(const struct kind *kind, const struct text *name)
         if (kind_find_slot(kind, field) == slot && !text_starts_with(field, "_"))
             buffer_format(&list, "%s%s", list.size ? ", " : "", field->bytes);
     }
+    for (size_t i = 0; i < COUNT_OF(capture_fields); i++) {
+        if (kind_find_slot(kind, text_of(capture_fields[i].name)) == NO_SLOT)
+            buffer_format(&list, "%s%s", list.size ? ", " : "", capture_fields[i].name);
+    }
     fail("'%s' records have no field '%s'; they have %s", kind->name->bytes, name->bytes,
-         list.size ? buffer_string(&list) : "none");
+         buffer_string(&list));
     buffer_free(&list);
     return false;
 }
@@ -63,6 +89,16 @@ void record_set(struct wide_record *record, const struct text *name, struct valu
 {
     if (value.type)
         *record_at(record, kind_slot(kind_get(record->head.kind), name, value.type)) = value.as;
+}
+
+void record_add_capture_fields(struct wide_record *record, const struct capture_context *context)
+{
+    const struct kind *const kind = kind_get(record->head.kind);
+    for (size_t i = 0; i < COUNT_OF(capture_fields); i++) {
+        const struct text *const name = text_of(capture_fields[i].name);
+        if (!record_value(kind, &record->head, kind_find_slot(kind, name)).type)
+            record_set(record, name, capture_value(&capture_fields[i], context));
+    }
 }
 
 const struct record *record_reload(struct wide_record *to, const struct record *record)

@@ -1,9 +1,9 @@
 /*
- * A field as the user names it, in records of any kind. Three names are found outside the record
- * when it has no such value itself: `kind`, and the capture's `capture` (its name) and `rank`.
+ * A field as the user names it, in records of any kind. A record that has no value of its own for
+ * `kind`, or for a name in capture_fields.def, gets it from outside: from its kind or its capture.
  */
-#ifndef DERIVE_COMMON_FIELD_REF_H
-#define DERIVE_COMMON_FIELD_REF_H
+#ifndef MODEL_FIELD_REF_H
+#define MODEL_FIELD_REF_H
 
 #include "stream/capture_context.h"
 #include "stream/reader.h"
@@ -52,6 +52,9 @@ static inline struct value text_value(const struct text *text)
 
 /* Sets the field of that name and the value's type, adding it to the kind if need be. */
 void record_set(struct wide_record *record, const struct text *name, struct value value);
+
+/* For a record that leaves its capture. A value that the record has itself stays. */
+void record_add_capture_fields(struct wide_record *record, const struct capture_context *context);
 
 /* Writes to `to` a copy of a record that has waited long: see text_reload(). */
 const struct record *record_reload(struct wide_record *to, const struct record *record);
