@@ -93,7 +93,7 @@ END
 @test "plain CSV quotes, disarms formulas, and leaves absent values empty" {
     printf '%s\n' '{"kind":"x","a":"p,\"q\"","b":-1}' '{"kind":"x","a":"=1+1","c":0.5}' >in
     assert_equal "$(prof-csv in)" $'a,b,c\n"p,""q""",-1,\n"\'=1+1",,0.5'
-    refuses 1 "no 'x' record has a field 'd'" prof-csv -f d in
+    refuses 1 "'x' records have no field 'd'" prof-csv -f d in
 }
 
 @test "aligned columns put numbers right and spell out control characters" {

@@ -2,12 +2,15 @@
  * The heading comes first, but which fields occur is known only at the end. So the first records
  * are held: if that is all of them, the columns are exactly the fields that have a value. If
  * not, they are those and all that are declared or announced, and the rest is streamed.
+ * Records are also held while a field that the user named has not appeared. So a wrong name
+ * fails before any row is written.
  */
 #include "format/table/plain_csv.h"
 
 #include "base/memory.h"
 #include "base/spill/spool.h"
 #include "format/msprof/vendor.h"
+#include "model/field_ref.h"
 #include "model/kind_choice.h"
 
 enum { HELD_MAX = 4 * ROWS_MAX };
@@ -22,6 +25,9 @@ struct plain {
     struct table_writer table_writer;
     const struct kind *kind; /* null until it is known */
     struct spool held;
+    struct capture_context context; /* a copy, since context records come before `open` */
+    struct field_ref *named;        /* one for each of options->fields */
+    bool has_outside_values;        /* in the batch at hand */
     bool is_present[KINDS_MAX];
     bool has_value[FIELDS_MAX], is_announced[FIELDS_MAX];
     struct column *columns;
@@ -128,8 +134,43 @@ static void start_streaming(struct plain *plain, bool has_all)
         put_row(plain, spool_peek(&plain->held));
 }
 
+/* The first field that the user named and the kind does not have so far, or null. */
+static const struct text *unknown_field(const struct plain *plain)
+{
+    for (size_t i = 0; i < plain->options->fields.count; i++) {
+        if (!field_is_known(plain->kind, plain->named[i].name))
+            return plain->named[i].name;
+    }
+    return NULL;
+}
+
+static void bind_named_fields(struct plain *plain)
+{
+    plain->has_outside_values = false;
+    for (size_t i = 0; i < plain->options->fields.count; i++) {
+        field_ref_bind(&plain->named[i], plain->kind, &plain->context);
+        plain->has_outside_values |= plain->named[i].outside.type != 0;
+    }
+}
+
+/* The values go into the record, which may be held for longer than its capture. */
+static const struct record *with_outside_values(const struct plain *plain,
+                                                const struct record *record)
+{
+    static struct wide_record extended;
+    record_copy(&extended, record);
+    for (size_t i = 0; i < plain->options->fields.count; i++) {
+        const struct field_ref *const ref = &plain->named[i];
+        if (ref->outside.type)
+            record_set(&extended, ref->name, field_ref_value(ref, record));
+    }
+    return &extended.head;
+}
+
 static void take(struct plain *plain, const struct record *record)
 {
+    if (plain->has_outside_values)
+        record = with_outside_values(plain, record);
     if (plain->is_streaming) {
         put_row(plain, record);
         return;
@@ -140,7 +181,8 @@ static void take(struct plain *plain, const struct record *record)
             !slot_is_absent(kind->fields[slot].type, record_slots(record)[slot]);
     memcpy(spool_push(&plain->held, record_size(record)), record, record_size(record));
     /* A kind that was only guessed may yet give way to tasks, so all of it is held. */
-    if (plain->held.count >= HELD_MAX && (plain->options->kind || kind->id == KIND_TASK))
+    if (plain->held.count >= HELD_MAX && (plain->options->kind || kind->id == KIND_TASK) &&
+        !unknown_field(plain))
         start_streaming(plain, false);
 }
 
@@ -160,8 +202,12 @@ static bool is_wanted(struct plain *plain, const struct kind *kind)
 static void on_context(void *state, const struct record *record)
 {
     struct plain *const plain = state;
-    if (is_wanted(plain, kind_get(record->kind)))
+    if (record->kind == KIND_CAPTURE)
+        capture_context_add(&plain->context, record);
+    if (is_wanted(plain, kind_get(record->kind))) {
+        bind_named_fields(plain);
         take(plain, record);
+    }
     if (record->kind == KIND_CAPTURE && plain->options->kind) {
         const struct capture *const capture = as_capture(record);
         const char *const maker = maker_of(plain->options->kind);
@@ -180,12 +226,18 @@ static void on_batch(void *state, struct batch *batch)
     if (!is_wanted(plain, batch->kind))
         return;
     const struct rows *const rows = batch_rows(batch);
+    bind_named_fields(plain);
     const char *const word = plain->options->kind;
     const enum kind_choice choice = word ? choice_of_word(word, batch->kind) : CHOSE_ALL;
     for (uint32_t i = 0; i < rows->count; i++) {
         if (choice_keeps(choice, rows_at(rows, i)))
             take(plain, rows_at(rows, i));
     }
+}
+
+static void on_close(void *state)
+{
+    capture_context_clear(&((struct plain *)state)->context);
 }
 
 /* Returns how many kinds of data there were. */
@@ -216,25 +268,30 @@ static void check_choice(const struct plain *plain)
         fail("no '%s' records: the input has %s%s", wanted, buffer_string(&kinds),
              plain->is_sliced ? "; prof-slice may have kept none" : "");
     buffer_free(&kinds);
-    for (size_t i = 0; plain->kind && i < plain->options->fields.count; i++) {
-        if (kind_find_slot(plain->kind, text_of(plain->options->fields.items[i])) == NO_SLOT)
-            fail("no '%s' record has a field '%s'", plain->kind->name->bytes,
-                 plain->options->fields.items[i]);
-    }
+    if (!failed() && unknown_field(plain))
+        fail_unknown_field(plain->kind, unknown_field(plain));
 }
 
 bool plain_csv_run(const struct plain_csv_options *options, struct words paths)
 {
     struct plain *const plain = xcalloc(1, sizeof *plain);
     plain->options = options;
+    capture_context_clear(&plain->context);
+    plain->named = xcalloc(options->fields.count, sizeof *plain->named);
+    for (size_t i = 0; i < options->fields.count; i++)
+        plain->named[i].name = text_of(options->fields.items[i]);
     plain->kind = options->kind ? kind_named(text_of(chosen_kind_name(options->kind))) : NULL;
     table_writer_open(&plain->table_writer, options->path, options->style);
-    if (stage_run(&(struct stage){.state = plain, .batch = on_batch, .context = on_context}, paths))
+    const struct stage stage = {
+        .state = plain, .batch = on_batch, .close = on_close, .context = on_context};
+    if (stage_run(&stage, paths))
         check_choice(plain);
     if (!failed() && !plain->is_streaming)
         start_streaming(plain, true);
     table_writer_close(&plain->table_writer);
     spool_free(&plain->held);
+    capture_context_clear(&plain->context);
+    free(plain->named);
     free(plain->columns);
     free(plain);
     return !failed();
