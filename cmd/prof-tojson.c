@@ -20,6 +20,8 @@ static const struct flag flags[] = {
     {0, "vendor-layout", NULL, "PATH is a folder: a timeline for each capture, with msprof's name",
      .on = &options.vendor_layout},
     {'k', "kind", "KIND", "instead, an array of the records of this kind", .text = &plain.kind},
+    {'f', "fields", "FIELD,...", "with -k, only these fields, in this order",
+     .list = &plain.fields},
     {'t', "table", "NAME,...", "instead, msprof's tables of these names, or all",
      .list = &vendor.tables},
     {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
@@ -61,6 +63,8 @@ int main(int argc, char **argv)
         usage_error("give only one of -k, -t and --view, or --query");
     if (!query.name && (query.id != ABSENT || query.model != ABSENT || query.iteration != ABSENT))
         usage_error("--id, --model-id and --iteration-id need --query; see prof-slice");
+    if (plain.fields.count && !plain.kind)
+        usage_error("-f needs -k");
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     if (options.for_insight && (options.epoch || options.vendor_layout))

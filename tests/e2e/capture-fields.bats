@@ -50,3 +50,9 @@ many_tasks() {
     assert_equal "$(prof-diff -j --by capture,rank two two |
         jq -r 'select(.capture) | "\(.capture),\(.rank)"' | sort | xargs)" 'a,4 b,2'
 }
+
+@test "prof-tojson takes fields as prof-csv does" {
+    assert_equal "$(prof-tojson -k op -f capture,rank two | jq -c .)" \
+        '[{"capture":"a","rank":4},{"capture":"b","rank":2}]'
+    refuses 2 "-f needs -k" prof-tojson -f rank two
+}
