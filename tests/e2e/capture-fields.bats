@@ -56,3 +56,9 @@ many_tasks() {
         '[{"capture":"a","rank":4},{"capture":"b","rank":2}]'
     refuses 2 "-f needs -k" prof-tojson -f rank two
 }
+
+@test "prof-sort writes no record of a single capture for an unknown field" {
+    head -n 3 two >one
+    refuses 1 "no field 'rnak'" prof-sort -j duration_ns rnak one
+    [[ $output != *Add* ]]
+}

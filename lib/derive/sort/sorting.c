@@ -18,6 +18,7 @@ struct sorting {
     struct writer *writer;
     const struct capture_context *context;
     bool is_paged, restores_order;
+    bool has_closed_capture; /* its records are not written yet */
     struct reorder reorder;
     struct sorted_kind *kinds[KINDS_MAX];
     size_t kind_count;
@@ -95,6 +96,7 @@ static void on_batch(void *state, struct batch *batch)
 
 static void write_out(struct sorting *self)
 {
+    self->has_closed_capture = false;
     reorder_release(&self->reorder, self->writer, INT64_MAX);
     for (uint32_t id = 0; id < kind_count(); id++) {
         struct sorted_kind *const sorted = self->kinds[id];
@@ -110,15 +112,20 @@ static void write_out(struct sorting *self)
 
 static void on_open(void *state, const struct capture_context *context)
 {
-    ((struct sorting *)state)->context = context;
+    struct sorting *const self = state;
+    if (self->has_closed_capture)
+        write_out(self);
+    self->context = context;
 }
 
-/* Records without a capture, such as prof-stat's, wait for those of the next stream. */
+/*
+ * A capture is written when the next one starts, or at the end, after the keys were checked.
+ * Records without a capture, such as prof-stat's, wait for those of the next stream.
+ */
 static void on_close(void *state)
 {
     struct sorting *const self = state;
-    if (!self->options->across && self->context->has_capture)
-        write_out(self);
+    self->has_closed_capture = !self->options->across && self->context->has_capture;
 }
 
 static void on_context(void *state, const struct record *record)
@@ -126,7 +133,7 @@ static void on_context(void *state, const struct record *record)
     struct sorting *const self = state;
     if (self->options->across)
         return;
-    if (record->kind == KIND_CAPTURE)
+    if (record->kind == KIND_CAPTURE || self->has_closed_capture)
         write_out(self);
     writer_put(self->writer, record);
 }
