@@ -90,10 +90,12 @@ $(BUILD)/man/profpipe-records.5: man/profpipe-records.5.in man/records.awk lib/s
 	@mkdir -p $(@D)
 	awk -v kinds=lib/stream/kinds.def -v root=lib -f man/records.awk $< >$@
 
-$(COMPLETION): cmd/completion.bash $(wildcard lib/stream/kinds/*.def cmd/*.c)
+$(COMPLETION): cmd/completion.bash lib/model/capture_fields.def $(wildcard lib/stream/kinds/*.def cmd/*.c)
 	@mkdir -p $(@D)
 	@kinds=$$(sed -n 's/^KIND(\([a-z0-9_]*\),.*/\1/p' lib/stream/kinds/*.def | xargs); \
-		sed "s/@KINDS@/$$kinds/; s/@COMMANDS@/$(notdir $(COMMANDS))/" $< >$@
+		fields=$$(sed -nE 's/^([{]"|(INT|REAL|STRING|BOOL)[(])([a-z][a-z0-9_]*).*/\3/p' \
+			$(filter %.def,$^) | sort -u | xargs); \
+		sed "s/@KINDS@/$$kinds/; s/@FIELDS@/$$fields/; s/@COMMANDS@/$(notdir $(COMMANDS))/" $< >$@
 
 clean:
 	rm -rf $(BUILD)

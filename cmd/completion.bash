@@ -19,6 +19,7 @@ _profpipe() {
         case $option in
         *'--table NAME'*) choices="all $("$command" --tables)" ;;
         *' KIND' | *' KIND,...') [[ $option != *--kind* ]] || choices='op @KINDS@' ;;
+        *' FIELD' | *' FIELD,...') choices='kind @FIELDS@' ;;
         *'|'*) choices=${option##* } choices=${choices//|/ } ;;
         esac
         [[ $word != *,* ]] || listed=${word%,*},

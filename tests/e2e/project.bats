@@ -53,6 +53,8 @@ completions() (
     assert_equal "$(completions prof-csv -t op_su)" op_summary
     assert_equal "$(completions prof-csv --table = task_time,op_su)" task_time,op_summary
     assert_equal "$(completions prof-slice -k waterm)" watermark
+    assert_equal "$(completions prof-csv -f name,op_ty)" name,op_type
+    assert_contains " $(completions prof-stat --by capt) " " capture "
     assert_equal "$(completions prof-msprof export --format '')" "csv json"
     assert_equal "$(completions prof-msprof export s)" summary
     assert_equal "$(completions prof-csv -o '')" ""
