@@ -12,6 +12,8 @@ static const struct flag flags[] = {
     {0, "anchor", "NAME", "open an iteration at each op of this name or type",
      .text = &options.anchor},
     {0, "auto", NULL, "find the period with which the ops repeat", .on = &options.finds_period},
+    {0, "marks-or-auto", NULL, "use marks; without them, a period that looks like a step",
+     .on = &options.falls_back},
     {0, "model", "ID", "use only this model's marks; 4294967295 for steps",
      .integer = &options.model},
     {'q', "quiet", NULL, "say nothing about a capture without marks", .on = &options.quiet},
@@ -33,8 +35,10 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if ((options.anchor != NULL) + options.finds_period + (options.model != ABSENT) > 1)
-        usage_error("--anchor, --auto and --model exclude one another");
+    if ((options.anchor != NULL) + options.finds_period + options.falls_back +
+            (options.model != ABSENT) >
+        1)
+        usage_error("--anchor, --auto, --marks-or-auto and --model exclude one another");
     const struct stage stage =
         iter_stage(writer_new(program.name, STDOUT_FILENO, encoding), &options);
     stage_run(&stage, paths);

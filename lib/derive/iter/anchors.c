@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/iter/period.h"
+#include "derive/iter/period_step.h"
 #include "model/iteration.h"
 #include "model/task.h"
 #include "stream/capture_context.h"
@@ -74,7 +74,8 @@ static void cut(struct anchors *anchors, struct device_anchor *device_anchor, st
 static void settle(struct anchors *anchors, struct device_anchor *device_anchor, bool is_whole)
 {
     if (!period_find(&device_anchor->search, is_whole, &device_anchor->period) ||
-        (!is_whole && device_anchor->period.repeats < ENOUGH_REPEATS))
+        (!is_whole && device_anchor->period.repeats < ENOUGH_REPEATS) ||
+        (anchors->wants_steps && !period_is_step(&device_anchor->search, &device_anchor->period)))
         return;
     device_anchor->is_settled = true;
     period_free(&device_anchor->search);
@@ -164,7 +165,11 @@ static void finish_device(struct anchors *anchors, struct device_anchor *device_
     else if (device_anchor->iteration)
         close_iteration(anchors, device_anchor, device_anchor->end_ns,
                         add_clamped(device_anchor->end_ns, 1));
-    if (!anchors->name && !failed())
+    if (device_anchor->iteration > anchors->most_iterations) {
+        anchors->most_iterations = device_anchor->iteration;
+        anchors->period_ops = device_anchor->period.ops;
+    }
+    if (!anchors->name && !anchors->wants_steps && !failed())
         report_period(anchors, device_anchor);
     period_free(&device_anchor->search);
     spool_free(&device_anchor->unsettled);

@@ -5,14 +5,16 @@
 #include "derive/iter/windows.h"
 #include "stream/reorder.h"
 
-/* Zeroed, with the first four set. */
+/* Zeroed, with the first five set. */
 struct anchors {
     struct reorder *output;
     struct windows *windows;
     const struct text *name; /* of the anchor's op or op type; null to look for a period */
     const struct text *capture;
+    bool wants_steps; /* only a period that looks like a step counts, and none is reported */
 
     int64_t iterations;
+    int64_t most_iterations, period_ops; /* of the device that has the most iterations */
 
     /* private */
     struct map devices, recent_names;

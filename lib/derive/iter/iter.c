@@ -27,12 +27,14 @@ struct iter {
     struct wide_record numbered;
 
     const struct capture_context *context;
-    bool passes_on; /* there is nothing to find */
-    bool is_given;  /* the input has iteration records, which stand in for the marks of models */
+    bool goes_by_tasks; /* and not by marks */
+    bool may_fall_back; /* marks have given no iteration yet, so tasks are kept in `spare_tasks` */
+    bool passes_on;     /* there is nothing to find */
+    bool is_given; /* the input has iteration records, which stand in for the marks of models */
     bool has_given_steps;    /* and for those of steps */
     struct window host_step; /* the latest ProfilerStep */
     struct order order;
-    struct merge bounds, waiting;
+    struct merge bounds, waiting, spare_tasks;
     struct marks marks;
     struct anchors anchors;
     struct windows windows;
@@ -47,21 +49,19 @@ static bool may_have_marks(const struct capture_context *context)
     return may;
 }
 
-static bool goes_by_tasks(const struct iter *self)
-{
-    return self->options.anchor || self->options.finds_period;
-}
-
 static bool has_own_rule(const struct iter *self)
 {
-    return goes_by_tasks(self) || self->options.model != ABSENT;
+    return self->options.anchor || self->options.finds_period || self->options.model != ABSENT;
 }
 
 static void on_open(void *state, const struct capture_context *context)
 {
     struct iter *const self = state;
     self->context = context;
-    self->passes_on = !may_have_marks(context) && !goes_by_tasks(self);
+    self->may_fall_back = self->options.falls_back && may_have_marks(context);
+    self->goes_by_tasks = self->options.anchor || self->options.finds_period ||
+                          (self->options.falls_back && !self->may_fall_back);
+    self->passes_on = !may_have_marks(context) && !self->goes_by_tasks;
     self->is_given = self->has_given_steps = false;
     self->host_step = (struct window){0};
     self->marks = (struct marks){
@@ -69,10 +69,11 @@ static void on_open(void *state, const struct capture_context *context)
     self->anchors = (struct anchors){.output = &self->output,
                                      .windows = &self->windows,
                                      .name = text_of(self->options.anchor),
-                                     .capture = context->capture->name};
+                                     .capture = context->capture->name,
+                                     .wants_steps = self->options.falls_back};
     order_reset(&self->order);
     merge_add_kind(&self->bounds, KIND_ITERATION);
-    merge_add_kind(&self->bounds, goes_by_tasks(self) ? KIND_TASK : KIND_MARK);
+    merge_add_kind(&self->bounds, self->goes_by_tasks ? KIND_TASK : KIND_MARK);
 }
 
 static uint32_t int_slot(const struct kind *kind, const struct text *name)
@@ -101,19 +102,21 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct iter *const self = state;
     struct kind *const kind = batch->kind;
-    if (goes_by_tasks(self) && !require_joined(batch))
+    if (self->goes_by_tasks && !require_joined(batch))
         return;
     if (self->passes_on || (batch_rows(batch) && kind->start_slot == NO_SLOT)) {
         writer_pass(self->writer, batch);
         return;
     }
     if (is_own_kind(kind->id) &&
-        (goes_by_tasks(self) || capture_has_stage(self->context, "prof-iter")))
+        (self->goes_by_tasks || capture_has_stage(self->context, "prof-iter")))
         return; /* they are made anew */
     const struct rows *const rows = rows_in_order(&self->order, batch);
     find_slots(self, kind);
     if (merge_has_kind(&self->bounds, kind->id))
         merge_push(&self->bounds, rows);
+    if (self->may_fall_back && kind->id == KIND_TASK)
+        merge_push(&self->spare_tasks, rows);
     merge_push(&self->waiting, rows);
 }
 
@@ -150,6 +153,19 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
         else if (mark_bounds_step(as_mark(record)) ? !self->has_given_steps : !self->is_given)
             marks_add(&self->marks, as_mark(record));
     }
+    if (self->may_fall_back && (self->marks.iterations || self->is_given)) {
+        self->may_fall_back = false;
+        merge_free(&self->spare_tasks);
+    }
+}
+
+/* The capture might have had marks, but has ended without an iteration. */
+static void fall_back(struct iter *self)
+{
+    self->goes_by_tasks = true;
+    for (const struct record *task; (task = merge_peek(&self->spare_tasks, INT64_MAX));
+         merge_pop(&self->spare_tasks))
+        anchors_add(&self->anchors, as_task(task));
 }
 
 static void put_numbered(struct iter *self, const struct record *record,
@@ -225,7 +241,8 @@ static bool try_to_number(struct iter *self, const struct record *record, int64_
     /* Between iterations, a model's record must not wait for that model to run again. */
     const bool is_between = model != ABSENT && self->marks.iterations && start_ns < open_ns;
     if (!window && !is_last_chance && !is_between &&
-        (goes_by_tasks(self) || capture_device(self->context, device)->has_marks != false))
+        (self->goes_by_tasks || self->may_fall_back ||
+         capture_device(self->context, device)->has_marks != false))
         return false;
     /* The host launches work before it runs; but what it loaded before the collection is in none.
      */
@@ -236,7 +253,7 @@ static bool try_to_number(struct iter *self, const struct record *record, int64_
 
 static void release(struct iter *self, int64_t limit_ns, bool is_last_chance)
 {
-    const int64_t open_ns = goes_by_tasks(self) ? anchors_earliest_open(&self->anchors)
+    const int64_t open_ns = self->goes_by_tasks ? anchors_earliest_open(&self->anchors)
                                                 : marks_earliest_open(&self->marks);
     size_t count = 0;
     for (const struct record *record; !failed() && (record = merge_peek(&self->waiting, limit_ns));
@@ -282,6 +299,17 @@ static void report_outdated(const struct iter *self, const char *program)
                   text_or(self->context->capture->name, "input"), program);
 }
 
+static void report_source(const struct iter *self)
+{
+    const char *const name = text_or(self->context->capture->name, "input");
+    if (self->anchors.iterations)
+        diag_note("%s: steps come from repeating ops, as by --auto: %" PRId64 " steps of %" PRId64
+                  " ops",
+                  name, self->anchors.most_iterations, self->anchors.period_ops);
+    else if (self->marks.iterations || self->is_given)
+        diag_note("%s: steps come from marks", name);
+}
+
 static void sum_up(struct iter *self)
 {
     report_outdated(self, "prof-overlap");
@@ -296,8 +324,10 @@ static void sum_up(struct iter *self)
             text_format("%" PRId64 " mark(s) were ignored: there are too many models, or too many "
                         "reduces in one iteration",
                         marks->ignored));
+    if (self->options.falls_back && !self->options.quiet)
+        report_source(self);
     if (marks->iterations || self->anchors.iterations || self->is_given ||
-        self->options.finds_period)
+        self->options.finds_period || self->options.falls_back)
         return;
     if (self->options.anchor)
         fail("%s: no task has the name or op type '%s'; prof-stat -k task --by name lists them",
@@ -315,12 +345,15 @@ static void on_close(void *state)
     struct iter *const self = state;
     find_iterations(self, INT64_MAX);
     marks_finish(&self->marks);
+    if (self->may_fall_back)
+        fall_back(self);
     anchors_finish(&self->anchors);
     release(self, INT64_MAX, true);
     if (!failed())
         sum_up(self);
     merge_free(&self->bounds);
     merge_free(&self->waiting);
+    merge_free(&self->spare_tasks);
     windows_free(&self->windows);
     reorder_free(&self->output);
 }

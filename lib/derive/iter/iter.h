@@ -8,7 +8,8 @@ struct iter_options {
     int64_t model;      /* the only one whose marks count, STEP_MODEL, or ABSENT for all */
     const char *anchor; /* in place of marks: an op, or op type, that opens each iteration */
     bool finds_period;  /* in place of marks: whatever repeats */
-    bool quiet;         /* no note about a capture without marks */
+    bool falls_back;    /* where marks give no iteration: what repeats, if it looks like a step */
+    bool quiet;         /* no note about a capture without marks, or the source of its steps */
 };
 
 /* The stage's state is the caller's to free(). */

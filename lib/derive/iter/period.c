@@ -1,4 +1,4 @@
-#include "derive/iter/period.h"
+#include "derive/iter/period_step.h"
 
 #include "base/memory.h"
 
@@ -137,6 +137,19 @@ bool period_find(const struct period_search *search, bool is_whole, struct perio
         }
     }
     return best != NULL;
+}
+
+bool period_is_step(const struct period_search *search, const struct period *period)
+{
+    const struct candidate *const anchor = map_get(&search->candidates, period->anchor), *candidate;
+    bool has_prologue = false, has_epilogue = false;
+    MAP_EACH (candidate, &search->candidates) {
+        if (!candidate->is_run) {
+            has_prologue |= candidate->before_last.ops < anchor->before_first.ops;
+            has_epilogue |= candidate->before_first.ops > anchor->before_last.ops;
+        }
+    }
+    return period->ops > 1 && !(has_prologue && has_epilogue);
 }
 
 void period_free(struct period_search *search)
