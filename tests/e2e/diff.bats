@@ -68,7 +68,7 @@ steps() {
     echo '{"kind":"call","start_ns":1}' >calls
     refuses 2 "name two runs" prof-diff calls
     refuses 2 "such as 3%" prof-diff --fail-above 0.03 calls calls
-    refuses 1 "calls: has neither ops nor steps" prof-diff calls calls
+    refuses 1 "calls: has no ops or steps" prof-diff calls calls
     refuses 1 "missing" prof-diff "$(sample)" missing
     refuses 1 "no field 'nmae'" prof-diff --by nmae "$(sample)" calls
 }

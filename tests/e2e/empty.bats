@@ -22,7 +22,7 @@ load helpers
     for stream in joined.pp export.pp; do
         prof-slice --stream 999 "$stream" >none.pp
         refuses 1 "prof-slice may have kept none" prof-csv -k task none.pp
-        assert_contains "$(prof-csv -t op_summary none.pp 2>&1)" "what prof-slice kept"
+        assert_contains "$(prof-csv -t op_summary none.pp 2>&1)" "prof-slice kept no data"
     done
     refuses 1 "add prof-hwts" prof-csv -k task raw.pp
 }

@@ -214,14 +214,14 @@ END
     fails "takes an IP address" "${save[@]}" --ip_address=.. --device_id=0 --iteration_id=0
     fails "there is no job 123" "${save[@]}" --ip_address=10.0.0.9 --device_id=0 --iteration_id=0
     fails "has no device 7" "${save[@]}" --ip_address="$HOST" --device_id=7 --iteration_id=0
-    fails "no iteration 5 on device 0; they are 0 to 4" "${save[@]}" "${ONE[@]}" --iteration_id=5
-    fails "--iteration_id takes a whole number" "${save[@]}" "${ONE[@]}" --iteration_id=-1
+    fails "no iteration 5 on device 0; its iterations are 0 to 4" "${save[@]}" "${ONE[@]}" --iteration_id=5
+    fails "--iteration_id takes an integer" "${save[@]}" "${ONE[@]}" --iteration_id=-1
     fails "--iteration_id is required" "${save[@]}" "${ONE[@]}"
     fails "--type is one of trace_one" "${save[@]}" --type=other
     rank=(--export_trace_data --job_id=123 --type=0 --page_index=0 --page_length=5 --sort_type=asc)
     fails "page 1 is past the end" "${rank[@]}" --page_index=1
-    fails "--page_length takes a whole number from 2" "${rank[@]}" --page_length=1
-    fails "--type takes a whole number from 0 to 3" "${rank[@]}" --type=4
+    fails "--page_length takes an integer from 2" "${rank[@]}" --page_length=1
+    fails "--type takes an integer from 0 to 3" "${rank[@]}" --type=4
     fails "asc or desc" "${rank[@]}" --sort_type=up
     fails "--batch_size is required" --export_dp --job_id=123 "${ONE[@]}" --iteration_id=0 --dp_type=tdt
     run -2 --separate-stderr prof-hiprof --job_id=123 "${count[@]}"

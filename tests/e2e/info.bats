@@ -24,7 +24,7 @@ verdict() {
         "$(find "$capture/host" -type f -exec cat {} + | wc -c)"
     run -0 prof-info "$capture"
     assert_contains "$output" "$(jq -r .hostname <<<"$info")"
-    assert_contains "$output" "the capture is whole"
+    assert_contains "$output" "the capture is complete"
 }
 
 @test "the five longest iterations are named, longest first" {

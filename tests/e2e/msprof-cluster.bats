@@ -144,7 +144,7 @@ replay() {
     prof-msprof --analyze=on --rule=communication_matrix --output=job
     assert_equal "$(find job -path '*/analyze/*' -printf '%f\n' | uniq -c | xargs)" "4 communication_matrix.json"
     refuses 2 "--rule takes" prof-msprof analyze --rule other -dir job
-    refuses 1 "no details of communication" prof-msprof analyze -dir "$(sample)" --output-dir none
+    refuses 1 "no communication details" prof-msprof analyze -dir "$(sample)" --output-dir none
 }
 
 @test "in the PyTorch profiler's folder, task_time.csv is also in ASCEND_PROFILER_OUTPUT" {

@@ -143,7 +143,7 @@ files() {
 @test "of several captures, a broken one is left out" {
     cp -r capture broken
     rm broken/device_0/data/*
-    refuses 3 "broken: going on without this capture" prof-msprof export db -dir .
+    refuses 3 "broken: continuing without this capture" prof-msprof export db -dir .
     assert_equal "$(find . -name '*.db' -printf '%h\n')" ./capture
     refuses 1 "has no device data" prof-msprof export db -dir broken
 }

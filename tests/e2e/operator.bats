@@ -62,7 +62,7 @@ AIC BLOCK/0, AIC BLOCK/1, AIV BLOCK/0, AIV BLOCK/1, AIV BLOCK/2, AIV BLOCK/3, HC
 
 @test "only a capture of msprof op makes a chart" {
     prof-decode "$(sample)" | prof-hwts >run
-    refuses 1 'is no capture of msprof op' prof-tojson --insight -o out.bin run
+    refuses 1 'is not a capture of msprof op' prof-tojson --insight -o out.bin run
     [[ ! -e out.bin ]]
 }
 

@@ -42,7 +42,7 @@ mixed_tasks() {
     prof-stat -k op run >ops
     prof-stat -k task run >tasks
     assert_equal "$(prof-stat -j ops ops | jq 'select(.kind == "stat").count')" 14
-    refuses 1 "do not merge" prof-stat ops tasks
+    refuses 1 "cannot be merged" prof-stat ops tasks
 }
 
 @test "-k op says so when no task is an op" {

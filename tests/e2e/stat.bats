@@ -63,7 +63,7 @@ figures() {
     prof-stat -f size_bytes b >b.stat
     prof-stat -j a | jq -c 'if ._sketch then ._sketch = "x" else . end' >altered
     refuses 1 "not grouped by 'stream'" prof-stat --by stream a.stat
-    refuses 1 "do not merge" prof-stat a.stat b.stat
+    refuses 1 "cannot be merged" prof-stat a.stat b.stat
     refuses 1 "missing or altered" prof-stat altered
 }
 

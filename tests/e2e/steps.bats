@@ -139,7 +139,7 @@ END
     prof-pmu once.json | prof-iter | prof-overlap | prof-comm -j >twice.json
     assert_equal "$(sort twice.json | cksum)" "$(sort once.json | cksum)"
     prof-pmu --logged-frequency once.json 2>notes >/dev/null
-    grep -q "its figures stay" notes
+    grep -q "its figures are kept" notes
 }
 
 @test "prof-range with other flags replaces the range" {

@@ -129,7 +129,7 @@ merge() {
     echo '[{"ph":"X","cat":"kernel","name":"gemm","pid":0,"tid":7,"ts":1,"dur":1}]' >gpu.json
     run -0 prof-info gpu.json
     assert_contains "$output" '1 kernel(s) are of a GPU'
-    assert_contains "$output" 'the capture is whole'
+    assert_contains "$output" 'the capture is complete'
 }
 
 @test "the ranks of our own timeline keep their figures" {

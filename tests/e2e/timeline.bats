@@ -77,7 +77,7 @@ capture() {
     { capture 9000 && task 0 5 && head -c 40M < <(yes "{\"kind\":\"x\",\"y\":\"$(printf %01004d 0)\"}") &&
         capture 2000 && task 0 5; } >both
     run -0 --separate-stderr prof-tojson < <(cat both)
-    assert_contains "$stderr" 'an origin of its own'
+    assert_contains "$stderr" 'its own time origin'
     assert_equal "$(jq -c 'map(.ts // .args.origin_ns // empty)' <<<"$output")" '["9000",0,"2000",0]'
 }
 
@@ -115,7 +115,7 @@ check_pieces() {
     local starts='.[] | select(.ph == "s")' left_out
     left_out=$(($(jq -c "$starts" whole.json | wc -l) - $(jq -c "$starts" pieces/* | wc -l)))
     ((flows > 0 && left_out > 0))
-    assert_contains "$stderr" "; $left_out flow(s) across a cut were left out"
+    assert_contains "$stderr" "; $left_out flow(s) between two pieces were left out"
 }
 
 @test "pieces stay under the cap, lose and double nothing, and open alone" {

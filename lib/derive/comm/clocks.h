@@ -1,6 +1,7 @@
 /*
- * How the hosts' clocks differ, from moments that two of them saw. A pair's difference is the
- * median of its samples; a host that shares nothing with the first is reached through others.
+ * Estimates the offsets between the hosts' clocks, from events that two hosts both saw. The offset
+ * of a pair is the median of its samples. A host that shares no event with the first host gets its
+ * offset through other hosts.
  */
 #ifndef DERIVE_COMM_CLOCKS_H
 #define DERIVE_COMM_CLOCKS_H
@@ -8,17 +9,17 @@
 #include "base/map.h"
 #include "stream/record.h"
 
-/* Zeroed is empty and ready. Hosts are numbered from 0. */
+/* A zeroed struct is empty and ready to use. Hosts are numbered from 0. */
 struct host_clocks {
     struct map by_hosts;
     struct clock_pair **pairs;
     size_t count;
 };
 
-/* At one moment, the clock of `other` read so much more. Only a pair's first samples are kept. */
+/* Adds a sample of how far the clock of `other` is ahead. Only a pair's first samples are kept. */
 void host_clocks_add(struct host_clocks *clocks, size_t host, size_t other, int64_t ahead_ns);
 
-/* A record for each host, to free(). It leaves `clocks` empty. */
+/* Returns one record for each host, and leaves `clocks` empty. The caller frees the result. */
 struct clock_offset *host_clocks_solve(struct host_clocks *clocks, const struct text *const *names,
                                        size_t count);
 

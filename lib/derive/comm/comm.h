@@ -1,14 +1,14 @@
 /*
- * The analysis of communication: where each op's time went, what crossed which link, and the
- * critical path. Each capture is analysed alone; merging then only sets the results side by side,
- * and works out what spans ranks anew, so that neither order nor grouping matters.
+ * Analyses communication: how each op spent its time, what data crossed each link, and the critical
+ * path. Each capture is analysed alone. A merge only collects these results and computes the
+ * cross-rank results again, so the order and grouping of the inputs do not matter.
  */
 #ifndef DERIVE_COMM_COMM_H
 #define DERIVE_COMM_COMM_H
 
 #include "stream/stage.h"
 
-/* Takes the records of each capture in place of a writer. */
+/* Receives the records of each capture when there is no writer. */
 struct comm_sink {
     void *state;
     void (*open)(void *state, const struct capture_context *context);

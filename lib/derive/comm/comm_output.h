@@ -1,4 +1,4 @@
-/* Where the parts of the analysis put their records. */
+/* The destination of the records that the parts of the analysis produce. */
 #ifndef DERIVE_COMM_COMM_OUTPUT_H
 #define DERIVE_COMM_COMM_OUTPUT_H
 
@@ -21,7 +21,7 @@ static inline int64_t comm_output_rank(const struct comm_output *comm_output, in
     return or_else(comm_output->context->capture->rank, device);
 }
 
-/* Says it on stderr and in a note record. `code` is a literal. */
+/* Reports the note on stderr and in a note record. `code` must be a string literal. */
 void comm_output_note(const struct comm_output *comm_output, const char *code, int64_t count,
                       const char *format, ...) PRINTF_LIKE(4);
 

@@ -107,7 +107,7 @@ static struct gathered *find(struct comm_ops *ops, int64_t number, int64_t now_n
     return op;
 }
 
-static void finish_if_whole(struct comm_ops *ops, struct gathered *op)
+static void finish_if_complete(struct comm_ops *ops, struct gathered *op)
 {
     if (op->expected_tasks == (int64_t)op->task_count)
         finish(ops, op);
@@ -138,7 +138,7 @@ void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *record, int64_t
     time->end_ns = add_clamped(record->start_ns, MAX(record->duration_ns, 0));
     op->latest_ns = MAX(op->latest_ns, time->end_ns);
     op->expected_tasks = record->op == ABSENT ? 0 : record->tasks;
-    finish_if_whole(ops, op);
+    finish_if_complete(ops, op);
 }
 
 void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task)
@@ -151,7 +151,7 @@ void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task)
     *APPEND(op->tasks, op->task_count) = *task;
     ops->held_tasks++;
     op->latest_ns = MAX(op->latest_ns, comm_task_end(task));
-    finish_if_whole(ops, op);
+    finish_if_complete(ops, op);
 }
 
 void comm_ops_close(struct comm_ops *ops)

@@ -1,4 +1,4 @@
-/* Brings each op and its tasks together, and adds the ops up by iteration and by device. */
+/* Matches each op with its tasks, and sums the ops by iteration and by device. */
 #ifndef DERIVE_COMM_OPS_H
 #define DERIVE_COMM_OPS_H
 
@@ -6,7 +6,7 @@
 
 #include "derive/comm/sum.h"
 
-/* Zeroed but for `output`, and ready after comm_ops_open(). */
+/* Zero the struct, set `output`, and then call comm_ops_open(). */
 struct comm_ops {
     const struct comm_output *comm_output;
     int64_t measured, undescribed, stray_tasks;
@@ -15,13 +15,13 @@ struct comm_ops {
     struct map by_number;
     TAILQ_HEAD(, gathered) by_age;
     size_t held_tasks;
-    struct comm_sum *iterations, *runs; /* the first are those of late, oldest first */
+    struct comm_sum *iterations, *runs; /* the first ones are recent ops, oldest first */
     size_t iteration_count, run_count;
 };
 
 void comm_ops_open(struct comm_ops *ops);
 
-/* Both kinds must come as one sequence in time. */
+/* The caller must add ops and tasks as one sequence in time order. */
 void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *op, int64_t iteration);
 void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task);
 

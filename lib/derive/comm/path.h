@@ -1,7 +1,8 @@
 /*
- * The critical path of one device. It runs back from the op that ends last: to the op before on
- * the same stream if that ended at most a microsecond earlier, else to the op anywhere that ended
- * last before this one started. An iteration's ops wait in a sorter, and so may spill.
+ * Finds the critical path of one device. The path runs backward from the op that ends last. The
+ * next op on the path is the previous op on the same stream, if that ended at most 1 us earlier.
+ * Otherwise it is the op, on any stream, that ended last before this one started. The ops of an
+ * iteration wait in a sorter, which may spill to disk.
  */
 #ifndef DERIVE_COMM_PATH_H
 #define DERIVE_COMM_PATH_H
@@ -14,7 +15,7 @@ struct path_end {
     int64_t end_ns;
 };
 
-/* Zeroed but for `output`. */
+/* Zero the struct and set `output`. */
 struct path {
     const struct comm_output *comm_output;
 
@@ -26,7 +27,7 @@ struct path {
     struct path_end latest;
 };
 
-/* Takes ops in the order of their starts, with all but rank, gap_ns and serial_ns filled in. */
+/* Adds an op, in order of start time. All fields but rank, gap_ns and serial_ns must be set. */
 void path_add(struct path *path, const struct comm_path *op);
 void path_finish(struct path *path);
 

@@ -51,7 +51,7 @@ void ranks_enter(struct ranks *ranks, const struct capture_context *context)
     if (capture_is_cluster(context) && capture_has_stage(context, "prof-comm"))
         return;
     if (record->name && map_put(&ranks->seen, capture_identity(context), ranks)) {
-        diag_note("%s: was given more than once, and counts once", record->name->bytes);
+        diag_note("%s: was given more than once, and is counted once", record->name->bytes);
         return;
     }
     if (ranks->count == CAPTURES_MAX)
@@ -148,10 +148,11 @@ static void check_ranks(const struct ranks *ranks, const struct comm_output *com
     if (next && size > next)
         rank_list_add(&missing, next, size - 1);
     report(comm_output, "missing_rank", &missing, "no capture");
-    report(comm_output, "repeated_rank", &repeated,
-           "more than one capture, as if of two jobs; the earliest is compared with the others");
+    report(
+        comm_output, "repeated_rank", &repeated,
+        "more than one capture, possibly from two jobs; the earliest is compared with the others");
     report(comm_output, "other_job", &apart,
-           "captured more than ten minutes apart from the lowest rank, as if in another job");
+           "captured more than ten minutes apart from the lowest rank, possibly in another job");
     report(comm_output, "uneven_iterations", &uneven, "fewer iterations than other ranks");
 }
 
@@ -186,10 +187,11 @@ static void report_offset(const struct comm_output *comm_output, const struct cl
     comm_output_put(comm_output, &offset->head);
     if (offset->offset_ns == ABSENT)
         comm_output_note(comm_output, "not_aligned", 1,
-                         "%s shares no collective with %s, and is left as it is", host, reference);
+                         "%s shares no collective with %s, so its clock is not aligned", host,
+                         reference);
     else if (offset->collectives != ABSENT)
-        diag_note("%s: moved by %+.3f us onto the clock of %s, on %" PRId64 " collective(s)", host,
-                  (double)offset->offset_ns / 1e3, reference, offset->collectives);
+        diag_note("%s: moved by %+.3f us onto the clock of %s, based on %" PRId64 " collective(s)",
+                  host, (double)offset->offset_ns / 1e3, reference, offset->collectives);
 }
 
 static void write_all(struct ranks *ranks, struct writer *writer, bool align)

@@ -1,6 +1,7 @@
 /*
- * Captures held until all have come, to go out in the order of their ranks. A last capture, named
- * "cluster", then has what spans ranks; in the input, it is left out and worked out anew.
+ * Holds captures until all are read, and then writes them in rank order. A final capture named
+ * "cluster" has the cross-rank results. If the input has such a capture, it is dropped and computed
+ * again.
  */
 #ifndef DERIVE_COMM_RANKS_H
 #define DERIVE_COMM_RANKS_H
@@ -18,7 +19,7 @@ struct held_capture {
     bool is_repeat; /* an earlier capture has the same rank */
 };
 
-/* Zeroed is empty and ready. */
+/* A zeroed struct is empty and ready to use. */
 struct ranks {
     struct held_capture **captures;
     size_t count;

@@ -76,8 +76,7 @@ static void add_by_pair(struct comm_sum *sum, struct traffic part)
     const uint64_t key = hash_word(map_pair(part.src, part.dst)) + (uint64_t)part.link +
                          (part.group ? part.group->hash : 0);
     if (sum->pairs.count > PAIRS_MAX)
-        fatal("a rank is over the limit of %d pairs of ranks that it moves data between",
-              PAIRS_MAX);
+        fatal("a rank is over the limit of %d pairs of ranks that exchange data", PAIRS_MAX);
     add_traffic(map_obtain(&sum->pairs, key, sizeof part), &part);
 }
 

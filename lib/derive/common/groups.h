@@ -1,6 +1,6 @@
 /*
- * Figures and a sketch for each distinct key, for any number of keys: a table that is emptied
- * into a sorter whenever it passes its budget. Set `key_count` in a zeroed one to begin.
+ * Keeps figures and a sketch for each distinct key, for any number of keys. When the table exceeds
+ * its memory budget, its groups move to a sorter. To begin, zero the struct and set `key_count`.
  */
 #ifndef DERIVE_COMMON_GROUPS_H
 #define DERIVE_COMMON_GROUPS_H
@@ -31,10 +31,10 @@ struct groups {
     struct group *drained;
 };
 
-/* The group to add to, valid until the next call. */
+/* Returns the group for the keys. It is valid until the next call. */
 struct group *groups_obtain(struct groups *groups, const struct value *keys);
 
-/* Takes out the groups, each one whole, in the order of their keys. Null after the last. */
+/* Removes and returns the next complete group, in key order. Returns null after the last group. */
 const struct group *groups_next(struct groups *groups);
 
 void groups_free(struct groups *groups);

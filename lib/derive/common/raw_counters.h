@@ -1,4 +1,4 @@
-/* How counters travel on a task from prof-hwts to prof-pmu, which removes them. */
+/* The raw counters that prof-hwts attaches to a task. prof-pmu reads and removes them. */
 #ifndef DERIVE_COMMON_RAW_COUNTERS_H
 #define DERIVE_COMMON_RAW_COUNTERS_H
 

@@ -1,7 +1,7 @@
 /*
  * A histogram for percentiles, with 64 bins in each power of two. The middle of a bin is within
- * 1/128 of every number in it. Bins are fixed, so sketches merge exactly, in any order.
- * A zeroed sketch is empty and ready.
+ * 1/128 of every number in it. Bins are fixed, so sketches merge exactly, in any order. A zeroed
+ * sketch is empty and ready to use.
  */
 #ifndef DERIVE_COMMON_SKETCH_H
 #define DERIVE_COMMON_SKETCH_H
@@ -23,13 +23,19 @@ void sketch_add(struct sketch *sketch, double number);
 void sketch_add_bin(struct sketch *sketch, struct sketch_bin bin);
 void sketch_free(struct sketch *sketch);
 
-/* The middle of the bin of the smallest number that `percent` of them do not exceed; or NaN. */
+/*
+ * Finds the smallest number that `percent` of the numbers do not exceed, and returns the middle of
+ * its bin. Returns NaN if the sketch is empty.
+ */
 double sketch_percentile(const struct sketch *sketch, int percent);
 
-/* "step:count" for each bin, with spaces between; a step is from the index before, or from 0. */
+/*
+ * Writes "step:count" for each bin, separated by spaces. A step is the bin's index minus the
+ * previous index, or minus 0 for the first bin.
+ */
 void sketch_put(struct buffer *out, const struct sketch *sketch);
 
-/* Adds what sketch_put() wrote. False if it is something else. */
+/* Adds the text that sketch_put() wrote. Returns false if the text has another form. */
 bool sketch_add_text(struct sketch *sketch, const char *text);
 
 #endif

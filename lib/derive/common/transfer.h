@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "stream/record.h"
 
-/* Holders of an op's tasks stop here, so that memory stays bounded. */
+/* Code that holds an op's tasks keeps at most this many, so that memory stays bounded. */
 enum { OP_TASKS_MAX = 64 << 10 };
 
-/* Data on its way to a peer, or within the chip. */
+/* Data that is sent to a peer, or copied within the chip. */
 struct transfer {
     int64_t size_bytes, transit_ns;
     size_t payloads; /* the tasks that carry the data */
@@ -20,10 +20,12 @@ static inline int64_t comm_task_end(const struct comm_task *task)
     return add_clamped(task->start_ns, MAX(task->duration_ns, 0));
 }
 
-/* Orders them by plane, and each plane by time. */
+/* Sorts the tasks by plane, and then by time. */
 void comm_tasks_sort(struct comm_task *tasks, size_t count);
 
-/* The transfer that begins with the first of these sorted tasks; its `tasks` is 0 if none does. */
+/*
+ * Returns the transfer that starts at the first of these sorted tasks. If none does, `tasks` is 0.
+ */
 struct transfer transfer_at(const struct comm_task *tasks, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Tells a capture's first steps from the rest, by the `iteration` that prof-iter stamps on
- * records. Steps need not count from 1: the least number met so far is the first.
+ * Separates a capture's first steps from the rest, by the `iteration` field that prof-iter sets.
+ * Steps do not have to count from 1: the lowest number seen so far is the first step.
  */
 #ifndef DERIVE_COMMON_WARMUP_H
 #define DERIVE_COMMON_WARMUP_H
@@ -22,7 +22,7 @@ static inline void warmup_open_capture(struct warmup *warmup)
     warmup->first = INT64_MAX;
 }
 
-/* Once for each batch, after batch_rows(). */
+/* Call this once for each batch, after batch_rows(). */
 static inline void warmup_bind(struct warmup *warmup, struct kind *kind)
 {
     warmup->slot = kind_find_slot(kind, TEXT("iteration"));
@@ -35,7 +35,7 @@ static inline int64_t warmup_step_of(const struct warmup *warmup, const struct r
     return record_int(record, warmup->slot);
 }
 
-/* What is in no step goes with the warm-up. */
+/* A record that is in no step is dropped together with the warm-up steps. */
 static inline bool warmup_keeps(struct warmup *warmup, const struct record *record)
 {
     const int64_t step = warmup_step_of(warmup, record);

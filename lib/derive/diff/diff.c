@@ -5,7 +5,7 @@
 #include "base/tally.h"
 #include "derive/diff/pairs.h"
 
-/* Scatter does not excuse a change this large: of its own time, and of the whole. */
+/* A change this large is never noise. The limits are shares of its own time and of the total. */
 static const double large_change = 0.25, large_share = 0.01;
 
 /* One thing's times in both runs. */
@@ -308,7 +308,8 @@ void diff_run(struct diff *diff, change_callback *put, void *context)
     /* What runs once would weigh more in the shorter run. */
     self.needs_step = self.per_step && a_steps != b_steps;
     if (!self.per_step && (a_steps || b_steps))
-        diag_note("only %s has steps, so the runs are compared as wholes", a_steps ? "A" : "B");
+        diag_note("only %s has steps, so the runs are compared by their totals",
+                  a_steps ? "A" : "B");
     for (struct op_call op; find_next_op(&self, &op);)
         compare_op(&self, &op);
     if (self.calls_left_out)

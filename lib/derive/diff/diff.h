@@ -1,4 +1,4 @@
-/* Holds two runs against each other: `change` records for the run, each op and each step. */
+/* Compares two runs. It produces `change` records for the run, for each op and for each step. */
 #ifndef DERIVE_DIFF_DIFF_H
 #define DERIVE_DIFF_DIFF_H
 
@@ -7,7 +7,7 @@
 
 struct diff {
     struct run_times a, b;               /* both read, with the same keys */
-    double threshold;                    /* a smaller change is `same`, however sure it is */
+    double threshold;                    /* a smaller change is `same`, even if certain */
     struct step_contents a_work, b_work; /* read only if a run has no marks */
 
     /* Set by diff_run(): those of step_time, elapsed and op_time that have a `change`. */
@@ -18,8 +18,8 @@ struct diff {
 typedef void change_callback(void *context, const struct change *change);
 
 /*
- * Puts the run's records, then the ops by the size of their change, then the steps.
- * It uses the runs up; they are still the caller's to free.
+ * Writes the records of the run, then of the ops by size of change, then of the steps. It consumes
+ * the data of both runs, but the caller must still free them.
  */
 void diff_run(struct diff *diff, change_callback *put, void *context);
 

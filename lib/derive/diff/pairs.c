@@ -19,7 +19,7 @@ void pairs_add(struct pairs *pairs, int64_t a, int64_t b)
 }
 
 /* Student's two-sided 99.9% point, within 3% from four degrees of freedom on. */
-static double student(double freedom)
+static double student_t_quantile(double freedom)
 {
     return 3.291 + 9.73 / (freedom - 2.17);
 }
@@ -32,7 +32,7 @@ double pairs_margin_of_one(const struct pairs *pairs)
     const long double squares = pairs->bb - 2 * ratio * pairs->ab + ratio * ratio * pairs->aa;
     const double freedom = (double)pairs->count - 1 + ASSUMED_PAIRS;
     const double seen = (double)(MAX(squares, 0) / (mean * mean));
-    return student(freedom) *
+    return student_t_quantile(freedom) *
            sqrt((seen + ASSUMED_PAIRS * assumed_scatter * assumed_scatter) / freedom);
 }
 

@@ -112,7 +112,7 @@ bool run_times_read(struct run_times *run, struct input *input)
     if (run->calls.count || run->step_count)
         return true;
     if (!run->warmup.steps)
-        return fail("%s: has neither ops nor steps to compare", input->name);
+        return fail("%s: has no ops or steps to compare", input->name);
     return fail("%s: %s", input->name,
                 run->warmup.has_met_steps ? "--warmup leaves no step to compare"
                                           : "has no steps, so --warmup cannot drop any");

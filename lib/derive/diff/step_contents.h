@@ -1,7 +1,7 @@
 /*
- * What prof-diff needs to know where marks are missing: which ops a run's steps hold, and how long
- * the run took. Steps from the period of the ops are only a guess: one run's period may be a layer
- * and the other's a whole step.
+ * Finds which ops a run's steps contain, and how long the run took. prof-diff needs this when step
+ * marks are missing. Steps found from the period of the ops are only a guess: the period may be one
+ * layer in one run and a full step in the other.
  */
 #ifndef DERIVE_DIFF_STEP_CONTENTS_H
 #define DERIVE_DIFF_STEP_CONTENTS_H
@@ -9,7 +9,7 @@
 #include "model/iteration.h"
 #include "stream/stage.h"
 
-/* Zeroed, it is ready to read. The calls are those of compute ops. */
+/* A zeroed struct is ready for reading. Only the calls of compute ops count. */
 struct step_contents {
     int64_t steps; /* over all devices */
     int64_t calls, calls_in_steps;
@@ -18,7 +18,7 @@ struct step_contents {
 
     /* private */
     struct counted_steps counted;
-    struct map open_spans; /* of the capture at hand, by device */
+    struct map open_spans; /* of the current capture, by device */
 };
 
 /* Reads only the headers of frames. */
@@ -27,13 +27,16 @@ bool stream_has_steps(struct input *input);
 bool step_contents_read(struct step_contents *work, struct input *input);
 void step_contents_free(struct step_contents *work);
 
-/* It has steps, and they hold at least half of its calls. */
+/* Returns whether the run has steps, and they contain at least half of its calls. */
 bool step_contents_covers_run(const struct step_contents *work);
 
-/* The mean steps have over two thirds of the longer one's calls in common, by name. */
+/* Returns whether the two mean steps share over 2/3 of the longer one's calls, by op name. */
 bool step_contents_is_alike(const struct step_contents *a, const struct step_contents *b);
 
-/* Both have equally many steps of one call each, which tell no more than the totals. */
+/*
+ * Returns whether both runs have the same number of steps, with one call in each step. Such steps
+ * add no information to the totals.
+ */
 bool step_contents_is_single_calls(const struct step_contents *a, const struct step_contents *b);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * Makes a report data's heat map. comm_matrix records count ranks within their group, and each
- * tells the job's rank of its own end only, so they are placed once all have been read. Zeroed
- * links are empty and ready.
+ * Builds the heat map of a report. comm_matrix records number the ranks within their group, and
+ * each record gives the job-wide rank of its own end only. So the records are placed after all are
+ * read. A zeroed struct is empty and ready to use.
  */
 #ifndef DERIVE_HTML_LINK_MATRIX_H
 #define DERIVE_HTML_LINK_MATRIX_H

@@ -1,4 +1,4 @@
-/* Of a running task's blocks, the first and the last to start on each kind of core. */
+/* Tracks the first and the last block of a running task to start on each kind of core. */
 #ifndef DERIVE_HWTS_BLOCKS_H
 #define DERIVE_HWTS_BLOCKS_H
 
@@ -6,13 +6,13 @@
 #include "stream/reorder.h"
 
 struct block_extremes {
-    bool has[CORES]; /* all that needs clearing */
+    bool has[CORES]; /* only this needs to be cleared */
     struct block_span {
         int64_t start_ns, duration_ns, core;
     } earliest[CORES], latest[CORES];
 };
 
-/* Nothing of a task may start before the task itself, or it would break a watermark. */
+/* No block may start before its task, because that would break a watermark. */
 void blocks_add(struct block_extremes *blocks, const struct counters *counters,
                 int64_t task_start_ns);
 

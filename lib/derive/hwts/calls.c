@@ -53,7 +53,7 @@ static void open_node(struct call_tree *tree, struct thread_calls *thread,
     thread->node_depth++;
 }
 
-/* Returns false if the call lies within another of its level. */
+/* Returns false if the call is inside another of its level. */
 static bool open_outermost(struct open_call *open, const struct open_call *call)
 {
     if (open->name && call->start_ns < open->end_ns)

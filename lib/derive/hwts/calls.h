@@ -1,6 +1,6 @@
 /*
- * The host's call tree, as far as it is open: for each thread, the calls around the present.
- * Records must be given in the order of time. A zeroed tree is empty and ready.
+ * The open part of the host's call tree: the calls that each thread is currently in. The caller
+ * must add records in time order. A zeroed tree is empty and ready to use.
  */
 #ifndef DERIVE_HWTS_CALLS_H
 #define DERIVE_HWTS_CALLS_H
@@ -18,7 +18,7 @@ struct context_run {
     int64_t first, last;
 };
 
-/* A node call and what was said inside it about its op. Launches share it by counting. */
+/* A node call, and the records inside it that describe its op. Launches hold counted references. */
 struct op_node {
     struct op_node *outer;
     uint32_t references;
@@ -53,7 +53,7 @@ static inline bool call_is_around(const struct open_call *call, int64_t time_ns)
     return call->name && time_ns <= call->end_ns;
 }
 
-/* The thread's calls at that time: nodes that have ended are gone. */
+/* Returns the thread's open calls at that time. Nodes that have ended are removed. */
 struct thread_calls *call_tree_at(struct call_tree *tree, int64_t thread, int64_t time_ns);
 
 /* Takes a call, op_info, tensors, contexts or copy_info record. */

@@ -14,7 +14,7 @@ void ccu_learn(struct ccu_join *ccu, const struct ccu_info *info)
     recent_put(&ccu->infos, map_pair(info->task, info->instruction), info, sizeof *info);
 }
 
-static void blame_channel(const struct ccu_join *ccu, struct ccu_instruction *wait)
+static void find_slowest_channel(const struct ccu_join *ccu, struct ccu_instruction *wait)
 {
     const struct ccu_info *const info = info_of(ccu, wait->task, wait->instruction);
     const char *list = info ? text_or(info->channels, "") : "";
@@ -35,7 +35,7 @@ int64_t ccu_settle(struct ccu_join *ccu, int64_t now_ns, struct reorder *output)
     for (size_t i = 0; i < ccu->wait_count; i++) {
         struct ccu_instruction *const wait = &ccu->waits[i];
         if (add_clamped(wait->start_ns, or_else(wait->duration_ns, 0)) <= now_ns) {
-            blame_channel(ccu, wait);
+            find_slowest_channel(ccu, wait);
             reorder_put(output, &wait->head);
         } else {
             earliest = MIN(earliest, wait->start_ns);

@@ -1,11 +1,11 @@
-/* CCU instructions, joined with the host's word on them and with the samples of their channels. */
+/* Joins CCU instructions with the host's descriptions and with the samples of their channels. */
 #ifndef DERIVE_HWTS_CCU_H
 #define DERIVE_HWTS_CCU_H
 
 #include "base/recent.h"
 #include "stream/reorder.h"
 
-/* Zeroed is ready. Records are given in the order of time. */
+/* A zeroed struct is ready to use. The caller must add records in time order. */
 struct ccu_join {
     struct recent infos;           /* by task and instruction */
     struct map worst_delays;       /* by device and channel */
@@ -22,7 +22,7 @@ void ccu_join_instruction(struct ccu_join *ccu, const struct ccu_instruction *in
 void ccu_join_notify(const struct ccu_join *ccu, const struct ccu_notify *notify, int64_t stream,
                      struct reorder *output);
 
-/* Writes the waits that are over by then, and returns the earliest start of the rest. */
+/* Writes the waits that have ended by that time. Returns the earliest start of the other waits. */
 int64_t ccu_settle(struct ccu_join *ccu, int64_t now_ns, struct reorder *output);
 
 void ccu_free(struct ccu_join *ccu);

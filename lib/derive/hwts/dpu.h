@@ -1,11 +1,11 @@
-/* DPU tasks: named by their launches, and tied to the NPU tasks that they belong to. */
+/* Names DPU tasks from their launches, and links them to the NPU tasks that they belong to. */
 #ifndef DERIVE_HWTS_DPU_H
 #define DERIVE_HWTS_DPU_H
 
 #include "base/recent.h"
 #include "stream/reorder.h"
 
-/* Zeroed is ready. Tasks of both sorts are given in the order of their starts. */
+/* A zeroed struct is ready to use. Add DPU and NPU tasks in order of start time. */
 struct dpu_join {
     struct recent launches;   /* by DPU and task */
     struct recent npu_starts; /* by device and task: half a link each */

@@ -1,4 +1,4 @@
-/* What the host says about models and ACL graphs, and how it reaches their tasks. */
+/* Keeps the host's records about models and ACL graphs, and applies them to tasks. */
 #ifndef DERIVE_HWTS_GRAPHS_H
 #define DERIVE_HWTS_GRAPHS_H
 
@@ -10,10 +10,12 @@ void graphs_learn(struct joining *joining, const struct record *record);
 /* Takes a graph_stream, graph_op or fusion_op record, in the order of the host's time. */
 void graphs_add(struct joining *joining, const struct record *record);
 
-/* Gives a new launch its ACL graph and its op there. Returns whether it is part of one. */
+/*
+ * Sets the ACL graph and graph op of a new launch. Returns whether the launch is part of a graph.
+ */
 bool graphs_adopt(struct joining *joining, struct launched *launch);
 
-/* Takes the flip that destroys a stream; the next of that id is no part of its graph. */
+/* Takes the flip that destroys a stream. The next stream with that id is not part of its graph. */
 void graphs_destroy_stream(struct joining *joining, const struct launch *flip);
 
 /* Adds the model's name and the logical stream. */

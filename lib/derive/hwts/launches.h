@@ -1,4 +1,4 @@
-/* The host's side of the join: launches, kept until the device has no more use for them. */
+/* The host's side of the join. It keeps each launch until no device task can need it. */
 #ifndef DERIVE_HWTS_LAUNCHES_H
 #define DERIVE_HWTS_LAUNCHES_H
 
@@ -9,18 +9,18 @@
 
 void launches_add(struct joining *joining, const struct launch *record);
 
-/* The launch of a task that starts at that time, or null. */
+/* Returns the launch of a task that starts at that time, or null. */
 struct launched *launches_find(struct joining *joining, struct task_stream *stream, int64_t task,
                                int64_t start_ns);
 
-/* A task holds on to its launch from its start to its end. Subtasks do not count as a run. */
+/* A task holds its launch from its start to its end. A subtask does not count as a run. */
 void launch_hold(struct joining *joining, struct launched *launch, bool is_run);
 void launch_drop(struct joining *joining, struct launched *launch);
 
 /* The device has destroyed the stream, so no graph of an earlier batch will be replayed. */
 void launches_drop_graphs(struct joining *joining, struct task_stream *stream, int64_t time_ns);
 
-/* Counts those that never ran. No task may be running any more. */
+/* Counts the launches that never ran. No task may still be running. */
 void launches_free(struct joining *joining);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the parts of the join share. It lasts for one capture. */
+/* The state that the parts of the join share. It lasts for one capture. */
 #ifndef DERIVE_HWTS_STATE_H
 #define DERIVE_HWTS_STATE_H
 
@@ -20,12 +20,12 @@
 
 enum { UNKNOWN_STREAM = 65535 }; /* of a task whose log has none, and that has no launch */
 
-/* Where a launch waits. The first two have a budget, and forget their oldest. */
+/* The queues in which launches wait. The first two have a budget, and drop their oldest launch. */
 enum launch_queue_type {
     QUEUE_PENDING,  /* has not run yet */
     QUEUE_FINISHED, /* has run once; kept a while in case it is part of a graph after all */
     QUEUE_GRAPH,    /* is replayed; kept until its stream is destroyed */
-    QUEUE_NONE,     /* forgotten, but a running task still points at it */
+    QUEUE_NONE,     /* dropped, but a running task still points at it */
 };
 
 /* What a damaged capture may have lost. */
@@ -93,12 +93,12 @@ struct join_device {
     struct task_tables tables;
 };
 
-/* What is remembered of the launch that a stream started last. */
+/* The data that is kept about the last launch that a stream started. */
 struct last_run {
     int64_t launch_ns, serial, generation, batch;
 };
 
-/* Where task ids are unique on the device, one of these, whose id is ABSENT, stands for all. */
+/* If task ids are unique on the device, one task_stream with the id ABSENT covers all streams. */
 struct task_stream {
     struct join_device *device;
     int64_t device_id, id;
@@ -107,7 +107,7 @@ struct task_stream {
     struct launch_queue graph;
     struct map early_ops;     /* graph ops whose launch is yet to come, by task */
     struct map running;       /* by task and context */
-    int64_t last_finished_ns; /* the start of the last whole task that ended */
+    int64_t last_finished_ns; /* the start of the last complete task that ended */
 
     /* See match_by_time.h. */
     bool matches_by_time;

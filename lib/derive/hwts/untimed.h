@@ -1,7 +1,7 @@
 /*
- * Records of one device that name a task but carry no time. They lie in the order in which the
- * tasks ended, more or less, so each task looks for its own among the next few.
- * A zeroed queue is empty and ready.
+ * Queues the records of one device that name a task but have no time. They are roughly in the order
+ * in which the tasks ended, so each task searches only the next few. A zeroed queue is empty and
+ * ready to use.
  */
 #ifndef DERIVE_HWTS_UNTIMED_H
 #define DERIVE_HWTS_UNTIMED_H
@@ -21,13 +21,13 @@ void untimed_add(struct untimed *queue, int64_t stream, int64_t task, const stru
 
 /* Each of these moves a record into `found`, or returns false. */
 
-/* The first record of that task. */
+/* Takes the first record of that task. */
 bool untimed_take(struct untimed *queue, int64_t stream, int64_t task, struct wide_record *found);
 
-/* A record that so many later ones have overtaken that its task will not come. */
+/* Takes a record whose task will not come, because many later records were already taken. */
 bool untimed_take_stale(struct untimed *queue, struct wide_record *found);
 
-/* Any record; once there is none, the queue holds no memory. */
+/* Takes any record. When none is left, the queue holds no memory. */
 bool untimed_take_rest(struct untimed *queue, struct wide_record *found);
 
 #endif

@@ -47,7 +47,7 @@ void completeness_take_note(struct overview *overview, const struct note *note)
     if (first) {
         first->count = add_clamped(first->count, 1);
         if (first->count == 2)
-            first->text = text_format("%.8192s (and more like it)", text_or(first->text, ""));
+            first->text = text_format("%.8192s (and similar notes)", text_or(first->text, ""));
         return;
     }
     const char *const file = path_within(text_or(note->file, ""), overview->capture.name);
@@ -69,7 +69,8 @@ static void judge_folder(struct overview *overview, const struct folder_info *fo
     if (!folder->end_us)
         add_flaw(
             overview, "incomplete", "missing_end_info", 1,
-            text_format("%.255s: has no end_info; the collection was killed, or still runs", name));
+            text_format("%.255s: has no end_info; the collection was killed, or is still running",
+                        name));
     if (folder->device != ABSENT && !folder->data_bytes)
         add_flaw(overview, "incomplete", "no_device_data", 1,
                  text_format("%.255s: has no data", name));
@@ -100,14 +101,14 @@ static void judge_join(struct overview *overview, const struct evidence *evidenc
     add_count(overview, "note", "launches_never_run", join->launches_never_run,
               "launch(es) never ran");
     add_count(overview, "note", "tasks_without_name", join->tasks_without_launch,
-              "task(s) have no name, as the host has no record of them");
+              "task(s) have no name, because the host has no record of them");
     add_count(overview, "note", "counters_without_task", join->counters_without_task,
-              "counter record(s) fit no task");
+              "counter record(s) do not match any task");
     add_count(overview, "incomplete", "ops_without_name", evidence->nameless_ops,
-              "op(s) have no name; the host's dictionary lacks it");
+              "op(s) have no name; the host's dictionary does not contain their names");
     if (evidence->unlaunched_kernels > overview->health.ops && overview->health.calls)
         add_count(overview, "incomplete", "kernels_without_launch", evidence->unlaunched_kernels,
-                  "kernel(s), which is most, are missing from the host's records");
+                  "kernel(s), more than half, are missing from the host's records");
     if (!overview->health.tasks && join->launches_never_run > 0)
         add_flaw(overview, "incomplete", "no_task_log", 1,
                  TEXT("the host launched tasks, but the device's log has none"));
@@ -197,7 +198,7 @@ void rank_set_finish(struct rank_set *call, struct overview *job)
                  text_format("no capture has rank %s", buffer_string(&missing.text)));
     if (repeated.count)
         add_flaw(job, "note", "repeated_rank", repeated.count,
-                 text_format("several captures have rank %s; they may be of different jobs",
+                 text_format("several captures have rank %s; they may come from different jobs",
                              buffer_string(&repeated.text)));
     buffer_free(&missing.text);
     buffer_free(&repeated.text);

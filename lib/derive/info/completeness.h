@@ -1,23 +1,23 @@
-/* The rules by which a capture, and a job of many, is whole or not. */
+/* The rules that decide whether a capture, or a job of many captures, is complete. */
 #ifndef DERIVE_INFO_COMPLETENESS_H
 #define DERIVE_INFO_COMPLETENESS_H
 
 #include "model/overview.h"
 
-/* What is known beside the overview. */
+/* Facts that the check needs in addition to the overview. */
 struct evidence {
     struct join join;
     int64_t nameless_ops;
     int64_t unlaunched_kernels; /* tasks that ran on a core, and that the host has no record of */
 };
 
-/* Notes of one code become one flaw. */
+/* All notes with the same code become one flaw. */
 void completeness_take_note(struct overview *overview, const struct note *note);
 
-/* Adds the other flaws, and completes `health`, whose counts must be there. */
+/* Adds the other flaws and completes `health`. The counts in `health` must already be set. */
 void completeness_check(struct overview *overview, const struct evidence *evidence);
 
-/* The ranks that have been seen. A zeroed one is ready. */
+/* The ranks that have been seen. A zeroed set is ready to use. */
 struct rank_set {
     int64_t *ranks;
     size_t count;
@@ -26,7 +26,7 @@ struct rank_set {
 
 void rank_set_add(struct rank_set *call, const struct overview *capture);
 
-/* Adds flaws for ranks that are missing or repeated, and frees the roll call. */
+/* Adds flaws for ranks that are missing or repeated, and frees the set. */
 void rank_set_finish(struct rank_set *call, struct overview *job);
 
 #endif

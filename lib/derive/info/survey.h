@@ -1,16 +1,17 @@
-/* Reads captures to the end, and says of each what is in it and whether it is whole. */
+/* Reads captures to the end. Reports what each contains, and whether it is complete. */
 #ifndef DERIVE_INFO_SURVEY_H
 #define DERIVE_INFO_SURVEY_H
 
 #include "model/overview.h"
 #include "stream/stage.h"
 
-/* Called for each capture; then once more if the captures together have flaws. */
+/* This is called for each capture, and once more if the set of captures has flaws. */
 typedef void survey_report(void *context, const struct overview *overview);
 
 /*
- * A flaw that is damage makes the exit status 3. Returns null, or why the only capture could not
- * be decoded, for the caller to fail() with once its report is out.
+ * A flaw that means damage sets the exit status to 3. Normally it returns null. If the only capture
+ * could not be decoded, it returns the reason, and the caller calls fail() after printing its
+ * report.
  */
 const struct text *survey_run(struct words paths, survey_report *report, void *context);
 

@@ -77,7 +77,7 @@ bool mark_closes(const struct mark *mark)
     return point == MODEL_END || point == ITERATION_END || point == STEP_END;
 }
 
-/* It stands ready for the next iteration, but nothing shows that one has begun. */
+/* It is ready for the next iteration, but nothing shows that one has begun. */
 static bool is_unused(const struct open *open)
 {
     return open->opening == BY_PREVIOUS_CLOSE && open->forward_ns == ABSENT &&

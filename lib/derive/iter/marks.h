@@ -1,11 +1,11 @@
-/* Iterations, with their reduces and GetNexts, from marks that come in the order of time. */
+/* Builds iterations, with their reduces and GetNexts, from marks that come in time order. */
 #ifndef DERIVE_ITER_MARKS_H
 #define DERIVE_ITER_MARKS_H
 
 #include "derive/iter/windows.h"
 #include "stream/reorder.h"
 
-/* Zeroed, with the first three set. */
+/* Zero the struct, and set the first three members. */
 struct marks {
     struct reorder *output;
     struct windows *windows;
@@ -26,7 +26,7 @@ bool mark_bounds_step(const struct mark *mark);
 /* Such a mark belongs to the iteration that it closes, not to one that opens at its time. */
 bool mark_closes(const struct mark *mark);
 
-/* The earliest time at which an iteration that is yet to close has opened, or INT64_MAX. */
+/* Returns the earliest start of an iteration that has not closed yet, or INT64_MAX. */
 int64_t marks_earliest_open(const struct marks *marks);
 
 /* Counts what is still open, and frees the private part. */

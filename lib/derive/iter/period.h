@@ -1,8 +1,8 @@
 /*
- * Looks for the period of one device's ops in a single pass. Every op name is a candidate for an
- * anchor, and so is every short run of names on a stream, for steps in which no op is alone of
- * its name. A candidate is good if the same ops lie between one occurrence and the next.
- * A zeroed search is empty and ready.
+ * Finds the period of one device's ops in a single pass. Every op name is a candidate anchor. Every
+ * short sequence of names on a stream is also a candidate, for steps in which no op name is unique.
+ * A candidate is good if the same ops run between each occurrence and the next. A zeroed search is
+ * empty and ready to use.
  */
 #ifndef DERIVE_ITER_PERIOD_H
 #define DERIVE_ITER_PERIOD_H
@@ -10,7 +10,7 @@
 #include "base/map.h"
 #include "stream/record.h"
 
-/* The two candidates that an op is an occurrence of. */
+/* The keys of the two candidates that an op counts for. */
 struct op_keys {
     uint64_t name, run;
 };
@@ -27,7 +27,7 @@ struct period_search {
     int64_t ops;
 
     /* private */
-    uint64_t sum; /* of the names so far; a difference of two tells what lies between */
+    uint64_t sum; /* of the names so far; a difference of two covers the ops between */
     struct map candidates;
 };
 
@@ -36,8 +36,8 @@ struct op_keys period_keys(uint64_t *recent, const struct text *name);
 
 void period_add(struct period_search *search, struct op_keys keys, const struct text *name);
 
-/* The longest period that holds for most of the ops, if any. `is_whole`: no more ops will come. */
-bool period_find(const struct period_search *search, bool is_whole, struct period *period);
+/* Finds the longest period that fits most ops, if any. `is_final` means that no more ops follow. */
+bool period_find(const struct period_search *search, bool is_final, struct period *period);
 
 void period_free(struct period_search *search);
 

@@ -1,10 +1,10 @@
 /*
- * Which iteration a record belongs to. Iterations are added as they close, and records are
- * looked up in the order of time. A zeroed one is empty and ready.
+ * Finds the iteration that a record belongs to. The caller adds iterations as they close, and looks
+ * up records in time order. A zeroed struct is empty and ready to use.
  *
- * A record of a model belongs to that model's iteration around its start. Any other record of a
- * device belongs to the next iteration to close there, if that had opened.
- * Steps enclose runs of models, so from the first step on only steps count.
+ * A record of a model belongs to the iteration of that model that contains its start. Any other
+ * record of a device belongs to the next iteration to close on that device, if it had already
+ * opened. Steps contain runs of models, so only steps count from the first step on.
  */
 #ifndef DERIVE_ITER_WINDOWS_H
 #define DERIVE_ITER_WINDOWS_H
@@ -23,7 +23,7 @@ struct window_queue {
     int64_t since_ns;
     struct spool windows; /* by their end */
     bool has_passed;
-    struct window passed; /* the latest that was taken off */
+    struct window passed; /* the latest that was removed */
 };
 
 struct windows {
@@ -33,20 +33,20 @@ struct windows {
     int64_t first_step_ns;
 };
 
-/* That model's marks begin at this time; with STEP_MODEL, those of steps. */
+/* Declares that the model's marks begin at this time. STEP_MODEL means the marks of steps. */
 void windows_announce(struct windows *windows, int64_t device, int64_t model, int64_t time_ns);
 
 void windows_add(struct windows *windows, int64_t device, struct window window);
 
 /*
- * The first window that ends after `time_ns`, which may also begin after it; null if none has
- * closed yet. If `device` is ABSENT, that of any device. `time_ns` may go back by 1, for a mark
- * that closes a window. Valid until the next call.
+ * Returns the first window that ends after `time_ns`, or null if none has closed yet. The window
+ * may also begin after `time_ns`. A `device` of ABSENT means any device. `time_ns` may go back by
+ * 1, for a mark that closes a window. The result is valid until the next call.
  */
 const struct window *windows_next(struct windows *windows, int64_t device, int64_t model,
                                   int64_t time_ns);
 
-/* Nothing before this time will be looked up. */
+/* Declares that no time before this one will be looked up. */
 void windows_forget(struct windows *windows, int64_t time_ns);
 
 void windows_free(struct windows *windows);

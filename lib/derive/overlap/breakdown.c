@@ -114,7 +114,7 @@ static bool find_announced(struct breakdown_builder *breakdown_builder, const st
     return is_found;
 }
 
-/* A stamp outweighs the time, and may come before its iteration record or without one. */
+/* The iteration number overrides the time. Its iteration record may come later, or never. */
 static bool find_new_step(struct breakdown_builder *breakdown_builder, const struct work *work,
                           struct step *step)
 {

@@ -1,10 +1,10 @@
 /*
- * Adds up one device's time into a `breakdown` record for each step, or into one for the run if
- * it has no steps. Steps and work are given together, in the order of their starts.
+ * Sums one device's time into a `breakdown` record for each step, or into one record for a run
+ * without steps. The caller adds steps and work together, in order of start time.
  *
- * A step runs from its first op to the first op of the next, so that steps which follow one
- * another leave no time out. If it has closed before the device falls idle, or if no step
- * follows, it ends with its last op.
+ * A step lasts from its first op to the first op of the next step, so no time is lost between
+ * consecutive steps. It ends with its last op if it closed before the device became idle, or if no
+ * step follows.
  */
 #ifndef DERIVE_OVERLAP_BREAKDOWN_H
 #define DERIVE_OVERLAP_BREAKDOWN_H
@@ -13,7 +13,7 @@
 #include "derive/overlap/sweep.h"
 #include "stream/writer.h"
 
-/* Set the first three in a zeroed one. */
+/* Zero the struct, and set the first three members. */
 struct breakdown_builder {
     struct writer *writer;
     int64_t rank, device;
@@ -28,7 +28,7 @@ struct breakdown_builder {
 struct work {
     enum activity activity; /* COMPUTE or COMMUNICATION */
     struct time_range time_range;
-    int64_t iteration; /* that its record is stamped with, or ABSENT */
+    int64_t iteration; /* the number in its record, or ABSENT */
     bool is_receive;
 };
 

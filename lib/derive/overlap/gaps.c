@@ -8,7 +8,7 @@ static int64_t length(int64_t from, int64_t to)
     return to > from ? subtract_clamped(to, from) : 0;
 }
 
-/* All earlier stretches began before the new `since_ns`, so what lies past it is in one piece. */
+/* All earlier intervals began before the new `since_ns`, so the part after it is continuous. */
 static void cover_move(struct cover *cover, int64_t since_ns)
 {
     if (!cover->is_used)

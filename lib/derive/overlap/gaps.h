@@ -1,6 +1,6 @@
 /*
- * Finds the gaps between one device's compute ops, and what held the next op up.
- * Everything is given in the order of its starts. A zeroed finder is empty and ready.
+ * Finds the gaps between one device's compute ops, and what delayed the next op. The caller adds
+ * everything in order of start time. A zeroed finder is empty and ready to use.
  */
 #ifndef DERIVE_OVERLAP_GAPS_H
 #define DERIVE_OVERLAP_GAPS_H
@@ -9,7 +9,7 @@
 #include "derive/overlap/sweep.h"
 #include "stream/kinds.h"
 
-/* How much of the time after `since_ns` some stretches cover, and where the last one ends. */
+/* How much time after `since_ns` some intervals cover, and where the last interval ends. */
 struct cover {
     bool is_used;
     int64_t since_ns, covered_ns, until_ns;
@@ -31,10 +31,10 @@ bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t 
                       struct gap *gap);
 void gaps_add_communication(struct gap_finder *finder, struct time_range time_range);
 
-/* Any task that does not compute; waits and copies can explain a gap. */
+/* Adds a task that does not compute. Waits and copies can explain a gap. */
 void gaps_add_other(struct gap_finder *finder, const struct task *task);
 
-/* The earliest start of a gap that is still to be found; INT64_MAX before the first op. */
+/* Returns the earliest start of a gap that is not yet found, or INT64_MAX before the first op. */
 static inline int64_t gaps_earliest(const struct gap_finder *finder)
 {
     return finder->has_computed ? finder->computed_until_ns : INT64_MAX;

@@ -1,4 +1,4 @@
-/* How each device spent its time: `interval`, `gap` and `breakdown` records. */
+/* Reports how each device spent its time, as `interval`, `gap` and `breakdown` records. */
 #ifndef DERIVE_OVERLAP_OVERLAP_H
 #define DERIVE_OVERLAP_OVERLAP_H
 
@@ -6,12 +6,12 @@
 
 struct overlap_options {
     int64_t shortest_gap_ns;
-    /* With either, the stage runs even where it has run before. */
+    /* If either is set, the stage runs even on input that it has processed before. */
     bool has_shortest_gap; /* the user gave it */
     bool adds_latency;     /* to tasks */
 };
 
-/* The stage's state is the caller's to free(). */
+/* The caller must free() the stage's state. */
 struct stage overlap_stage(struct writer *writer, struct overlap_options options);
 
 #endif

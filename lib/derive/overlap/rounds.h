@@ -1,9 +1,10 @@
 /*
- * The figure that a fused operator's pipeline chart is drawn for: how much of each round of
- * communication is hidden behind compute.
+ * Computes the main figure of a fused operator's pipeline chart: how much of each communication
+ * round is hidden by compute.
  *
- * A round of MC2 is its TaskExecute; LCCL has one, the PROCESS phase of its blocks. A block
- * computes while it runs and is not in WAIT or, for LCCL, in OVERALL. Zeroed is ready.
+ * In MC2, each TaskExecute is a round. LCCL has one round, the PROCESS phase of its blocks. A block
+ * computes while it runs and is not in WAIT or, for LCCL, in OVERALL. A zeroed struct is ready to
+ * use.
  */
 #ifndef DERIVE_OVERLAP_ROUNDS_H
 #define DERIVE_OVERLAP_ROUNDS_H
@@ -15,13 +16,13 @@ struct rounds {
     bool has_blocks;
 };
 
-/* Takes any events, in the order of time; those of other timelines count for nothing. */
+/* Accepts any events, in time order. It ignores the events of other timelines. */
 void rounds_add(struct rounds *rounds, const struct rows *events);
 
-/* The earliest start that a round may have, or INT64_MAX. */
+/* Returns the earliest possible start of a round, or INT64_MAX. */
 int64_t rounds_earliest(struct rounds *rounds);
 
-/* Puts the rounds, and leaves it ready again. */
+/* Writes the rounds, and resets the struct. */
 void rounds_finish(struct rounds *rounds, struct reorder *output);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * Sweeps over one device's work, given in the order of its starts, and finds the stretches in
- * which it computed, communicated, communicated without computing, and did neither.
- * Stretches of one state that touch are one. Each is reported once it can grow no more.
+ * Reads one device's work in order of start time. It finds the intervals of four states: computing,
+ * communicating, communicating without computing, and neither. Adjacent intervals of one state are
+ * merged. Each interval is reported when it cannot grow any more.
  */
 #ifndef DERIVE_OVERLAP_SWEEP_H
 #define DERIVE_OVERLAP_SWEEP_H
@@ -27,10 +27,12 @@ struct sweep {
     struct time_range open[ACTIVITIES];
 };
 
-/* Work that is neither compute nor communication is given as IDLE: it only widens the span. */
+/* Add work that is neither compute nor communication as IDLE. It only extends the total time. */
 void sweep_add(struct sweep *sweep, enum activity activity, struct time_range work);
 
-/* No work starts before `time_ns` any more. Returns the earliest start it may still report. */
+/*
+ * Declares that no more work starts before `time_ns`. Returns the earliest start still to report.
+ */
 int64_t sweep_advance(struct sweep *sweep, int64_t time_ns);
 
 void sweep_finish(struct sweep *sweep);

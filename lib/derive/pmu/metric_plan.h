@@ -25,7 +25,7 @@ struct metric_plan {
     const struct device *device;
     struct core_plan of[CORES];
     size_t core_count; /* 1 where cube and vector are not counted apart */
-    /* Figures across metrics, and what they are made of; NO_SLOT where there is none. */
+    /* Figures computed from several metrics, and their inputs. A missing one is NO_SLOT. */
     uint32_t memory_bound, cube_utilization, mac_ratio, vec_ratio, mte2_ratio;
     struct metric *fields; /* in the order of op_summary's columns */
     size_t field_count;

@@ -11,7 +11,7 @@ enum formula {
     FORMULA_QUOTIENT,  /* the first event over the second */
     FORMULA_BANDWIDTH, /* S bits in C cycles at the nominal frequency, as GiB/s */
     FORMULA_KILOBYTES, /* S */
-    FORMULA_COUNT,     /* S, whole */
+    FORMULA_COUNT,     /* S, as an integer */
     FORMULA_AMOUNT,    /* S, which msprof prints as a fraction */
 };
 
@@ -25,8 +25,8 @@ struct term {
 };
 
 /*
- * A row applies if the group is its own and `models` is null or lists the device's pmu_model.
- * Of rows with one name, the first that applies counts. Their order is that of the columns.
+ * A row applies if its group matches, and `models` is null or lists the device's pmu_model. If
+ * several rows have the same name, the first that applies is used. The rows are in column order.
  */
 struct metric_row {
     const char *group, *name;
@@ -36,10 +36,13 @@ struct metric_row {
     const char *models;
 };
 
-/* Ends with a zeroed row. */
+/* The table ends with a zeroed row. */
 extern const struct metric_row metric_table[];
 
-/* The groups of 2020 all begin so. They are one here: whatever their events allow is worked out. */
+/*
+ * All group names of 2020 start with this prefix. They are treated as one group: every metric that
+ * their events allow is computed.
+ */
 #define METRIC_GROUP_OF_2020 "aicore"
 
 #endif

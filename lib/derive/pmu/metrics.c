@@ -260,14 +260,14 @@ struct stage metrics_stage(struct writer *writer, bool always_by_log)
     struct metrics *const state = xcalloc(1, sizeof *state);
     state->writer = writer;
     state->always_by_log = always_by_log;
-    return (struct stage){.state = state,
-                          .writer = writer,
-                          .once = "prof-pmu",
-                          .done_note = always_by_log
-                                           ? "an earlier prof-pmu has dropped the raw counters, so "
-                                             "its figures stay; give --logged-frequency to that one"
-                                           : NULL,
-                          .open = on_open,
-                          .batch = on_batch,
-                          .close = on_close};
+    return (struct stage){
+        .state = state,
+        .writer = writer,
+        .once = "prof-pmu",
+        .done_note = always_by_log ? "an earlier prof-pmu has dropped the raw counters, so its "
+                                     "figures are kept; give --logged-frequency to that prof-pmu"
+                                   : NULL,
+        .open = on_open,
+        .batch = on_batch,
+        .close = on_close};
 }

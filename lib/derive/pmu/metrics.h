@@ -1,12 +1,12 @@
-/* Counters to ratios, times, bandwidths and hit rates. The formulas are in metric_table.c. */
+/* Turns counters into ratios, times, bandwidths and hit rates. metric_table.c has the formulas. */
 #ifndef DERIVE_PMU_METRICS_H
 #define DERIVE_PMU_METRICS_H
 
 #include "stream/stage.h"
 
 /*
- * `always_by_log` turns cycles into time at the logged frequency even where msprof does not.
- * The stage's state is the caller's to free().
+ * `always_by_log` turns cycles into time at the logged frequency even where msprof does not. The
+ * caller must free() the stage's state.
  */
 struct stage metrics_stage(struct writer *writer, bool always_by_log);
 

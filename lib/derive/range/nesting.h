@@ -1,7 +1,7 @@
 /*
- * Which range encloses each of many moments. Ranges and questions are collected first, and then
- * swept once in the order of time. Everything spills, however deep the ranges nest.
- * A lane is any number that stands for a thread or the like. A zeroed nesting is empty and ready.
+ * Finds the range that contains each of many points in time. It first collects ranges and
+ * questions, and then reads them once in time order. All data can spill, at any nesting depth. A
+ * lane is a number that identifies a thread or similar. A zeroed struct is empty and ready to use.
  */
 #ifndef DERIVE_RANGE_NESTING_H
 #define DERIVE_RANGE_NESTING_H
@@ -26,13 +26,13 @@ struct nesting {
 
 void nesting_add_range(struct nesting *nesting, const struct nested_range *range);
 
-/* After the last range. The ticket is the caller's number for the question. */
+/* Call this after the last range is added. The ticket is the caller's number for the question. */
 void nesting_ask(struct nesting *nesting, uint64_t lane, int64_t time_ns, int64_t query_id);
 
-/* After the last question. */
+/* Call this after the last question. */
 void nesting_sweep(struct nesting *nesting);
 
-/* Takes out the answers to tickets below `limit`, and returns that of the least, or null. */
+/* Removes the answers to tickets below `limit`. Returns the answer to the lowest one, or null. */
 const struct text *nesting_take_answer(struct nesting *nesting, int64_t limit);
 
 void nesting_free(struct nesting *nesting);

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "derive/range/nesting.h"
 
-/* Where to look for the range around some work, the most telling place first. */
+/* Where to look for the range around some work, the most reliable place first. */
 enum place { ON_THREAD, ON_TORCH_THREAD, ON_STREAM, IN_PROCESS, PLACES };
 
 struct launch_point {

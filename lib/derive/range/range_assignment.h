@@ -1,4 +1,6 @@
-/* prof-range's work: gives tasks and communication ops the `range` that they were launched in. */
+/*
+ * Implements prof-range: sets `range` on tasks and communication ops to where they were launched.
+ */
 #ifndef DERIVE_RANGE_RANGE_ASSIGNMENT_H
 #define DERIVE_RANGE_RANGE_ASSIGNMENT_H
 

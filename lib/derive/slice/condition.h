@@ -12,15 +12,15 @@
 
 enum { CONDITION_DEPTH_MAX = 64 };
 
-/* Null if the text is no condition; `problem` then gets "column N: what is wrong". */
+/* Returns null if the text is not a condition, and sets `problem` to "column N: what is wrong". */
 struct condition *condition_parse(const char *text, struct buffer *problem);
 void condition_free(struct condition *condition);
 
-/* Keeps the row set for which it holds. Of a frame, it unpacks only the fields that it tests. */
+/* Keeps only the rows that meet the condition. It unpacks only the fields that it tests. */
 void condition_narrow(struct condition *condition, struct batch *batch,
                       const struct capture_context *context, struct row_set *row_set);
 
-/* A field that it names and that no kind has had so far, or null. */
+/* Returns a field that the condition names and that no kind has had so far, or null. */
 const struct text *condition_unknown_field(const struct condition *condition);
 
 #endif

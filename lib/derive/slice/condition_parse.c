@@ -17,7 +17,7 @@ struct parser {
     int depth;
 };
 
-static void complain(struct parser *parser, const char *where, const char *what)
+static void syntax_error(struct parser *parser, const char *where, const char *what)
 {
     if (parser->has_failed)
         return;
@@ -79,7 +79,7 @@ static const struct text *take_string(struct parser *parser, bool is_pattern)
         buffer_add_char(&inside, *at);
     }
     if (!*at)
-        complain(parser, parser->at, "this string has no closing quote");
+        syntax_error(parser, parser->at, "this string has no closing quote");
     advance(parser, (size_t)(at - parser->at) + (*at != '\0'));
     const struct text *const text = text_of_buffer(&inside);
     buffer_free(&inside);
@@ -118,7 +118,7 @@ static void parse_number(struct parser *parser, struct condition *test)
     const char *const problem =
         read_number(text_intern(parser->at, length)->bytes, test->field, &test->literal);
     if (problem)
-        complain(parser, parser->at, problem);
+        syntax_error(parser, parser->at, problem);
     advance(parser, length);
 }
 
@@ -127,13 +127,13 @@ static void parse_pattern(struct parser *parser, struct condition *test)
     const char *const start = parser->at;
     const struct text *const source = take_string(parser, true);
     if (!source) {
-        complain(parser, start, "expected a pattern in quotes");
+        syntax_error(parser, start, "expected a pattern in quotes");
         return;
     }
     test->pattern = xcalloc(1, sizeof *test->pattern);
     const struct text *const reason = regexp_compile(&test->pattern->regex, source->bytes);
     if (reason) {
-        complain(parser, start, text_format("bad pattern: %s", reason->bytes)->bytes);
+        syntax_error(parser, start, text_format("bad pattern: %s", reason->bytes)->bytes);
         free(test->pattern);
         test->pattern = NULL;
     }
@@ -148,13 +148,13 @@ static void parse_operand(struct parser *parser, struct condition *test)
     } else if (take(parser, "null")) {
         test->type = IF_ABSENT;
         if (test->accepted != IS_EQUAL && test->accepted != (IS_LESS | IS_GREATER))
-            complain(parser, start, "only == and != take null");
+            syntax_error(parser, start, "only == and != take null");
     } else if (strspn(start, "+-.0123456789")) {
         parse_number(parser, test);
     } else {
         test->literal = text_value(take_string(parser, false));
         if (!test->literal.type && !(test->other = take_field(parser)))
-            complain(parser, start, "expected a number, a string in quotes or a field");
+            syntax_error(parser, start, "expected a number, a string in quotes or a field");
     }
 }
 
@@ -178,7 +178,7 @@ static void parse_test(struct parser *parser, struct condition *test)
     };
     test->type = IF_TRUE;
     if (!(test->field = take_field(parser)))
-        complain(parser, parser->at, "expected a field, 'not' or '('");
+        syntax_error(parser, parser->at, "expected a field, 'not' or '('");
     for (size_t i = 0; i < COUNT_OF(operators) && test->type == IF_TRUE; i++) {
         if (take(parser, operators[i].token)) {
             test->type = operators[i].type;
@@ -198,12 +198,12 @@ static struct condition *parse_list(struct parser *parser, enum condition_type t
 static struct condition *parse_term(struct parser *parser)
 {
     if (parser->depth++ > CONDITION_DEPTH_MAX)
-        complain(parser, parser->at, "nested deeper than the limit of 64");
+        syntax_error(parser, parser->at, "nested deeper than the limit of 64");
     struct condition *term = NULL;
     if (take(parser, "(")) {
         term = parse_list(parser, IF_ANY);
         if (!take(parser, ")"))
-            complain(parser, parser->at, "expected 'and', 'or' or ')'");
+            syntax_error(parser, parser->at, "expected 'and', 'or' or ')'");
     } else if (take(parser, "not") || take(parser, "!")) {
         term = xcalloc(1, sizeof *term);
         term->type = IF_NOT;
@@ -236,7 +236,7 @@ struct condition *condition_parse(const char *text, struct buffer *problem)
     advance(&parser, 0);
     struct condition *const condition = parse_list(&parser, IF_ANY);
     if (*parser.at)
-        complain(&parser, parser.at, "expected an operator, 'and', 'or' or the end");
+        syntax_error(&parser, parser.at, "expected an operator, 'and', 'or' or the end");
     if (!parser.has_failed)
         return condition;
     condition_free(condition);

@@ -1,4 +1,4 @@
-/* A set of whole numbers as users write it: 3, 5-8, 10-. A zeroed one is empty. */
+/* A set of integers as users write it: 3, 5-8, 10-. A zeroed set is empty. */
 #ifndef DERIVE_SLICE_RANGES_H
 #define DERIVE_SLICE_RANGES_H
 
@@ -14,7 +14,7 @@ struct ranges {
     size_t count;
 };
 
-/* False if `text` is neither N, nor N-M with N <= M, nor N-. */
+/* Returns false unless `text` has the form N, N- or N-M with N <= M. */
 bool ranges_add(struct ranges *ranges, const char *text);
 void ranges_free(struct ranges *ranges);
 

@@ -1,6 +1,6 @@
 /*
- * prof-sort's work. Each kind of each capture is sorted, and paged, by itself: the stream keeps no
- * order between kinds, and times mean nothing outside their capture.
+ * Implements prof-sort. Each kind of each capture is sorted and paged separately, because the
+ * stream keeps no order between kinds, and times are comparable only within a capture.
  */
 #ifndef DERIVE_SORT_SORTING_H
 #define DERIVE_SORT_SORTING_H

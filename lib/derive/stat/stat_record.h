@@ -1,6 +1,7 @@
 /*
- * Groups as `stat` records, and back. The figures are named for the unit of the measured field
- * (total_ns, total_bytes, total) and come after the group's fields, so neither is declared.
+ * Converts groups to `stat` records and back. The figures are named after the unit of the measured
+ * field (total_ns, total_bytes, total), and follow the group's fields. So the kind declares neither
+ * the figures nor the group's fields.
  */
 #ifndef DERIVE_STAT_STAT_RECORD_H
 #define DERIVE_STAT_STAT_RECORD_H
@@ -22,14 +23,14 @@ struct stat_layout {
 
 void stat_layout_set_field(struct stat_layout *layout, const struct text *field);
 
-/* Whether a group's field of that name would clash with what a `stat` record holds anyway. */
+/* Returns whether a group field with that name would conflict with a field of `stat` records. */
 bool stat_name_is_taken(const struct stat_layout *layout, const struct text *name);
 
-/* Adds an earlier result to a group. False if the record is not whole. */
+/* Adds an earlier result to a group. Returns false if the record is incomplete. */
 bool stat_record_merge(const struct stat_layout *layout, const struct record *record,
                        struct group *group);
 
-/* Takes out all groups and writes them: greatest total first, equal totals by key. */
+/* Removes and writes all groups, largest total first. Equal totals are ordered by key. */
 void stat_records_write(const struct stat_layout *layout, struct groups *groups,
                         struct writer *writer);
 

@@ -122,8 +122,8 @@ static bool check_result(const struct statistics *self, const struct stat_record
     const struct stat_layout *const layout = &self->layout;
     if ((result->_kind && !text_equal(result->_kind, layout->kind)) ||
         (result->_field && !text_equal(result->_field, layout->field)))
-        return fail("%s: statistics of %s of '%s' records do not merge with those of %s of '%s' "
-                    "records",
+        return fail("%s: statistics of %s of '%s' records cannot be merged with statistics of %s "
+                    "of '%s' records",
                     source, text_or(result->_field, "a field"), text_or(result->_kind, "other"),
                     layout->field->bytes, layout->kind->bytes);
     for (size_t i = 0; result->_by && i < layout->key_count; i++) {
@@ -204,9 +204,8 @@ static bool fail_no_records(const struct statistics *self)
         return fail("--warmup leaves no step to summarise");
     if (self->warmup.steps && self->kind_was_met[subject_kind(self)->id])
         return fail("--warmup needs steps; %s",
-                    self->has_passed_iter
-                        ? "prof-iter found none, and its --auto or --anchor may find some"
-                        : "add prof-iter before this stage");
+                    self->has_passed_iter ? "prof-iter found none; try its --auto or --anchor"
+                                          : "add prof-iter before this stage");
     struct buffer others = {0};
     for (uint32_t id = 0; id < kind_count(); id++) {
         if (self->kind_was_met[id])
@@ -233,7 +232,7 @@ static bool check_fields(const struct statistics *self)
         if (!layout->key_types[i] && !field_is_known(kind, layout->keys[i]))
             return fail_unknown_field(kind, layout->keys[i]);
         if (!layout->key_types[i] && text_is(layout->keys[i], "op_type"))
-            diag_note("no record has an op_type, as at level 0; try --by name");
+            diag_note("no record has an op_type, which is normal at level 0; try --by name");
     }
     if (!self->options->field || layout->field_type || self->has_results)
         return true;

@@ -1,6 +1,6 @@
 /*
- * prof-stat's work: groups the records of one kind, over all captures, and summarises one field.
- * `stat` records among the input are earlier results, and are merged in.
+ * Implements prof-stat. It groups the records of one kind over all captures, and summarises one
+ * field. `stat` records in the input are earlier results, and are merged in.
  */
 #ifndef DERIVE_STAT_STATISTICS_H
 #define DERIVE_STAT_STATISTICS_H
@@ -9,7 +9,10 @@
 #include "stream/stage.h"
 
 struct statistics_options {
-    /* Null is what earlier results in the input say, or else `task` and `duration_ns`. */
+    /*
+     * If these are null, they come from earlier results in the input, else `task` and
+     * `duration_ns`.
+     */
     const char *kind, *field;
     struct words by; /* distinct, and at most GROUP_KEYS_MAX */
     int64_t warmup;  /* steps to drop from each capture */

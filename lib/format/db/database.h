@@ -1,6 +1,6 @@
 /*
- * An SQLite file on its way out, in flat memory. It gets its name only when it is complete.
- * A table is made with its first row. Errors go to fail().
+ * Writes an SQLite file in constant memory. The file gets its final name only when it is complete.
+ * A table is created with its first row. Errors go to fail().
  */
 #ifndef FORMAT_DB_DATABASE_H
 #define FORMAT_DB_DATABASE_H
@@ -8,13 +8,13 @@
 #include "base/memory.h"
 #include "stream/record.h"
 
-/* Its address identifies it, so it must be static, and the only one of its name. */
+/* A table is identified by its address, so it must be static. Its name must be unique. */
 struct db_table {
     const char *name;
     const char *columns; /* as in CREATE TABLE: each typed, with commas only between them */
 };
 
-/* Null or "-" is stdout. Never null; after a failure it takes rows and drops them. */
+/* A null path or "-" means stdout. Never returns null. After a failure, added rows are dropped. */
 struct database *database_open(const char *path);
 bool database_close(struct database *db);
 
@@ -28,10 +28,10 @@ bool database_close(struct database *db);
 void db_insert(struct database *db, const struct db_table *table, const struct value *cells,
                size_t count);
 
-/* Makes the table, even if it is to have no rows. */
+/* Creates the table, even if it gets no rows. */
 void db_create(struct database *db, const struct db_table *table);
 
-/* Cells. An absent value is NULL. */
+/* These make cells. An absent value becomes NULL. */
 static inline struct value db_int(int64_t value)
 {
     return (struct value){value == ABSENT ? 0 : TYPE_INT, {.integer = value}};
@@ -47,10 +47,10 @@ static inline struct value db_text(const struct text *text)
     return (struct value){text ? TYPE_STRING : 0, {.text = text}};
 }
 
-/* The text's number in STRING_IDS; for an absent one, that of "N/A". */
+/* Returns the text's id in STRING_IDS. An absent text gets the id of "N/A". */
 struct value db_name(struct database *db, const struct text *text);
 
-/* Puts all of the table's rows so far into it, and indexes it. Later rows take longer to add. */
+/* Flushes the table's rows so far, and indexes the table. Later rows take longer to add. */
 void db_index(struct database *db, const struct db_table *table, const char *name,
               const char *columns);
 
@@ -58,8 +58,8 @@ void db_index(struct database *db, const struct db_table *table, const char *nam
 void db_execute(struct database *db, const char *sql);
 
 /*
- * The first cell that a statement yields for these integer parameters, or ABSENT. `sql` must be
- * static. Of a db_table, it sees the rows that were added before its last db_index().
+ * Runs a statement with these integer parameters, and returns its first cell, or ABSENT. `sql` must
+ * be static. In a db_table, it sees only the rows that were added before the last db_index().
  */
 int64_t db_ask(struct database *db, const char *sql, const int64_t *parameters, size_t count);
 

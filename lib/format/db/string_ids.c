@@ -1,6 +1,6 @@
 /*
- * Texts are told apart by 96 bits of two unrelated hashes, so that old ones are never read again.
- * The first so many are remembered here, and the rest in a temporary table.
+ * Texts are identified by 96 bits of two unrelated hashes, so that old ones are never read again. A
+ * fixed number are kept in memory, and the rest in a temporary table.
  */
 #include "format/db/string_ids.h"
 

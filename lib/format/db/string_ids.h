@@ -7,7 +7,7 @@
 struct string_ids *string_ids_new(struct database *db);
 void string_ids_free(struct string_ids *ids);
 
-/* Adds the text if it is new. Memory stays flat however many there are. */
+/* Returns the text's id, and adds the text if it is new. Memory does not grow with their number. */
 int64_t string_id(struct string_ids *ids, const struct text *text);
 
 #endif

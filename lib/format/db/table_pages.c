@@ -152,7 +152,7 @@ bool table_pages_add(struct table_pages *pages, const struct value *cells)
         pages->key < pages->width ? cells[pages->key].as.integer : pages->row_count + 1;
     if (pages->row_count && key <= pages->last_key)
         return false;
-    /* The record's size and the key stand before the record, but need it to be known. */
+    /* The record's size and the key precede the record, but are known only after it is built. */
     uint8_t head[2 * VARINT_MAX], room[sizeof head + 1 + 9 * (size_t)TABLE_PAGES_WIDTH_MAX];
     const size_t record_size = put_record(room + sizeof head, pages, cells);
     size_t head_size = put_varint(head, record_size);

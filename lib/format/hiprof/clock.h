@@ -1,4 +1,4 @@
-/* hiprof.sh gives most times as the device's own clock reads them, in ticks of 10 ns or in us. */
+/* hiprof.sh gives most times on the device's own clock, in ticks of 10 ns or in us. */
 #ifndef FORMAT_HIPROF_CLOCK_H
 #define FORMAT_HIPROF_CLOCK_H
 
@@ -6,7 +6,7 @@
 
 enum { NS_PER_TICK = 10 };
 
-/* All of these keep an absent value absent. */
+/* All of these return an absent value for an absent input. */
 static inline int64_t own_clock_ns(const struct capture_context *context, int64_t device,
                                    int64_t ns)
 {

@@ -1,4 +1,4 @@
-/* The tables of --export_dp. Timestamps are whole microseconds on the device's own clock. */
+/* The tables of --export_dp. Timestamps are integer microseconds on the device's own clock. */
 #include "format/hiprof/clock.h"
 #include "format/msprof/tables/table.h"
 

@@ -1,7 +1,7 @@
 /*
- * Iterations as hiprof.sh sees them: counted from 0, measured from the end of the one before, and
- * together with their reduces. The two kinds may come in any order relative to each other.
- * Zeroed is empty and ready.
+ * Iterations as hiprof.sh defines them. They count from 0, are measured from the end of the
+ * previous iteration, and include their reduces. Iteration and reduce records may come in any order
+ * relative to each other. A zeroed struct is empty and ready to use.
  */
 #ifndef FORMAT_HIPROF_TRACE_STEPS_H
 #define FORMAT_HIPROF_TRACE_STEPS_H
@@ -35,7 +35,7 @@ struct trace_steps {
 void trace_steps_add(struct trace_steps *steps, const struct record *record, step_visitor *visit,
                      void *context);
 
-/* Visits the rest, and frees all. */
+/* Visits the remaining steps, and frees all memory. */
 void trace_steps_finish(struct trace_steps *steps);
 
 #endif

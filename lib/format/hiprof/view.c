@@ -84,7 +84,7 @@ bool view_write(const char *name, const char *path, struct words paths)
         run.view = strcmp(views[i]->name, name) == 0 ? views[i] : run.view;
     }
     if (!run.view)
-        fail("no view is called '%s'; there are %s", name, buffer_string(&known));
+        fail("there is no view '%s'; the views are %s", name, buffer_string(&known));
     buffer_free(&known);
     if (!run.view || !output_open(&run.output, path))
         return false;

@@ -8,10 +8,10 @@
 
 enum { VIEW_KINDS_MAX = 4 };
 
-/* What stands around a view's items. */
+/* The JSON that encloses a view's items. */
 enum view_frame {
     VIEW_ARRAY,
-    VIEW_DEVICE_TRACE, /* {"device_id": N, "traceEvents": [...]}, so of one device only */
+    VIEW_DEVICE_TRACE, /* {"device_id": N, "traceEvents": [...]}, for one device only */
     VIEW_REPLY,        /* {"data": [...], "status": 0, "info": ""} */
     VIEW_LINES,        /* NDJSON, for the other filters */
 };
@@ -31,7 +31,7 @@ struct view {
     const char *name;
     enum view_frame frame;
     enum kind_id kinds[VIEW_KINDS_MAX]; /* those that it reads */
-    const char *lacks;                  /* why there may be nothing to show */
+    const char *lacks;                  /* the reason to give if the view is empty */
     size_t state_size;
     void (*record)(struct view_run *run, const struct record *record);
     void (*close)(struct view_run *run); /* optional; after each capture */
@@ -44,7 +44,7 @@ extern const struct view trace_page_view, iteration_count_view;
 /* Starts an item about that device, for the caller to fill with one JSON value. */
 struct buffer *view_item(struct view_run *run, int64_t device);
 
-/* Writes the view to `path`, or to stdout if that is null. Nothing to show is a failure. */
+/* Writes the view to `path`, or to stdout if `path` is null. An empty view is a failure. */
 bool view_write(const char *name, const char *path, struct words paths);
 
 #endif

@@ -6,7 +6,7 @@
 
 extern const char *const share_names[SHARES];
 
-/* One bar of the three shares, as long as `bin`'s mean is of `full_ns`. */
+/* Draws one bar of the three shares. Its relative length is the mean of `bin` / `full_ns`. */
 void chart_stack(struct buffer *out, const struct bin *bin, int64_t full_ns);
 
 /* "3", or "8 to 15" for a bin of several keys. */
@@ -16,7 +16,7 @@ void chart_step_times(struct buffer *out, const struct bin_series *by_number);
 void chart_step_shares(struct buffer *out, const struct bin_series *by_step);
 void chart_lanes(struct buffer *out, const struct device_activity *lanes, size_t count);
 
-/* The map, beside a table of the slowest links. */
+/* Draws the heat map, beside a table of the slowest links. */
 void chart_heat(struct buffer *out, const struct heat_map *heat);
 
 #endif

@@ -1,4 +1,4 @@
-/* The pieces that report pages are made of. Only html_text() may be given what a user wrote. */
+/* The building blocks of report pages. Text from a user must always go through html_text(). */
 #ifndef FORMAT_HTML_HTML_H
 #define FORMAT_HTML_HTML_H
 
@@ -10,11 +10,18 @@ static inline void html(struct buffer *out, const char *markup)
     buffer_add_string(out, markup);
 }
 
-/* Escaped for an element or a quoted attribute, and cut short if long. Null gives nothing. */
+/*
+ * Writes text escaped for an element or a quoted attribute. Long text is cut. Null writes nothing.
+ */
 void html_text(struct buffer *out, const struct text *text);
 
-/* Markup in which {t} is a time, {b} a size, {n} a count and {i} a number, each an int64_t;
- * {f} a coordinate and {p} a share, each a double; {x} a text, and {s} more markup. */
+/*
+ * Writes markup and fills in its placeholders:
+ *
+ *     int64_t  {t} time, {b} size, {n} count, {i} number
+ *     double   {f} coordinate, {p} share
+ *     other    {x} text, {s} more markup
+ */
 void html_fill(struct buffer *out, const char *markup, ...);
 
 void page_begin(struct buffer *out, const struct text *title);
@@ -23,7 +30,7 @@ void page_end(struct buffer *out);
 void section_begin(struct buffer *out, const char *id, const char *heading);
 void section_end(struct buffer *out);
 
-/* Headings are separated by |. Those of numbers begin with #. */
+/* Headings are separated by |. The heading of a numeric column begins with #. */
 void table_begin(struct buffer *out, const char *headings);
 void table_end(struct buffer *out);
 

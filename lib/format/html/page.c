@@ -1,7 +1,7 @@
 /* What every page begins and ends with. */
 #include "format/html/html.h"
 
-/* The three shares' colours can be told apart with any common colour blindness. */
+/* The colours of the three shares stay distinct with any common colour blindness. */
 static const char style[] =
     ":root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--ink:#1c2330;--soft:#5d6778;"
     "--rule:#e1e4ea;--compute:#2f6fd0;--comm:#e8872b;--idle:#c9ced8;--bad:#b3261e}\n"

@@ -37,7 +37,7 @@ static void put_advice(struct buffer *out, const struct report_data *report_data
         html_fill(out, "<p class='soft'>The {n} of {n} findings with the most time at stake.</p>",
                   (int64_t)REPORT_DATA_ADVICE, report_data->advice_count);
     else if (report_data->advice_count)
-        html(out, "<p class='soft'>By the time at stake.</p>");
+        html(out, "<p class='soft'>Sorted by the time at stake.</p>");
     else if (report_data->was_advised)
         html(out, "<p>No rule found anything to fix.");
     else
@@ -58,7 +58,7 @@ static void put_steps(struct buffer *out, const struct report_data *report_data)
                   tally_mean(&model->times), model->median_ns, model->p95_ns, model->times.min,
                   model->times.max);
         if (model->times.count > (int64_t)series_size(&model->by_number))
-            html(out, " The line is the mean; bars reach from the shortest to the longest.");
+            html(out, " The line is the mean; bars go from the shortest to the longest.");
         html(out, "</p>");
         chart_step_times(out, &model->by_number);
     }

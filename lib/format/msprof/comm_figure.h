@@ -4,7 +4,7 @@
 
 #include "stream/record.h"
 
-/* They begin alike, so whose figures they are is read through `time`. */
+/* All members start with the same fields, so `time` identifies what the figures are for. */
 union comm_figure {
     struct record head;
     struct comm_time time;

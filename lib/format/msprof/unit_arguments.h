@@ -6,7 +6,7 @@
 
 enum { ARGUMENTS_MAX = 20 };
 
-/* Absent ones are left out. Keys need no escapes. */
+/* Absent arguments are omitted. Keys must not need escapes. */
 struct arguments {
     size_t count;
     struct {
@@ -15,7 +15,7 @@ struct arguments {
     } items[ARGUMENTS_MAX];
 };
 
-/* The database gives bandwidths in bytes a second; the timeline in larger units. */
+/* The database gives bandwidths in bytes per second. The timeline uses larger units. */
 struct arguments ccu_arguments(const struct ccu_instruction *instruction, bool in_bytes);
 struct arguments dpu_arguments(const struct dpu_task *task, bool in_bytes);
 

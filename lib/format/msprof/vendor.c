@@ -26,7 +26,7 @@ void vendor_folders_enter(struct vendor_folders *folders, const struct capture_c
         folders->folder = xformat("%s/%s", folders->root, name);
     } else {
         folders->folder = xformat("%s/%s.%" PRId64, folders->root, name, *uses);
-        diag_note("%s: a second capture has this name; it goes to %s", name, folders->folder);
+        diag_note("%s: a second capture has this name; its files go to %s", name, folders->folder);
     }
     free(name);
     const time_t seconds = MAX(context->origin_ns, 0) / NS_PER_S;

@@ -44,7 +44,7 @@ const struct text *vendor_csv_usage_error(const struct vendor_csv_options *optio
     const struct words *const names = &options->tables;
     for (size_t i = 0; i < names->count; i++) {
         if (!is_table(names->items[i]))
-            return text_format("no table is called '%s'; prof-csv --tables lists them",
+            return text_format("there is no table '%s'; prof-csv --tables lists them",
                                names->items[i]);
     }
     if (!options->folder && (names->count > 1 || words_contain(names, "all")))
@@ -197,11 +197,11 @@ static void explain_no_rows(const struct export *export)
     if (export->missing_stage)
         fail("%s has no rows; add %s before this stage", name, export->missing_stage);
     else if (!failed() && export->is_sliced)
-        diag_note("%s has no rows: what prof-slice kept has nothing of the sort", name);
+        diag_note("%s has no rows: prof-slice kept no data for this table", name);
     else if (!failed())
-        diag_note(
-            "%s has no rows: the input has nothing of the sort, or not at its profiling level",
-            name);
+        diag_note("%s has no rows: the input has no data for this table; it may need a higher "
+                  "profiling level",
+                  name);
 }
 
 bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths)

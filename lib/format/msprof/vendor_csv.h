@@ -8,14 +8,14 @@
 struct vendor_csv_options {
     struct words tables; /* names, or "all" */
     const char *folder;  /* gets NAME.csv for each table that has rows; null is stdout */
-    bool vendor_layout;  /* or rather a folder for each capture, with msprof's names */
+    bool vendor_layout;  /* instead, a folder for each capture, with msprof's names */
     bool by_iteration;   /* see table.h */
     enum table_style style;
 };
 
 bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths);
 
-/* What is wrong with options from a command line, or null. */
+/* Returns what is wrong with the options from a command line, or null. */
 const struct text *vendor_csv_usage_error(const struct vendor_csv_options *options);
 
 /* Null past the last. */

@@ -1,6 +1,6 @@
 /*
- * Lines a table up for a terminal. The first page of rows sets the widths; numbers go right.
- * If the whole table fits that page, columns with nothing under the heading are left out.
+ * Aligns a table for a terminal. The first page of rows sets the column widths. Numbers are aligned
+ * right. If all rows fit on that page, empty columns are omitted.
  */
 #ifndef FORMAT_TABLE_ALIGNED_H
 #define FORMAT_TABLE_ALIGNED_H
@@ -9,14 +9,14 @@
 
 struct aligned *aligned_new(void);
 
-/* Where the cells of a row are written, separated by NUL. The first row is the headings. */
+/* Returns the buffer for a row's cells, which NUL separates. The first row holds the headings. */
 struct buffer *aligned_row(struct aligned *aligned);
 void aligned_end_row(struct aligned *aligned, struct output *output);
 
-/* Writes what is still held, and frees it. */
+/* Writes the remaining rows, and frees the table. */
 void aligned_finish(struct aligned *aligned, struct output *output);
 
-/* UTF-8 with its control characters spelled out. */
+/* Writes UTF-8 text, with control characters replaced by visible escapes. */
 void aligned_put_text(struct buffer *out, const char *bytes, size_t size);
 
 #endif

@@ -6,8 +6,8 @@
 #include "stream/stage.h"
 
 struct plain_csv_options {
-    const char *kind;    /* null: tasks if there are any, else the one kind of data there is */
-    struct words fields; /* none: all that have a value, but for those that start with _ */
+    const char *kind;    /* null: tasks if there are any, else the only kind of data */
+    struct words fields; /* none: all that have a value, except those that start with _ */
     const char *path;    /* null is stdout */
     enum table_style style;
 };

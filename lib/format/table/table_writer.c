@@ -28,7 +28,7 @@ static char *slice_path(const struct table_writer *writer, size_t slice)
                    file_date);
 }
 
-/* Opens the file, and puts the headings ahead of the row at hand. */
+/* Opens the file, and puts the headings before the current row. */
 static void start_output(struct table_writer *writer)
 {
     struct buffer first_row = *writer->cells;
@@ -95,7 +95,7 @@ void table_writer_end_headings(struct table_writer *writer)
     if (writer->row_count && (fresh->size != writer->headings.size ||
                               memcmp(fresh->bytes, writer->headings.bytes, fresh->size) != 0))
         fail("%s: the captures have different columns, so they do not fit one table; export them "
-             "apart",
+             "separately",
              writer->path ? writer->path : "stdout");
     writer->headings.size = 0;
     buffer_add(&writer->headings, fresh->bytes, fresh->size);

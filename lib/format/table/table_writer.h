@@ -1,7 +1,7 @@
 /*
- * A table on its way out, cell by cell: as CSV, as JSON, or lined up for a terminal.
- * Text stays text: it is quoted as needed, a spreadsheet will not take it for a formula,
- * and a terminal will not take it for a command. A file is made only once it has a row.
+ * Writes a table cell by cell: as CSV, as JSON, or aligned for a terminal. Text stays text. It is
+ * quoted as needed, a spreadsheet does not read it as a formula, and a terminal does not read it as
+ * a command. A file is created only when it has a row.
  */
 #ifndef FORMAT_TABLE_TABLE_WRITER_H
 #define FORMAT_TABLE_TABLE_WRITER_H
@@ -13,7 +13,7 @@
 enum table_style {
     TABLE_STYLE_CSV,
     TABLE_STYLE_ALIGNED,
-    TABLE_STYLE_JSON /* an array of an object for each row */
+    TABLE_STYLE_JSON /* an array with one object for each row */
 };
 
 struct table_writer {
@@ -31,7 +31,7 @@ struct table_writer {
     struct buffer headings, new_headings, row;
     struct buffer *cells; /* where the next cell goes */
     struct aligned *aligned;
-    struct temp_file **full_files; /* they get their names with the last */
+    struct temp_file **full_files; /* they are renamed together with the last one */
     size_t full_count;
 };
 
@@ -40,16 +40,16 @@ void table_writer_open(struct table_writer *writer, const char *path, enum table
 bool table_writer_close(struct table_writer *writer);
 
 /*
- * Cells between these two calls are the headings. They may be given again, for a further
- * capture: that fails if they differ and there are rows already.
+ * Cells between these two calls are the headings. They may be given again for a later capture. That
+ * fails if they differ and the table already has rows.
  */
 void table_writer_begin_headings(struct table_writer *writer);
 void table_writer_end_headings(struct table_writer *writer);
 
-/* A cell for each item of a comma-separated list. */
+/* Writes a cell for each item of a comma-separated list. */
 void table_writer_list(struct table_writer *writer, const char *items);
 
-/* Starts a cell with so much room, for what needs no quoting; then buffer_commit() to `cells`. */
+/* Starts a cell with that much room, for unquoted text. Then call buffer_commit() on `cells`. */
 ALWAYS_INLINE char *table_writer_cell_room(struct table_writer *writer, size_t room)
 {
     const bool follows = writer->is_inside_row;
@@ -59,7 +59,7 @@ ALWAYS_INLINE char *table_writer_cell_room(struct table_writer *writer, size_t r
     return at + follows;
 }
 
-/* Starts a cell, for the caller to fill with what needs no quoting. */
+/* Starts a cell. The caller fills it with text that needs no quoting. */
 static inline struct buffer *table_writer_cell(struct table_writer *writer)
 {
     buffer_commit(writer->cells, table_writer_cell_room(writer, 0));
@@ -71,7 +71,7 @@ ALWAYS_INLINE void table_writer_word(struct table_writer *writer, const char *wo
     buffer_commit(writer->cells, write_string(table_writer_cell_room(writer, strlen(word)), word));
 }
 
-/* Bytes that are UTF-8, and may hold anything. */
+/* Writes a cell of any UTF-8 text. */
 void table_writer_bytes(struct table_writer *writer, const char *bytes, size_t size);
 
 void table_writer_present_text(struct table_writer *writer, const struct text *text);

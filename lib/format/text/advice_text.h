@@ -1,4 +1,4 @@
-/* Advice for people to read: findings by their stake, then flaws of the input, then figures. */
+/* Prints advice as text: findings by time at stake, then flaws of the input, then figures. */
 #ifndef FORMAT_TEXT_ADVICE_TEXT_H
 #define FORMAT_TEXT_ADVICE_TEXT_H
 

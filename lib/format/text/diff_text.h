@@ -1,10 +1,10 @@
-/* prof-diff's result for a terminal: a table for each scope, without what stayed the same. */
+/* Prints prof-diff's result for a terminal: a table for each scope, without unchanged rows. */
 #ifndef FORMAT_TEXT_DIFF_TEXT_H
 #define FORMAT_TEXT_DIFF_TEXT_H
 
 #include "format/table/table_writer.h"
 
-/* Set the first three in a zeroed one. */
+/* Zero the struct, and set the first three members. */
 struct diff_text {
     const struct text *const *keys; /* the fields that name an op */
     size_t key_count;
@@ -16,7 +16,7 @@ struct diff_text {
     int64_t changed, same, shown;
 };
 
-/* Takes the records of one scope together, and writes to stdout. */
+/* Takes records grouped by scope, and writes to stdout. */
 void diff_text_put(void *text, const struct change *change);
 void diff_text_finish(struct diff_text *text);
 

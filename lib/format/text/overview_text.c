@@ -137,8 +137,8 @@ static void put_work(struct line *line, const struct overview *overview)
 static const struct text *verdict_of(const struct text *state)
 {
     static const char *const verdicts[][2] = {
-        {"whole", "the capture is whole"},
-        {"no_kernels", "no kernels ran; the capture itself is whole"},
+        {"whole", "the capture is complete"},
+        {"no_kernels", "no kernels ran; the capture itself is complete"},
         {"incomplete", "the capture is incomplete: data may be missing"},
         {"damaged", "the capture is damaged: data was lost"},
         {"no_device_data", "the capture has no device data"},

@@ -38,7 +38,7 @@ struct chart *chart_new(struct output *output, bool for_insight)
 void chart_begin_capture(struct chart *chart, const struct capture_context *context)
 {
     if (context->capture->is_chart != true)
-        fail("%s: is no capture of msprof op, so it has no place in a pipeline chart",
+        fail("%s: is not a capture of msprof op, so it cannot be drawn in a pipeline chart",
              text_or(context->capture->name, "input"));
     chart->context = context;
     chart->capture_count++;
@@ -160,7 +160,7 @@ void chart_add(struct chart *chart, struct batch *batch)
         else if (event_phase(as_event(record)) == 'X' && as_event(record)->start_ns != ABSENT)
             put_span(chart, as_event(record));
         else if (event_phase(as_event(record)) != 'M')
-            fail("%s: a pipeline chart has only slices; write this one with --epoch",
+            fail("%s: a pipeline chart can hold only spans; write this capture with --epoch",
                  batch->source);
     }
 }

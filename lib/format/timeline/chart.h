@@ -1,6 +1,7 @@
 /*
- * The pipeline chart of `msprof op`: trace.json, whose pids and tids are the tracks' names, or
- * that within visualize_data.bin. MindStudio Insight takes only this form for an operator's trace.
+ * Writes the pipeline chart of `msprof op`: trace.json, or the same data inside visualize_data.bin.
+ * Its pids and tids are the names of the tracks. MindStudio Insight accepts only this form for an
+ * operator's trace.
  */
 #ifndef FORMAT_TIMELINE_CHART_H
 #define FORMAT_TIMELINE_CHART_H
@@ -8,10 +9,10 @@
 #include "base/io/output.h"
 #include "stream/stage.h"
 
-/* The output stays the caller's. */
+/* The caller keeps ownership of the output. */
 struct chart *chart_new(struct output *output, bool for_insight);
 
-/* Fails unless the capture is a chart. Each after the first has its number on its tracks. */
+/* Fails unless the capture is a chart. The tracks of later captures show the capture's number. */
 void chart_begin_capture(struct chart *chart, const struct capture_context *context);
 void chart_add(struct chart *chart, struct batch *batch);
 

@@ -122,7 +122,7 @@ static struct lane *new_lane(struct trace *trace, const struct lane *like, bool 
                           .swept_latest = none,
                           .swept_longest = none};
     lane->is_shown = track_switches_show(trace->tracks, lane->report);
-    /* Perfetto takes a tid for a thread of the whole machine, so none is used twice. */
+    /* Perfetto treats a tid as unique on the machine, so no tid is used twice. */
     const int64_t tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
     lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
                                       "\"pid\":%" PRId64 ",\"tid\":%" PRId64, process->pid, tid);

@@ -1,15 +1,17 @@
 /*
- * One origin for all the captures of a timeline: that of the earliest, which may come last.
+ * Finds one time origin for all captures of a timeline. It is the origin of the earliest capture,
+ * which may come last in the input.
  *
- * Files are looked through first. A pipe is read ahead into $TMPDIR: to its end if it shows a rank
- * or a second capture, and otherwise only a little, so that one large capture still streams.
+ * Files are scanned first. A pipe is read ahead into $TMPDIR. If the pipe shows a rank or a second
+ * capture, it is read to its end. Otherwise only a little is read, so that one large capture still
+ * streams.
  */
 #ifndef FORMAT_TIMELINE_ORIGIN_H
 #define FORMAT_TIMELINE_ORIGIN_H
 
 #include "stream/stage.h"
 
-/* As stage_run(), but first sets `origin_ns`; to ABSENT if it saw no capture. */
+/* Works like stage_run(), but first sets `origin_ns`, which is ABSENT if there is no capture. */
 bool stage_run_with_origin(const struct stage *stage, struct words paths, int64_t *origin_ns);
 
 #endif

@@ -26,9 +26,9 @@ struct pieces {
     struct split_plan plan;
     char *folder, *file_date;
     struct sorter chunks;
-    int64_t bytes, events, lanes, devices; /* of the whole timeline */
+    int64_t bytes, events, lanes, devices; /* of all pieces */
     int64_t events_per_piece;
-    bool is_whole;
+    bool is_single_file;
 
     struct output output;
     int64_t count; /* with the one that is open */
@@ -102,7 +102,7 @@ static int64_t events_per_piece(const struct pieces *self)
         return INT64_MAX;
     if (seconds_to_open(self, 1) >= limit) {
         diag_note("%s: with %" PRId64 " lanes, no piece would open in %" PRId64
-                  " s; --split cuts by size",
+                  " s; use --split to split by size",
                   self->folder, self->lanes, self->plan.open_seconds);
         return INT64_MAX;
     }
@@ -113,11 +113,11 @@ static int64_t events_per_piece(const struct pieces *self)
     }
 }
 
-static char *path_of(const struct pieces *self, int64_t index, bool is_whole)
+static char *path_of(const struct pieces *self, int64_t index, bool is_single_file)
 {
     if (!self->file_date)
         return xformat("%s/piece_%04" PRId64 ".json", self->folder, index);
-    if (is_whole)
+    if (is_single_file)
         return xformat("%s/msprof_%s.json", self->folder, self->file_date);
     return xformat("%s/msprof_slice_%" PRId64 "_%s.json", self->folder, index, self->file_date);
 }
@@ -134,7 +134,7 @@ static void next_piece(struct pieces *self, int64_t start_ns)
 {
     if (self->count)
         close_piece(self);
-    char *const path = path_of(self, self->count++, self->is_whole);
+    char *const path = path_of(self, self->count++, self->is_single_file);
     if (!failed())
         output_open(&self->output, path);
     free(path);
@@ -242,7 +242,8 @@ void pieces_write(struct pieces *self)
     if (is_small || !self->plan.cap_bytes)
         self->plan.cap_bytes = INT64_MAX;
     self->events_per_piece = is_small ? INT64_MAX : events_per_piece(self);
-    self->is_whole = self->bytes <= self->plan.cap_bytes && self->events <= self->events_per_piece;
+    self->is_single_file =
+        self->bytes <= self->plan.cap_bytes && self->events <= self->events_per_piece;
     next_piece(self, ABSENT);
     for (int64_t time_ns = 0; !failed() && sorter_peek(&self->chunks, &time_ns);)
         place_instant(self, time_ns);
@@ -253,7 +254,7 @@ void pieces_write(struct pieces *self)
     if (!self->file_date)
         remove_earlier_files(self->folder, PIECE_NAMES,
                              folder_keeps_marks(self->folder) ? NULL : PIECE_NAMES);
-    if (!self->is_whole)
-        diag_note("%s: %" PRId64 " pieces; %" PRId64 " flow(s) across a cut were left out",
+    if (!self->is_single_file)
+        diag_note("%s: %" PRId64 " pieces; %" PRId64 " flow(s) between two pieces were left out",
                   self->folder, self->count, self->flows_left_out);
 }

@@ -1,6 +1,6 @@
 /*
- * A timeline as several files, each of one range of time and with the metadata that it needs.
- * Events come in any order, and wait in $TMPDIR until the last is known.
+ * Writes a timeline as several files (pieces). Each piece has one time range and the metadata that
+ * it needs. Events may come in any order. They wait in $TMPDIR until the last one is added.
  */
 #ifndef FORMAT_TIMELINE_PIECES_H
 #define FORMAT_TIMELINE_PIECES_H
@@ -12,7 +12,7 @@ struct heading {
     struct buffer json;
     struct heading *parent, *next;
     bool is_used;
-    int64_t piece, instant; /* private: where it was last written, and last priced */
+    int64_t piece, instant; /* private: where it was last written, and last counted */
 };
 
 /* Where an event belongs. All parts of a flow have the same times. */
@@ -31,7 +31,7 @@ static inline struct piece_position position_at(int64_t time_ns)
 struct split_plan {
     int64_t cap_bytes;
     int64_t open_seconds; /* or: as few pieces as open this fast, by msprof's estimate */
-    int64_t floor_bytes;  /* a smaller timeline is left whole */
+    int64_t floor_bytes;  /* a smaller timeline is not split */
 };
 
 /* msprof's strategies 0 and 1. */
@@ -47,14 +47,14 @@ bool split_plan_read(const char *path, struct split_plan *plan);
 struct pieces *pieces_new(struct split_plan plan, const char *folder, const char *file_date);
 void pieces_free(struct pieces *pieces);
 
-/* Devices count in the estimate. */
+/* The number of devices affects the estimate. */
 void pieces_count_devices(struct pieces *pieces, size_t count);
 
-/* The heading must last until the pieces are written. */
+/* The heading must stay valid until the pieces are written. */
 void pieces_add(struct pieces *pieces, struct heading *heading, struct piece_position position,
                 const char *json, size_t size);
 
-/* Also removes what an earlier run has left under these names. */
+/* It also removes files that an earlier run left under these names. */
 void pieces_write(struct pieces *pieces);
 
 #endif

@@ -1,13 +1,15 @@
-/* The small JSON files in which users say what they want. */
+/* Reads the small JSON files that hold a user's settings. */
 #ifndef FORMAT_TIMELINE_SETTINGS_H
 #define FORMAT_TIMELINE_SETTINGS_H
 
 #include <yajl/yajl_tree.h>
 
-/* An object for yajl_tree_free(); or null, after a failure that names the offset. */
+/*
+ * Returns an object to free with yajl_tree_free(), or null after a failure that names the offset.
+ */
 yajl_val settings_read(const char *path);
 
-/* Null if it is not there. */
+/* Returns null if the object has no such member. */
 static inline yajl_val settings_member(yajl_val object, const char *key)
 {
     return yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);

@@ -1,4 +1,6 @@
-/* msprof_slice.json. As in msprof, a value that makes no sense turns slicing off, but is told. */
+/*
+ * Reads msprof_slice.json. As in msprof, an invalid value turns splitting off. A note reports it.
+ */
 #include "format/timeline/pieces.h"
 #include "format/timeline/settings.h"
 
@@ -8,7 +10,7 @@
 
 enum { LEAST_MB = 200, MOST_MB = 1 << 30 };
 
-/* 0 if it is not there, and -1 if it is no whole number up to `most`. */
+/* Returns 0 if the value is missing, and -1 if it is not an integer from 0 to `most`. */
 static int64_t number_in(yajl_val root, const char *key, int64_t most)
 {
     yajl_val value = settings_member(root, key);
@@ -27,17 +29,17 @@ static struct split_plan plan_of(const char *path, yajl_val root)
     if (strcmp(state, "off") == 0)
         return (struct split_plan){0};
     const char *const problem = strcmp(state, "on") != 0 ? SWITCH " is neither \"on\" nor \"off\""
-                                : megabytes < 0          ? SIZE " is not a whole number"
+                                : megabytes < 0          ? SIZE " is not an integer"
                                 : strategy < 0           ? STRATEGY " is neither 0 nor 1"
                                                          : NULL;
     if (problem) {
-        diag_note("%s: %s, so the timeline is not sliced", path, problem);
+        diag_note("%s: %s, so the timeline is not split", path, problem);
         return (struct split_plan){0};
     }
     if (megabytes >= LEAST_MB)
         return (struct split_plan){.cap_bytes = megabytes << 20};
     if (megabytes)
-        diag_note("%s: " SIZE " is under %d, so the strategy decides", path, LEAST_MB);
+        diag_note("%s: " SIZE " is under %d, so the strategy sets the size", path, LEAST_MB);
     return (struct split_plan){.open_seconds = seconds_of_strategy(strategy),
                                .floor_bytes = LEAST_MB << 20};
 }
@@ -50,7 +52,7 @@ bool split_plan_read(const char *path, struct split_plan *plan)
     for (size_t i = 0; i < root->u.object.len; i++) {
         const char *const key = root->u.object.keys[i];
         if (strcmp(key, SWITCH) != 0 && strcmp(key, SIZE) != 0 && strcmp(key, STRATEGY) != 0)
-            diag_note("%s: the key '%s' is unknown, and was passed over", path, key);
+            diag_note("%s: the key '%s' is unknown, and was ignored", path, key);
     }
     *plan = plan_of(path, root);
     yajl_tree_free(root);

@@ -24,7 +24,7 @@ struct timeline {
     struct step_file steps;
     struct chart *chart; /* if set, it has the output instead of the trace */
 
-    /* of the capture at hand */
+    /* of the current capture */
     struct tx_timeline tx;
     struct order order;
     void *states[COUNT_OF(tracks)];
@@ -171,7 +171,7 @@ static void on_batch(void *state, struct batch *batch)
         if (kind->id == KIND_EVENT)
             meet_event(timeline, as_event(record));
         if (kind->id != KIND_EVENT && record_start(kind, record) == ABSENT)
-            fail("%s: a %s has no start_ns, so it has no place on a timeline", batch->source,
+            fail("%s: a %s has no start_ns, so it cannot be drawn on a timeline", batch->source,
                  kind->name->bytes);
         else if (!record_value(kind, record, event_copy_slot).type)
             draw(timeline, chosen, count, record);

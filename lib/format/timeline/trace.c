@@ -2,7 +2,7 @@
 #include "format/timeline/trace_internal.h"
 #include "format/timeline/track_switches.h"
 
-/* A double that counts microseconds this far still tells nanoseconds well apart. */
+/* Up to this time, a double that counts microseconds still resolves nanoseconds well. */
 #define SHIFT_MAX_NS (NS_PER_S * 3600 * 24 * 10)
 
 static void announce(struct trace *trace, struct heading *heading)
@@ -87,8 +87,8 @@ void trace_end(struct trace *trace)
 void trace_close(struct trace *trace)
 {
     if (!failed() && !trace->has_events)
-        diag_note("the timeline is empty: no record of the input is drawn on one");
-    /* Without its bracket, the timeline of a failed run is no JSON and fools nobody. */
+        diag_note("the timeline is empty: the input has no records that can be drawn");
+    /* The timeline of a failed run gets no closing bracket, so it cannot pass as valid JSON. */
     if (!failed() && trace->pieces)
         pieces_write(trace->pieces);
     else if (!failed())
@@ -97,7 +97,7 @@ void trace_close(struct trace *trace)
     map_free(&trace->vendor_pids, NULL);
 }
 
-/* Viewers drop what lies before 0, and blur what lies far after it. */
+/* Viewers drop events before 0, and lose precision on events far after it. */
 static int64_t choose_origin(struct trace *trace)
 {
     if (capture_is_cluster(trace->context))
@@ -107,11 +107,12 @@ static int64_t choose_origin(struct trace *trace)
     const int64_t lag_ns = subtract_clamped(first_ns, trace->origin_ns);
     if (lag_ns >= 0 && lag_ns < SHIFT_MAX_NS)
         return trace->origin_ns;
-    diag_note("%s: %s, so it is drawn from 0 with an origin of its own",
-              text_or(trace->context->capture->name, "input"),
-              lag_ns < 0 ? "began before what is already written (name the streams as files to "
-                           "avoid that)"
-                         : "began over 10 days after another capture");
+    diag_note(
+        "%s: %s, so it is drawn from 0 with its own time origin",
+        text_or(trace->context->capture->name, "input"),
+        lag_ns < 0
+            ? "began before the events already written (to avoid this, give the streams as files)"
+            : "began over 10 days after another capture");
     return first_ns;
 }
 
@@ -128,7 +129,7 @@ void trace_begin_capture(struct trace *trace, const struct capture_context *cont
     trace->shift_ns = subtract_clamped(capture_zero_ns(context), trace->capture_origin_ns);
 }
 
-/* A whole timeline also has the lanes on which nothing happened. */
+/* An unfiltered timeline also has the lanes on which nothing happened. */
 static void announce_the_rest(struct trace *trace)
 {
     for (struct heading *at = trace->headings; at != trace->capture_headings; at = at->next) {

@@ -1,12 +1,13 @@
 /*
- * Writes Chrome trace events: one JSON array, an event a line, metadata where first needed.
+ * Writes Chrome trace events as one JSON array, with one event per line. Metadata is written where
+ * it is first needed.
  *
- * By default it suits viewers: `ts` is a number that counts from one origin, ids are small, and
- * a span that would cross another on its lane moves to a lane beside it. With `epoch` it is what
- * msprof writes: wall-clock strings, its packed pids, and lanes as they come.
+ * The default form suits viewers: `ts` is a number that counts from one origin, ids are small, and
+ * a span that would cross another span moves to a neighbouring lane. With `epoch`, the form is
+ * msprof's: wall-clock strings, packed pids, and unchanged lanes.
  *
- * An event is begun by trace_span(), trace_counter() or the like, given arguments, and ended.
- * Slices of one lane should come in the order of their starts; others cost extra lanes.
+ * To write an event, begin it with trace_span(), trace_counter() or similar, add its arguments, and
+ * end it. The spans of a lane should come in order of start time. Other spans need extra lanes.
  */
 #ifndef FORMAT_TIMELINE_TRACE_H
 #define FORMAT_TIMELINE_TRACE_H
@@ -19,7 +20,7 @@
 
 #define ON_THE_HOST ABSENT /* in place of a device */
 
-/* A sort of process in the viewer. `order` is msprof's number for it, and decides its switch. */
+/* A type of process in the viewer. `order` is msprof's number for it, and selects its switch. */
 struct layer {
     const char *name;
     int64_t order;
@@ -30,13 +31,13 @@ enum { DPU_LAYER_ORDER = 8 }; /* the one layer whose devices are DPUs */
 struct lane;
 
 struct trace {
-    /* Set these, and zero the rest. The output and the pieces stay the caller's. */
+    /* Set these members, and zero the rest. The caller keeps ownership of output and pieces. */
     struct output *output;
     struct pieces *pieces; /* if set, they get the events, and the output is only scratch */
     bool epoch;
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
-    const struct capture_context *context; /* of the capture at hand */
+    const struct capture_context *context; /* of the current capture */
     int64_t reduces;                       /* of that capture so far, for their track */
     const struct text *tracks;
     int64_t capture_count;
@@ -68,15 +69,14 @@ struct trace {
 void trace_close(struct trace *trace);
 
 /*
- * Lanes last from one of these to the other. `tracks` are the switches that are on
- * (track_switches.h). `is_cut` says that records were taken out, so that flows may have lost an
- * end.
+ * Lanes are valid between these two calls. `tracks` lists the switches that are on
+ * (track_switches.h). `is_cut` means that records were removed, so a flow may have lost one end.
  */
 void trace_begin_capture(struct trace *trace, const struct capture_context *context,
                          const struct text *tracks, bool is_cut);
 void trace_end_capture(struct trace *trace);
 
-/* Null until it has been added. */
+/* Returns null if the lane has not been added. */
 struct lane *trace_find_lane(struct trace *trace, const struct layer *layer, int64_t device,
                              int64_t id);
 
@@ -109,7 +109,7 @@ const struct text *trace_lane_name(const struct lane *lane);
 /* Finds or adds the lane that the event names. */
 struct lane *trace_event_lane(struct trace *trace, const struct event *event);
 
-/* The name is `prefix`, which needs no escapes, and `name`. Returns the lane that it went on. */
+/* The name is `prefix` (which must need no escapes) plus `name`. Returns the lane that was used. */
 struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
                         const struct text *name, int64_t start_ns, int64_t duration_ns);
 
@@ -120,11 +120,11 @@ void trace_counter(struct trace *trace, const struct layer *layer, int64_t devic
 void trace_point(struct trace *trace, struct lane *lane, const char *name, const char *phase,
                  int64_t time_ns);
 
-/* One end of the flow that `key` stands for. It gets an id here, unless under `epoch`. */
+/* Writes one end of the flow that `key` identifies. It assigns an id, unless `epoch` is set. */
 void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
                      int64_t time_ns, uint64_t key);
 
-/* Writes an argument's key, which needs no escapes, with room behind it; for buffer_commit(). */
+/* Writes an argument's key (no escapes) and reserves room after it. Then call buffer_commit(). */
 ALWAYS_INLINE char *trace_write_key(struct trace *trace, const char *key, size_t room)
 {
     static const char first[] = ",\"args\":{\"";
@@ -169,14 +169,14 @@ ALWAYS_INLINE void trace_text(struct trace *trace, const char *key, const struct
     buffer_commit(out, write_string(write_text(at, text), "\""));
 }
 
-/* Appends a time as `ts` has it. */
+/* Appends a time in the format of `ts`. */
 void trace_put_time(struct trace *trace, int64_t time_ns);
 
 void trace_end(struct trace *trace);
 
 /*
- * An arrow between the spans at those times, left out if one of them is. A span on the host may
- * be drawn later. `category` must last; `group` goes into msprof's id.
+ * An arrow between the spans at those times. It is omitted if either span is omitted. A host span
+ * may be drawn later. `category` must stay valid. `group` becomes part of msprof's id.
  */
 struct flow_end {
     const struct lane *lane;

@@ -14,8 +14,8 @@ struct trace_process {
 };
 
 /*
- * When a span is, exactly and as a viewer with doubles must see it. The sum of two doubles can
- * pass the start of the next span, or the end of the one around it; then the last bits move.
+ * The times of a span, both exact and as doubles for a viewer. The sum of two doubles can pass the
+ * start of the next span, or the end of the enclosing span. Then the lowest bits are adjusted.
  */
 struct span_times {
     int64_t start_ns, end_ns;
@@ -31,7 +31,7 @@ struct lane {
     const char *report;
     bool is_shown;
     int64_t id, order;
-    struct lane *first, *beside; /* of those that take what would cross */
+    struct lane *first, *beside; /* of the lanes for crossing spans */
     uint32_t rank;
 
     struct span_times latest;
@@ -47,7 +47,7 @@ struct lane {
 
 /* lanes.c */
 
-/* The first of the lanes beside one another on which the span crosses nothing. */
+/* Returns the first of the neighbouring lanes on which the span crosses no other span. */
 struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span_times *times);
 void lanes_free(struct trace *trace);
 void headings_free(struct trace *trace);
@@ -60,7 +60,7 @@ bool trace_shows(const struct trace *trace, const struct lane *lane);
 struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns);
 void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us);
 
-/* Sends off the event, which is complete. */
+/* Passes the finished event to the output. */
 void trace_deliver(struct trace *trace, struct piece_position position);
 
 /* flows.c */

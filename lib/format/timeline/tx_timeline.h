@@ -1,10 +1,10 @@
-/* msprof_tx.json: the program's own ranges once more, in a small timeline by themselves. */
+/* Writes msprof_tx.json: a separate small timeline with a copy of the program's own ranges. */
 #ifndef FORMAT_TIMELINE_TX_TIMELINE_H
 #define FORMAT_TIMELINE_TX_TIMELINE_H
 
 #include "format/timeline/tracks/track.h"
 
-/* Zeroed is ready. The file is made with the first range. */
+/* A zeroed struct is ready to use. The file is created with the first range. */
 struct tx_timeline {
     struct output output;
     struct trace trace;
@@ -16,7 +16,7 @@ struct tx_timeline {
 void tx_timeline_draw(struct tx_timeline *tx, const struct trace *whole,
                       const struct vendor_folders *folders, const struct record *range);
 
-/* At the end of each capture. Leaves it zeroed. */
+/* Call this at the end of each capture. It zeroes the struct. */
 void tx_timeline_close(struct tx_timeline *tx);
 
 #endif

@@ -15,7 +15,7 @@ bool flag_read_number(const char *flag, const char *text, int64_t least, int64_t
     return flag_is_given(flag, text) &&
            ((!text[strspn(text, "0123456789")] && parse_int(text, number) && *number >= least &&
              *number <= most) ||
-            fail("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", flag, least,
+            fail("--%s takes an integer from %" PRId64 " to %" PRId64 ", not '%s'", flag, least,
                  most, text));
 }
 
@@ -49,7 +49,7 @@ bool hiprof_command_open_device(struct hiprof_command *command, bool is_of_itera
     return !is_of_iteration || (job_has_iterations(&command->job, count) &&
                                 (command->iteration < count ||
                                  fail("job %s has no iteration %" PRId64 " on device %" PRId64
-                                      "; they are 0 to %" PRId64,
+                                      "; its iterations are 0 to %" PRId64,
                                       command->job.id, command->iteration, device, count - 1)));
 }
 

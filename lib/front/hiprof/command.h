@@ -1,4 +1,4 @@
-/* What the commands of hiprof.h share. Whatever returns false has called fail(). */
+/* Code that the commands of hiprof.h share. A function that returns false has called fail(). */
 #ifndef FRONT_HIPROF_COMMAND_H
 #define FRONT_HIPROF_COMMAND_H
 
@@ -9,7 +9,7 @@
 
 enum { FLAG_NUMBER_MAX = INT32_MAX };
 
-/* One command being carried out. */
+/* The state of one running command. */
 struct hiprof_command {
     const struct hiprof_request *request;
     struct hiprof_reply *reply;
@@ -26,7 +26,7 @@ bool job_has_iterations(const struct hiprof_job *job, int64_t count);
 /* Finds and surveys the job, on all hosts if `host` is null. */
 bool hiprof_command_open_job(struct hiprof_command *command, const char *host);
 
-/* The same for the request's host, with its device and perhaps its iteration. */
+/* Does the same for the request's host, and selects its device and, optionally, its iteration. */
 bool hiprof_command_open_device(struct hiprof_command *command, bool is_of_iteration);
 
 /* %J, %H, %D and %I stand for job, host, device and iteration. */

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 
-/* The flags as they were typed; null where one was not. */
+/* The flags as the user typed them. A flag that was not given is null. */
 struct hiprof_request {
     const char *result_folder, *output_folder;
     bool total_count, get_data_path;
@@ -19,7 +19,7 @@ struct hiprof_reply {
     const char *warning; /* what the user must know to read the result, or null */
 };
 
-/* Each checks its flags first. After a fail(), no file has been written. */
+/* Each command checks its flags first. If it fails, it has written no file. */
 bool hiprof_export_trace_data(const struct hiprof_request *request, struct hiprof_reply *reply);
 bool hiprof_save_file(const struct hiprof_request *request, struct hiprof_reply *reply);
 bool hiprof_export_dp(const struct hiprof_request *request, struct hiprof_reply *reply);

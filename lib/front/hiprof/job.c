@@ -57,7 +57,7 @@ bool job_find(struct hiprof_job *job, const char *results, const char *id, const
     if (!id)
         return fail("--job_id is required");
     if (!is_job_id(id))
-        return fail("--job_id may only hold letters, digits, hyphens and underscores, not '%s'",
+        return fail("--job_id may only contain letters, digits, hyphens and underscores, not '%s'",
                     id);
     if (host && !job_is_address(host))
         return fail("--ip_address takes an IP address, not '%s'", host);
@@ -65,7 +65,7 @@ bool job_find(struct hiprof_job *job, const char *results, const char *id, const
     struct node *const root = absolute ? node_at(absolute) : NULL;
     free(absolute);
     if (!root)
-        return fail("%s: there is no such folder of results; set HIPROF_RESULT_DIR", results);
+        return fail("%s: the results folder does not exist; set HIPROF_RESULT_DIR", results);
     size_t count = 0;
     struct node **const hosts = node_children(root, &count);
     for (size_t i = 0; i < count; i++) {

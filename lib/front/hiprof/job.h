@@ -1,4 +1,4 @@
-/* Where a training job lies among the results, and which devices and iterations it has. */
+/* Finds a training job in the results folder, and the devices and iterations that it has. */
 #ifndef FRONT_HIPROF_JOB_H
 #define FRONT_HIPROF_JOB_H
 
@@ -30,11 +30,13 @@ struct hiprof_job {
     bool lacks_wall_clock;
 };
 
-/* The folders of that job on that host; on all if `host` is null. Either way, job_free() it. */
+/* Finds the job's folders on that host, or on all hosts if it is null. Always call job_free(). */
 bool job_find(struct hiprof_job *job, const char *results, const char *id, const char *host);
 void job_free(struct hiprof_job *job);
 
-/* Reads the marks. Of several models, it chooses the steps, else the one that ran most often. */
+/*
+ * Reads the marks. If there are several models, it chooses the steps, or else the most run model.
+ */
 bool job_survey(struct hiprof_job *job);
 
 /* Fails if an earlier folder of its host has the same device. */

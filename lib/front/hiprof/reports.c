@@ -7,7 +7,7 @@
 #include "base/spill/spill.h"
 #include "front/hiprof/command.h"
 
-/* Families that are read whole before all others, and so are left out where they are not shown. */
+/* These families are read completely before all others, so skip them if they are not shown. */
 #define COUNTER_FAMILIES "aicore,core_samples,ffts_profile"
 #define PREPROCESSING_FAMILIES "aicpu_log,aicpu_waits,dp,tdt"
 

@@ -86,7 +86,8 @@ void hiprof_command_export_page(struct hiprof_command *command)
     zip_both(&zip, &pipeline, "hiprof_trace_page", "trace_page", stem, "json");
     zip_close(&zip);
     if (job->lacks_wall_clock)
-        command->reply->warning = "times are on the device's clock, for lack of a start log";
+        command->reply->warning =
+            "times are on the device's clock, because the start log is missing";
 }
 
 static void zip_trace(struct hiprof_command *command, struct zip *zip)

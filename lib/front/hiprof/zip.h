@@ -1,4 +1,4 @@
-/* A zip file that gets its name only when it is complete. Errors go to fail(). */
+/* Writes a zip file, which gets its final name only when it is complete. Errors go to fail(). */
 #ifndef FRONT_HIPROF_ZIP_H
 #define FRONT_HIPROF_ZIP_H
 
@@ -9,10 +9,10 @@ struct zip {
     struct output output;
 };
 
-/* After a failure there is nothing to close. */
+/* If this fails, the caller has nothing to close. */
 bool zip_open(struct zip *zip, const char *path);
 
-/* Adds all of the file, and closes it. */
+/* Adds the complete file to the zip, and closes the file. */
 void zip_add(struct zip *zip, const char *name, int fd);
 
 /* As output_close(). */

@@ -58,5 +58,5 @@ bool msprof_analyze(const struct request *request, const struct capture_dirs *ca
     struct analysis analysis = {.rules = request->rules};
     return capture_dirs_each(capture_dirs, analyze_capture_dir, &analysis) &&
            (analysis.captures ||
-            fail("%s: has no details of communication; they need level 1", request->folder));
+            fail("%s: has no communication details; they need level 1", request->folder));
 }

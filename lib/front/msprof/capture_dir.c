@@ -36,7 +36,7 @@ static void add_capture_dir(struct capture_dirs *capture_dirs, const char *path,
     for (const struct capture_dir *other = capture_dirs->items; output_dir && other < capture_dir;
          other++) {
         if (strcmp(other->name, capture_dir->name) == 0)
-            fail("%s and %s would both go to %s; export them apart", other->path, path,
+            fail("%s and %s would both go to %s; export them separately", other->path, path,
                  capture_dir->result_dir);
     }
 }
@@ -101,7 +101,7 @@ bool capture_dirs_each(const struct capture_dirs *capture_dirs,
         if (work(&capture_dirs->items[i], context)) {
             done++;
         } else if (capture_dirs->count > 1 && !failed()) {
-            diag_note("%s: going on without this capture", capture_dirs->items[i].path);
+            diag_note("%s: continuing without this capture", capture_dirs->items[i].path);
             diag_mark_damaged();
         }
     }
@@ -127,7 +127,7 @@ static struct command *read_stored(const struct capture_dir *capture_dir, struct
     if (access(stored, R_OK) == 0) {
         reader = pipeline_stage(pipeline, program, NULL);
         command_add(reader, "%s%s", *stored == '-' ? "./" : "", stored);
-        pipeline->remedy = "that file is what an import stored; import again to replace it";
+        pipeline->remedy = "that file was stored by an import; import again to replace it";
     }
     free(stored);
     return reader;

@@ -20,35 +20,35 @@ struct capture_dirs {
     char *result_dir; /* where results about all of them go */
 };
 
-/* `output_dir` may be null. Fails if there are none. */
+/* `output_dir` may be null. Fails if it finds no capture. */
 bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
                        const char *output_dir);
 void capture_dirs_free(struct capture_dirs *capture_dirs);
 
 /*
- * Calls `work` for each, which returns whether it was done. Captures whose pipeline fails are left
- * out, which is damage; if that is all of them, it is a failure.
+ * Calls `work` for each capture. `work` returns whether it succeeded. A capture whose pipeline
+ * fails is skipped, and that counts as damage. If all captures are skipped, the call fails.
  */
 bool capture_dirs_each(const struct capture_dirs *capture_dirs,
                        bool (*work)(const struct capture_dir *capture_dir, void *context),
                        void *context);
 
-/* Fails, naming --output-dir, if results cannot go into the capture. */
+/* Fails if results cannot be written into the capture. The message suggests --output-dir. */
 bool capture_dir_is_writable(const struct capture_dir *capture_dir);
 
 enum depth { TO_TASKS, IN_FULL }; /* as export_join() and export_derive() */
 
-/* A pipeline that so far yields at least that of the capture: stored records if they are fresh. */
+/* Starts a pipeline that yields at least that depth. It uses stored records if they are current. */
 struct pipeline capture_dir_pipeline(const struct capture_dir *capture_dir, enum depth depth);
 
-/* The same, ending in a prof-slice to add options to. That seeks over stored records. */
+/* The same, but ends in a prof-slice to add options to. prof-slice seeks in stored records. */
 struct command *capture_dir_select(const struct capture_dir *capture_dir, enum depth depth,
                                    struct pipeline *pipeline);
 
 /* Runs the pipeline, and then the sink `stage` of this process on what its last stage wrote. */
 bool pipeline_read(struct pipeline *pipeline, const struct stage *stage);
 
-/* What prof-info says. The caller clears it. */
+/* Gets the overview that prof-info prints. The caller clears it. */
 bool capture_dir_overview(const struct capture_dir *capture_dir, struct overview *overview);
 
 #endif

@@ -28,7 +28,7 @@ static bool gather_capture_dir(const struct capture_dir *capture_dir, void *cont
     if (pipeline_run(&pipeline))
         return true;
     if (ftruncate(fd, before) != 0 || lseek(fd, before, SEEK_SET) < 0)
-        fail("cannot cut a temporary file short: %s", strerror(errno));
+        fail("cannot truncate a temporary file: %s", strerror(errno));
     return false;
 }
 

@@ -9,12 +9,12 @@ struct cluster {
     const struct capture_dirs *capture_dirs;
     int fd; /* a spill file with a stream for each capture */
 
-    /* Of communication, if its comm_time records were gathered: */
-    int64_t detailed_ranks;         /* how many have its details */
+    /* These are set only if comm_time records were gathered: */
+    int64_t detailed_ranks;         /* how many have communication details */
     int64_t model, first_iteration; /* the model with the most iterations; ABSENT without any */
 };
 
-/* Keeps the records of those kinds, which are separated by commas. Free it in any case. */
+/* Keeps the records of the comma-separated kinds. The caller frees the cluster even on failure. */
 bool cluster_gather(struct cluster *cluster, const struct capture_dirs *capture_dirs,
                     const char *kinds);
 void cluster_free(struct cluster *cluster);
@@ -29,7 +29,7 @@ const struct text *cluster_suffix(const struct query_request *request);
 /* Prints the advice, and writes data types 6 and 7 for the first iteration. */
 bool cluster_report(const struct capture_dirs *capture_dirs);
 
-/* Sets `*flaw` to why the devices cannot be told apart as the ranks of a job, or to null. */
+/* Sets `*flaw` to the reason why the devices are not distinct ranks of one job, or to null. */
 bool cluster_check(const struct capture_dirs *capture_dirs, const struct text **flaw);
 
 #endif

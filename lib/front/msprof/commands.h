@@ -1,4 +1,4 @@
-/* The commands of prof-msprof. Each has a file of its own, and reports through diag.h. */
+/* The commands of prof-msprof. Each has its own file, and reports through diag.h. */
 #ifndef FRONT_MSPROF_COMMANDS_H
 #define FRONT_MSPROF_COMMANDS_H
 

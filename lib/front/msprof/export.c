@@ -58,7 +58,7 @@ static bool write_products(const struct capture_dir *capture_dir, const struct j
     return pipeline_run(&pipeline);
 }
 
-/* The database is of the whole run, whatever part the other files show. */
+/* The database covers the full run, even if the other files show only a part. */
 static bool write_all(const struct capture_dir *capture_dir, const struct job *job,
                       struct export_window *window, const char *folder)
 {
@@ -135,7 +135,7 @@ bool msprof_export_db(const struct request *request, const struct capture_dirs *
 
 bool msprof_export_all(const struct request *request, const struct capture_dirs *capture_dirs)
 {
-    /* step_trace is both a table and a timeline, so in JSON only their dates tell them apart. */
+    /* step_trace is both a table and a timeline, so in JSON only their dates distinguish them. */
     if (wants_json(request))
         return export(request, capture_dirs, TABLES) && export(request, capture_dirs, TIMELINE);
     return export(request, capture_dirs, TABLES | TIMELINE);

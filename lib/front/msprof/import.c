@@ -17,5 +17,5 @@ bool msprof_import(const struct request *request, const struct capture_dirs *cap
     if (!capture_dirs_each(capture_dirs, import, NULL) ||
         (request->cluster && !cluster_check(capture_dirs, &flaw)))
         return false;
-    return !flaw || fail("%s: is no cluster: %s", request->folder, flaw->bytes);
+    return !flaw || fail("%s: is not a cluster: %s", request->folder, flaw->bytes);
 }

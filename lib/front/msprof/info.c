@@ -100,7 +100,7 @@ static void put_folder(struct buffer *json, const struct overview *overview,
     buffer_add_string(json, "}}");
 }
 
-/* The folder that was named; for a whole capture, its only device, or else its host. */
+/* The folder that was named; for a PROF_* folder, its only device, or else its host. */
 static const struct folder_info *choose_folder(const struct overview *overview,
                                                const struct capture_dirs *capture_dirs)
 {

@@ -4,7 +4,7 @@
 
 #include "model/overview.h"
 
-/* Those of the folder's device that have marks and ran ops, and its steps. */
+/* It lists the steps of the folder's device, and the models there that have marks and ran ops. */
 static inline bool folder_lists_model(const struct folder_info *folder,
                                       const struct overview *overview,
                                       const struct model_info *model)

@@ -101,9 +101,9 @@ static void write_readme(const char *folder)
     struct output output;
     if (listing.count && !failed() && output_open(&output, path)) {
         buffer_add_string(&output.buffer,
-                          "These files were written by prof-msprof, in the formats of msprof.\n"
-                          "The digits in a name say when; _slice_N marks a part of a large file.\n"
-                          "Their columns are explained by: man 5 profpipe-tables\n\n");
+                          "These files were written by prof-msprof, in the formats of msprof.\nThe "
+                          "digits in a name are the export time; _slice_N marks a part of a large "
+                          "file.\nTheir columns are explained by: man 5 profpipe-tables\n\n");
         list_files(&output.buffer, &listing);
         output_close(&output);
     }
@@ -154,7 +154,7 @@ static void join_slices(const char *outputs, const char *stem, const char *file_
     free(whole);
 }
 
-/* The folder of the PyTorch profiler that the capture lies in gets its own copy of two tables. */
+/* If the capture is inside a PyTorch profiler folder, that folder gets a copy of two tables. */
 static void copy_for_torch(const char *outputs, const struct capture_dir *capture_dir,
                            const char *file_date)
 {

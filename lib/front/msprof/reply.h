@@ -1,13 +1,13 @@
-/* msprof's answers in JSON, spaced as it spaces them. */
+/* Writes msprof's JSON replies, with the same spacing as msprof. */
 #ifndef FRONT_MSPROF_REPLY_H
 #define FRONT_MSPROF_REPLY_H
 
 #include "base/text.h"
 
-/* A key, or with null the place of an array's element; after a comma if one is due. */
+/* Writes a key, after a comma if one is needed. A null key starts an array element. */
 void reply_key(struct buffer *json, const char *key);
 
-/* These do that and add a value. An absent one is "N/A". */
+/* These write a key and a value. An absent value is written as "N/A". */
 void reply_int(struct buffer *json, const char *key, int64_t value);
 void reply_text(struct buffer *json, const char *key, const struct text *text);
 void reply_open(struct buffer *json, const char *key, char bracket);

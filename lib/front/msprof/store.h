@@ -1,6 +1,7 @@
 /*
- * The derived stream that `import` keeps, as HOME/profpipe/STATE.pp.zst. STATE is a hash of this
- * release and of the names, sizes and times of the capture's files, so a stale one is never found.
+ * The derived stream that `import` keeps, as HOME/profpipe/STATE.pp.zst. STATE is a hash of the
+ * release and of the names, sizes and times of the capture's files. So an outdated stream is never
+ * used.
  */
 #ifndef FRONT_MSPROF_STORE_H
 #define FRONT_MSPROF_STORE_H
@@ -9,18 +10,18 @@
 
 #include "front/msprof/capture_dir.h"
 
-/* Whether it is host or device_N. */
+/* Returns whether the name is host or device_N. */
 bool is_side_name(const char *name);
 
-/* Where the stream of the capture as it is now would be; to free(). */
+/* Returns the path of the stream for the capture's current state. The caller frees it. */
 char *store_path(const struct capture_dir *capture_dir);
 
-/* Derives the stream anew. Earlier ones are removed once it is complete. */
+/* Derives the stream again. Earlier streams are removed when the new one is complete. */
 bool store_write(const struct capture_dir *capture_dir);
 
 void store_clear(const struct capture_dir *capture_dir);
 
-/* When the capture last changed. */
+/* Returns the time of the capture's last change. */
 struct timespec capture_time(const struct capture_dir *capture_dir);
 
 static inline bool is_later(struct timespec a, struct timespec b)

@@ -1,20 +1,20 @@
-/* The stretch of a capture that --model-id, --iteration-id and --iteration-count choose. */
+/* The part of a capture that --model-id, --iteration-id and --iteration-count select. */
 #ifndef FRONT_MSPROF_WINDOW_H
 #define FRONT_MSPROF_WINDOW_H
 
 #include "front/msprof/commands.h"
 
-/* A zeroed window is the whole capture. */
+/* A zeroed window selects all of the capture. */
 struct export_window {
     struct buffer condition; /* for prof-slice */
     int64_t from_ns, to_ns;
 };
 
-/* Fails, naming what there is, if the capture lacks the model or one of the iterations. */
+/* Fails if the capture lacks the model or an iteration. The message lists what the capture has. */
 bool window_find(struct export_window *window, const struct capture_dir *capture_dir,
                  const struct request *request);
 
-/* A pipeline that so far yields the records in it. */
+/* Starts a pipeline that yields the records in the window. */
 struct pipeline window_pipeline(struct export_window *window,
                                 const struct capture_dir *capture_dir);
 

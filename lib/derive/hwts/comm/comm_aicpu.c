@@ -174,8 +174,8 @@ void aicpu_kernel_leaves(struct joining *joining, const struct running *kernel)
 }
 
 /*
- * Plane 0 is left to the host's own tasks, if there are any. The first task is no master: it waits
- * from long before the op has begun.
+ * Plane 0 is left to the host's own tasks, if there are any. The first task is not a master: it
+ * waits from long before the op has begun.
  */
 static void place_task(struct comm_task *step, const struct expansion *expansion,
                        struct aicpu_stream *stream)

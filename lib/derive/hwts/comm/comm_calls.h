@@ -16,7 +16,7 @@ struct comm_call {
     size_t info_count;
 };
 
-/* What a node has if it communicates. The node owns it. */
+/* The extra data of a node that communicates. The node owns it. */
 struct comm_node {
     struct comm_op_info info;
     struct comm_call *latest;
@@ -29,14 +29,14 @@ struct comm_node {
 /* Takes any host record, after call_tree_add(). */
 void comm_calls_add(struct call_tree *tree, const struct record *record);
 
-/* Gives the node that part if it has none. */
+/* Returns the node's communication data, and creates it if needed. */
 struct comm_node *comm_node_of(struct op_node *node);
 void comm_node_free(struct comm_node *comm);
 
-/* Whether the call's launch stands for the task of that context. */
+/* Returns whether the call's launch covers the task of that context. */
 bool comm_call_covers(const struct comm_call *call, int64_t context);
 
-/* What the host said about that task; a blank record if nothing. */
+/* Returns the host's description of that task, or a blank record if there is none. */
 const struct comm_info *comm_call_info(const struct comm_call *call, int64_t context);
 
 #endif

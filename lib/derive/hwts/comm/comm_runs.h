@@ -27,7 +27,7 @@ struct comm_run {
     size_t task_count;
 };
 
-/* A zeroed one is ready after comm_runs_open(). */
+/* Zero the struct, and then call comm_runs_open(). */
 struct comm_runs {
     TAILQ_HEAD(, comm_run) open;
     size_t open_count, held_tasks;
@@ -38,27 +38,28 @@ struct comm_runs {
 
 void comm_runs_open(struct comm_runs *runs);
 
-/* Follows the launch's place in the call tree. */
+/* Updates the launch from its position in the call tree. */
 void comm_launch(struct joining *joining, struct launched *launch,
                  const struct thread_calls *thread);
 
 /*
- * The life of a running task. It ends only if it makes a task record, which may be changed;
- * the result is true if the AI CPU has issued it, so that it lacks no launch.
+ * These functions follow a running task from start to end. The end is reported only if the task
+ * produces a task record, and the function may change that record. It returns true if the AI CPU
+ * issued the task, so that no launch is missing.
  */
 void comm_task_starts(struct joining *joining, struct running *running);
 bool comm_task_ends(struct joining *joining, const struct running *running, struct task *task);
 void comm_task_leaves(struct joining *joining, const struct running *running);
 
-/* Adds a task to a run. Returns its record, valid until the next, to amend. */
+/* Adds a task to a run. Returns its record, which the caller may change until the next call. */
 struct comm_task *comm_run_add(struct joining *joining, struct comm_run *run,
                                const struct task *task, const struct comm_info *info);
 void comm_run_release(struct joining *joining, struct comm_run *run);
 
-/* The earliest start that may yet be written, or INT64_MAX. Finishes runs that have stalled. */
+/* Returns the earliest start that may still be written, or INT64_MAX. Finishes stalled runs. */
 int64_t comm_earliest_open(struct joining *joining, int64_t now_ns);
 
-/* Finishes all runs. No task may be running any more. */
+/* Finishes all runs. No task may still be running. */
 void comm_runs_close(struct joining *joining);
 
 #endif

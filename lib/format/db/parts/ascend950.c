@@ -28,7 +28,7 @@ static struct value arguments_id(struct db_run *run, struct arguments arguments)
     return db_name(run->db, text);
 }
 
-/* These are no rows of TASK, so each gets a number that none of those has. */
+/* These are not rows of TASK, so each gets a number that no row of TASK has. */
 static struct value new_task_id(struct db_run *run)
 {
     return db_int(run->counts->tasks++);

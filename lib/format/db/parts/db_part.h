@@ -1,6 +1,6 @@
 /*
- * One part of msprof's database: the tables that some kinds of record fill.
- * Each is described under db/ and listed in db_parts.def.
+ * One part of msprof's database: the tables that some kinds of record fill. Each is described in
+ * this folder and listed in db_parts.def.
  */
 #ifndef FORMAT_DB_PARTS_DB_PART_H
 #define FORMAT_DB_PARTS_DB_PART_H
@@ -10,7 +10,7 @@
 
 enum { DB_PART_KINDS_MAX = 24 };
 
-/* The numbers that run on through all captures of one file. */
+/* Counters that continue across all captures of one file. */
 struct db_counts {
     int64_t tasks, intervals, unconnected_calls;
     int64_t connection_base, highest_connection, highest_comm_op;
@@ -27,7 +27,7 @@ struct db_run {
 
 /* All functions are optional. Parts are closed in the order of the list. */
 struct db_part {
-    enum kind_id kinds[DB_PART_KINDS_MAX]; /* those that `record` gets */
+    enum kind_id kinds[DB_PART_KINDS_MAX]; /* the kinds that `record` receives */
     size_t state_size;
     void (*prepare)(struct database *db); /* once for each file */
     void (*open)(struct db_run *run);
@@ -68,15 +68,15 @@ static inline struct value db_connection(const struct db_run *run, int64_t conne
     return db_int(id);
 }
 
-/* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE"; else `fallback`. */
+/* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE", or else `fallback`. */
 int64_t db_enum(const char *table, const struct text *name, int64_t fallback);
 
-/* Adds a row to TASK for what is no task record, and returns its globalTaskId. */
+/* Adds a row to TASK for something that is not a task record, and returns its globalTaskId. */
 int64_t db_add_task(struct db_run *run, const struct task *task, const struct text *type);
 
 /*
- * The globalTaskId of the TASK row with this start, device, stream, task and context, or ABSENT.
- * Only for `close`: keep what refers to tasks in a cold spool until then.
+ * Returns the globalTaskId of the TASK row with this start, device, stream, task and context, or
+ * ABSENT. Call it only from `close`. Until then, keep records that refer to tasks in a cold spool.
  */
 int64_t db_find_task(struct db_run *run, const struct task *task);
 

@@ -15,7 +15,7 @@ enum column_form {
     WHOLE_MEAN, /* rounded down */
     LEAST,
     GREATEST,
-    RECOMMENDED, /* the 98th percentile of what is above 0, and a quarter more */
+    RECOMMENDED, /* 1.25 * the 98th percentile of the values above 0 */
 };
 
 struct column {

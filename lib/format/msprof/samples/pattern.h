@@ -1,6 +1,6 @@
 /*
- * What the descriptions of sampled tracks and tables have in common: they name fields, and the
- * names are looked up once. A name that its kind does not declare is a fault of ours, and fatal().
+ * Shared code for the descriptions of sampled tracks and tables. The descriptions name fields, and
+ * each name is looked up once. A name that its kind does not declare is a bug, and calls fatal().
  */
 #ifndef FORMAT_MSPROF_SAMPLES_PATTERN_H
 #define FORMAT_MSPROF_SAMPLES_PATTERN_H
@@ -29,8 +29,8 @@ static inline double scaled_number(const struct kind *kind, const struct record 
 enum { PATTERN_FIELDS_MAX = 3 };
 
 /*
- * A text with fields in braces: "HBM {stack}/Read". {Mode} is the field `mode` with a capital,
- * {scope:lower} is without any, and {port:3} has three digits at least.
+ * A text with fields in braces: "HBM {stack}/Read". {Mode} is the field `mode` with a capital first
+ * letter, {scope:lower} is in lower case, and {port:3} has at least three digits.
  */
 struct pattern {
     const struct kind *kind;
@@ -41,10 +41,10 @@ struct pattern {
 
 struct pattern pattern_compile(enum kind_id kind, const char *source);
 
-/* Null if one of its fields is absent. */
+/* Returns null if one of the pattern's fields is absent. */
 const struct text *pattern_fill(const struct pattern *pattern, const struct record *record);
 
-/* msprof leaves what was sampled before the collection began out of timeline and database. */
+/* msprof's timeline and database omit samples taken before the collection began. */
 static inline bool vendor_shows_sample(const struct capture_context *context, int64_t device,
                                        int64_t time_ns)
 {

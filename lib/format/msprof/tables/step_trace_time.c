@@ -25,7 +25,7 @@ static int64_t preparing_ns(const struct state *state, const struct breakdown *r
 {
     if (row->iteration == ABSENT && state->has_ops && state->first_op_ns != ABSENT)
         return subtract_clamped(or_else(row->begin_ns, 0), state->first_op_ns);
-    /* Only PyTorch's ops tell when the host opened a step. */
+    /* Only PyTorch's ops show when the host opened a step. */
     return state->has_ops || row->iteration == ABSENT ? or_else(row->preparing_ns, 0) : ABSENT;
 }
 

@@ -24,7 +24,7 @@ struct table {
     bool only_by_name;                   /* msprof does not write it, so it is not one of "all" */
     bool needs_order;
     bool interleaves; /* it needs order, and gets its kinds as one sequence in time */
-    bool is_torch;    /* the PyTorch profiler's; "all" has it only for captures of that */
+    bool is_torch;    /* PyTorch's table; in "all" only for PyTorch captures */
     size_t state_size;
 
     const char *headings; /* separated by commas; null if the table gives them itself */
@@ -37,7 +37,7 @@ struct table {
 #include "format/msprof/tables/tables.def"
 #undef TABLE
 
-/* The ways in which msprof writes cells. All give N/A for an absent value. */
+/* The cell formats of msprof. All write N/A for an absent value. */
 #define NOT_AVAILABLE "N/A"
 
 void cell_wall_time(struct table_run *run, int64_t ns); /* microseconds since 1970, and a tab */

@@ -22,7 +22,7 @@ struct series {
 enum { SERIES_MAX = 6 };
 
 enum counter_flag {
-    /* Records of one instant make one point; where they share a key, the greatest value counts. */
+    /* Records with the same time make one point. If they share a key, the largest value is used. */
     GATHERED = 1,
     FOR_VENDOR = 2, /* only in msprof's form of the timeline */
     FOR_VIEWERS = 4,

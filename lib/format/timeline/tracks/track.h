@@ -8,7 +8,7 @@
 struct track {
     enum kind_id kind;
     size_t state_size; /* zeroed bytes that last for one capture */
-    /* Gets only records that have a start, unless they are events. */
+    /* Receives only events, and records that have a start. */
     void (*draw)(struct trace *trace, void *state, const struct record *record);
     void (*close)(struct trace *trace, void *state); /* optional */
 };
