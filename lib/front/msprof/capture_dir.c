@@ -1,6 +1,7 @@
 #include "front/msprof/capture_dir.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/io/folder.h"
@@ -8,8 +9,6 @@
 #include "base/spill/spill.h"
 #include "front/export.h"
 #include "front/msprof/store.h"
-
-enum { DEPTH_MAX = 6 };
 
 /* By what is in it, because people rename captures. */
 static bool is_capture(const char *path)
@@ -41,21 +40,45 @@ static void add_capture_dir(struct capture_dirs *capture_dirs, const char *path,
     }
 }
 
-static void search(struct capture_dirs *capture_dirs, const char *path, const char *output_dir,
-                   int depth)
+/* A run of PyTorch or MindSpore is listed as one capture, and has its PROF_* folders inside. */
+static void add_listed(struct capture_dirs *capture_dirs, const char *path, const char *output_dir)
 {
     if (is_capture(path)) {
         add_capture_dir(capture_dirs, path, output_dir);
         return;
     }
-    capture_dirs->is_parent = true;
-    struct listing listing = depth < DEPTH_MAX ? folder_list(path) : (struct listing){0};
+    const size_t count_before = capture_dirs->count;
+    struct listing listing = is_folder(path) ? folder_list(path) : (struct listing){0};
     for (size_t i = 0; i < listing.count && !failed(); i++) {
         char *const child = xformat("%s/%s", path, listing.names[i]);
-        search(capture_dirs, child, output_dir, depth + 1);
+        if (is_capture(child))
+            add_capture_dir(capture_dirs, child, output_dir);
         free(child);
     }
     listing_free(&listing);
+    if (capture_dirs->count == count_before)
+        diag_note("%s: skipped: it is not a PROF_* folder with raw data; try prof-export", path);
+}
+
+/* Adds the captures that prof-decode finds in the folder. */
+static void add_from_parent(struct capture_dirs *capture_dirs, const char *folder,
+                            const char *output_dir)
+{
+    capture_dirs->is_parent = true;
+    struct pipeline pipeline = {.may_fail = true};
+    const int fd = spill_open();
+    pipeline_stage(&pipeline, "prof-decode", "--list", "-0", folder, NULL)->output_fd = fd;
+    FILE *const list =
+        pipeline_run(&pipeline) && lseek(fd, 0, SEEK_SET) == 0 ? fdopen(fd, "r") : NULL;
+    if (!list) {
+        close(fd);
+        return;
+    }
+    char *path = NULL;
+    for (size_t room = 0; !failed() && getdelim(&path, &room, '\0', list) > 0;)
+        add_listed(capture_dirs, path, output_dir);
+    free(path);
+    fclose(list);
 }
 
 bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
@@ -73,7 +96,10 @@ bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
         else
             *slash = '/';
     }
-    search(capture_dirs, path, output_dir, 0);
+    if (is_capture(path))
+        add_capture_dir(capture_dirs, path, output_dir);
+    else
+        add_from_parent(capture_dirs, path, output_dir);
     capture_dirs->result_dir = xstrdup(output_dir ? output_dir : path);
     free(path);
     if (!capture_dirs->count)
