@@ -89,6 +89,7 @@ void findings_finish(struct findings *findings, void (*put)(void *, const struct
         put(state, advice);
     sorter_free(&findings->of_devices);
     sorter_free(&findings->ranked);
+    map_free(&findings->unchecked, NULL);
 }
 
 static struct phrase phrase_of(struct buffer *buffer)

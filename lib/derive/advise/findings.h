@@ -12,6 +12,7 @@ struct findings {
     int64_t devices;          /* in the whole input */
     struct sorter of_devices; /* to be folded */
     struct sorter ranked;
+    struct map unchecked; /* the sentences of rule_cannot_run() */
 };
 
 struct advice advice_of(const char *rule);

@@ -1,6 +1,6 @@
 /* Names the ranks that the others wait for, and says why they are late. */
-#ifndef DERIVE_ADVISE_SLOW_RANKS_H
-#define DERIVE_ADVISE_SLOW_RANKS_H
+#ifndef DERIVE_ADVISE_RULES_SLOW_RANKS_H
+#define DERIVE_ADVISE_RULES_SLOW_RANKS_H
 
 #include "derive/advise/job_rank.h"
 

@@ -1,8 +1,11 @@
-#include "derive/advise/links.h"
-
+/*
+ * Compares each link with the others of its type (slow_link), and each type with its nominal
+ * bandwidth (small_packets, degraded_links, info_link_type).
+ */
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "derive/advise/rule.h"
 
 enum { SLOW_LINKS_MAX = 16 };
 
@@ -48,8 +51,16 @@ struct network {
     struct map slow_link_ranks; /* the ranks at the ends of slow links */
 };
 
-void links_keep(struct spool *links, struct job_rank *job_rank, const struct comm_matrix *record)
+struct all_links {
+    struct spool unsorted; /* until the jobs are known */
+    struct sorter by_job;
+};
+
+static void on_matrix(struct rule_run *run, const struct record *matrix)
 {
+    struct spool *const links = &((struct all_links *)run->input_state)->unsorted;
+    const struct comm_matrix *const record = as_comm_matrix(matrix);
+    struct job_rank *const job_rank = rule_job_rank(run, record->rank, record->device);
     if (!text_is(record->scope, "run"))
         return;
     struct link link = {.job_rank = job_rank,
@@ -71,7 +82,6 @@ void links_keep(struct spool *links, struct job_rank *job_rank, const struct com
         link.bytes = (double)record->size_bytes;
         link.transit_ns = known_ns(record->transit_ns);
     }
-    job_rank->communicates = true;
     job_rank->links_ns += link.transit_ns;
     memcpy(spool_push(links, sizeof link), &link, sizeof link);
 }
@@ -291,9 +301,10 @@ static struct link take_link(struct sorter *sorted, int64_t job)
     return sum;
 }
 
-static void check_job(struct job *job, struct sorter *sorted, struct findings *findings)
+static void check_job(struct rule_run *run, struct job *job)
 {
-    struct network network = {.job = job, .findings = findings};
+    struct sorter *const sorted = &((struct all_links *)run->input_state)->by_job;
+    struct network network = {.job = job, .findings = run->findings};
     while (sorter_peek_before(sorted, job->number + 1)) {
         const struct link link = take_link(sorted, job->number);
         pool_add(&network.all[link.type], &link);
@@ -338,11 +349,25 @@ static void place(struct spool *links, struct sorter *sorted)
     spool_free(links);
 }
 
-void links_check(struct spool *links, struct findings *findings)
+static void prepare_jobs(struct rule_run *run)
 {
-    struct sorter sorted = {.compare = by_ends};
-    place(links, &sorted);
-    for (const struct link *link; (link = sorter_peek(&sorted, NULL));)
-        check_job(link->job_rank->job, &sorted, findings);
-    sorter_free(&sorted);
+    struct all_links *const links = run->input_state;
+    links->by_job.compare = by_ends;
+    place(&links->unsorted, &links->by_job);
 }
+
+static void release(struct rule_run *run)
+{
+    struct all_links *const links = run->input_state;
+    spool_free(&links->unsorted);
+    sorter_free(&links->by_job);
+}
+
+const struct rule links_rule = {
+    .kinds = {KIND_COMM_MATRIX},
+    .input_state_size = sizeof(struct all_links),
+    .record = on_matrix,
+    .prepare_jobs = prepare_jobs,
+    .check_job = check_job,
+    .release = release,
+};

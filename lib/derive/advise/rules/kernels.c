@@ -1,12 +1,15 @@
-#include "derive/advise/kernels.h"
-
+/*
+ * What limits each op type: a pipe of the AI cores (memory_bound, scalar_bound, idle_pipes,
+ * info_compute_bound) or the AI CPU (aicpu_fallback).
+ */
 #include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "derive/advise/rule.h"
 #include "model/task.h"
 
-enum { SUMS_MAX = 8192, NAMED_MAX = 5 };
+enum { SUMS_MAX = 8192, NAMED_MAX = 5, PIPE_FIELDS_MAX = 64 };
 
 #define BUSY 0.5       /* a pipe that works less than this limits nothing */
 #define IMPLAUSIBLE 10 /* a core's time is an estimate, but never so many times its task's */
@@ -44,8 +47,24 @@ struct sum {
     double time_ns, busy_ns, stake_ns;
 };
 
-void pipe_fields_find(struct pipe_fields *fields)
+/* The slots of a task that hold its core times and pipe ratios. */
+struct pipe_fields {
+    uint32_t core_times[2];
+    size_t count;
+    struct pipe_field {
+        uint32_t slot, pipe;
+    } items[PIPE_FIELDS_MAX];
+};
+
+struct kernels {
+    struct pipe_fields fields;
+    struct map sums;
+    struct sorter spilled;
+};
+
+static void find_pipe_fields(struct rule_run *run)
 {
+    struct pipe_fields *const fields = &((struct kernels *)run->capture_state)->fields;
     const struct kind *const kind = kind_get(KIND_TASK);
     fields->core_times[0] = kind_find_slot(kind, TEXT("aicore_time_ns"));
     fields->core_times[1] = kind_find_slot(kind, TEXT("aiv_time_ns"));
@@ -123,14 +142,17 @@ static void spill(struct kernels *kernels)
     map_free(&kernels->sums, free);
 }
 
-void kernels_add(struct kernels *kernels, const struct job_rank *job_rank, const struct task *task,
-                 const struct pipe_fields *fields)
+static void on_task(struct rule_run *run, const struct record *record)
 {
-    struct sum call = {.job_rank = job_rank,
+    struct kernels *const kernels = run->capture_state;
+    const struct task *const task = as_task(record);
+    if (!task_computes(task))
+        return;
+    struct sum call = {.job_rank = rule_job_rank(run, ABSENT, task->device),
                        .name = task->op_type ? task->op_type : task->name,
                        .calls = 1,
                        .time_ns = known_ns(task->duration_ns)};
-    if (!call.name || !find_limit(&call, task, fields))
+    if (!call.name || !find_limit(&call, task, &kernels->fields))
         return;
     call.busy_ns *= call.time_ns;
     call.stake_ns *= call.time_ns;
@@ -171,7 +193,7 @@ static uint64_t quota_key(const struct sum *sum)
     return map_pair(sum->job_rank->device, (sum->limit > VEC) + (sum->limit == AI_CPU));
 }
 
-void kernels_check(struct kernels *kernels, struct findings *findings)
+static void report_worst(struct kernels *kernels, struct findings *findings)
 {
     struct sorter *const spilled = &kernels->spilled, ranked = {0};
     struct map quotas = {0};
@@ -195,3 +217,23 @@ void kernels_check(struct kernels *kernels, struct findings *findings)
     sorter_free(&ranked);
     sorter_free(spilled);
 }
+
+static void check_capture(struct rule_run *run)
+{
+    const struct capture_context *const context = run->context;
+    report_worst(run->capture_state, run->findings);
+    if (!run->has_kind[KIND_TASK] || capture_has_stage(context, "prof-pmu"))
+        return;
+    for (size_t i = 0; i < context->device_count; i++) {
+        if (context->devices[i]->pmu_model)
+            rule_cannot_run(run, "learn which pipe limits each kernel", "add prof-pmu");
+    }
+}
+
+const struct rule kernels_rule = {
+    .kinds = {KIND_TASK},
+    .capture_state_size = sizeof(struct kernels),
+    .begin_batch = find_pipe_fields,
+    .record = on_task,
+    .check_capture = check_capture,
+};

@@ -1,12 +1,11 @@
-#include "derive/advise/waits.h"
-
+/* Compares how long the ranks wait: slow_rank (see slow_ranks.h), abnormal_links and info_wait. */
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/advise/slow_ranks.h"
+#include "derive/advise/rule.h"
+#include "derive/advise/rules/slow_ranks.h"
 
 #define LAG_OF_WAIT (1.0 / 3) /* of the usual wait, a rank's lag must explain so much */
-#define EXPOSED_SHARE 0.1
 
 /* One rank's communication in one round. */
 struct sample {
@@ -21,8 +20,11 @@ static void keep(struct spool *waits, struct sample sample)
     memcpy(spool_push(waits, sizeof sample), &sample, sizeof sample);
 }
 
-void waits_add(struct spool *waits, struct job_rank *job_rank, const struct comm_time *time)
+static void on_comm_time(struct rule_run *run, const struct record *record)
 {
+    struct spool *const waits = run->input_state;
+    const struct comm_time *const time = as_comm_time(record);
+    struct job_rank *const job_rank = rule_job_rank(run, time->rank, time->device);
     const bool is_op = text_is(time->scope, "op"), is_run = text_is(time->scope, "run");
     struct sample sample = {.job_rank = job_rank,
                             .model = time->model,
@@ -32,14 +34,6 @@ void waits_add(struct spool *waits, struct job_rank *job_rank, const struct comm
                             .wait_ns = known_ns(time->wait_ns),
                             .sync_ns = known_ns(time->sync_ns),
                             .transit_ns = known_ns(time->transit_ns)};
-    job_rank->communicates = true;
-    job_rank->has_steps |= time->iteration != ABSENT;
-    job_rank->group_size = MAX(job_rank->group_size, time->ranks);
-    if (is_run) {
-        job_rank->ops = MAX(time->ops, 1);
-        job_rank->transit_ns = sample.transit_ns;
-        job_rank->lacks_detail = sample.lacks_wait_detail;
-    }
     if (is_op != sample.lacks_wait_detail)
         return;
     if (is_op && time->begin_ns != ABSENT)
@@ -203,8 +197,9 @@ static struct round take_round(struct sorter *sorted)
     return round;
 }
 
-void waits_compare(struct spool *waits, const struct advise_limits *limits)
+static void compare_rounds(struct rule_run *run)
 {
+    struct spool *const waits = run->input_state;
     struct sorter sorted = {.compare = by_round_and_rank};
     for (const struct sample *one; (one = spool_peek(waits)); spool_pop(waits)) {
         if (one->is_run != one->job_rank->job->has_steps &&
@@ -212,9 +207,8 @@ void waits_compare(struct spool *waits, const struct advise_limits *limits)
             sorter_push(&sorted, one->iteration, one, sizeof *one);
     }
     for (struct round round; (round = take_round(&sorted)).count; free(round.samples))
-        compare_round(round, limits);
+        compare_round(round, &run->findings->limits);
     sorter_free(&sorted);
-    spool_free(waits);
 }
 
 static struct advice advice_on_waits(const struct job *job, const char *rule, int64_t rounds)
@@ -259,36 +253,9 @@ static void report_waits(const struct job *job, struct findings *findings, int64
     findings_add(findings, &advice);
 }
 
-/* Where a rank or a link explains it, it is only a symptom. */
-static void check_exposure(const struct job *job, struct findings *findings)
+static void check_job(struct rule_run *run, struct job *job)
 {
-    double exposed_ns = 0, whole_ns = 0;
-    int64_t count = 0;
-    for (size_t i = 0; i < job->count; i++) {
-        exposed_ns += job->job_ranks[i]->exposed_ns;
-        whole_ns += job->job_ranks[i]->breakdown_ns;
-        count += job->job_ranks[i]->breakdown_ns > 0;
-    }
-    const double mean_ns = share_of(exposed_ns, (double)count);
-    const double rest_ns = mean_ns - job->explained_ns;
-    if (!(rest_ns * (double)count >= fmax(EXPOSED_SHARE, findings->limits.min_share) * whole_ns) ||
-        rest_ns < job->explained_ns)
-        return;
-    struct advice advice = advice_of("exposed_comm");
-    advice.stake_ns = round_to_int(rest_ns);
-    advice.time_ns = round_to_int(mean_ns);
-    advice.share = share_of(exposed_ns, whole_ns);
-    advice.count = count;
-    advice.text = text_format("%sCommunication runs with no compute beside it for %s%s, %s of the "
-                              "time.",
-                              job->label->bytes, TIME(mean_ns), count > 1 ? " a rank" : "",
-                              SHARE(advice.share));
-    advice.remedy = TEXT("Overlap it with compute, by starting reductions earlier, or send less.");
-    findings_add(findings, &advice);
-}
-
-void waits_check(struct job *job, struct findings *findings)
-{
+    struct findings *const findings = run->findings;
     const int64_t slow_ranks = slow_ranks_check(job, findings);
     const bool is_unexplained =
         !slow_ranks && !job->has_slow_link && matters(findings, job->link_wait_ns, job->span_ns);
@@ -296,5 +263,18 @@ void waits_check(struct job *job, struct findings *findings)
         blame_links(job, findings);
     if (job->rounds)
         report_waits(job, findings, slow_ranks, is_unexplained || job->has_slow_link);
-    check_exposure(job, findings);
 }
+
+static void release(struct rule_run *run)
+{
+    spool_free(run->input_state);
+}
+
+const struct rule waits_rule = {
+    .kinds = {KIND_COMM_TIME},
+    .input_state_size = sizeof(struct spool),
+    .record = on_comm_time,
+    .prepare_jobs = compare_rounds,
+    .check_job = check_job,
+    .release = release,
+};

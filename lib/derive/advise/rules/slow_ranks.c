@@ -1,4 +1,4 @@
-#include "derive/advise/slow_ranks.h"
+#include "derive/advise/rules/slow_ranks.h"
 
 #include <inttypes.h>
 

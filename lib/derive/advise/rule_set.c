@@ -1,0 +1,137 @@
+#include "derive/advise/rule_set.h"
+
+#include "base/memory.h"
+#include "derive/advise/rule.h"
+
+static const struct rule *const rules[] = {
+#define RULE(name) &name##_rule,
+#include "derive/advise/rules.def"
+#undef RULE
+};
+
+struct rule_set {
+    struct rule_run runs[COUNT_OF(rules)];
+};
+
+struct rule_device {
+    const struct job_rank *job_rank;
+    max_align_t state[];
+};
+
+struct job_rank *rule_job_rank(struct rule_run *run, int64_t rank, int64_t device)
+{
+    return job_ranks_obtain(run->job_ranks, rank, device);
+}
+
+void *rule_device_state(struct rule_run *run, int64_t device)
+{
+    struct rule_device *const entry =
+        map_obtain(&run->devices, (uint64_t)device, sizeof *entry + run->rule->device_state_size);
+    if (!entry->job_rank)
+        entry->job_rank = rule_job_rank(run, ABSENT, device);
+    return entry->state;
+}
+
+void rule_cannot_run(struct rule_run *run, const char *purpose, const char *action)
+{
+    struct advice advice = advice_of("info_unchecked");
+    advice.text = text_format("To %s, %s.", purpose, action);
+    if (!map_put(&run->findings->unchecked, advice.text->hash, run))
+        findings_add(run->findings, &advice);
+}
+
+static void *new_state(size_t size)
+{
+    return size ? xcalloc(1, size) : NULL;
+}
+
+struct rule_set *rule_set_new(struct findings *findings, struct job_ranks *job_ranks,
+                              const bool *has_kind)
+{
+    struct rule_set *const set = xmalloc(sizeof *set);
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        set->runs[i] = (struct rule_run){.findings = findings,
+                                         .has_kind = has_kind,
+                                         .input_state = new_state(rules[i]->input_state_size),
+                                         .rule = rules[i],
+                                         .job_ranks = job_ranks};
+    return set;
+}
+
+void rule_set_free(struct rule_set *set)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        if (run->rule->release)
+            run->rule->release(run);
+        free(run->input_state);
+    }
+    free(set);
+}
+
+void rule_set_open(struct rule_set *set, const struct capture_context *context)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        run->context = context;
+        run->capture_state = new_state(run->rule->capture_state_size);
+    }
+}
+
+static bool reads(const struct rule *rule, uint32_t kind)
+{
+    for (size_t i = 0; i < RULE_KINDS_MAX && rule->kinds[i]; i++) {
+        if (rule->kinds[i] == kind)
+            return true;
+    }
+    return false;
+}
+
+void rule_set_batch(struct rule_set *set, struct batch *batch)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        if (!reads(run->rule, batch->kind->id))
+            continue;
+        const struct rows *const rows = batch_rows(batch);
+        if (run->rule->begin_batch)
+            run->rule->begin_batch(run);
+        for (uint32_t i = 0; i < rows->count && run->rule->record; i++)
+            run->rule->record(run, rows_at(rows, i));
+    }
+}
+
+void rule_set_watermark(struct rule_set *set, int64_t time_ns)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        struct rule_device *device = NULL;
+        if (!run->rule->watermark)
+            continue;
+        MAP_EACH (device, &run->devices)
+            run->rule->watermark(device->state, time_ns);
+    }
+}
+
+void rule_set_close(struct rule_set *set)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        struct rule_device *device = NULL;
+        if (run->rule->check_device) {
+            MAP_EACH (device, &run->devices)
+                run->rule->check_device(run, device->job_rank, device->state);
+        }
+        if (run->rule->check_capture)
+            run->rule->check_capture(run);
+        map_free(&run->devices, free);
+        free(run->capture_state);
+        run->capture_state = NULL;
+        run->context = NULL;
+    }
+}
+
+void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs)
+{
+    for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        if (run->rule->prepare_jobs)
+            run->rule->prepare_jobs(run);
+        for (size_t i = 0; i < jobs->count && run->rule->check_job; i++)
+            run->rule->check_job(run, jobs->items[i]);
+    }
+}
