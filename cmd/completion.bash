@@ -1,8 +1,8 @@
-# Bash completion for every prof-* command. It asks the command itself for its options and
-# tables, so it cannot fall behind.
+# Bash completion for every prof-* command. It reads the options and tables from the command
+# itself, so they are always up to date.
 # shellcheck shell=bash
 
-# The line of --help that describes an option, cut to its names and its value's placeholder.
+# Prints the names of an option and the placeholder of its value, as --help shows them.
 _profpipe_option() {
     "$1" --help | sed -nE 's/^  (-., |    )(--[^ ]+( [^ ]+)?).*/\1\2/p' | grep -E -- "(^| )$2(,| |$)"
 }

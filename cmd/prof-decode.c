@@ -1,4 +1,4 @@
-/* prof-decode: the bytes of a capture to records, in the order of time. */
+/* prof-decode: converts captures to records, in time order. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,23 +15,24 @@ static bool lists_families, lists_captures, lists_all_archives, ends_with_nul;
 static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
     {0, "only", "FAMILY,...", "read only these families", .list = &options.only},
-    {0, "skip", "FAMILY,...", "leave these families unread", .list = &options.skip},
-    {0, "keep-going", NULL, "describe a capture that cannot be decoded, rather than fail",
+    {0, "skip", "FAMILY,...", "do not read these families", .list = &options.skip},
+    {0, "keep-going", NULL, "describe a capture that cannot be decoded, and do not fail",
      .on = &options.keep_going},
     {0, "list", NULL, "print the path of each capture, and decode nothing", .on = &lists_captures},
     {'0', "null", NULL, "with --list, end each path with NUL", .on = &ends_with_nul},
-    {0, "all-archives", NULL, "with --list, add archives of any name", .on = &lists_all_archives},
+    {0, "all-archives", NULL, "with --list, also list archives of any name",
+     .on = &lists_all_archives},
     {0, "page-size", "SIZE", "the size of the host's memory pages, such as 64K",
      .text = &page_size},
     {0, "families", NULL, "list the families", .on = &lists_families},
     {0, "family", "FAMILY", "the input is one raw file of this family",
      .text = &options.raw.family},
-    {0, "chip", "N", "a raw file's platform_version (default 5)", .integer = &options.raw.chip},
-    {0, "device", "N", "a raw file's device", .integer = &options.raw.device},
-    {0, "mhz", "RATE", "the rate of a raw file's clock", .text = &options.raw.mhz},
-    {0, "events", "LIST", "the events that a raw file's counters count",
-     .text = &options.raw.events},
-    {0, "expanded", NULL, "a raw file's ids are in the expanded coding",
+    {0, "chip", "N", "the platform_version of a raw file (default 5)",
+     .integer = &options.raw.chip},
+    {0, "device", "N", "the device of a raw file", .integer = &options.raw.device},
+    {0, "mhz", "RATE", "the clock frequency of a raw file", .text = &options.raw.mhz},
+    {0, "events", "LIST", "the counter events of a raw file", .text = &options.raw.events},
+    {0, "expanded", NULL, "the ids in a raw file use the expanded encoding",
      .on = &options.raw.expanded_ids},
     {0},
 };
@@ -59,7 +60,7 @@ static void check_families(struct words names)
 static void print_path(const char *path)
 {
     if (!ends_with_nul && strchr(path, '\n'))
-        fail("%s: has a line break in its name; add -0", path);
+        fail("%s: the name contains a line break; add -0", path);
     else
         printf("%s%c", path, ends_with_nul ? '\0' : '\n');
 }

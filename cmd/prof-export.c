@@ -1,11 +1,11 @@
-/* prof-export: a capture in, msprof's tables, timeline and database out. */
+/* prof-export: writes msprof's tables, timeline and database for a capture. */
 #include "cli/program.h"
 #include "front/export.h"
 
 static const char *output = "prof-out";
 
 static const struct flag flags[] = {
-    {'o', "output", "OUT", "where to write (default ./prof-out)", .text = &output},
+    {'o', "output", "OUT", "write to this folder (default ./prof-out)", .text = &output},
     {0},
 };
 
@@ -13,7 +13,7 @@ static const struct program program = {
     .name = "prof-export",
     .operands = "CAPTURE...",
     .summary = "Writes msprof's tables, timeline and database for every capture in the given\n"
-               "folders, archives or streams, into OUT/<capture>/. Captures are never written to.",
+               "folders, archives or streams, into OUT/<capture>/. Captures are not modified.",
     .examples = "  prof-export PROF_x\n"
                 "  ssh node7 tar c PROF_x | prof-export -o results -\n",
     .flags = flags,

@@ -17,25 +17,26 @@ enum { MESSAGE_MAX = 16 << 10 };
 static struct hiprof_request request;
 static struct hiprof_reply reply;
 static bool exports_trace, saves_file, exports_dp;
-static int terminal = -1; /* the real stderr, while messages are gathered */
+static int terminal = -1; /* the real stderr, while messages are collected */
 
 static const struct flag flags[] = {
-    {0, "export_trace_data", NULL, "first: count iterations, or rank them", .on = &exports_trace},
-    {0, "save_file", NULL, "first: write the file of a --type", .on = &saves_file},
-    {0, "export_dp", NULL, "first: print the table of a --dp_type", .on = &exports_dp},
-    {0, "total_count", NULL, "the number of iterations", .on = &request.total_count},
-    {0, "get_data_path", NULL, "a list of the job's folders", .on = &request.get_data_path},
-    {0, "type", "TYPE", "0 to 3 for a ranking; or a file's, such as trace_one or op_counter",
+    {0, "export_trace_data", NULL, "command: count or rank iterations", .on = &exports_trace},
+    {0, "save_file", NULL, "command: write the file that --type selects", .on = &saves_file},
+    {0, "export_dp", NULL, "command: print the table that --dp_type selects", .on = &exports_dp},
+    {0, "total_count", NULL, "reply with the number of iterations", .on = &request.total_count},
+    {0, "get_data_path", NULL, "list the folders of the job", .on = &request.get_data_path},
+    {0, "type", "TYPE", "0 to 3 for a ranking, or a file type such as trace_one or op_counter",
      .text = &request.type},
     {0, "job_id", "ID", "the job", .text = &request.job_id},
-    {0, "ip_address", "IP", "its host", .text = &request.ip_address},
-    {0, "device_id", "N", "the device there", .text = &request.device_id},
+    {0, "ip_address", "IP", "the host of the job", .text = &request.ip_address},
+    {0, "device_id", "N", "the device on that host", .text = &request.device_id},
     {0, "iteration_id", "N", "the iteration, from 0", .text = &request.iteration_id},
     {0, "page_index", "N", "the page of the ranking, from 0", .text = &request.page_index},
-    {0, "page_length", "N", "iterations on a page, at least 2", .text = &request.page_length},
+    {0, "page_length", "N", "the number of iterations on a page, at least 2",
+     .text = &request.page_length},
     {0, "sort_type", "ORDER", "asc or desc", .text = &request.sort_type},
     {0, "dp_type", "TYPE", "aicpu, dp or tdt", .text = &request.dp_type},
-    {0, "batch_size", "N", "TDT entries per iteration", .text = &request.batch_size},
+    {0, "batch_size", "N", "the number of TDT entries per iteration", .text = &request.batch_size},
     {0},
 };
 
@@ -60,8 +61,8 @@ static void refuse(const char *why)
 static const struct program program = {
     .name = "prof-hiprof",
     .operands = "",
-    .summary = "Answers as hiprof.sh does, about the JOB* or PROF_* folders in\n"
-               "$HIPROF_RESULT_DIR/<host ip>/<job>. Files go to $HIPROF_OUTPUT_DIR.",
+    .summary = "Replaces hiprof.sh. The command must come first. Reads JOB* or PROF_* folders in\n"
+               "$HIPROF_RESULT_DIR/<host ip>/<job>, and writes to $HIPROF_OUTPUT_DIR.",
     .examples = "  prof-hiprof --export_trace_data --total_count --job_id=JOB3\n"
                 "  prof-hiprof --save_file --type=trace_batch --job_id=JOB3\n"
                 "  prof-hiprof --save_file --type=op_counter --job_id=JOB3 \\\n"
@@ -70,7 +71,7 @@ static const struct program program = {
     .on_usage_error = refuse,
 };
 
-/* Passes each message on once, and returns the last without its program's name. */
+/* Prints each distinct message once. Returns the last message, without the program name. */
 static const char *release_messages(void)
 {
     FILE *const log = fdopen(dup(STDERR_FILENO), "r");
@@ -103,7 +104,7 @@ static void give_up(void)
     _exit(EXIT_FAILED);
 }
 
-/* The cause of a failure belongs in the reply, whichever program finds it. */
+/* Collects the stderr of all stages, because the reply must give the cause of a failure. */
 static void gather_messages(void)
 {
     const int log = spill_open();
@@ -132,7 +133,7 @@ int main(int argc, char **argv)
 {
     const struct words operands = program_start(&program, argc, argv);
     if (operands.count)
-        usage_error("%s: no operands are taken", operands.items[0]);
+        usage_error("%s: unexpected operand", operands.items[0]);
     if (exports_trace + saves_file + exports_dp != 1 || !is_command(argv[1]))
         usage_error("begin with one of --export_trace_data, --save_file and --export_dp");
     request.result_folder = folder_from("HIPROF_RESULT_DIR", VENDOR_DATA "/result_dir");

@@ -1,4 +1,4 @@
-/* prof-info: what is in a capture, and whether it is whole. */
+/* prof-info: what a capture contains, and whether it is complete. */
 #include <unistd.h>
 
 #include "base/io/output.h"
@@ -19,7 +19,7 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-info",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Says what is in each capture, and whether it is whole.",
+    .summary = "Shows what each capture contains, and whether it is complete.",
     .examples = "  prof-info PROF_x\n"
                 "  prof-info -j job/ | jq -c 'select(.kind == \"health\" or .kind == \"flaw\")'\n",
     .flags = flags,

@@ -1,4 +1,4 @@
-/* prof-msprof: msprof's command lines, over the filters. */
+/* prof-msprof: accepts msprof's command lines, and runs the filters. */
 #include "base/memory.h"
 #include "cli/program.h"
 #include "front/msprof/commands.h"
@@ -11,23 +11,25 @@ static struct request request = {.model = ABSENT,
                                  .id = ABSENT};
 
 static const struct flag flags[] = {
-    {0, "collection-dir", "DIR", "or -dir: a PROF_* folder, or the parent of some",
+    {0, "collection-dir", "DIR", "a PROF_* folder, or a folder that contains several (also -dir)",
      .text = &request.folder},
     {0, "output-dir", "OUT", "write to OUT/<capture>/, not into the capture",
      .text = &request.output_dir},
-    {0, "model-id", "ID", "export a part of this model's run; 4294967295 for steps",
+    {0, "model-id", "ID", "export iterations of this model; 4294967295 means steps",
      .integer = &request.model},
-    {0, "iteration-id", "N", "from this iteration on", .integer = &request.iteration},
-    {0, "iteration-count", "N", "so many iterations (default 1)",
+    {0, "iteration-id", "N", "the first iteration to export", .integer = &request.iteration},
+    {0, "iteration-count", "N", "the number of iterations to export (default 1)",
      .integer = &request.iteration_count},
-    {0, "format", "csv|json", "of the summary's tables (default csv)", .text = &request.format},
-    {0, "reports", "FILE", "or -reports: the tracks that the timeline shows",
+    {0, "format", "csv|json", "the format of the tables (default csv)", .text = &request.format},
+    {0, "reports", "FILE", "the tracks that the timeline shows (also -reports)",
      .text = &request.reports},
-    {0, "slice-config", "FILE", "a msprof_slice.json", .text = &request.slice_config},
-    {0, "no-db", NULL, "write no database beside tables or a timeline", .on = &request.no_db},
+    {0, "slice-config", "FILE", "split the timeline as this msprof_slice.json says",
+     .text = &request.slice_config},
+    {0, "no-db", NULL, "do not write a database with the tables or timeline", .on = &request.no_db},
     {0, "clear", NULL, "after the export, remove what import stored", .on = &request.clear},
     {0, "cluster", NULL, "import the captures as the ranks of one job", .on = &request.cluster},
-    {0, "data-type", "0-10", "what to query, in place of the table", .integer = &request.data_type},
+    {0, "data-type", "0-10", "query this data type instead of listing the models",
+     .integer = &request.data_type},
     {0, "id", "N", "the rank or device to query; -1 for all", .integer = &request.id},
     {'r', "rule", "RULE,...", "analyze only communication, or communication_matrix",
      .text = &request.rules},
@@ -37,7 +39,7 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-msprof",
     .operands = "import | query | info | analyze | export [summary | timeline | db]",
-    .summary = "Stands in for msprof.py, get_msprof_info.py and msprof --export=on: the same\n"
+    .summary = "Replaces msprof.py, get_msprof_info.py and msprof --export=on, with the same\n"
                "commands, file names and replies.",
     .examples = "  prof-msprof export summary -dir PROF_x\n"
                 "  prof-msprof query -dir PROF_x\n"
@@ -52,8 +54,8 @@ static const struct program program = {
 static const struct action {
     const char *name;
     msprof_command *run;
-    const char *flags; /* those that it takes beside the two folders */
-    bool replies;      /* in JSON, even to say that it failed */
+    const char *flags; /* accepted in addition to --collection-dir and --output-dir */
+    bool replies;      /* replies in JSON, even after a failure */
 } actions[] = {
     {"import", msprof_import, "cluster", false},
     {"query", msprof_query, "", false},
@@ -66,7 +68,7 @@ static const struct action {
     {"export db", msprof_export_db, "clear", false},
 };
 
-/* The spellings of msprof.py and of the msprof program, and ours. Null stands for nothing. */
+/* Options of msprof.py and msprof, each with our equivalent. NULL means that it is ignored. */
 static const char *const spellings[][2] = {
     {"-dir", "--collection-dir"}, {"--output", "--collection-dir"},
     {"-reports", "--reports"},    {"--summary-format", "--format"},
@@ -91,7 +93,7 @@ static const char *translate_flag(const char *word)
     return word;
 }
 
-/* Returns the new count. */
+/* Returns the new argc. */
 static int translate_flags(int argc, char **argv)
 {
     int count = 1;
@@ -118,7 +120,7 @@ static const struct action *find_action(struct words words)
         if (text_is(name, actions[i].name))
             return &actions[i];
     }
-    usage_error("'%s' is no command; there are %s", name->bytes, program.operands);
+    usage_error("'%s' is not a command; the commands are %s", name->bytes, program.operands);
 }
 
 static bool is_given(const struct flag *flag)
@@ -136,7 +138,7 @@ static void check_flags(const struct action *action)
         usage_error("--output-dir needs a value");
     for (const struct flag *flag = flags + 2; flag->name; flag++) {
         if (is_given(flag) && !list_contains(action->flags, flag->name))
-            usage_error("%s takes no --%s", action->name, flag->name);
+            usage_error("%s does not accept --%s", action->name, flag->name);
     }
     if (request.format && !list_contains("csv,json", request.format))
         usage_error("--format takes csv or json, not '%s'", request.format);
@@ -149,7 +151,8 @@ static void check_flags(const struct action *action)
     if (strncmp(action->name, "export", strlen("export")) != 0)
         return;
     if ((request.model == ABSENT) != (request.iteration == ABSENT))
-        usage_error("--model-id and --iteration-id go together; query lists their values");
+        usage_error(
+            "--model-id and --iteration-id must be used together; query lists their values");
     if (request.iteration_count != ABSENT && request.iteration_count < 1)
         usage_error("--iteration-count must be at least 1");
     if (request.iteration_count > 1 && request.model == ABSENT)

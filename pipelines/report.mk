@@ -1,4 +1,4 @@
-# Tables, timeline pieces and a report for each capture under a folder, and an index of them:
+# Writes tables, timeline pieces and a report for each capture in a folder, and one index:
 #
 #     make -f report.mk -j CAPTURES=dir [OUT=prof-report] [PIECE=200M]
 #
@@ -8,7 +8,7 @@
 OUT = prof-report
 PIECE = 200M
 
-# Paths are taken as they were typed, and never expanded.
+# Use the paths as they were typed, without make's expansion.
 override CAPTURES := $(value CAPTURES)
 override OUT := $(value OUT)
 MAKEOVERRIDES :=
@@ -26,7 +26,7 @@ JOBS := $(filter-out index,$(STALE))
 
 all: $(STALE)
 
-# One bad capture must not cost the others their index, which then fails in its place.
+# If a capture fails, the index of the others is still written. The index target then fails.
 $(JOBS):
 	@$(REPORT) build $@ || true
 

@@ -76,10 +76,10 @@ files() {
     local export=(prof-msprof export summary -dir capture)
     refuses 1 "no iteration 6; it has 1 to 5" "${export[@]}" --model-id "$STEPS" --iteration-id 5 --iteration-count 2
     refuses 1 "has no model 9; it has $STEPS" "${export[@]}" --model-id 9 --iteration-id 1
-    refuses 2 "go together" "${export[@]}" --iteration-id 1
+    refuses 2 "must be used together" "${export[@]}" --iteration-id 1
     refuses 2 "takes csv or json" "${export[@]}" --format xml
-    refuses 2 "export timeline takes no --format" prof-msprof export timeline -dir capture --format csv
-    refuses 2 "is no command" prof-msprof export all -dir capture
+    refuses 2 "export timeline does not accept --format" prof-msprof export timeline -dir capture --format csv
+    refuses 2 "is not a command" prof-msprof export all -dir capture
     refuses 1 "has no iterations" prof-msprof export -dir "$(sample --marks none)" --output-dir out \
         --model-id "$STEPS" --iteration-id 1
     mkdir empty
