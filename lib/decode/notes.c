@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "decode/decoder.h"
+#include "decode/raw/catalog.h"
 
 enum { NOTES_PER_CODE = 20, NOTE_MAX = 2048 };
 
@@ -13,6 +13,16 @@ struct code_count {
     bool is_damage;
 };
 
+/* Null unless the file is a slice of a raw family. */
+static const struct text *family_of(const char *path)
+{
+    const char *const slash = strrchr(path, '/');
+    const struct file_name name = file_name_parse(slash ? slash + 1 : path);
+    const struct family *const family =
+        name.slice == ABSENT ? NULL : family_for_file(name.stem->bytes, ON_HOST | ON_DEVICE, NULL);
+    return family ? text_of(family->name) : NULL;
+}
+
 static void put_note(struct decoder *decoder, const struct code_count *code, struct place place,
                      const char *what)
 {
@@ -20,6 +30,7 @@ static void put_note(struct decoder *decoder, const struct code_count *code, str
     note.code = code->code;
     note.text = text_of(what);
     note.file = text_of(place.file);
+    note.family = family_of(place.file);
     note.offset = place.offset;
     note.count = place.count;
     note.damage = code->is_damage;

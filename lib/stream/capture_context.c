@@ -41,20 +41,3 @@ const struct device *capture_device(const struct capture_context *context, int64
     }
     return &device_blank;
 }
-
-bool capture_has_stage(const struct capture_context *context, const char *program)
-{
-    return list_contains(text_or(context->capture->stages, ""), program);
-}
-
-bool capture_context_has_stage_since(const struct capture_context *context, const char *program,
-                                     const char *other)
-{
-    const char *const since = strstr(text_or(context->capture->stages, ""), program);
-    return since && !list_contains(since, other);
-}
-
-bool capture_has_iteration_numbers(const struct capture_context *context)
-{
-    return capture_context_has_stage_since(context, "prof-iter", "prof-hwts");
-}

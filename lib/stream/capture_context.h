@@ -2,7 +2,7 @@
 #ifndef STREAM_CAPTURE_CONTEXT_H
 #define STREAM_CAPTURE_CONTEXT_H
 
-#include "stream/record.h"
+#include "stream/capture_stages.h"
 
 enum { CAPTURE_CONTEXT_ITEMS_MAX = 4096 }; /* devices, and metrics */
 
@@ -45,12 +45,11 @@ static inline bool capture_is_cluster(const struct capture_context *context)
            !context->device_count;
 }
 
-/* Whether `program` has worked on the capture, and `other` has not since. */
-bool capture_context_has_stage_since(const struct capture_context *context, const char *program,
-                                     const char *other);
-
 /* Whether prof-iter has run, and since the tasks were made. */
-bool capture_has_iteration_numbers(const struct capture_context *context);
+static inline bool capture_has_iteration_numbers(const struct capture_context *context)
+{
+    return context->capture->iter_done == true;
+}
 
 /* Raw logs that could not be put on the wall clock: the host's times and a device's do not compare.
  */
@@ -59,7 +58,10 @@ static inline bool capture_has_two_clocks(const struct capture_context *context)
     return text_is(context->capture->clock, "device") && context->capture->chip != ABSENT;
 }
 
-/* Whether that program has worked on the capture. */
-bool capture_has_stage(const struct capture_context *context, const char *program);
+/* Whether that program has worked on the capture. It must have a row in capture_stages.c. */
+static inline bool capture_has_stage(const struct capture_context *context, const char *program)
+{
+    return capture_stage_state(context->capture, program) != ABSENT;
+}
 
 #endif

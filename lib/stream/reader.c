@@ -9,6 +9,7 @@
 #include "stream/codec/frame.h"
 #include "stream/codec/ndjson.h"
 #include "stream/codec/unzstd.h"
+#include "stream/upgrade.h"
 
 enum { LAYERS_MAX = 3 };
 
@@ -168,8 +169,11 @@ static bool take_apart(struct reader *reader)
 const struct rows *batch_rows(struct batch *batch)
 {
     struct reader *const reader = batch->reader;
-    if (!reader->has_rows &&
-        !(take_apart(reader) && accept(reader, frame_decode(&reader->parts, &reader->rows))))
+    if (reader->has_rows)
+        return &reader->rows;
+    if (take_apart(reader) && accept(reader, frame_decode(&reader->parts, &reader->rows)))
+        rows_upgrade(&reader->rows);
+    else
         rows_clear(&reader->rows);
     reader->has_rows = true;
     return &reader->rows;
@@ -249,6 +253,7 @@ static struct batch *gather_parsed(struct reader *reader)
             break;
         }
     }
+    rows_upgrade(rows);
     reader->has_rows = true;
     reader->batch =
         (struct batch){rows->kind, rows->count, rows_bounds(rows), reader->input->name, reader};

@@ -18,10 +18,8 @@ struct run {
 
 bool stage_is_done(const struct stage *stage, const struct capture_context *context)
 {
-    if (!stage->once || stage->has_flags)
-        return false;
-    return stage->follows ? capture_context_has_stage_since(context, stage->once, stage->follows)
-                          : capture_has_stage(context, stage->once);
+    return stage->once && !stage->has_flags &&
+           capture_stage_state(context->capture, stage->once) == true;
 }
 
 /* Put off until the first data, so that the stage sees the whole capture context. */

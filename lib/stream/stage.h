@@ -20,10 +20,10 @@ struct stage {
     struct writer *writer; /* null for a sink */
     /*
      * A program's name: captures that it has already worked on are passed on untouched. But it
-     * works again if it `has_flags` that change its results, or if the program that it `follows`
-     * has worked since. It then moves to the end of the capture's stages.
+     * works again if it `has_flags` that change its results, or if its results are outdated
+     * (see capture_stages.h). It then moves to the end of the capture's stages.
      */
-    const char *once, *follows;
+    const char *once;
     bool has_flags;
     bool reads_again;      /* it gets those captures too, and asks stage_is_done() */
     const char *done_note; /* is said of each capture that is passed on */

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/io/output.h"
 #include "base/memory.h"
+#include "stream/capture_stages.h"
 #include "stream/codec/frame.h"
 #include "stream/codec/ndjson.h"
 
@@ -149,6 +150,8 @@ static void put_context(struct writer *writer, const struct record *record)
     writer_flush(writer);
     if (record->kind == KIND_CAPTURE) {
         struct capture *const capture = record_copy(&extended, record);
+        if (!list_contains(text_or(capture->stages, ""), writer->program))
+            capture_mark_stage(capture, writer->program);
         capture->stages = with_stage(capture->stages, writer->program);
         record = &capture->head;
         writer->watermark = ABSENT;

@@ -69,9 +69,10 @@ TEST(records_without_a_capture_never_join_the_previous_one)
 
 TEST(a_stage_passes_on_what_it_has_worked_on)
 {
-    const struct buffer stream = recode(view_of(CAPTURE(7) TASK(1) WATERMARK(2)), AS_FRAMES);
+#define JOINED "{\"kind\":\"capture\",\"hwts_done\":true}\n"
+    const struct buffer stream = recode(view_of(JOINED TASK(1) WATERMARK(2)), AS_FRAMES);
     struct writer *const writer = start_writing(AS_FRAMES);
-    assert_string_equal(calls_for(stream, writer, "test"), "");
+    assert_string_equal(calls_for(stream, writer, "prof-hwts"), "");
     assert_true(buffers_equal(finish_writing(writer), stream));
 }
 

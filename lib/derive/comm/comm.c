@@ -249,7 +249,6 @@ bool comm_analyse(const struct comm_options *options, struct words paths)
     comm->stage = (struct stage){.state = comm,
                                  .writer = options->writer,
                                  .once = "prof-comm",
-                                 .follows = "prof-iter",
                                  .reads_again = true,
                                  .open = on_open,
                                  .batch = on_batch,

@@ -24,14 +24,18 @@ static uint32_t losses_of(const struct note *note)
     static const struct {
         const char *family;
         uint32_t loss;
-    } needs[] = {{"task_track", LOST_LAUNCHES},          {"context_id_info", LOST_CONTEXTS},
-                 {"ffts_profile", LOST_COUNTERS},        {"stars_soc.", LOST_LOG_START},
-                 {"hwts.", LOST_LOG_START | LOST_ORDER}, {"aicore.", LOST_ORDER}};
-    const char *const path = text_or(note->file, ""), *const slash = strrchr(path, '/');
-    const char *const name = slash ? slash + 1 : path;
-    uint32_t losses = strstr(name, ".slice_") ? 0 : UINT32_MAX; /* it may be about any family */
+    } needs[] = {
+        {"task_track", LOST_LAUNCHES},
+        {"task_track_v2", LOST_LAUNCHES},
+        {"context_id_info", LOST_CONTEXTS},
+        {"ffts_profile", LOST_COUNTERS},
+        {"stars_soc", LOST_LOG_START},
+        {"hwts", LOST_LOG_START | LOST_ORDER},
+        {"aicore", LOST_ORDER},
+    };
+    uint32_t losses = note->family ? 0 : UINT32_MAX; /* it may be about any family */
     for (size_t i = 0; i < COUNT_OF(needs); i++)
-        losses |= strstr(name, needs[i].family) ? needs[i].loss : 0;
+        losses |= text_is(note->family, needs[i].family) ? needs[i].loss : 0;
     if (!text_is(note->code, "aged_out"))
         losses &= ~(uint32_t)LOST_LOG_START;
     const bool is_at_end = text_is(note->code, "torn_record") || text_is(note->code, "unfinished");

@@ -366,7 +366,6 @@ struct stage iter_stage(struct writer *writer, const struct iter_options *option
     return (struct stage){.state = self,
                           .writer = writer,
                           .once = "prof-iter",
-                          .follows = "prof-hwts",
                           .has_flags = has_own_rule(self),
                           .open = on_open,
                           .batch = on_batch,

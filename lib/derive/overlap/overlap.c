@@ -252,7 +252,6 @@ struct stage overlap_stage(struct writer *writer, struct overlap_options options
     return (struct stage){.state = state,
                           .writer = writer,
                           .once = "prof-overlap",
-                          .follows = "prof-iter",
                           .has_flags = options.adds_latency || options.has_shortest_gap,
                           .open = on_open,
                           .batch = on_batch,

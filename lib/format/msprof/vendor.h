@@ -40,7 +40,7 @@ void vendor_remove_earlier_database(const struct vendor_folders *folders);
 /* Whether adding that stage could help. An export has its tasks without prof-hwts. */
 static inline bool capture_lacks_stage(const struct capture *capture, const char *program)
 {
-    return !list_contains(text_or(capture->stages, ""), program) &&
+    return capture_stage_state(capture, program) == ABSENT &&
            !(capture->source && strcmp(program, "prof-hwts") == 0);
 }
 

@@ -213,7 +213,7 @@ static void on_context(void *state, const struct record *record)
         const char *const maker = maker_of(plain->options->kind);
         plain->has_capture = true;
         plain->lacks_maker |= maker && capture_lacks_stage(capture, maker);
-        plain->is_sliced |= list_contains(text_or(capture->stages, ""), "prof-slice");
+        plain->is_sliced |= capture->slice_done == true;
     }
     const struct text *const field = record->kind == KIND_METRIC ? as_metric(record)->field : NULL;
     if (field && (!plain->kind || plain->kind->id == KIND_TASK))
