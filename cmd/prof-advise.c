@@ -1,6 +1,7 @@
 /* prof-advise: what to fix, worst first. */
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/advise/advise.h"
 #include "format/text/advice_text.h"
@@ -33,12 +34,12 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-advise",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary =
         "Says what to fix, by the time at stake: slow ranks and links, small packets, a late\n"
         "host, kernels that are held back, AI CPU fallbacks and frequency drops.",
-    .examples = "  prof-decode job | prof-hwts | prof-iter | prof-comm | prof-advise\n"
-                "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-overlap | prof-advise\n"
+    .examples = "  prof-advise job\n"
+                "  prof-advise PROF_x\n"
                 "  prof-advise --wait-ratio 0.1 rank*.pp | prof-csv -k advice\n"
                 "  prof-advise run.pp | prof-html -o report.html\n",
     .flags = flags,
@@ -68,6 +69,7 @@ int main(int argc, char **argv)
         .slow_link = fraction("slow-link", slow_link),
         .min_share = fraction("min-share", min_share),
     };
+    load_operands(&program, argv, paths, LOAD_ALL);
     if (wants_text || (!wants_stream && isatty(STDOUT_FILENO))) {
         struct advice_text text = {.omits_input = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO)};
         output_open_fd(&text.output, STDOUT_FILENO);

@@ -1,6 +1,7 @@
 /* prof-comm: where the time of communication went, and what crossed which link. */
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/comm/comm.h"
 #include "format/msprof/comm_json.h"
@@ -25,18 +26,19 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-comm",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Finds the wait, transit and bandwidth of communication, and the critical path.",
-    .examples = "  prof-decode job | prof-hwts | prof-iter | prof-comm | prof-csv -k comm_matrix\n"
-                "  prof-decode PROF_x | prof-hwts | prof-iter | prof-comm --summary -z > rank7.pp\n"
+    .examples = "  prof-comm job | prof-csv -k comm_matrix\n"
+                "  prof-comm --summary -z PROF_x > rank7.pp\n"
                 "  prof-comm --merge rank*.pp | prof-csv -k collective\n"
-                "  prof-decode job | prof-hwts | prof-comm --align | prof-tojson > job.json\n",
+                "  prof-comm --align job | prof-tojson > job.json\n",
     .flags = flags,
 };
 
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    load_operands(&program, argv, paths, json.folders.root ? LOAD_FOR_EXPORT : LOAD_ALL);
     const struct comm_sink files = {&json, comm_json_open, comm_json_put, comm_json_close};
     if (!json.folders.root)
         options.writer = writer_new(program.name, STDOUT_FILENO, encoding);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "format/msprof/vendor_csv.h"
 #include "format/table/plain_csv.h"
@@ -28,10 +29,10 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-csv",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes records as CSV, or lined up at a terminal. Without -k or -t it writes the\n"
                "tasks, or else the one kind of data that the input has.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
+    .examples = "  prof-csv -t op_summary PROF_x\n"
                 "  prof-csv -t all -o tables run.pp\n"
                 "  prof-csv -k op -f name,start_ns,duration_ns run.pp\n",
     .flags = flags,
@@ -56,6 +57,7 @@ int main(int argc, char **argv)
     output = output && strcmp(output, "-") == 0 ? NULL : output;
     plain.path = vendor.folder = output;
     check_flags();
+    load_operands(&program, argv, paths, vendor.tables.count ? LOAD_FOR_EXPORT : LOAD_ALL);
     const bool is_aligned = wants_aligned || (!wants_csv && !output && isatty(STDOUT_FILENO));
     plain.style = vendor.style = is_aligned ? TABLE_STYLE_ALIGNED : TABLE_STYLE_CSV;
     if (vendor.tables.count)

@@ -1,6 +1,7 @@
 /* prof-db: msprof's SQLite database. */
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "format/db/vendor_db.h"
 
@@ -15,9 +16,9 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-db",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes msprof's SQLite database, which MindStudio Insight and msprof-analyze read.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-overlap | prof-db -o run.db\n"
+    .examples = "  prof-db -o run.db PROF_x\n"
                 "  sqlite3 run.db 'select count(*) from TASK'\n",
     .flags = flags,
 };
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
         usage_error("--vendor-layout needs -o");
     if (!options.path && isatty(STDOUT_FILENO))
         usage_error("a database is no text for a terminal; name a file with -o");
+    load_operands(&program, argv, paths, LOAD_FOR_EXPORT);
     vendor_db_run(&options, paths);
     return program_finish();
 }

@@ -4,6 +4,7 @@
 
 #include "base/io/output.h"
 #include "base/memory.h"
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/html/report_data_read.h"
 #include "format/html/report.h"
@@ -21,10 +22,10 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-html",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes one self-contained page: advice, step times, their breakdown, the top ops,\n"
                "bandwidth between ranks and an overview of the timeline.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-iter | prof-overlap | prof-html > x.html\n"
+    .examples = "  prof-html PROF_x > x.html\n"
                 "  prof-html --title 'After fusing' -o report.html run.pp\n",
     .flags = flags,
 };
@@ -46,10 +47,11 @@ static void put_rows(struct output *output, struct words paths)
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if (wants_index && (!paths.count || words_contain(&paths, "-")))
+    if (wants_index && (!paths.count || words_contain(&paths, "-") || operands_need_loading(paths)))
         usage_error("--index needs streams in files");
     if (!path && isatty(STDOUT_FILENO))
         usage_error("stdout is a terminal; add -o report.html");
+    load_operands(&program, argv, paths, LOAD_FOR_REPORT);
     struct report_data *const report_data = report_data_read(paths);
     struct output output;
     if (report_data && output_open(&output, path)) {

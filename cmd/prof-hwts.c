@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/hwts/join.h"
 
@@ -14,7 +15,7 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-hwts",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Pairs the starts and ends that the device logged, and joins each task with the\n"
                "name, shapes and counters that belong to it.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-csv -t task_time\n"
@@ -25,6 +26,7 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    load_operands(&program, argv, paths, LOAD_ALL);
     const struct stage stage = join_stage(writer_new(program.name, STDOUT_FILENO, encoding));
     stage_run(&stage, paths);
     writer_finish(stage.writer);

@@ -1,7 +1,10 @@
 /* prof-iter: iterations, and the iteration of every record. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/load.h"
+#include "cli/pipeline.h"
 #include "cli/program.h"
 #include "derive/iter/iter.h"
 
@@ -23,14 +26,38 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-iter",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Finds iterations, and gives every timed record the number of its own.",
     .examples =
-        "  prof-decode PROF_x | prof-iter | prof-csv -k iteration\n"
-        "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
+        "  prof-iter PROF_x | prof-csv -k iteration\n"
+        "  prof-iter --anchor GetNext PROF_x | prof-slice --iteration 3\n"
         "  prof-decode PROF_x | prof-hwts | prof-iter --auto | prof-stat -k op --by iteration\n",
     .flags = flags,
 };
+
+/* prof-load takes the flags, so that its later stages work with these steps. */
+static int run_load(struct words paths)
+{
+    struct pipeline pipeline = {0};
+    struct command *const load = pipeline_stage(&pipeline, "prof-load", NULL);
+    if (options.anchor)
+        command_add(load, "--anchor=%s", options.anchor);
+    if (options.model != ABSENT)
+        command_add(load, "--model=%" PRId64, options.model);
+    if (options.finds_period)
+        command_add(load, "--auto");
+    if (options.quiet)
+        command_add(load, "--quiet");
+    if (encoding.ndjson)
+        command_add(load, "--json");
+    if (encoding.zstd)
+        command_add(load, "--zstd");
+    command_add(load, "--");
+    for (size_t i = 0; i < paths.count; i++)
+        command_add(load, "%s", paths.items[i]);
+    pipeline_run(&pipeline);
+    return program_finish();
+}
 
 int main(int argc, char **argv)
 {
@@ -39,6 +66,8 @@ int main(int argc, char **argv)
             (options.model != ABSENT) >
         1)
         usage_error("--anchor, --auto, --marks-or-auto and --model exclude one another");
+    if (operands_need_loading(paths))
+        return run_load(paths);
     const struct stage stage =
         iter_stage(writer_new(program.name, STDOUT_FILENO, encoding), &options);
     stage_run(&stage, paths);

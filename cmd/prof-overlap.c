@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/overlap/overlap.h"
 
@@ -19,12 +20,11 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-overlap",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Finds when each device computed, communicated and stood idle, and why.",
-    .examples =
-        "  prof-decode PROF_x | prof-hwts | prof-iter | prof-overlap | prof-csv -k breakdown\n"
-        "  prof-overlap run.pp | prof-stat -k gap --by cause | prof-csv\n"
-        "  prof-overlap run.pp | prof-tojson > run.json\n",
+    .examples = "  prof-overlap PROF_x | prof-csv -k breakdown\n"
+                "  prof-overlap run.pp | prof-stat -k gap --by cause | prof-csv\n"
+                "  prof-overlap run.pp | prof-tojson > run.json\n",
     .flags = flags,
 };
 
@@ -35,6 +35,7 @@ int main(int argc, char **argv)
     if (!parse_duration(min_gap ? min_gap : "10us", &options.shortest_gap_ns) ||
         options.shortest_gap_ns < 0)
         usage_error("--min-gap takes a time such as 50us, not '%s'", min_gap);
+    load_operands(&program, argv, paths, LOAD_ALL);
     const struct stage stage =
         overlap_stage(writer_new(program.name, STDOUT_FILENO, encoding), options);
     stage_run(&stage, paths);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/pmu/metrics.h"
 
@@ -17,7 +18,7 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-pmu",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Turns the counters of each task into ratios, times, bandwidths and hit rates.",
     .examples =
         "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
@@ -28,6 +29,7 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    load_operands(&program, argv, paths, by_log ? LOAD_FOR_TASKS : LOAD_ALL);
     const struct stage stage =
         metrics_stage(writer_new(program.name, STDOUT_FILENO, encoding), by_log);
     stage_run(&stage, paths);

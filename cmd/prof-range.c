@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/regexp.h"
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/range/range_assignment.h"
 
@@ -21,12 +22,12 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-range",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary =
         "Adds the field `range` to tasks and communication ops: the name of the mstx range,\n"
         "PyTorch op or call in which each was launched.",
     .examples =
-        "  prof-decode PROF_x | prof-hwts | prof-range | prof-stat -k op --by range | prof-csv\n"
+        "  prof-range PROF_x | prof-stat -k op --by range | prof-csv\n"
         "  prof-range -k torch_op -m '^Optimizer' run.pp | prof-stat -k op --by range,op_type\n",
     .flags = flags,
 };
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
         usage_error("--match takes an extended regular expression, not '%s': %s", pattern,
                     problem->bytes);
     options.match = pattern ? &match : NULL;
+    load_operands(&program, argv, paths, LOAD_ALL);
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
     range_assignment_run(&options, paths, writer);
     writer_finish(writer);

@@ -1,6 +1,7 @@
 /* prof-slice: a part of a stream, as a stream or as timelines that a viewer can open. */
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/slice/selection.h"
 #include "format/timeline/timeline.h"
@@ -40,13 +41,13 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-slice",
-    .operands = "[FILE...]",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Keeps the records that meet all of the options. With -o, it writes them as a\n"
                "timeline in pieces.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-iter | prof-slice --iteration 3\n"
+    .examples = "  prof-slice --iteration 3 PROF_x\n"
                 "  prof-slice --from 1.5s --to 1.6s --device 0 run.pp | prof-tojson >part.json\n"
                 "  prof-slice -k op --where 'duration_ns > 1ms and name ~ \"MatMul\"' run.pp\n"
-                "  prof-decode trace_view.json | prof-slice --split 200M -o pieces\n",
+                "  prof-slice --split 200M -o pieces trace_view.json\n",
     .flags = flags,
 };
 
@@ -191,6 +192,7 @@ int main(int argc, char **argv)
     struct split_plan plan = {0};
     if (!read_plan(&plan) || (reports && !track_switches_read(reports, &timeline.tracks)))
         return program_finish();
+    load_operands(&program, argv, paths, timeline.vendor_layout ? LOAD_FOR_EXPORT : LOAD_ALL);
     struct selection_stage selection_stage = {.selection = selection_new(&criteria)};
     if (timeline.path)
         write_timeline(&selection_stage, &plan, paths);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/sort/sorting.h"
 
@@ -20,7 +21,7 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-sort",
-    .operands = "[FIELD...] [FILE...]",
+    .operands = "[FIELD]... [CAPTURE | STREAM]...",
     .summary = "Sorts the records of each kind, stably, by the fields in the order given.\n"
                "With no field, puts each capture back in the order that other stages need.",
     .examples = "  prof-stat -k op --by op_type run.pp | prof-sort -r total_ns -n 10 | prof-csv\n"
@@ -83,6 +84,7 @@ int main(int argc, char **argv)
     const struct words paths = gather_keys(argv, program_start(&program, argc, argv));
     if (options.limit < 0 || options.offset < 0)
         usage_error("--limit and --offset cannot be negative");
+    load_operands(&program, argv, paths, LOAD_ALL);
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, writing);
     sorting_run(&options, paths, writer);
     writer_finish(writer);

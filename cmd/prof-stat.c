@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "derive/stat/statistics.h"
 
@@ -19,10 +20,10 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-stat",
-    .operands = "[FILE...]",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Groups records and writes count, total, min, mean, max, share and percentiles,\n"
                "greatest total first. Its own results, given as input, are merged.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-stat -k op --by op_type | prof-csv\n"
+    .examples = "  prof-stat -k op --by op_type PROF_x | prof-csv\n"
                 "  prof-stat -k call --by level,name run.pp\n"
                 "  prof-stat --by direction -f size_bytes run.pp\n"
                 "  cat rank0.stat rank1.stat | prof-stat --by op_type\n",
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
         if (words_contain(&(struct words){options.by.items, i}, options.by.items[i]))
             usage_error("--by names '%s' twice", options.by.items[i]);
     }
+    load_operands(&program, argv, paths, LOAD_ALL);
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, writing);
     statistics_run(&options, paths, writer);
     writer_finish(writer);

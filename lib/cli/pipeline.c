@@ -249,6 +249,8 @@ static enum outcome report(const struct pipeline *pipeline)
             continue;
         if (!pipeline->hides_notes || (code != EXIT_DONE && code != EXIT_DAMAGED))
             relay_messages(child, &seen_lines);
+        if (code == EXIT_USAGE && pipeline->saw_usage_error)
+            *pipeline->saw_usage_error = true;
         if (code == EXIT_DAMAGED)
             diag_mark_damaged();
         else if (code == EXIT_FAILED || code == EXIT_USAGE)

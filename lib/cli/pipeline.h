@@ -30,10 +30,11 @@ struct pipeline {
     struct command **commands;
     size_t count;
 
-    int input_fd;       /* for the first stage; stdin unless changed. It stays the caller's */
-    bool may_fail;      /* a program's failure is heard, but does not become ours */
-    bool hides_notes;   /* programs are heard only if they fail */
-    const char *remedy; /* said if the first stage fails */
+    int input_fd;          /* for the first stage; stdin unless changed. It stays the caller's */
+    bool may_fail;         /* a program's failure is heard, but does not become ours */
+    bool hides_notes;      /* programs are heard only if they fail */
+    const char *remedy;    /* said if the first stage fails */
+    bool *saw_usage_error; /* if not null, is set when a program exits with status 2 */
     const char *scratch_folder; /* removed if a signal ends the run */
 };
 
