@@ -166,6 +166,7 @@ $(filter-out %/prof-synth,$(STATIC_PROGRAMS)): $(STATIC)/bin/%: $(BUILD)/obj/cmd
 # A tree to unpack anywhere: its programs need no library, and find each other.
 static: all $(STATIC_PROGRAMS)
 	@$(MAKE) -s install DESTDIR= PREFIX=$(STATIC)/.staged
+	@cp $(PIPELINES) $(STATIC)/bin
 	@rm -rf $(STATIC)/share && mv $(STATIC)/.staged/share $(STATIC) && rm -r $(STATIC)/.staged
 	@$(PACK) -f $(BUILD)/$(RELEASE)-static.tar.gz -C $(BUILD)/static $(RELEASE)
 	@echo $(BUILD)/$(RELEASE)-static.tar.gz

@@ -56,11 +56,10 @@ struct stored_run {
     int fd;
 };
 
-/* Takes the stages up to prof-iter. */
+/* Takes the stages up to prof-overlap. */
 static struct stored_run store_run(struct pipeline *pipeline, const char *path)
 {
     const struct stored_run run = {path, spill_open()};
-    pipeline_stage(pipeline, "prof-overlap", NULL);
     pipeline_stage(pipeline, "prof-slice", "-k", "task,outer_task,comm_op,iteration,breakdown",
                    NULL)
         ->output_fd = run.fd;
@@ -71,11 +70,11 @@ static struct stored_run store_run(struct pipeline *pipeline, const char *path)
 static struct stored_run load_run(const char *path)
 {
     struct pipeline pipeline = {0};
-    pipeline_stage(&pipeline, "prof-decode", "--", path, NULL);
-    pipeline_stage(&pipeline, "prof-hwts", NULL);
-    struct command *const iter = pipeline_stage(&pipeline, "prof-iter", "--quiet", NULL);
+    struct command *const load = pipeline_stage(&pipeline, "prof-load", "--for=export", NULL);
     if (anchor)
-        command_add(iter, "--anchor=%s", anchor);
+        command_add(load, "--anchor=%s", anchor);
+    command_add(load, "--");
+    command_add(load, "%s", path);
     return store_run(&pipeline, path);
 }
 
@@ -107,6 +106,7 @@ static struct stored_run with_steps(struct stored_run run, struct step_contents 
     if (!has_steps(run)) {
         struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
         pipeline_stage(&pipeline, "prof-iter", "--auto", NULL);
+        pipeline_stage(&pipeline, "prof-overlap", NULL);
         run = store_run(&pipeline, run.path);
     }
     struct input input = open_run(run);

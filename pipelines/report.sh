@@ -86,11 +86,6 @@ keeping() {
     "$@" || [[ $? == 3 ]]
 }
 
-derive() {
-    prof-decode -- "$1" | prof-hwts | prof-pmu | prof-iter --quiet | prof-overlap |
-        prof-comm --quiet -z
-}
-
 # Everything is made in a hidden folder, which gets its name only when it is complete.
 build() {
     local name='' i
@@ -105,8 +100,8 @@ build() {
     mkdir -p -- "$work/new/tables" "$work/new/timeline"
     cd -- "$work/new"
     fingerprint "$name" >.built
-    keeping derive "$root/$name" >run.pp
-    keeping prof-csv -t all -o tables run.pp
+    keeping prof-load --quiet -z -- "$root/$name" >run.pp
+    keeping prof-csv -t all -o tables -- "$root/$name" # the steps of run.pp may not be from marks
     keeping prof-slice --split "$piece" -o timeline run.pp
     keeping prof-advise -z run.pp >../advised.pp
     keeping prof-html --title "$name" -o report.html ../advised.pp

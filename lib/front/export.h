@@ -5,7 +5,7 @@
 #include "base/words.h"
 #include "cli/pipeline.h"
 
-/* Adds the stages that make all derived records from the captures. */
+/* Adds prof-load, with the stages that an export needs. Steps come only from marks. */
 void export_derive(struct pipeline *pipeline, struct words captures);
 
 /* Only those that make tasks and iterations. A capture that cannot be decoded is no failure. */

@@ -65,3 +65,11 @@ ops() {
     assert_equal "$output" '{"kind":"begin","version":1}'
     assert_equal "$(PATH=/nowhere "$BIN/prof-load" "$(sample)" | sources)" "5 model"
 }
+
+@test "a report has steps without marks, and the vendor's tables do not" {
+    make -sf "$BIN/../share/profpipe/report.mk" CAPTURES="$(dirname "$(sample --marks none)")"
+    assert_equal "$(sources <"$(echo prof-report/*/run.pp)")" "5 auto"
+    prof-export "$(sample --marks none)"
+    assert_equal "$(find prof-out prof-report -name 'op_summary*' | wc -l)" 2
+    assert_equal "$(find prof-out prof-report -name 'step_trace*')" ""
+}
