@@ -1,4 +1,4 @@
-/* A growing run of bytes. A zeroed buffer is empty and ready. It is not NUL-terminated. */
+/* A growing array of bytes. A zeroed buffer is empty and ready. It is not NUL-terminated. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
@@ -17,7 +17,7 @@ void buffer_grow(struct buffer *buffer, size_t more);
 void buffer_free(struct buffer *buffer);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 
-/* Room for `more` bytes at the end. Fill some of it, then call buffer_commit(). */
+/* Returns room for `more` bytes at the end. Fill some of it, then call buffer_commit(). */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 {
     if (RARELY(buffer->capacity - buffer->size <= more))
@@ -30,7 +30,7 @@ static inline void buffer_commit(struct buffer *buffer, const char *end)
     buffer->size = (size_t)(end - buffer->bytes);
 }
 
-/* For filling that room: both return where the bytes end. */
+/* These two fill that room. Both return the end of the bytes that they wrote. */
 ALWAYS_INLINE char *write_bytes(char *at, const void *bytes, size_t size)
 {
     return (char *)memcpy(at, bytes, size) + size;
@@ -65,7 +65,7 @@ static inline void buffer_add_string(struct buffer *buffer, const char *string)
     buffer_add(buffer, string, strlen(string));
 }
 
-/* The contents as a C string, valid until the buffer changes. */
+/* Returns the contents as a C string, valid until the buffer changes. */
 static inline const char *buffer_string(struct buffer *buffer)
 {
     *buffer_reserve(buffer, 1) = '\0';

@@ -1,9 +1,9 @@
 /*
- * Diagnostics. The library never prints or exits: it reports here, and the program decides
- * what happens through the handlers it installs (program.h installs the usual ones).
+ * Diagnostics. The library never prints or exits: it reports here, and the program decides what
+ * happens through the handlers it installs (program.h installs the usual ones).
  *
- * Messages read "file: offset: what; what to do", without the program's name or a newline.
- * A failure is sticky: the first one is reported, and loops stop by asking failed().
+ * Messages read "file: offset: what; what to do", without the program's name or a newline. A
+ * failure stays set. Only the first one is reported, and loops check failed() to stop.
  */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
@@ -24,10 +24,13 @@ struct diag_handlers {
     void (*give_up)(void); /* must not return */
 };
 
-/* Also forgets any earlier failure or damage. Null handlers stay silent, and abort. */
+/*
+ * It also clears any earlier failure or damage. With null handlers, nothing is printed and giving
+ * up aborts.
+ */
 void diag_install(struct diag_handlers handlers);
 
-/* Something the user should know that does not change the exit status. */
+/* Reports something that the user should know. It does not change the exit status. */
 void diag_note(const char *format, ...) PRINTF_LIKE(1);
 
 /* Always returns false, so that callers can `return fail(...)`. */
@@ -35,10 +38,10 @@ bool fail(const char *format, ...) PRINTF_LIKE(1);
 bool failed(void);
 const char *diag_failure(void); /* its message */
 
-/* For what no caller can fix: no memory, or no room to spill. */
+/* For errors that no caller can handle: no memory, or no disk space to spill. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
-/* A failure that another program has already reported. */
+/* Records a failure that another program has already reported. */
 void diag_mark_failed(void);
 
 void diag_mark_damaged(void);

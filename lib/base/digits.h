@@ -1,7 +1,7 @@
 /*
- * Integers as text, three digits at a time from a table, for writers that make room once for
- * several things. Each function needs DIGITS_ROOM bytes at `at`, and returns where the number ends.
- * number.h has the same for a buffer.
+ * Writes integers as text, three digits at a time from a table. It is for writers that reserve room
+ * once for several values. Each function needs DIGITS_ROOM bytes at `at`, and returns the end of
+ * the number. number.h has the same functions for a buffer.
  */
 #ifndef BASE_DIGITS_H
 #define BASE_DIGITS_H
@@ -13,7 +13,7 @@ enum { DIGITS_ROOM = 32 };
 
 extern const struct digit_group {
     char digits[3];
-    uint8_t leading_zeros; /* of 000, two */
+    uint8_t leading_zeros; /* 2 for 000 */
 } digit_groups[1000];
 
 ALWAYS_INLINE char *write_first_group(char *at, uint64_t value)
@@ -51,7 +51,7 @@ ALWAYS_INLINE char *write_int(char *at, int64_t value)
     return write_uint(at, magnitude);
 }
 
-/* value / 1000 with exactly three decimals. */
+/* Writes value / 1000 with exactly three decimals. */
 ALWAYS_INLINE char *write_thousandths(char *at, int64_t value)
 {
     const uint64_t magnitude = write_sign(&at, value), whole = magnitude / 1000;

@@ -16,7 +16,7 @@ uint64_t hash_bytes(const void *bytes, size_t size);
 /* CRC-32C. Pass 0, or an earlier result to continue it. */
 uint32_t crc32c(uint32_t crc, const void *bytes, size_t size);
 
-/* The same without processor support; public so that tests can hold the two together. */
+/* The same without processor support. It is public so that tests can compare the two. */
 uint32_t crc32c_portable(uint32_t crc, const void *bytes, size_t size);
 
 #endif

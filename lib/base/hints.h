@@ -1,4 +1,4 @@
-/* What the compiler is told about the few loops and calls that every record goes through. */
+/* Compiler hints for the few loops and calls that every record goes through. */
 #ifndef BASE_HINTS_H
 #define BASE_HINTS_H
 
@@ -8,7 +8,7 @@
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Before a loop whose body is so short that counting would be much of its work. */
+/* Put it before a loop whose body is so short that counting would be much of its work. */
 #if defined(__clang__) || __GNUC__ >= 8
 #define UNROLLED _Pragma("GCC unroll 4")
 #define FULLY_UNROLLED _Pragma("GCC unroll 32")
@@ -17,7 +17,7 @@
 #define FULLY_UNROLLED
 #endif
 
-/* Sends for memory that will be wanted soon, and does not wait for it. */
+/* Starts loading memory that will be needed soon, and does not wait for it. */
 ALWAYS_INLINE void prefetch(const void *bytes, size_t size)
 {
     enum { LINE_SIZE = 64 };

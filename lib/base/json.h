@@ -1,6 +1,6 @@
 /*
- * JSON strings for the writers. yajl parses all JSON; writing is by hand because nearly
- * every text is known to need no escapes, and then it is one copy.
+ * JSON strings for the writers. yajl parses all JSON. Writing is done here, because nearly every
+ * text is known to need no escapes, and then it is a single copy.
  */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-/* The inside of a string, without its quotes. The bytes must be UTF-8. */
+/* Writes the inside of a string, without its quotes. The bytes must be UTF-8. */
 void json_put_escaped(struct buffer *out, const char *bytes, size_t size);
 
 static inline void json_put_inside(struct buffer *out, const struct text *text)

@@ -1,4 +1,7 @@
-/* What yajl's tree parser neither bounds nor tells. It frees its trees by recursion. */
+/*
+ * Checks JSON for yajl's tree parser, which does not limit or report the depth of nesting. It frees
+ * its trees by recursion.
+ */
 #ifndef BASE_JSON_CHECK_H
 #define BASE_JSON_CHECK_H
 

@@ -25,7 +25,7 @@ static inline uint64_t map_pair(int64_t high, int64_t low)
     return (uint64_t)high << 32 | (uint32_t)low;
 }
 
-/* The entry of `key`, or the free one where it would go. The map must have a capacity. */
+/* Returns the entry of `key`, or the free one where it would go. The map must have a capacity. */
 static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
 {
     const size_t mask = map->capacity - 1;
@@ -50,7 +50,9 @@ static inline void map_prefetch(const struct map *map, uint64_t key)
 void *map_put(struct map *map, uint64_t key, const void *value);
 void *map_remove(struct map *map, uint64_t key);
 
-/* The value of `key`; if there is none, a new zeroed block of `size` bytes for free(). */
+/*
+ * Returns the value of `key`. If there is none, it adds a zeroed block of `size` bytes for free().
+ */
 void *map_obtain(struct map *map, uint64_t key, size_t size);
 
 /* Leaves the map empty. `release`, unless null, is called on each value. */

@@ -1,4 +1,4 @@
-/* Allocation that never returns null: running out is fatal(). Release with free(). */
+/* Allocation that never returns null. Running out of memory is fatal(). Release with free(). */
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
@@ -20,7 +20,7 @@ NEVER_NULL void *xmemdup(const void *block, size_t size);
 NEVER_NULL char *xstrdup(const char *string);
 NEVER_NULL char *xformat(const char *format, ...) PRINTF_LIKE(1);
 
-/* Makes room for element `count` of an array that only ever grew this way; it comes zeroed. */
+/* Makes room for element `count`, and zeroes it. The array must only ever grow in this way. */
 NEVER_NULL void *array_extend(void *array, size_t count, size_t element_size);
 
 /* Appends a zeroed element and yields its address. Earlier addresses become invalid. */

@@ -1,6 +1,6 @@
 /*
- * Numbers to text and back, exactly and without regard to the locale.
- * Absent numbers have a value of their own, so that they are never mistaken for 0.
+ * Converts numbers to text and back, exactly and in any locale. Absent numbers have their own
+ * value, so that they are never mistaken for 0.
  */
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
@@ -24,7 +24,7 @@ static inline int64_t or_else(int64_t value, int64_t fallback)
     return value == ABSENT ? fallback : value;
 }
 
-/* Sums and differences of numbers from the input: they stop at the ends instead of wrapping. */
+/* Sums and differences of numbers from the input. They saturate instead of wrapping around. */
 static inline int64_t add_clamped(int64_t a, int64_t b)
 {
     int64_t sum;
@@ -41,7 +41,7 @@ static inline int64_t subtract_clamped(int64_t a, int64_t b)
     return RARELY(difference == ABSENT) ? -INT64_MAX : difference;
 }
 
-/* The nearest integer; ABSENT for NaN and for what does not fit. */
+/* Returns the nearest integer, or ABSENT for NaN and for values that do not fit. */
 static inline int64_t round_to_int(double value)
 {
     if (!(fabs(value) < 9e18))
@@ -55,22 +55,22 @@ static inline int64_t round_to_int(double value)
 void put_uint(struct buffer *out, uint64_t value);
 void put_int(struct buffer *out, int64_t value);
 
-/* value / 1000 with exactly three decimals: nanoseconds as microseconds. */
+/* Writes value / 1000 with exactly three decimals, such as nanoseconds as microseconds. */
 void put_thousandths(struct buffer *out, int64_t value);
 
-/* Rounded to `decimals` places, 0 to 9. The value must be finite. */
+/* Writes the value rounded to `decimals` places, 0 to 9. The value must be finite. */
 void put_fixed(struct buffer *out, double value, int decimals);
 
-/* Digits enough to read the same double back, always with a point or an exponent. */
+/* Writes enough digits to read the same double back, always with a point or an exponent. */
 void put_real(struct buffer *out, double value);
 
-/* Cuts the zeros that end the fraction just written, down to `keep` decimals (0: no point). */
+/* Removes trailing zeros from the fraction just written, down to `keep` decimals (0: no point). */
 void trim_fraction(struct buffer *out, size_t keep);
 
 /*
  * Reads all of `text` as a decimal number, with optional sign, fraction and exponent, times
- * 10^scale. Returns false if it is none, or does not fit. Digits past the point are rounded;
- * `exact`, unless null, says whether there were none.
+ * 10^scale. Returns false if it is not a number, or does not fit. Digits that remain after the
+ * point are rounded. `exact`, unless null, is set to whether there were none.
  */
 bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact);
 

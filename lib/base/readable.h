@@ -1,4 +1,4 @@
-/* Quantities for people to read: three or four digits and a unit. Absent ones give nothing. */
+/* Formats quantities for people: three or four digits and a unit. Absent values write nothing. */
 #ifndef BASE_READABLE_H
 #define BASE_READABLE_H
 

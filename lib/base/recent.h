@@ -1,6 +1,7 @@
 /*
- * A map that keeps at least its RECENT_KEYS newest keys, and at most twice as many: for what is
- * wanted soon after it is learned, or never. It owns copies of its values. Zeroed is ready.
+ * A map that keeps at least its RECENT_KEYS newest keys, and at most twice as many. It is for
+ * values that are needed soon after they are added, or never. It owns copies of its values. A
+ * zeroed map is ready.
  */
 #ifndef BASE_RECENT_H
 #define BASE_RECENT_H

@@ -1,4 +1,6 @@
-/* Blocks of one size that come and go with every record, without a trip to malloc() each time. */
+/*
+ * Reuses blocks of one size that are needed for every record, to avoid calling malloc() each time.
+ */
 #ifndef BASE_RECYCLE_H
 #define BASE_RECYCLE_H
 
@@ -9,7 +11,7 @@ struct recycler {
     void *spare;
 };
 
-/* The block's contents are undefined. `size` is the same on every call, and holds a pointer. */
+/* The block's contents are undefined. `size` must always be the same, and must fit a pointer. */
 static inline void *recycler_take(struct recycler *recycler, size_t size)
 {
     void *const block = recycler->spare;

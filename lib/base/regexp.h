@@ -1,6 +1,6 @@
 /*
- * Users' extended regular expressions. regcomp() copies what is repeated, so that a few dozen
- * bytes such as a++++++ can take all memory; those are refused.
+ * Compiles users' extended regular expressions. regcomp() copies each repeated part, so a few dozen
+ * bytes such as a++++++ can use all memory. Such expressions are refused.
  */
 #ifndef BASE_REGEXP_H
 #define BASE_REGEXP_H
@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-/* Returns null, and then `regex` is for regfree(); or what is wrong. */
+/* Returns null on success; free `regex` with regfree(). Otherwise it returns what is wrong. */
 const struct text *regexp_compile(regex_t *regex, const char *source);
 
 #endif

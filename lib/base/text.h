@@ -1,10 +1,10 @@
 /*
- * Interned strings. A text lives as long as the process, so records hold plain pointers and
- * can be copied, queued and spilled as bytes. Past a budget the pool moves to a spill file
- * and forgets what it has seen, so equal texts may have two addresses: use text_equal().
+ * Interned strings. A text lives as long as the process, so records hold plain pointers and can be
+ * copied, queued and spilled as bytes. Above a memory budget, the pool moves to a spill file and
+ * forgets what it has seen, so equal texts may have two addresses: use text_equal().
  *
- * A text is valid UTF-8 and NUL-terminated, though it may hold NULs too. A byte that is not
- * UTF-8 is spelled out as \xNN on the way in. Null stands for an absent text.
+ * A text is valid UTF-8 and NUL-terminated, though it may hold NULs too. A byte that is not UTF-8
+ * is escaped as \xNN when the text is interned. Null stands for an absent text.
  */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
@@ -16,9 +16,9 @@
 
 #include "base/buffer.h"
 
-enum { TEXT_MAX = 1 << 20 }; /* readers refuse longer ones; text_intern() takes it as fatal */
+enum { TEXT_MAX = 1 << 20 }; /* readers refuse longer ones; in text_intern() it is fatal */
 
-/* What the writers need to know, worked out once. */
+/* Properties that the writers need, computed once. */
 enum text_trait {
     TEXT_HAS_CONTROL = 1,
     TEXT_NEEDS_JSON_ESCAPE = 2,
@@ -77,7 +77,7 @@ static inline size_t text_room(const struct text *text)
     return (size_t)text->size + 8;
 }
 
-/* Returns where it ends. Texts are padded to whole words, so the short ones need no call. */
+/* Returns the end of the copy. Texts are padded to full words, so short ones need no call. */
 ALWAYS_INLINE char *write_text(char *at, const struct text *text)
 {
     const size_t size = text->size, last_word = size & ~(size_t)7;
@@ -98,9 +98,9 @@ static inline void buffer_add_text(struct buffer *buffer, const struct text *tex
 }
 
 /*
- * For those who read old texts in no particular order, as sorting does, which would bring a pool
- * that has spilled back into memory. Both return an equal text (null for null) that can be read
- * without that care: the first for as long as `room` lasts, the second for good.
+ * Reading old texts in random order, as sorting does, would bring a spilled pool back into memory.
+ * These two functions avoid that. Both return an equal text (null for null) that is cheap to read.
+ * The first result is valid as long as `room` is, and the second for the life of the process.
  */
 struct text_copy_space {
     uint64_t words[20];
@@ -108,7 +108,7 @@ struct text_copy_space {
 const struct text *text_temp_copy(const struct text *text, struct text_copy_space *room);
 const struct text *text_reload(const struct text *text);
 
-/* Bytewise; absent comes first. */
+/* Compares byte by byte. An absent text comes first. */
 int text_compare(const struct text *a, const struct text *b);
 
 /* Whether `item` is one of the comma-separated items of `list`. */

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The length of the well-formed UTF-8 sequence at `at`, or 0. */
+/* Returns the length of the well-formed UTF-8 sequence at `at`, or 0. */
 static inline size_t utf8_sequence_length(const uint8_t *at, size_t room)
 {
     if (at[0] < 0x80)

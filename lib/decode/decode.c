@@ -18,12 +18,12 @@ struct job {
     const struct decode_options *options;
     struct writer *writer;
     bool has_several_finds;   /* among the operands */
-    const struct input *file; /* the one at hand, as it lies on the disk */
+    const struct input *file; /* the current one, as it is on disk */
     size_t finds_in_file;
     size_t decoded, refused;
 };
 
-/* The capture is still announced, so that later stages can tell which one is missing. */
+/* The capture is still announced, so that later stages can report which one is missing. */
 static void report_refusal(struct job *job, struct decoder *decoder)
 {
     job->refused++;
@@ -33,7 +33,7 @@ static void report_refusal(struct job *job, struct decoder *decoder)
         return;
     }
     if (has_others) {
-        diag_note("%s; going on without this capture", decoder->refusal->bytes);
+        diag_note("%s; continuing without this capture", decoder->refusal->bytes);
         writer_count_damage(job->writer);
     }
     struct note note = note_blank;
@@ -53,7 +53,7 @@ static bool holds(const struct node *folder, const struct node *node)
     return node != NULL;
 }
 
-#define CUT_ARCHIVE "the archive is cut short here; what came later is lost"
+#define CUT_ARCHIVE "the archive is cut short here; the rest is lost"
 
 static void decode_find(struct job *job, struct find find, const struct node *cut_at)
 {

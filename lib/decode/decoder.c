@@ -1,8 +1,9 @@
 /*
- * Raw files are nearly in the order of time, but a call is reported when it ends, and nothing
- * bounds how long it took. So each source is read twice. A survey gives every chunk a floor, and
- * decodes at once the few late records that lie below it. Then all sources advance together, and
- * the least floor still ahead is a watermark that holds whatever the files contain.
+ * Raw files are nearly in time order. But a call is logged when it ends, and its duration has no
+ * limit. So each source is read twice. The first pass, the survey, gives every chunk a floor (a
+ * lower bound on its times), and at once decodes the few late records below it. In the second pass
+ * all sources advance together. The lowest floor still ahead is then a valid watermark for any file
+ * contents.
  */
 #include "decode/decoder.h"
 
@@ -102,7 +103,7 @@ static void note_skipped(struct source *source)
     const struct skipped_type *skipped;
     MAP_EACH (skipped, &source->skipped) {
         const struct text *const type = skipped->type == UINT32_MAX
-                                            ? TEXT("further unknown types")
+                                            ? TEXT("other unknown types")
                                             : text_format("unknown type %" PRIu32, skipped->type);
         decoder_note(source->decoder, "unknown_type",
                      (struct place){source_path(source), ABSENT, skipped->count},
@@ -110,7 +111,7 @@ static void note_skipped(struct source *source)
     }
 }
 
-/* A timestamp from the middle of the chunk, such that one wild record cannot decide it. */
+/* A timestamp from the middle of the chunk, chosen so that one corrupt record cannot decide it. */
 static uint64_t typical_timestamp(const struct family *family, const uint8_t *records, size_t count)
 {
     const uint64_t a = family->timestamp(records + count / 4 * family->size);
@@ -148,7 +149,7 @@ static void survey_records(struct source *source, struct slice_reader *reader)
     struct chunk chunk = {.floor = 1};
     const uint8_t *records = NULL;
     for (size_t count; (count = slice_reader_next(reader, &records));) {
-        /* Nothing is known before the first chunk, so all of it counts as late records. */
+        /* Nothing is known before the first chunk, so all its records count as late. */
         if (!family->timestamp || !progress->chunk_count)
             decode_all(source, records, count);
         else
@@ -196,7 +197,7 @@ static void survey(struct source *source)
         family->finish(source);
 }
 
-/* Returns the bytes that it got through. */
+/* Returns the number of bytes that it processed. */
 static int64_t advance(struct source *source)
 {
     const struct family *const family = source->family;
@@ -239,7 +240,7 @@ static bool is_wanted(const struct decode_options *options, const struct family 
             words_contain(&options->only, family->name));
 }
 
-/* Returns the bytes of all that are read. */
+/* Returns the total size of the sources that are read. */
 static int64_t survey_all(struct decoder *decoder)
 {
     int64_t total = 0;

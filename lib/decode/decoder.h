@@ -1,7 +1,7 @@
 /*
- * The decoding of one capture. A layout (layout.h) fills in the description, adds the sides and
- * their files, and calls decoder_run(). The families (family.h) then turn bytes into records in
- * whatever order suits them; they leave here in the order of time, with watermarks.
+ * The decoder of one capture. A layout (layout.h) fills in the description, adds the sides and
+ * their files, and calls decoder_run(). The families (family.h) then turn bytes into records, in
+ * any order. The decoder writes the records in time order, with watermarks.
  */
 #ifndef DECODE_DECODER_H
 #define DECODE_DECODER_H
@@ -35,11 +35,11 @@ struct decoder {
     struct side **sides;
     size_t side_count;
 
-    /* What some families learn for the others. */
+    /* Data that some families collect for the others. */
     struct names strings;
     struct map types; /* type_info_dic: texts by level and type */
     bool expanded_ids;
-    struct sorter mstx_parts; /* see families/msproftx.h */
+    struct sorter mstx_parts; /* see families/host/msproftx.h */
 
     /* private */
     const struct text *refusal;
@@ -56,7 +56,7 @@ void decoder_free(struct decoder *decoder);
 
 struct side *decoder_add_side(struct decoder *decoder, enum side_type type, struct node *folder);
 
-/* Gives each file of the folder to its family, and notes those that have none. */
+/* Gives each file of the folder to its family. A file without a family gets a note. */
 void decoder_add_folder(struct decoder *decoder, struct side *side, struct node *folder);
 
 /* Whether a family has taken any bytes on a side of that type. */
@@ -71,13 +71,13 @@ ALWAYS_INLINE void decoder_put(struct decoder *decoder, const struct record *rec
     decoder->unreleased++;
 }
 
-/* Gives up on this capture, before decoder_run(); others may still be decoded. Returns false. */
+/* Rejects this capture before decoder_run(). Others may still be decoded. Returns false. */
 bool decoder_refuse(struct decoder *decoder, const char *format, ...) PRINTF_LIKE(2);
 
-/* As metadata_read(), but a file that cannot be read refuses the capture. */
+/* Like metadata_read(), but refuses the capture if the file cannot be read. */
 yajl_val decoder_read_json(struct decoder *decoder, const struct node *file);
 
-/* Where a note points. `offset` and `count` may be ABSENT. */
+/* The place that a note refers to. `offset` and `count` may be ABSENT. */
 struct place {
     const char *file;
     int64_t offset, count;
@@ -86,18 +86,19 @@ struct place {
 #define IN_FILE(path) ((struct place){(path), ABSENT, ABSENT})
 
 /*
- * Both say it on stderr and in a `note` record; `code` is a literal. Damage is for bytes that
- * were lost, and makes the exit status 3. Past a few of one code, only the count is told.
+ * Both functions write the message to stderr and to a `note` record. `code` is a literal. Damage
+ * means that bytes were lost, and makes the exit status 3. After the first few messages with one
+ * code, only their count is reported.
  */
 void decoder_note(struct decoder *decoder, const char *code, struct place place, const char *format,
                   ...) PRINTF_LIKE(4);
 void decoder_damage(struct decoder *decoder, const char *code, struct place place,
                     const char *format, ...) PRINTF_LIKE(4);
 
-/* Says how many notes were held back. decoder_run() calls it. */
+/* Reports how many notes were not shown. decoder_run() calls it. */
 void decoder_sum_up_notes(struct decoder *decoder);
 
-/* The dictionary's text, else the number in decimal; null for hash 0. */
+/* Returns the dictionary's text, or else the hash in decimal. Returns null for hash 0. */
 const struct text *decoder_string(struct decoder *decoder, uint64_t hash);
 const struct text *decoder_type_name(struct decoder *decoder, uint32_t level, uint32_t type);
 

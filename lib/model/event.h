@@ -17,8 +17,8 @@
 #define EVENT_ID_UNIT INT64_C(1000000000000000) /* of id_high */
 
 /*
- * A BOOL field for records of other kinds that repeat an event in their own terms, as a task does
- * a slice. A timeline draws them only if the events are gone.
+ * A BOOL field for records of other kinds that repeat an event, as a task repeats a span. A
+ * timeline draws these records only if the events were removed.
  */
 #define EVENT_COPY_FIELD "_echo"
 
@@ -36,7 +36,7 @@ static inline struct value event_field(const struct event *event, const struct t
     return record_value(kind, &event->head, kind_find_slot(kind, name));
 }
 
-/* 0 for a phase that is not one letter. */
+/* Returns 0 for a phase that is not one letter. */
 static inline char event_phase(const struct event *event)
 {
     return (char)(!event->phase ? 'X' : event->phase->size == 1 ? event->phase->bytes[0] : 0);

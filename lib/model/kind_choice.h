@@ -1,6 +1,6 @@
 /*
- * What the words of a -k flag choose. A word is the name of a kind, or `op`: the tasks that are
- * ops. Those stay `task` records.
+ * The meaning of the words of a -k flag. A word is the name of a kind, or `op` for the tasks that
+ * are ops. Those are still `task` records.
  */
 #ifndef MODEL_KIND_CHOICE_H
 #define MODEL_KIND_CHOICE_H
@@ -10,7 +10,7 @@
 
 enum kind_choice { CHOSE_NONE, CHOSE_OPS, CHOSE_ALL };
 
-/* The name of the kind whose records the word chooses from. */
+/* Returns the name of the kind whose records the word selects from. */
 static inline const char *chosen_kind_name(const char *word)
 {
     return strcmp(word, "op") == 0 ? "task" : word;
@@ -23,7 +23,7 @@ static inline enum kind_choice choice_of_word(const char *word, const struct kin
     return strcmp(chosen_kind_name(word), kind->name->bytes) == 0 ? CHOSE_OPS : CHOSE_NONE;
 }
 
-/* Without any word, all is chosen. */
+/* With no words, everything is chosen. */
 static inline enum kind_choice choice_of_words(const struct words *words, const struct kind *kind)
 {
     enum kind_choice choice = words->count ? CHOSE_NONE : CHOSE_ALL;

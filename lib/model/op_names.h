@@ -1,4 +1,4 @@
-/* What to call ops when adding up their calls. */
+/* The names under which the calls of ops are added up. */
 #ifndef MODEL_OP_NAMES_H
 #define MODEL_OP_NAMES_H
 

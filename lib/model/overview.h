@@ -1,4 +1,4 @@
-/* The few records that describe one capture, gathered. A zeroed overview is empty and ready. */
+/* Collects the few records that describe one capture. A zeroed overview is empty and ready. */
 #ifndef MODEL_OVERVIEW_H
 #define MODEL_OVERVIEW_H
 

@@ -1,4 +1,4 @@
-/* For those who say what is wrong with a set of ranks. */
+/* Helpers for messages about a set of ranks. */
 #ifndef MODEL_RANK_LIST_H
 #define MODEL_RANK_LIST_H
 
@@ -7,13 +7,13 @@
 /* Hosts' clocks are not expected to differ by more. */
 #define OTHER_JOB_NS (600 * NS_PER_S)
 
-/* The capture's rank; without one, its first device's number. */
+/* Returns the capture's rank or, if it has none, the number of its first device. */
 int64_t capture_rank(const struct capture_context *context);
 
-/* The same for a capture that is given twice. */
+/* Returns a value that is equal for two copies of the same capture. */
 uint64_t capture_identity(const struct capture_context *context);
 
-/* A few ranks by name, and how many there are. Zeroed is empty; free the text. */
+/* The names of the first few ranks, and the count of all. A zeroed list is empty. Free the text. */
 struct rank_list {
     struct buffer text;
     int64_t count;
@@ -22,7 +22,7 @@ struct rank_list {
 
 void rank_list_add(struct rank_list *list, int64_t first, int64_t last);
 
-/* Whether its origin is a time of day. A rank that could not be decoded has none. */
+/* Whether the capture's origin is a wall-clock time. A rank that was not decoded has none. */
 static inline bool capture_is_dated(const struct capture *capture)
 {
     return capture->origin && !text_is(capture->clock, "device");

@@ -1,6 +1,6 @@
 /*
- * Any number of captures boiled down to a fixed size: what derive/html/report_data_read.h fills in
- * and format/html/report.h draws. It is plain data, and a zeroed one is empty.
+ * A summary of fixed size for any number of captures. derive/html/report_data_read.h fills it in,
+ * and format/html/report.h draws it. It is plain data, and a zeroed one is empty.
  */
 #ifndef MODEL_REPORT_DATA_H
 #define MODEL_REPORT_DATA_H
@@ -46,7 +46,7 @@ static inline size_t series_size(const struct bin_series *series)
     return series->is_used ? series_index(series, series->high) + 1 : 0;
 }
 
-/* The least key of a bin; for the one past the last, one more than `high`. */
+/* Returns the least key of a bin. For the bin after the last, it returns `high` + 1. */
 static inline int64_t series_key(const struct bin_series *series, size_t index)
 {
     if (index >= series_size(series))
@@ -107,7 +107,7 @@ struct report_data {
 
     bool was_advised;
     int64_t advice_count;
-    struct advice advice[REPORT_DATA_ADVICE]; /* most at stake first */
+    struct advice advice[REPORT_DATA_ADVICE]; /* largest possible saving first */
 
     size_t model_count;
     int64_t steps_of_other_models;

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-/* A step is over when the next begins, or after this long with nothing of it. */
+/* A step ends when the next begins, or after this long without any of its work. */
 #define TIMEOUT_NS (10 * NS_PER_S)
 enum { STEPS_SEARCHED = 8 };
 

@@ -1,8 +1,8 @@
 /*
- * Plants step_start and step_end marks around the device work that each ProfilerStep launched.
- * As in the PyTorch profiler, a step begins with its first work and ends with its last; but if
- * the host was still in the step then, the wait for the next step's work belongs to it too.
- * A zeroed one is empty and ready.
+ * Writes step_start and step_end marks around the device work that each ProfilerStep launched. As
+ * in the PyTorch profiler, a step begins with its first work and ends with its last. But if the
+ * host was still in the step then, the wait for the next step's work belongs to the step too. A
+ * zeroed struct is empty and ready.
  */
 #ifndef MODEL_STEPS_H
 #define MODEL_STEPS_H
@@ -19,7 +19,7 @@ struct step_work {
     int64_t host_end_ns; /* of the step, or ABSENT */
 };
 
-/* Work may come in any order within a few steps. Work of no step is ignored. */
+/* Work may come in any order within a few steps. Work that belongs to no step is ignored. */
 void steps_add(struct steps *steps, struct step_work work);
 
 static inline bool steps_know_device(const struct steps *steps, int64_t device)
@@ -28,8 +28,8 @@ static inline bool steps_know_device(const struct steps *steps, int64_t device)
 }
 
 /*
- * Puts the marks that are certain, given that all work starting before `settled_ns` has been
- * added. Returns the time before which no more will follow. INT64_MAX puts all, and frees.
+ * Writes the marks that are certain. All work that starts before `settled_ns` must have been added.
+ * Returns a time before which no more marks will follow. INT64_MAX writes all marks, and frees.
  */
 int64_t steps_release(struct steps *steps, int64_t settled_ns, struct reorder *output);
 

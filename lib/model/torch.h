@@ -1,7 +1,7 @@
 /*
- * Which PyTorch op, and which ProfilerStep, is behind what a thread launches. PyTorch mostly
- * hands its work through a queue to another thread, so the sweep follows that too.
- * It holds only the ops that are open and the work that is queued. A zeroed one is ready.
+ * Finds the PyTorch op and the ProfilerStep behind the work that a thread launches. PyTorch usually
+ * passes its work through a queue to another thread, so the sweep follows the queue too. It holds
+ * only the open ops and the queued work. A zeroed sweep is ready.
  */
 #ifndef MODEL_TORCH_H
 #define MODEL_TORCH_H
@@ -24,16 +24,16 @@ struct torch_sweep {
     int64_t step, step_end_ns;
 };
 
-/* The number of a ProfilerStep; ABSENT for any other name. */
+/* Returns the number of a ProfilerStep, or ABSENT for any other name. */
 int64_t torch_step_number(const struct text *name);
 
-/* Sets `name` and `is_dequeue` from what exports call it: Enqueue, Enqueue@x or Dequeue@x. */
+/* Sets `name` and `is_dequeue` from the name in an export: Enqueue, Enqueue@x or Dequeue@x. */
 void torch_queue_take_name(struct torch_queue *queue, const struct text *exported);
 
-/* Takes a torch_op or a torch_queue. These and the questions must come in the order of time. */
+/* Adds a torch_op or a torch_queue. Records and queries must come in time order. */
 void torch_sweep_add(struct torch_sweep *sweep, const struct record *record);
 
-/* What is not known is absent. */
+/* Fields that are not known are absent. */
 struct torch_origin torch_sweep_origin(struct torch_sweep *sweep, int64_t thread, int64_t time_ns);
 
 void torch_sweep_free(struct torch_sweep *sweep);

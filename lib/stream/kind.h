@@ -1,9 +1,9 @@
 /*
- * The kinds that this process knows: those of kinds.def, and any it has met since.
+ * The kinds that this process knows: those of kinds.def, and any that it has read since.
  *
- * A kind's list of fields starts as declared and only grows, so a slot number, once looked up,
- * holds for the life of the process. An undeclared field is a name and a type: NDJSON that gives
- * one name a number here and a string there makes two slots, linked by `namesake`.
+ * A kind's list of fields starts as declared and only grows, so a slot number, once looked up, is
+ * valid for the life of the process. An undeclared field is a name and a type: if NDJSON gives one
+ * name both a number and a string, it gets two slots, linked by `namesake`.
  */
 #ifndef STREAM_KIND_H
 #define STREAM_KIND_H
@@ -19,11 +19,11 @@ enum type {
     TYPE_REAL = 2,
     TYPE_STRING = 3,
     TYPE_BOOL = 4,
-    TYPE_JSON = 5, /* an array, an object or an outsize number, kept as its text */
+    TYPE_JSON = 5, /* an array, an object or a number that is too large, kept as text */
 };
 
 enum kind_trait {
-    KIND_IS_CONTROL = 1, /* the stream's own; stages never see it as data */
+    KIND_IS_CONTROL = 1, /* belongs to the stream; stages never see it as data */
     KIND_IS_CONTEXT = 2, /* opens a capture, ahead of its data */
     KIND_IS_NOTE = 4,    /* about the capture as a whole; no selection drops it */
     KIND_IS_RAW = 8,     /* prof-hwts needs it, and consumes it */
@@ -55,11 +55,11 @@ struct kind *kind_get(uint32_t id);
 uint32_t kind_count(void);
 struct kind *kind_find(const char *name); /* or null */
 
-/* Finds or adds. A name or a count past its limit is fatal(). */
+/* Finds or adds the kind. A name or a count over its limit is fatal(). */
 struct kind *kind_named(const struct text *name);
 uint32_t kind_slot(struct kind *kind, const struct text *name, enum type type);
 
-/* The first slot of that name, whatever its type, or NO_SLOT. */
+/* Returns the first slot with that name, of any type, or NO_SLOT. */
 uint32_t kind_find_slot(const struct kind *kind, const struct text *name);
 
 static inline bool type_is_text(enum type type)

@@ -43,8 +43,8 @@ enum kind_id {
 #include "stream/kinds_expand.h"
 
 /*
- * In the header, so that a record made from one has a size that the compiler knows.
- * Each source file has its own, so their addresses mean nothing in another.
+ * The blanks are in the header, so that the compiler knows the size of a record made from one. Each
+ * source file has its own copies, so do not compare their addresses across files.
  */
 #define KIND(name, NAME, traits, about)                                                            \
     static const struct name name##_blank = {{KIND_##NAME, sizeof(struct name) / 8 - 1},

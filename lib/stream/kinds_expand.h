@@ -1,4 +1,4 @@
-/* Expands kinds.def once with the includer's KIND, FIELD and END, and then forgets them. */
+/* Expands kinds.def once with the includer's KIND, FIELD and END, and then undefines them. */
 
 #define INT(field, about) FIELD(TYPE_INT, int64_t, ABSENT, field, about)
 #define BOOL(field, about) FIELD(TYPE_BOOL, int64_t, ABSENT, field, about)

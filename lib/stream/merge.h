@@ -1,8 +1,7 @@
 /*
- * Turns kinds that each come in order into one sequence in time. Records wait in spools until
- * the caller, who knows the watermark, asks for them. On equal times, the kind that was
- * added first comes first; records without a time come before all others.
- * A zeroed merge is empty and ready.
+ * Merges kinds that are each in time order into one sequence. Records wait in spools until the
+ * caller, who knows the watermark, asks for them. On equal times, the kind that was added first
+ * comes first; records without a time come before all others. A zeroed merge is empty and ready.
  */
 #ifndef STREAM_MERGE_H
 #define STREAM_MERGE_H
@@ -27,7 +26,7 @@ struct merge {
     int64_t second_least_ns;   /* the least head of the other queues */
 };
 
-/* Fixes the kind's place among equal times. Kinds that were not added take the next place. */
+/* Sets the kind's priority among equal times. A kind that was not added gets the next priority. */
 void merge_add_kind(struct merge *merge, uint32_t kind);
 bool merge_has_kind(const struct merge *merge, uint32_t kind);
 
@@ -35,7 +34,7 @@ bool merge_has_kind(const struct merge *merge, uint32_t kind);
 void merge_push(struct merge *merge, const struct rows *rows);
 void merge_free(struct merge *merge);
 
-/* The time of the next record, or INT64_MAX if there is none. */
+/* Returns the time of the next record, or INT64_MAX if there is none. */
 static inline int64_t merge_next_time(struct merge *merge)
 {
     if (!merge->least) {
@@ -55,7 +54,7 @@ static inline int64_t merge_next_time(struct merge *merge)
     return merge->least->head_ns;
 }
 
-/* The next record if it starts before `limit`, else null. Valid until it is popped. */
+/* Returns the next record if it starts before `limit`, or else null. It is valid until popped. */
 static inline const struct record *merge_peek(struct merge *merge, int64_t limit)
 {
     return merge_next_time(merge) < limit ? (const struct record *)merge->least->head : NULL;

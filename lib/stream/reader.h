@@ -1,9 +1,9 @@
 /*
- * Reads one input as batches, whatever its encoding: frames, packed frames, NDJSON, any of them
- * under zstd, or a concatenation. It knows nothing of begin, end or order; stage.h does.
+ * Reads one input as batches, in any encoding: frames, packed frames, NDJSON, any of them under
+ * zstd, or a concatenation. It does not check begin, end or order; stage.h does that.
  *
- * A frame's payload is not touched until it is asked for, so passing a batch on costs a copy,
- * and ignoring it costs a seek. Errors go to fail().
+ * A frame's payload is read only on request. So passing a batch on costs one copy, and ignoring it
+ * costs one seek. Errors go to fail().
  */
 #ifndef STREAM_READER_H
 #define STREAM_READER_H
@@ -20,26 +20,26 @@ struct batch {
     struct reader *reader;
 };
 
-/* The input stays the caller's. */
+/* The caller still owns the input. */
 struct reader *reader_new(struct input *input);
 void reader_free(struct reader *reader);
 
-/* Null at the end of the input, and after a failure. */
+/* Returns null at the end of the input, and after a failure. */
 struct batch *reader_next(struct reader *reader);
 
-/* The records; none after a failure. */
+/* Returns the records. After a failure there are none. */
 const struct rows *batch_rows(struct batch *batch);
 
 /*
- * One field of the records, for which a frame's other fields are not unpacked; absent after a
- * failure. Like batch_rows(), it adds the batch's fields to its kind.
+ * Returns one field of the records, without unpacking the frame's other fields. After a failure the
+ * values are absent. Like batch_rows(), it adds the batch's fields to its kind.
  */
 void batch_values(struct batch *batch, const struct text *field, struct values *values);
 
-/* The checked bytes of the batch's plain frame; null if it was NDJSON, or after a failure. */
+/* Returns the checked bytes of the batch's plain frame, or null for NDJSON or after a failure. */
 const uint8_t *batch_frame(struct batch *batch, size_t *size);
 
-/* Whether the input, once any zstd is off, starts the way a stream does. */
+/* Whether the input, after any zstd decompression, starts like a stream. */
 bool looks_like_stream(struct input *input);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * Most records come nearly in order and leave soon. Those are kept sorted side by side, so that
- * a frame is made of them where they lie. When that takes too much moving or too much room, all
- * of them go to a sorter. So whatever is in the sorter came earlier, and wins a tie.
+ * Most records come nearly in order and leave soon. Those are kept in a sorted array, so that a
+ * frame can be made from them in place. When that needs too many moves or too much room, all of
+ * them go to a sorter. So the records in the sorter came earlier, and win a tie.
  */
 #include "stream/reorder.h"
 

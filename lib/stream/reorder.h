@@ -1,7 +1,7 @@
 /*
- * The way out for a stage that makes records in some other order than their kind's: it puts
- * them here, and releases them with the watermark that it can promise. What waits may spill.
- * Records that start together keep their order. A zeroed one is empty and ready.
+ * Sorts the output of a stage that makes records out of order. The stage puts them here, and
+ * releases them up to the watermark that it can promise. Waiting records may spill. Records that
+ * start together keep their order. A zeroed struct is empty and ready.
  */
 #ifndef STREAM_REORDER_H
 #define STREAM_REORDER_H
@@ -29,7 +29,7 @@ enum { REORDER_FRESH_BYTES_MAX = 4 << 20, REORDER_MOVES_PER_RECORD = 4 };
 void reorder_put_any(struct reorder *reorder, const struct record *record);
 void *reorder_open_place(struct reorder_queue *queue, int64_t start_ns);
 
-/* The place for a record that is like the one before, or null if it takes more than that. */
+/* Returns the place for a record like the previous one, or null if the slow path is needed. */
 ALWAYS_INLINE void *reorder_quick_place(struct reorder *reorder, uint32_t kind, size_t size,
                                         int64_t start_ns)
 {
@@ -68,13 +68,13 @@ ALWAYS_INLINE void reorder_put(struct reorder *reorder, const struct record *rec
         reorder_put_any(reorder, &reorder->scratch.head);
 }
 
-/* The earliest time that waits, or INT64_MAX. Kinds without a time do not count. */
+/* Returns the earliest waiting time, or INT64_MAX. Kinds without a time do not count. */
 int64_t reorder_earliest(struct reorder *reorder);
 
 /*
- * Writes what starts before `time_ns`, then the watermark. INT64_MAX writes everything.
- * A large backlog goes out in steps with watermarks of their own, so that the next stage need
- * not hold it all again. Whatever else starts before `time_ns` must have been written already.
+ * Writes the records that start before `time_ns`, then the watermark. INT64_MAX writes everything.
+ * A large backlog is written in parts, each with its own watermark, so that the next stage need not
+ * hold it all again. All other records that start before `time_ns` must have been written already.
  */
 void reorder_release(struct reorder *reorder, struct writer *writer, int64_t time_ns);
 

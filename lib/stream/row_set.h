@@ -1,4 +1,4 @@
-/* Some of a batch's records, by their row numbers, rising. */
+/* A subset of a batch's records, as row numbers in ascending order. */
 #ifndef STREAM_ROW_SET_H
 #define STREAM_ROW_SET_H
 
@@ -12,10 +12,10 @@ struct row_set {
 void row_set_set_all(struct row_set *row_set, uint32_t count);
 void row_set_copy(struct row_set *to, const struct row_set *from);
 
-/* `some` must all be among the row set. */
+/* Every row of `some` must be in the set. */
 void row_set_remove(struct row_set *row_set, const struct row_set *some);
 
-/* Keeps the row set for which `test` holds, an expression that has the row number as `row`. */
+/* Keeps the rows for which `test` is true. `test` is an expression with the row number as `row`. */
 #define ROW_SET_NARROW(row_set, row, test)                                                         \
     do {                                                                                           \
         uint16_t *kept_ = (row_set)->rows;                                                         \

@@ -1,11 +1,11 @@
-/* Records of one kind and one width, side by side. A zeroed one is empty and ready. */
+/* An array of records of one kind and one width. A zeroed one is empty and ready. */
 #ifndef STREAM_ROWS_H
 #define STREAM_ROWS_H
 
 #include "base/buffer.h"
 #include "stream/record.h"
 
-/* One frame's worth. The second limit is not the format's: it keeps a batch in the cache. */
+/* The limits of one frame. The second is not part of the format: it keeps a batch in the cache. */
 enum { ROWS_MAX = 4096, ROWS_MAX_BYTES = 256 << 10 };
 
 struct rows {
@@ -46,12 +46,12 @@ static inline void rows_add(struct rows *rows, const struct record *record)
 /* Replaces the contents by one record with all of the kind's fields absent. */
 void rows_start_blank(struct rows *rows, struct kind *kind);
 
-/* Makes `count` records of the only one. */
+/* Repeats the only record, so that there are `count` records. */
 void rows_repeat_first(struct rows *rows, uint32_t count);
 
-/* What a frame's header says of its records, so that a reader can pass them over. */
+/* What a frame's header says about its records, so that a reader can skip them. */
 struct bounds {
-    int64_t first_ns, last_ns;               /* all of time, if a record has none */
+    int64_t first_ns, last_ns;               /* unbounded if a record has no time */
     int64_t first_iteration, last_iteration; /* the last is ABSENT if no record has one */
 };
 

@@ -5,7 +5,7 @@
 #include "stream/rows.h"
 
 struct values {
-    uint32_t count; /* of the records; or 1, and the value is that of them all */
+    uint32_t count; /* of the records; or 1 if they all have the same value */
     uint8_t types[ROWS_MAX];
     union slot slots[ROWS_MAX];
 };

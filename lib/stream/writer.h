@@ -1,8 +1,8 @@
 /*
  * Writes a stream: `begin`, records in batches by kind, `end`.
  *
- * Records of one kind keep their order. Records of different kinds may pass one another, but
- * never a watermark or a context record. After a failure no `end` is written, which is how the
+ * Records of one kind keep their order. Records of different kinds may be reordered, but never
+ * across a watermark or a context record. After a failure no `end` is written, which is how the
  * next stage learns of it.
  */
 #ifndef STREAM_WRITER_H
@@ -22,7 +22,7 @@ struct writer_options {
         'z', "zstd", NULL, "compress with zstd", .on = &(options).zstd                             \
     }
 
-/* `program` is added to the stages of each capture, and of the end. `fd` stays the caller's. */
+/* `program` is added to the stages of each capture, and of the end. The caller still owns `fd`. */
 struct writer *writer_new(const char *program, int fd, struct writer_options options);
 
 /* Writes the end and frees the writer. */
@@ -30,27 +30,27 @@ bool writer_finish(struct writer *writer);
 
 void writer_put(struct writer *writer, const struct record *record);
 
-/* Before records that came without a capture: keeps them out of the one written last, if any. */
+/* Call it before records that came without a capture, to keep them out of the previous capture. */
 void writer_separate(struct writer *writer);
 
-/* As writer_put() for so many of the rows, from `first` on. */
+/* Like writer_put() for that number of rows, starting at `first`. */
 void writer_put_each(struct writer *writer, const struct rows *rows, uint32_t first,
                      uint32_t count);
 
-/* The same, but in frames of their own if they are many, which spares a copy. */
+/* The same, but many rows get their own frames, which saves a copy. */
 void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t first,
                      uint32_t count);
 
-/* A whole batch as it is; a frame is not decoded for that. */
+/* Writes a complete batch unchanged. A frame is not decoded for that. */
 void writer_pass(struct writer *writer, struct batch *batch);
 
-/* Nothing will start before `time_ns` any more. One that promises nothing new is left out. */
+/* Promises that no later record starts before `time_ns`. If that is not new, nothing is written. */
 void writer_watermark(struct writer *writer, int64_t time_ns);
 
 /* Writes out the records that wait for their batch to fill. */
 void writer_flush(struct writer *writer);
 
-/* Carries over what the end of an input says. */
+/* Copies the information from the end record of an input. */
 void writer_inherit(struct writer *writer, const struct end *end);
 
 /* Counts a place where bytes were lost, so that this stage and all later ones exit with 3. */

@@ -82,8 +82,8 @@ rows() {
 @test "a new subtask type, an unknown link, void samples and lost DPU tasks are reported" {
     joined --odd-units 2>said >run
     assert_contains "$(<said)" '2 fusion subtask(s) are of a new type'
-    assert_contains "$(<said)" '4 sample(s) name no link between the dies'
-    assert_contains "$(<said)" '2 sample(s) are marked as void'
+    assert_contains "$(<said)" '4 sample(s) do not name a link between the dies'
+    assert_contains "$(<said)" '2 sample(s) are marked as invalid'
     assert_equal "$(rows join dpu_tasks_unmatched,dpu_tasks_lost <run)" 0,1
 }
 

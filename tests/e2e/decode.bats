@@ -94,7 +94,7 @@ count() {
     assert_equal "$(jq -s "$span" at25)" "$(jq -s "2 * ($span)" at50)"
     assert_equal "$(jq -r 'select(.kind == "capture").clock' at50)" device
     assert_equal "$(jq 'select(.kind == "log").device' at50 | uniq)" 3
-    refuses 1 'say which with --family' prof-decode - <"$file"
+    refuses 1 'give its family with --family' prof-decode - <"$file"
 }
 
 @test "--only and --skip leave families unread" {
@@ -141,6 +141,6 @@ count() {
     cp -r "$(sample)" runs/good
     cp -r "$(sample)" runs/bad
     rm -r runs/bad/device_*
-    refuses 3 'going on without this capture' prof-export -o out runs
+    refuses 3 'continuing without this capture' prof-export -o out runs
     [[ -s $(echo out/good/*/op_summary_*.csv) ]]
 }

@@ -62,7 +62,7 @@ database() {
 
 @test "a row of totals is no op" {
     { table 'Task Start Time(us)' 1000 1150 && echo ',,,2150,200,100'; } >total.csv
-    refuses 3 'line 4: names no op' prof-decode -j total.csv
+    refuses 3 'line 4: has no op name' prof-decode -j total.csv
 }
 
 @test "a lone start of 0 in a table is damage, not the origin" {
@@ -74,7 +74,7 @@ database() {
         assert_equal "$(jq 'select(.kind == "task").start_ns' <<<"$output" | xargs)" '0 150000'
     done
     table 'Task Start Time(us)' 73000000000 0 73000000150 73000000300 >boot.csv
-    refuses 3 'its time was lost' prof-decode -j boot.csv
+    refuses 3 'its timestamp was lost' prof-decode -j boot.csv
     table 'Task Start Time(us)' 0 150 300 450 >from-zero.csv
     run -0 starts from-zero.csv
     assert_equal "$output" '0 150000 300000 450000'

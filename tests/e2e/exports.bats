@@ -92,7 +92,7 @@ END
 
 @test "bad cells and missing columns are named" {
     sed 's/6\.54/soon/' clean.csv >word.csv
-    refuses 3 "line 4: 'soon' under 'Duration(us)' is no number" prof-decode -j word.csv
+    refuses 3 "line 4: 'soon' under 'Duration(us)' is not a number" prof-decode -j word.csv
     sed '1s/,Duration(us)/,Length/' clean.csv >column.csv
     refuses 1 "has no column 'Task Duration(us)' or 'Duration(us)'" prof-decode column.csv
 }

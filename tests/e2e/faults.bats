@@ -136,7 +136,7 @@ as_stranger() {
     prof-synth -o job/torch --torch 2025 --steps 1 --layers 1
     chmod 0 job/torch/*/profiler_info*.json "$(find job/old -name dev_start.log.0)"
     run -3 --separate-stderr as_stranger prof-decode -j job
-    assert_equal "$(grep -c 'Permission denied; going on' <<<"$stderr")" 2
+    assert_equal "$(grep -c 'Permission denied; continuing' <<<"$stderr")" 2
     assert_equal "$(grep -c '^{"kind":"capture"' <<<"$output")" 2
 }
 

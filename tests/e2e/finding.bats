@@ -23,14 +23,14 @@ table() {
         'runs/run1/device_0/data/stars_soc.data.0.slice_0 runs/run1'; do
         # shellcheck disable=SC2086 # several words
         assert_equal "$(names $operands)" run1
-        assert_equal "$(grep -c 'passed over as\|is read once' err)" 1
+        assert_equal "$(grep -c 'skipped as\|is read once' err)" 1
     done
     ln -s run1 runs/latest
     cp -rs "$PWD/runs/run1" runs/soft
     cp -rl runs/run1 runs/z_hard
     tar -C runs -cf runs/run1.tar run1
     assert_equal "$(names runs runs/run1.tar)" run1
-    assert_contains "$(<err)" "runs/latest: passed over as the same capture as runs/run1"
+    assert_contains "$(<err)" "runs/latest: skipped as the same capture as runs/run1"
     cp -r runs/run1 runs/run2
     assert_equal "$(names runs)" "run1 run2"
 }
@@ -44,7 +44,7 @@ table() {
     prof-export -o job/again job
     prof-export -o elsewhere job
     assert_equal "$(names job)" "$before"
-    assert_equal "$(grep -c 'passed over as an export of' err)" 3
+    assert_equal "$(grep -c 'skipped as an export of' err)" 3
     assert_equal "$(names elsewhere job)" "$before"
     assert_equal "$(names job/run1 elsewhere/run1)" run1
 }

@@ -49,7 +49,7 @@ tasks() {
     cp -r "$(sample --graph acl --steps 3)" torn
     truncate -s -5 torn/host/data/*variable.capture_op_info.slice_0
     rm -f torn/host/data/*variable*.done
-    refuses 3 '83 bytes are no whole record' prof-decode -j torn
+    refuses 3 '83 bytes are not a complete record' prof-decode -j torn
 }
 
 @test "the 910 and the 310P" {

@@ -81,7 +81,7 @@ is_damaged() {
     is_damaged "ops were launched at level 1"
     fresh "${SMALL[@]}" --l2-cache
     head -c 200 /dev/zero | dd of=capture/device_0/data/l2_cache.data.0.slice_0 conv=notrunc status=none
-    is_damaged "are no whole l2_cache records"
+    is_damaged "are not complete l2_cache records"
     fresh "${SMALL[@]}"
     rm -r capture/host
     is_damaged "has no host folder"
@@ -127,21 +127,21 @@ is_damaged() {
     fresh --job 2020
     head -c 100 /dev/zero |
         dd of="$(find capture -name 'training_trace*slice_0' | head -n 1)" bs=100 seek=1 conv=notrunc status=none
-    is_damaged "are no whole training_trace records"
+    is_damaged "are not complete training_trace records"
     fresh --job 2020
     find capture -name '*graph_desc_info*' -delete
     is_damaged "has no graph_desc_info"
     fresh --job 2020
     head -c 200 /dev/zero |
         dd of="$(find capture -name '*task_desc_info*slice_0' | head -n 1)" conv=notrunc status=none
-    is_damaged "zeros stand in the place of lines"
+    is_damaged "some lines were overwritten with zeros"
 }
 
 @test "the last replay of a kernel is checked against the others" {
     local last=capture/dump/DeviceProf2.bin
     fresh --operator mc2
     truncate -s -128 $last
-    is_damaged "128 bytes sooner than the other replays"
+    is_damaged "128 bytes earlier than the other replays"
     truncate -s +128 $last
     is_damaged "1 block(s) are all zeros"
     rm $last

@@ -70,7 +70,7 @@ tasks_and_messages() {
     rm bare/host/data/host_cpu.*
     prof-decode bare >raw.pp 2>said
     assert_equal "$(values host_memory .resident_bytes <raw.pp)" $((657500 * 4096))
-    assert_equal "$(grep -c 'taken as 4 KiB' said)" 1
+    assert_equal "$(grep -c '4 KiB is assumed' said)" 1
     prof-decode --page-size 64K bare >raw.pp 2>said
     assert_equal "$(values host_memory .resident_bytes <raw.pp)$(<said)" $((657500 * 65536))
     refuses 2 'from 4K to 64K' prof-decode --page-size 64 bare

@@ -154,7 +154,7 @@ own_copy() {
     local file=copy/device_0/data/nic.data.0.slice_0
     sed -i '3s/ 800 / 8?0 /' "$file"
     truncate -s -4 "$file"
-    refuses 3 "$file: offset 95: 2 line(s) are no whole nic samples" prof-decode -j copy
+    refuses 3 "$file: offset 95: 2 line(s) are not complete nic samples" prof-decode -j copy
     assert_equal "$(grep -c '"kind":"nic"' <<<"$output")" 2
 }
 

@@ -36,7 +36,7 @@ two_streams() {
     echo remark >>out/api_statistic.csv
     prof-csv -t op_summary -o out part.pp
     [[ -e out/step_trace.csv ]]
-    assert_contains "$(prof-csv -t all -o out part.pp 2>&1)" "3 file(s) with names like"
+    assert_contains "$(prof-csv -t all -o out part.pp 2>&1)" "3 file(s) have names like"
     [[ -e out/hbm.csv && -e out/ddr.csv && -e out/api_statistic.csv ]]
     [[ ! -e out/step_trace.csv && ! -e out/communication_statistic.csv ]]
 }

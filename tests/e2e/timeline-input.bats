@@ -112,7 +112,7 @@ slice() {
     salvaged "[$a,$b,${a:0:21}" 'ends inside an event'
     salvaged "[$a,{\"ph\":\"X\",\"args\":{\"x\":oops}}, $b]" 'this event is lost'
     salvaged "[$a,3,{\"name\":\"c\"},$b]" 'has no "ph"'
-    salvaged "[$a,$(slice c '"soon"'),$b]" 'a time that is no number'
+    salvaged "[$a,$(slice c '"soon"'),$b]" 'a time that is not a number'
     for packer in gzip zstd; do
         vendor_timeline | "$packer" >whole
         head -c -2000 whole >torn

@@ -146,11 +146,13 @@ TEST(declared_fields_of_frames_get_their_declared_type)
 
 TEST(values_that_their_type_forbids_are_refused)
 {
-    assert_refused(frame_with("x", "y", TYPE_JSON, (union slot){.text = TEXT("1},{")}), "add up");
-    assert_refused(frame_with("x", "y", TYPE_JSON, (union slot){.text = TEXT("[\n]")}), "add up");
+    assert_refused(frame_with("x", "y", TYPE_JSON, (union slot){.text = TEXT("1},{")}),
+                   "inconsistent");
+    assert_refused(frame_with("x", "y", TYPE_JSON, (union slot){.text = TEXT("[\n]")}),
+                   "inconsistent");
     const struct buffer frame = frame_with("x", "z", TYPE_BOOL, (union slot){1});
     frame.bytes[frame.size - 8] = 2;
-    assert_refused(seal(frame), "add up");
+    assert_refused(seal(frame), "inconsistent");
 }
 
 TEST(a_garbled_payload_with_good_checksums_is_refused_or_gives_valid_ndjson)

@@ -85,8 +85,8 @@ void remove_earlier_files(const char *folder, const char *pattern, const char *o
         free(path);
     }
     if (left)
-        diag_note("%s: %zu file(s) with names like this run's are not from it, and were kept; the "
-                  "first is %s",
+        diag_note("%s: %zu file(s) have names like this run's output but are not from this run, "
+                  "and were kept; the first is %s",
                   folder, left, first_left);
     listing_free(&listing);
 }

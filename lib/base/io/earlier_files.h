@@ -9,11 +9,11 @@
 
 #include <stdbool.h>
 
-/* For the complete file in `fd`, which is to be called `path`. */
+/* Marks the complete file in `fd`, whose name will be `path`. */
 void file_mark(int fd, const char *path);
 bool file_is_marked(const char *path);
 
-/* Says that this process wrote `path`, so that it is not of an earlier run. */
+/* Records that this process wrote `path`, so that it does not count as an earlier run's file. */
 void file_note_written(const char *path);
 
 /* Whether the folder's file system keeps marks. */

@@ -1,4 +1,4 @@
-/* Text as Windows and spreadsheets save it, turned into UTF-8. */
+/* Converts text, as Windows and spreadsheets save it, to UTF-8. */
 #ifndef BASE_IO_ENCODING_H
 #define BASE_IO_ENCODING_H
 
@@ -9,7 +9,7 @@ bool utf16_comes_next(struct input *input);
 
 /*
  * Opens `inner` on the rest of `outer` as UTF-8, without the mark. A broken character becomes
- * U+FFFD, so that text which was cut inside one does not look whole.
+ * U+FFFD, so that text which was cut inside a character does not look complete.
  */
 void utf16_open(struct input *inner, struct input *outer);
 void utf16_close(struct input *inner);
@@ -18,8 +18,9 @@ void utf16_close(struct input *inner);
 void peek_text(struct input *input, size_t size, struct buffer *text);
 
 /*
- * Appends a short text that is not UTF-8, taken for GBK if it can be, else for Windows-1252.
- * Returns the name of that encoding; or null, with nothing appended, if it is UTF-8 or neither.
+ * Appends a short text that is not UTF-8. It is read as GBK if possible, or else as Windows-1252.
+ * Returns the name of that encoding. If the text is UTF-8, or is in neither encoding, it appends
+ * nothing and returns null.
  */
 const char *recode_legacy(const char *bytes, size_t size, struct buffer *text);
 

@@ -10,24 +10,26 @@ struct listing {
     size_t count;
 };
 
-/* Empty if there is no such folder; any other error goes to fail(). */
+/* The list is empty if the folder does not exist. Any other error goes to fail(). */
 struct listing folder_list(const char *path);
 void listing_free(struct listing *listing);
 
 bool is_folder(const char *path);
 
-/* A folder for unfinished work. Like a temporary file, it is removed later if its process is
- * killed. */
+/*
+ * A folder for unfinished work. If its process is killed, it is removed later, like a temporary
+ * file.
+ */
 struct hidden_folder {
     char *path; /* null after a failure */
     struct temp_file *lock;
 };
 
-/* `parent` is made if need be. */
+/* `parent` is created if necessary. */
 struct hidden_folder folder_make_hidden(const char *parent);
 void folder_remove_hidden(struct hidden_folder *folder);
 
-/* With all that is in it, as far as that can be done. Links are not followed. */
+/* Removes the folder and its contents, as far as possible. Links are not followed. */
 void folder_remove(const char *path);
 
 #endif

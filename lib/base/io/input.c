@@ -69,7 +69,7 @@ size_t input_fill(struct input *input, size_t size)
         input->start = 0;
     }
     while (buffer->size < size && !failed()) {
-        /* Who has skipped may only want a header, and skip again. */
+        /* A caller that has skipped may only want a header, and then skip again. */
         const size_t room = input->has_just_skipped ? SHORT_READ_SIZE : READ_SIZE;
         const size_t count = input->pull(input, buffer_reserve(buffer, room), room);
         input->has_just_skipped = false;

@@ -24,7 +24,7 @@ struct input {
     size_t start;
     int fd;
     bool owns_fd, has_skipped, has_just_skipped;
-    int64_t position; /* in a regular file; after a skip, the descriptor's own lags until closing */
+    int64_t position; /* in a regular file; after a skip, the fd's offset is behind until closing */
     int64_t unread;   /* bytes left in a regular file, else -1 */
 };
 
@@ -33,7 +33,7 @@ bool input_open(struct input *input, const char *path);
 void input_open_fd(struct input *input, int fd, const char *name);
 void input_close(struct input *input);
 
-/* Reads until `size` bytes are at hand or the input ends. Returns how many are at hand. */
+/* Reads until `size` bytes are buffered or the input ends. Returns how many are buffered. */
 size_t input_fill(struct input *input, size_t size);
 
 static inline size_t input_available(const struct input *input)
@@ -41,7 +41,7 @@ static inline size_t input_available(const struct input *input)
     return input->buffer.size - input->start;
 }
 
-/* The bytes at hand, valid until the next fill. */
+/* Returns the buffered bytes, which are valid until the next fill. */
 static inline const uint8_t *input_bytes(const struct input *input)
 {
     return input->buffer.bytes ? (const uint8_t *)input->buffer.bytes + input->start : NULL;
@@ -53,12 +53,12 @@ static inline void input_consume(struct input *input, size_t size)
     input->offset += (int64_t)size;
 }
 
-/* Passes over `size` bytes, in a file without reading them. False if the input ends first. */
+/* Skips `size` bytes; in a file, without reading them. Returns false if the input ends first. */
 bool input_skip(struct input *input, size_t size);
 
 /*
- * The length of the next line with its newline, which the last one may lack; 0 at the end.
- * It is at hand but not consumed. A line longer than `limit` is a failure.
+ * Returns the length of the next line with its newline, or 0 at the end. The last line may have no
+ * newline. The line is buffered but not consumed. A line longer than `limit` is a failure.
  */
 size_t input_line(struct input *input, size_t limit);
 

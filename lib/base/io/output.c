@@ -85,7 +85,7 @@ void temp_files_remove_abandoned(const char *folder)
         closedir(listing);
 }
 
-/* Until it is locked, another process may take the file for abandoned and remove it. */
+/* Until it is locked, another process may treat the file as abandoned and remove it. */
 static int create_locked(char *template)
 {
     for (;;) {

@@ -16,8 +16,8 @@ struct output {
     struct buffer buffer;
     int fd;
     int64_t flushed;                 /* bytes that have left the buffer */
-    char *path;                      /* null for stdout and other descriptors of the caller's */
-    struct temp_file *temp_file;     /* null if the bytes go straight to their place */
+    char *path;                      /* null for stdout and for descriptors that the caller owns */
+    struct temp_file *temp_file;     /* null if the bytes go directly to their destination */
     struct async_write *async_write; /* of a large file */
 };
 
@@ -25,7 +25,7 @@ struct output {
 bool output_open(struct output *output, const char *path);
 void output_open_fd(struct output *output, int fd);
 
-/* Both empty the buffer. After the first its bytes are written; after the second, on their way. */
+/* Both empty the buffer. The first waits until the bytes are written; the second may not. */
 void output_flush(struct output *output);
 void output_send(struct output *output);
 
@@ -35,12 +35,12 @@ static inline void output_drain(struct output *output)
         output_send(output);
 }
 
-/* Gives a file its name; or, if anything has failed(), removes it. */
+/* Gives a file its final name. If anything has failed(), it removes the file instead. */
 bool output_close(struct output *output);
 
 /*
- * A hidden file beside `path`, for writers that want a name and not a descriptor. It is locked for
- * as long as its process lives, which tells it from one that a killed process left behind.
+ * A hidden file beside `path`, for writers that need a name and not a descriptor. It is locked
+ * while its process lives. The lock distinguishes it from a file that a killed process left behind.
  */
 struct temp_file {
     struct temp_file *next;
@@ -52,22 +52,26 @@ struct temp_file *temp_file_create(const char *path, int *fd);
 bool temp_file_finish(struct temp_file *temp_file); /* as output_close() */
 void temp_file_discard(struct temp_file *temp_file);
 
-/* A folder named as a temporary file, with this after it, is in use for as long as the temporary
- * file is. */
+/* A folder whose name is a temporary file's name plus this suffix is in use while that file is. */
 #define TEMP_FILE_FOLDER_SUFFIX ".d"
 
 bool is_temp_file_name(const char *name); /* or that of such a folder */
 
-/* Removes those that killed processes left in the folder. temp_file_create() does this too. */
+/*
+ * Removes the temporary files that killed processes left in the folder. temp_file_create() does
+ * this too.
+ */
 void temp_files_remove_abandoned(const char *folder);
 
 /* Removes every unfinished file. Safe in a signal handler. */
 void temp_files_remove_all(void);
 
-/* pwrite() until all is written. Returns false with errno set, and reports nothing. */
+/*
+ * Calls pwrite() until all is written. On error it returns false, sets errno and reports nothing.
+ */
 bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset);
 
-/* Makes the folder and those above it. */
+/* Creates the folder and its parents. */
 bool make_folders(const char *path);
 
 #endif

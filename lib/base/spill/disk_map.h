@@ -5,9 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* It does not grow, so it must be told the most keys that it will get. */
+/* The map does not grow, so give the maximum number of keys. */
 struct disk_map *disk_map_new(size_t keys_at_most);
-void disk_map_free(struct disk_map *map); /* takes null */
+void disk_map_free(struct disk_map *map); /* accepts null */
 
 void disk_map_put(struct disk_map *map, uint64_t key, const void *value);
 const void *disk_map_get(const struct disk_map *map, uint64_t key);

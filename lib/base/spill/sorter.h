@@ -24,7 +24,7 @@ struct sorter_entry {
 struct sorter {
     int (*compare)(const void *a, const void *b, void *context);
     void *context;
-    size_t budget; /* bytes of disordered items to keep in memory; 0 means 4 MiB */
+    size_t budget; /* bytes of unordered items to keep in memory; 0 means 4 MiB */
     size_t count;
 
     /* private */
@@ -41,7 +41,7 @@ void sorter_push(struct sorter *sorter, int64_t key, const void *item, size_t si
 
 void sorter_find_least(struct sorter *sorter);
 
-/* The least item, or null; `key`, unless null, receives its key. Valid until a push or pop. */
+/* Returns the least item, valid until a push or pop, or null. `key`, unless null, gets its key. */
 static inline void *sorter_peek(struct sorter *sorter, int64_t *key)
 {
     if (!sorter->count)
@@ -53,7 +53,7 @@ static inline void *sorter_peek(struct sorter *sorter, int64_t *key)
     return sorter->least->item;
 }
 
-/* The least item if its key is below `limit`, else null. */
+/* Returns the least item if its key is below `limit`, or else null. */
 static inline void *sorter_peek_before(struct sorter *sorter, int64_t limit)
 {
     int64_t key = 0;
@@ -64,7 +64,7 @@ static inline void *sorter_peek_before(struct sorter *sorter, int64_t limit)
 /* Removes the item that was just peeked at. */
 void sorter_pop(struct sorter *sorter);
 
-/* Leaves it empty, with its settings. */
+/* Empties the sorter, and keeps its settings. */
 void sorter_free(struct sorter *sorter);
 
 #endif

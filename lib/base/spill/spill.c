@@ -17,7 +17,7 @@ static const char *spill_folder(void)
 
 static _Noreturn void give_up(int error)
 {
-    fatal("%s: cannot spill: %s; point TMPDIR at a folder with room", spill_folder(),
+    fatal("%s: cannot spill: %s; set TMPDIR to a folder with free space", spill_folder(),
           strerror(error));
 }
 
@@ -57,7 +57,7 @@ void *spill_map(int fd, size_t size)
     void *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED)
         give_up(errno);
-    /* Read-ahead would make pages of megabytes, and one touch would bring in a whole one. */
+    /* Read-ahead would make pages of several megabytes, and one access would load all of one. */
     madvise(memory, size, MADV_RANDOM);
     return memory;
 }

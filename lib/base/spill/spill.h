@@ -1,6 +1,6 @@
 /*
- * Temporary storage in $TMPDIR for whatever outgrows its budget of memory.
- * Spill files have no name, so they vanish with the process. Failure is fatal().
+ * Temporary storage in $TMPDIR for data that exceeds its memory budget. Spill files have no name,
+ * so they disappear with the process. Any failure is fatal().
  */
 #ifndef BASE_SPILL_SPILL_H
 #define BASE_SPILL_SPILL_H
@@ -8,16 +8,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A file of the caller's own, to close(). */
+/* Returns a new file, which the caller must close(). */
 int spill_open(void);
 
 void spill_write(int fd, const void *bytes, size_t size, int64_t offset);
 void spill_read(int fd, void *bytes, size_t size, int64_t offset);
 
-/* Zeroed memory that is backed by that new file; `size` is whole pages. Release with munmap(). */
+/*
+ * Maps zeroed memory backed by that new file. `size` is a number of bytes in full pages. Release it
+ * with munmap().
+ */
 void *spill_map(int fd, size_t size);
 
-/* Takes the pages of such memory off the process's account. The contents stay. */
+/* Removes the pages of such memory from the process's resident set. The contents stay. */
 void spill_page_out(void *memory, size_t size);
 
 #endif

@@ -20,17 +20,19 @@ struct spool {
     struct spool_block *oldest, *newest;
     size_t count;
     size_t resident_blocks;
-    bool cold; /* set it when the items will not be wanted soon: they spill at once */
+    bool cold; /* set it if the items are not needed soon: they spill at once */
 };
 
 void spool_add_block(struct spool *spool, size_t item_size);
 void spool_drop_block(struct spool *spool);
 void spool_free(struct spool *spool);
 
-/* Replaces the bytes that all spools together may keep in memory. For tests. */
+/* Sets the number of bytes that all spools together may keep in memory. For tests. */
 void spool_set_budget(size_t bytes);
 
-/* Room for a new item, to fill before the next call. Over SPOOL_ITEM_MAX is fatal(). */
+/*
+ * Returns room for a new item, to fill before the next call. A size over SPOOL_ITEM_MAX is fatal().
+ */
 static inline void *spool_push(struct spool *spool, size_t size)
 {
     const size_t step = 8 + ((size + 7) & ~(size_t)7);
@@ -43,7 +45,7 @@ static inline void *spool_push(struct spool *spool, size_t size)
     return item + 8;
 }
 
-/* The oldest item, or null. It stays valid until it is popped. */
+/* Returns the oldest item, or null. It stays valid until it is popped. */
 static inline void *spool_peek(const struct spool *spool)
 {
     return spool->count ? spool->read_at + 8 : NULL;

@@ -46,7 +46,7 @@ static la_ssize_t read_callback(struct archive *archive, void *context, const vo
     return failed() ? -1 : (la_ssize_t)spooling->bytes_given;
 }
 
-/* What came before a cut is sound, which is not known of any other fault. */
+/* The data before a cut is valid. After any other error, that is not known. */
 static void give_up(const struct spooling *spooling, bool is_cut)
 {
     const char *const why = archive_error_string(spooling->archive);
@@ -81,7 +81,8 @@ static struct node *obtain_path(const struct spooling *spooling, const char *pat
             node = obtain(node, part, is_folder || rest);
     }
     if (!node)
-        fail("%s: a member is over the limit of %d folders deep", spooling->input->name, DEPTH_MAX);
+        fail("%s: a path in the archive is over the limit of %d folders deep",
+             spooling->input->name, DEPTH_MAX);
     free(copy);
     return node;
 }
@@ -89,7 +90,7 @@ static struct node *obtain_path(const struct spooling *spooling, const char *pat
 static bool may_grow_to(int64_t size, const struct input *packed)
 {
     return (size - EXPANSION_ALLOWANCE) / EXPANSION_MAX <= packed->offset ||
-           fail("%s: unpacks to over the limit of %d times its size; if it is sound, unpack it "
+           fail("%s: unpacks to over the limit of %d times its size; if you trust it, unpack it "
                 "first",
                 packed->name, EXPANSION_MAX);
 }
@@ -119,7 +120,7 @@ static void add_entry(struct spooling *spooling, struct archive_entry *entry)
         return;
     }
     if (!path || (!is_folder && !twin_path && archive_entry_filetype(entry) != AE_IFREG)) {
-        diag_note("%s: %s is no plain file and was passed over", spooling->input->name,
+        diag_note("%s: %s is not a regular file, and was skipped", spooling->input->name,
                   path ? path : "a member without a name");
         return;
     }
@@ -136,7 +137,7 @@ static void add_entry(struct spooling *spooling, struct archive_entry *entry)
     }
 }
 
-/* libarchive takes a tar that stops between two members for whole. */
+/* libarchive treats a tar that stops between two members as complete. */
 static bool lacks_end_mark(struct archive *archive)
 {
     return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&

@@ -11,7 +11,7 @@
 
 enum { METADATA_MAX = 4 << 20, NESTING_MAX = 64 };
 
-/* The tree parser refuses all for one byte that is not UTF-8, so those are spelled out first. */
+/* The tree parser rejects the text for one byte that is not UTF-8, so those are escaped first. */
 static yajl_val parse(const char *json, char *why, size_t why_size)
 {
     struct buffer fixed = {0};

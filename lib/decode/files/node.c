@@ -113,9 +113,9 @@ static bool is_passed_over(const struct node *node)
     struct node *root = node->parent;
     while (root->parent)
         root = root->parent;
-    /* A folder is listed anew after node_forget(), but told of once. */
+    /* A folder is listed again after node_forget(), but reported only once. */
     if (map_put(&root->unreadable, text_of(node->path)->hash, root) == NULL)
-        diag_note("%s: cannot read: %s; going on without it", node->path, why);
+        diag_note("%s: cannot read: %s; continuing without it", node->path, why);
     return true;
 }
 
@@ -133,7 +133,7 @@ static void list(struct node *node)
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
         if (fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
-            diag_note("%s/%s: passed over: %s", node->path, entry->d_name, strerror(errno));
+            diag_note("%s/%s: skipped: %s", node->path, entry->d_name, strerror(errno));
         else if (S_ISREG(status.st_mode) ||
                  (S_ISDIR(status.st_mode) && !leads_back_up(node, &status)))
             describe(new_node(node, entry->d_name), &status);

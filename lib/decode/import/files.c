@@ -85,7 +85,7 @@ static void add_newest(struct export_files *files, struct export_file file)
     *APPEND(files->items, files->count) = file;
 }
 
-/* A table that was exported both whole and in slices counts once. */
+/* A table that was exported both as one file and in slices counts once. */
 static void drop_superseded(struct export_files *files)
 {
     size_t kept = 0;

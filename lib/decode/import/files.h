@@ -1,4 +1,4 @@
-/* Which of the files in the vendor's output folders hold a capture, by their names. */
+/* Finds, by name, the files in the vendor's output folders that hold a capture. */
 #ifndef DECODE_IMPORT_FILES_H
 #define DECODE_IMPORT_FILES_H
 
@@ -31,19 +31,19 @@ struct export_files {
 
 struct export_file export_file_of(struct node *node);
 
-/* Whether the folder is laid out as msprof or the PyTorch profiler lays out its results. */
+/* Whether the folder has the layout of msprof's or the PyTorch profiler's results. */
 bool is_export_folder(struct node *folder);
 
-/* Adds the exports of such a folder. Of those that were made more than once, the newest. */
+/* Adds the exports of such a folder. If one was made several times, only the newest is added. */
 void export_files_gather(struct export_files *files, struct node *folder);
 
-/* Adds the files of the folder whose names match the pattern; again only the newest. */
+/* Adds the folder's files whose names match the pattern. Again, only the newest are added. */
 void export_files_named(struct export_files *files, struct node *folder, const char *pattern);
 
 /*
- * For a file that lies in any other folder: adds it, its further slices and, if it is the only
- * table there, the timeline. Adds nothing if it is no export, is such a further slice, or has a
- * more complete export beside it.
+ * Adds a file from any other folder, with its later slices. If it is the only table there, the
+ * timeline is added too. Nothing is added if the file is not an export, is itself a later slice, or
+ * has a more complete export beside it.
  */
 void export_files_beside(struct export_files *files, struct node *file);
 

@@ -122,7 +122,7 @@ void import_drop_lost_times(struct import *import)
         decoder_damage(import->decoder, "lost_time",
                        IN_FILE(text_or(import->decoder->capture.source, "input")),
                        "the %s '%.64s' starts at %" PRId64
-                       " ns, far from all others; its time was lost, and it is left out",
+                       " ns, far from all others; its timestamp was lost, so it is skipped",
                        kind->name->bytes, name.type ? name.as.text->bytes : "",
                        or_else(record_start(kind, record), 0));
     }

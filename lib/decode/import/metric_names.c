@@ -37,7 +37,9 @@ static void restore_capitals(char *stem)
     }
 }
 
-/* Lower case, with underscores for spaces and without a unit. False if that is no identifier. */
+/*
+ * Makes it lower case, with underscores for spaces and no unit. False if that is not an identifier.
+ */
 static bool find_stem(const char *name, char stem[STEM_MAX])
 {
     size_t size = 0;

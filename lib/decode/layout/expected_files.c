@@ -5,8 +5,7 @@
 #include "decode/raw/catalog.h"
 #include "decode/raw/slices.h"
 
-/* Of each source. What a capture has at all, it has early, and the rest is decoded at full speed.
- */
+/* For each source. Every type of record appears early, so the rest is decoded at full speed. */
 enum { RECORDS_INSPECTED = 1 << 14 };
 
 enum { TYPE_OF_ID_CODING = 804 };
@@ -65,7 +64,9 @@ static const struct expected_file device_files[] = {
      "the host launched marks; steps and ranges on the device are not known"},
 };
 
-/* Some writers mix aging and unaging files, so it takes two unaging files to call for a third. */
+/*
+ * Some writers mix aging and unaging files, so a third is expected only if two unaging files exist.
+ */
 static const struct expected_file host_files[] = {
     {"task_track", "aging.compact.task_track*|[!u]*task_track*", CORE_TASK, CHIP_STARS, NULL,
      "kernels ran; they have no names"},
@@ -95,13 +96,13 @@ static const struct expected_file host_files[] = {
     {"context_id_info", "unaging.additional.context_id_info*|*context_id_info*",
      SUBTASK | NAMED_NODE, 0, NULL, "subtasks ran; they have no names"},
     {"hash_dic", "unaging.additional.hash_dic*|*hash_dic*", NAMED_NODE, 0, NULL,
-     "ops were launched; numbers stand for their names"},
+     "ops were launched; numbers are shown instead of their names"},
     {"hash_dic", "unaging.additional.hash_dic*|*hash_dic*", NAMED_KERNEL, 0, NULL,
-     "kernels were launched; numbers stand for their names"},
+     "kernels were launched; numbers are shown instead of their names"},
     {"type_info_dic", "unaging.additional.type_info_dic*|*type_info_dic*", CALL, 0, NULL,
-     "calls were made; numbers stand for their names"},
+     "calls were made; numbers are shown instead of their names"},
     {"expand_stream_spec", "unaging.compact.expand_stream_spec*", EXPANDED_IDS | KNOWS_EXPANDED_IDS, 0, NULL,
-     "the device's ids are in the expanded coding; some tasks have wrong ids and no names"},
+     "the device's ids use the expanded encoding; some tasks have wrong ids and no names"},
 };
 // clang-format on
 
@@ -189,7 +190,7 @@ void expected_files_watch(struct decoder *decoder)
     }
 }
 
-/* A .done file counts, because the loss of its data file is told already. */
+/* A .done file counts, because the loss of its data file is already reported. */
 static bool has_file(const struct side *side, const char *patterns)
 {
     size_t count = 0;
@@ -257,8 +258,9 @@ void expected_files_check(struct decoder *decoder)
                    evidence | evidence_of_settings(decoder, host));
     if (host && evidence & UNKNOWN_NAME && has_file(host, "*hash_dic*") &&
         !words_contain(&decoder->options->skip, "hash_dic"))
-        decoder_damage(decoder, "missing_names", IN_FILE(host->folder->path),
-                       "a part of hash_dic is missing; numbers stand for the names of some ops");
+        decoder_damage(
+            decoder, "missing_names", IN_FILE(host->folder->path),
+            "a part of hash_dic is missing; numbers are shown instead of the names of some ops");
     if (!host && evidence & CORE_TASK && decoder->chip->traits & CHIP_STARS)
         decoder_damage(decoder, "missing_file", IN_FILE(decoder->sides[0]->folder->parent->path),
                        "has no host folder, though kernels ran; they have no names");

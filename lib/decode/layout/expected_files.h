@@ -1,17 +1,17 @@
 /*
- * Finds the raw files of a PROF_* folder that were lost together with their .done files. Nothing
- * lists a capture's files, and a family that had nothing to report has none. So a file counts as
- * lost only if the settings asked for it, and the other files have records that go with it.
+ * Finds the raw files of a PROF_* folder that were lost together with their .done files. A capture
+ * has no list of its files, and a family with nothing to report has no file. So a file counts as
+ * lost only if the settings asked for it, and other files have records that imply it.
  */
 #ifndef DECODE_LAYOUT_EXPECTED_FILES_H
 #define DECODE_LAYOUT_EXPECTED_FILES_H
 
 #include "decode/raw/family.h"
 
-/* Before decoder_run(): has the records of the sources so far shown to source_inspect(). */
+/* Call it before decoder_run(). The records of the sources so far then go to source_inspect(). */
 void expected_files_watch(struct decoder *decoder);
 
-/* After the last record: reports each lost file as damage. Without the above it does nothing. */
+/* Call it after the last record. If expected_files_watch() ran, it reports lost files as damage. */
 void expected_files_check(struct decoder *decoder);
 
 #endif

@@ -91,7 +91,7 @@ static void read_sort(struct import *import, const struct export_files *files,
     }
 }
 
-/* The most complete sort from that one on that there is. */
+/* The most complete type of export that exists, from that type on. */
 static enum export_sort best_from(const struct export_files *files, enum export_sort sort)
 {
     enum export_sort best = NO_EXPORT;
@@ -167,8 +167,9 @@ static void write_table(struct import *import, const struct export_files *files,
             timeline_import_finish(timeline, path);
             return;
         }
-        decoder_note(decoder, "other_timeline", IN_FILE(path),
-                     "the timeline beside the table is empty or of another run, and was left out");
+        decoder_note(
+            decoder, "other_timeline", IN_FILE(path),
+            "the timeline beside the table is empty or comes from another run, and was skipped");
     }
     read_side_tables(import, files, table_sort, capture, SIDE_STEPS | SIDE_RANGES | SIDE_MEMORY);
     import_run(import);

@@ -164,11 +164,12 @@ void folder_check_finished(struct decoder *decoder, const struct side *side)
         return;
     count_data(&folder, side->folder);
     if (folder.unfinished_files)
-        decoder_damage(decoder, "unfinished",
-                       (struct place){side->folder->path, ABSENT, folder.unfinished_files},
-                       "has no end_info, and %" PRId64
-                       " data file(s) have no .done file; the collection was killed, or still runs",
-                       folder.unfinished_files);
+        decoder_damage(
+            decoder, "unfinished",
+            (struct place){side->folder->path, ABSENT, folder.unfinished_files},
+            "has no end_info, and %" PRId64
+            " data file(s) have no .done file; the collection was killed, or is still running",
+            folder.unfinished_files);
     else if (any_side_ended(decoder))
         decoder_damage(decoder, "missing_file", IN_FILE(side->folder->path),
                        "has no usable end_info, though the collection ended");

@@ -41,7 +41,9 @@ static bool has_other_folders(struct node *folder)
     return false;
 }
 
-/* A renamed job is known by its files, but a stray file must not hide the captures beside it. */
+/*
+ * A renamed job is recognized by its files, but a stray file must not hide the captures beside it.
+ */
 static bool claims(struct node *node, bool is_given, const struct decode_options *options)
 {
     (void)is_given, (void)options;
@@ -71,7 +73,7 @@ static struct side *side_of(struct decoder *decoder, struct node *job, int64_t d
             return decoder->sides[i];
     }
     if (decoder->side_count == DEVICES_MAX) {
-        decoder_refuse(decoder, "%s: has files of over %d devices", job->path, DEVICES_MAX);
+        decoder_refuse(decoder, "%s: has files of more than %d devices", job->path, DEVICES_MAX);
         return decoder->sides[0];
     }
     struct side *const side = decoder_add_side(decoder, ON_DEVICE, job);
@@ -122,7 +124,7 @@ static void add_container(struct decoder *decoder, struct node *job, struct node
         add_files(decoder, job, node_child(devices[i], "data"), mark);
 }
 
-/* For a job that was named itself, so that the tree does not reach its neighbours. */
+/* For a job that the user named directly, so that the tree does not include its neighbours. */
 static struct node *container_on_disk(const struct node *job)
 {
     char *const path = xformat("%s/../container", job->path);
@@ -143,7 +145,8 @@ static bool describe_capture(struct decoder *decoder, struct node *job)
     decoder->capture.rank = decoder->capture.rank < 0 ? ABSENT : decoder->capture.rank;
     yajl_tree_free(info);
     if (!(decoder->chip = chip_find(platform)))
-        decoder_refuse(decoder, "%s: unknown chip: platform_version is %" PRId64 "; known are %s",
+        decoder_refuse(decoder,
+                       "%s: unknown chip: platform_version is %" PRId64 "; the known ones are %s",
                        job->path, platform, chip_list());
     return !decoder->refusal;
 }
@@ -250,7 +253,7 @@ static void decode(struct decoder *decoder, struct node *job)
     folder_check_last_slices(decoder, node_child(job, "data"));
     add_container(decoder, job, job->parent ? node_child(job->parent, "container") : outside);
     if (!decoder->side_count)
-        decoder_refuse(decoder, "%s: has no device data; its files are empty or of unknown sorts",
+        decoder_refuse(decoder, "%s: has no device data; its files are empty or of unknown types",
                        job->path);
     if (!decoder->refusal) {
         for (size_t i = 0; i < decoder->side_count; i++) {

@@ -4,19 +4,22 @@
 
 #include "stream/kinds.h"
 
-/* The later spelling of a stem such as hwts.log.data.45.dev.profiler_default_tag; else the stem. */
+/*
+ * Returns the later spelling of a stem such as hwts.log.data.45.dev.profiler_default_tag. Other
+ * stems are returned unchanged.
+ */
 const struct text *job_stem_normalized(const struct text *stem);
 
-/* Whether the stem, in the later spelling, shows that a training job is at hand. */
+/* Whether the stem, in the later spelling, shows that the file belongs to a training job. */
 bool job_stem_identifies_job(const struct text *stem);
 
-/* Files in a container's folder end in .JOBx before the slice: the length without that. */
+/* In a container's folder, names have .JOBx before the slice. Returns the length without it. */
 size_t job_name_without_job(const char *name, size_t length);
 
-/* Whether it is an IP address, of either version. */
+/* Whether the text is an IPv4 or IPv6 address. */
 bool job_is_address(const char *name);
 
-/* Results are kept as HOST_ADDRESS/JOB: takes both from a path that has them. */
+/* Results are stored as HOST_ADDRESS/JOB. This takes both from a path that has them. */
 void job_name_from_path(struct capture *capture, const char *path);
 
 #endif

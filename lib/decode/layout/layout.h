@@ -1,29 +1,29 @@
-/* A layout is one way in which a capture lies in folders and files. search.c lists them. */
+/* A layout is one way to arrange a capture in folders and files. search.c lists the layouts. */
 #ifndef DECODE_LAYOUT_LAYOUT_H
 #define DECODE_LAYOUT_LAYOUT_H
 
 #include "decode/decoder.h"
 
 struct layout {
-    /* `is_given`: the user named this very node, so a likeness that is weak will do. */
+    /* `is_given` means that the user named this node, so a weak match is enough. */
     bool (*claims)(struct node *node, bool is_given, const struct decode_options *options);
     /* Ends with decoder_run(), or with decoder_refuse() before anything is written. */
     void (*decode)(struct decoder *decoder, struct node *node);
 };
 
 extern const struct layout torch_layout;    /* *_ascend_pt folders with raw data */
-extern const struct layout export_layout;   /* the vendor's results, where raw data is not there */
+extern const struct layout export_layout;   /* the vendor's results, if there is no raw data */
 extern const struct layout prof_layout;     /* PROF_* folders */
 extern const struct layout job_layout;      /* JOB* folders */
 extern const struct layout operator_layout; /* a kernel under msprof op */
 extern const struct layout insight_layout;  /* visualize_data.bin */
 extern const struct layout raw_layout;      /* one raw file */
 
-/* For a PROF_* folder that is part of something larger. Preparing is all but decoder_run(). */
+/* For a PROF_* folder inside a larger capture. Preparing does everything except decoder_run(). */
 bool prof_has_raw_data(struct node *folder);
 bool prof_prepare(struct decoder *decoder, struct node *folder);
 
-/* Whether export_layout would claim these bytes, were they a file. */
+/* Whether export_layout would accept a file with these bytes. */
 bool looks_like_export(struct input *input);
 bool looks_like_insight(struct input *input);
 

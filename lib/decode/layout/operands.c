@@ -111,7 +111,7 @@ static void search_path(struct operands *operands, const char *path)
         if (!operands->is_listing || may_hold_capture(root))
             search_add(search, root, NULL);
         else
-            diag_note("%s: passed over: it is not a capture, export, archive or stream", path);
+            diag_note("%s: skipped: it is not a capture, export, archive or stream", path);
     }
 }
 

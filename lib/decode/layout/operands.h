@@ -1,10 +1,10 @@
-/* The captures that all the operands lead to, each once, found before any is decoded. */
+/* Finds the captures of all operands, each only once, before any of them is decoded. */
 #ifndef DECODE_LAYOUT_OPERANDS_H
 #define DECODE_LAYOUT_OPERANDS_H
 
 #include "decode/layout/search.h"
 
-/* Zeroed but for `search.options`, and maybe `is_listing`. */
+/* To start, set `search.options` and optionally `is_listing`, and zero the rest. */
 struct operands {
     struct search search;
     bool is_listing; /* an operand without a capture is a note, not a failure */
@@ -14,11 +14,11 @@ struct operands {
 
 void operands_search(struct operands *operands, struct words paths);
 
-/* The files and folders that could not be read so far. */
+/* Counts the files and folders that could not be read so far. */
 size_t operands_count_unreadable(const struct operands *operands);
 void operands_free(struct operands *operands);
 
-/* For a root in which the search found nothing. */
+/* Returns the message for a root in which the search found nothing. */
 const struct text *no_capture_message(const struct search *search, const struct node *root);
 
 #endif

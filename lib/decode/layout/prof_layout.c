@@ -80,7 +80,7 @@ static bool has_data_file(const struct side *side)
     return false;
 }
 
-/* Samples and marks stand by themselves, whereas calls and launches are about a device's work. */
+/* Samples and marks are useful alone, but calls and launches describe a device's work. */
 static bool has_host_samples(const struct side *side)
 {
     size_t count = 0;
@@ -161,7 +161,8 @@ static bool describe_capture(struct decoder *decoder, const struct node *folder)
     if (decoder->sides[0]->type == ON_HOST && !platform)
         decoder->chip = &no_chip;
     return decoder->chip ||
-           decoder_refuse(decoder, "%s: unknown chip: platform_version is %s; known are %s",
+           decoder_refuse(decoder,
+                          "%s: unknown chip: platform_version is %s; the known ones are %s",
                           folder->path, platform ? platform : "missing", chip_list());
 }
 
@@ -184,14 +185,14 @@ static const struct node *whole_file(struct node *folder, const char *name)
     return file && file->size && !file_is_cut(file) && is_readable(file) ? file : NULL;
 }
 
-/* Completes "has ... NAME" for a file that is not whole. */
+/* Completes "has ... NAME" for a file that is missing or damaged. */
 static const char *fault_of(struct node *folder, const char *name)
 {
     const struct node *const file = node_numbered_child(folder, name);
-    return !file ? "no" : !file->size || file_is_cut(file) ? "a cut" : "a corrupt";
+    return !file ? "no" : !file->size || file_is_cut(file) ? "a truncated" : "a corrupt";
 }
 
-/* One of the side's small files; failing that, another side's, which says nearly the same. */
+/* One of the side's small files, or else another side's, which says nearly the same. */
 static const struct node *own_or_borrowed(struct decoder *decoder, const struct side *side,
                                           const char *name)
 {
@@ -266,13 +267,13 @@ static const char *anchor_clock(struct decoder *decoder, struct side *side, __in
         return host.monotonic_ns == ABSENT || side->type == ON_HOST ? "host_start.log"
                                                                     : "dev_start.log";
     side->clock.anchor_ticks = (uint64_t)ticks;
-    /* The time that asking a device took is no part of the host's own reading. */
+    /* The time spent querying a device is not part of the host's own reading. */
     const int64_t delay = side->type == ON_DEVICE ? or_else(host.ticks_taken, 0) : 0;
     *anchor_ns = (__int128_t)host.monotonic_ns + clock_span_ns(&host_clock, (uint64_t)delay);
     return NULL;
 }
 
-/* Samples are timestamped by other clocks than the counter. */
+/* The timestamps of samples come from other clocks than the counter. */
 static void relate_clocks(struct decoder *decoder, struct side *side, int64_t host_zero_ns)
 {
     side->monotonic_zero_ns = host_zero_ns;
@@ -311,7 +312,7 @@ static bool place_side(struct decoder *decoder, struct side *side, int64_t *orig
         const struct node *const file = node_numbered_child(side->folder, missing);
         if (file_is_cut(file))
             decoder_damage(decoder, "short_file", (struct place){file->path, file->size, ABSENT},
-                           "it ends sooner than its .done file says");
+                           "it is shorter than its .done file says");
         return true;
     }
     *origin_ns = or_else(*origin_ns, collection.begin_ns);

@@ -50,8 +50,8 @@ static void decode(struct decoder *decoder, struct node *file)
     const struct chip *const chip = decoder->chip = find_chip(file, raw);
     const struct family *const family = chip ? find_family(file, raw, chip) : NULL;
     if (!family) {
-        decoder_refuse(decoder, "%s: %s; known are %s", file->path,
-                       chip ? "that chip writes no such file" : "unknown chip", chip_list());
+        decoder_refuse(decoder, "%s: %s; the known ones are %s", file->path,
+                       chip ? "that chip does not write this file" : "unknown chip", chip_list());
         return;
     }
     struct side *const side =
@@ -68,7 +68,7 @@ static void decode(struct decoder *decoder, struct node *file)
     }
     if (!raw->mhz)
         decoder_note(decoder, "assumed_rate", IN_FILE(file->path),
-                     "taking it for chip %" PRId64 " at %s MHz; --chip and --mhz say otherwise",
+                     "assuming chip %" PRId64 " at %s MHz; use --chip and --mhz to change that",
                      chip->platform, usual_mhz);
     side->device.device = or_else(raw->device, or_else(file_name_parse(file->name).device, 0));
     side->device.has_subtasks = (chip->traits & CHIP_STARS) != 0;

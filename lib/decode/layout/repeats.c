@@ -94,7 +94,7 @@ static void drop(struct candidate *self, const char *relation, const struct cand
     if (strcmp(self->find.path, other->find.path) == 0)
         diag_note("%s: was reached more than once, and is read once", self->find.path);
     else
-        diag_note("%s: passed over as %s %s", self->find.path, relation, other->find.path);
+        diag_note("%s: skipped as %s %s", self->find.path, relation, other->find.path);
 }
 
 static uint64_t file_identity(const struct stat *status)

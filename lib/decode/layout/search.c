@@ -64,8 +64,9 @@ static void consider_file(struct search *search, struct node *file)
     if (file->spool_fd < 0 && (search->all_archives || is_named_as_capture(stem->bytes)))
         search_add(search, file, NULL);
     else
-        diag_note("%s: this archive was not opened; if it holds a capture, name it itself",
-                  file->path);
+        diag_note(
+            "%s: this archive was not opened; if it holds a capture, give its path as an operand",
+            file->path);
 }
 
 static void visit(struct search *search, struct node *node, bool is_given)
@@ -83,8 +84,8 @@ static void visit(struct search *search, struct node *node, bool is_given)
     }
     const bool has_finds = search->find_count > found_before;
     if (is_simulator_folder(node) && has_finds)
-        diag_note("%s: of the simulator's files, visualize_data.bin is read; a trace.json can be "
-                  "named itself, and the tables are not read",
+        diag_note("%s: only the simulator's visualize_data.bin is read, not its tables; to read a "
+                  "trace.json, give its path as an operand",
                   node->path);
     else if (is_simulator_folder(node))
         search_add(search, node, &simulator_layout);

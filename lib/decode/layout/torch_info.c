@@ -18,7 +18,7 @@ yajl_val torch_info_read(struct decoder *decoder, struct node *folder)
     const struct text *problem = NULL;
     yajl_val info = metadata_read(torch_info_file(folder), &problem);
     if (problem)
-        decoder_note(decoder, "bad_metadata", IN_FILE(folder->path), "%s; going on without it",
+        decoder_note(decoder, "bad_metadata", IN_FILE(folder->path), "%s; continuing without it",
                      problem->bytes);
     return info;
 }

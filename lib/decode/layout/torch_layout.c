@@ -59,7 +59,7 @@ static int64_t find_monotonic_zero(struct decoder *decoder, yajl_val info)
     return clamp_time((__int128_t)zero_ns - origin_ns);
 }
 
-/* PyTorch timestamps with the counter that CANN uses on the host, or with monotonic nanoseconds. */
+/* PyTorch's timestamps come from CANN's host counter, or are monotonic nanoseconds. */
 static struct clock find_clock(struct decoder *decoder, yajl_val info)
 {
     yajl_val start = metadata_member(info, "start_info");
@@ -145,7 +145,8 @@ static void decode(struct decoder *decoder, struct node *folder)
     check_parts(decoder, folder, info, raw != NULL);
     while (raw && (raw = next_raw_folder(folder, raw)))
         decoder_damage(decoder, "further_capture", IN_FILE(raw->path),
-                       "is a further capture in one PyTorch run, and was not read; name it itself");
+                       "is another capture in the same PyTorch run, and was not read; to read it, "
+                       "give its path as an operand");
     add_framework(decoder, folder, info);
     yajl_tree_free(info);
     decoder_run(decoder);

@@ -63,8 +63,8 @@ void fail_unread_file(struct input *input)
         fail("%s: is %s, which is not read; name the capture's folder, or " TABLES_THAT_ARE_READ,
              input->name, text_or(table, "a table without the columns of op_summary"));
     else
-        fail("%s: is no capture, export, archive or stream; for a raw file, say which with "
-             "--family",
+        fail("%s: is not a capture, export, archive or stream; if it is a raw file, give its "
+             "family with --family",
              input->name);
 }
 

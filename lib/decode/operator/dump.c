@@ -22,7 +22,7 @@ void dump_each(struct dump *dump, const struct node *file, size_t size, bool rep
     const int64_t torn = (int64_t)input_available(&input);
     if (torn && reports)
         decoder_damage(dump->decoder, "torn_record", (struct place){file->path, input.offset, torn},
-                       "the last record is torn; %" PRId64 " bytes were left out", torn);
+                       "the last record is incomplete; %" PRId64 " bytes were skipped", torn);
     input_close(&input);
     node_close(&reader);
 }
@@ -133,7 +133,7 @@ static void read_dump(struct dump *dump, const char *info)
     if (!info_value(info, "Op Name"))
         decoder_damage(dump->decoder, "missing_file", IN_FILE(dump->folder->path),
                        "has no op_basic_info.txt with an Op Name, so the kernel has no name and is "
-                       "taken for a plain one");
+                       "read as an ordinary kernel");
     dump_read_tasks(dump);
     if (!dump->core.start || dump->core.end < dump->core.start) {
         decoder_refuse(dump->decoder, "%s: duration.bin has no start and end of the kernel",

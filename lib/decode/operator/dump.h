@@ -1,4 +1,4 @@
-/* What the parts that read the dump/ folder of `msprof op` share. Times are ticks until drawn. */
+/* Shared code for reading the dump/ folder of `msprof op`. Times are ticks until they are drawn. */
 #ifndef DECODE_OPERATOR_DUMP_H
 #define DECODE_OPERATOR_DUMP_H
 
@@ -39,11 +39,15 @@ static inline uint64_t block_key(bool on_vector, uint32_t block)
     return (on_vector ? UINT64_C(1) << 32 : 0) | block;
 }
 
-/* Visits each record of a file, if there is one. With `reports`, a torn tail is damage. */
+/*
+ * Visits each record of a file, if it exists. With `reports`, an incomplete last record is damage.
+ */
 void dump_each(struct dump *dump, const struct node *file, size_t size, bool reports,
                void (*visit)(void *context, const uint8_t *record), void *context);
 
-/* Starts a span, to be given arguments and put. False if it is of an earlier replay, or no span.
+/*
+ * Starts a span. The caller adds its arguments and puts it. Returns false if it belongs to an
+ * earlier replay, or is not a valid span.
  */
 bool dump_span(const struct dump *dump, struct wide_record *event, const char *process,
                const struct text *lane, int64_t lane_order, const struct text *name,
@@ -57,14 +61,14 @@ static inline void span_argument(struct wide_record *event, const char *key,
     record_at(event, event_argument_slot(key, TYPE_STRING))->text = value;
 }
 
-/* The chart has its numbers as strings too. */
+/* The chart stores its numbers as strings too. */
 void span_number(struct wide_record *event, const char *key, uint64_t value);
 
-/* The scheduler's log and the AI CPU's: AI CORE, AI CPU, TURN, HCCL and HCCL TASK. */
+/* Reads the scheduler's log and the AI CPU's: AI CORE, AI CPU, TURN, HCCL and HCCL TASK. */
 void dump_read_tasks(struct dump *dump);
 void dump_draw_tasks(struct dump *dump);
 
-/* The counters' times and the kernel's marks: AIC BLOCK and AIV BLOCK. */
+/* Reads the counters' times and the kernel's marks: AIC BLOCK and AIV BLOCK. */
 void dump_read_blocks(struct dump *dump);
 void dump_draw_blocks(struct dump *dump);
 void dump_draw_marks(struct dump *dump);

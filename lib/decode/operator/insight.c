@@ -59,7 +59,7 @@ static void read_payload(struct reading *reading, uint8_t type, struct input *in
         free(json);
         if (!reading->basics)
             decoder_damage(reading->decoder, "corrupt_bytes", IN_FILE(input->name),
-                           "its basic information is no JSON object");
+                           "its basic information is not a JSON object");
     } else if (reading->unread.size < 200) {
         buffer_format(&reading->unread, "%s%d", reading->unread.size ? ", " : "", type);
     }
@@ -83,7 +83,7 @@ static void read_blocks(struct reading *reading, struct input *file)
         }
         if (!is_whole) {
             decoder_damage(reading->decoder, "corrupt_bytes", place,
-                           "no whole block starts here; the rest was left out");
+                           "no complete block starts here; the rest was skipped");
             return;
         }
     }

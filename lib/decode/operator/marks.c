@@ -99,7 +99,7 @@ static void draw(struct marks *marks, const struct mark_record *opening, uint64_
     decoder_put(dump->decoder, &span.head);
 }
 
-/* The API's marks open with an even id and close with the next; all others take turns. */
+/* The API's marks open with an even id and close with the next. All others alternate. */
 static void pair(void *context, const uint8_t *record)
 {
     struct marks *const marks = context;
@@ -154,8 +154,7 @@ void dump_draw_marks(struct dump *dump)
     const int64_t strays = marks.strays + (int64_t)marks.open.count;
     if (strays)
         decoder_note(dump->decoder, "stray_mark", (struct place){file->path, ABSENT, strays},
-                     "%" PRId64
-                     " mark(s) have no partner, or lie outside their block, and were left out",
+                     "%" PRId64 " mark(s) are unpaired or outside their block, and were skipped",
                      strays);
     map_free(&marks.stacks, NULL);
     map_free(&marks.open, free);

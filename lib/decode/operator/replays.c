@@ -44,12 +44,12 @@ void dump_check_replays(struct dump *dump)
         decoder_damage(dump->decoder, "short_file",
                        (struct place){last->path, last->size, least_size - last->size},
                        "it ends %" PRId64
-                       " bytes sooner than the other replays' files; blocks are missing",
+                       " bytes earlier than the other replays' files; blocks are missing",
                        least_size - last->size);
     if (replay.zeroed_records)
         decoder_damage(dump->decoder, "corrupt_bytes",
                        (struct place){last->path, ABSENT, replay.zeroed_records * RECORD_SIZE},
-                       "%" PRId64 " block(s) are all zeros and were left out",
+                       "%" PRId64 " block(s) are all zeros, and were skipped",
                        replay.zeroed_records);
     if (replay.last_end && replay.last_end < dump->core.start)
         decoder_damage(

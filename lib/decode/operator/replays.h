@@ -1,11 +1,12 @@
-/* Each replay of a kernel leaves a DeviceProf<n>.bin. Only the last is drawn; the others check it.
+/*
+ * Each replay of a kernel writes a DeviceProf<n>.bin. The last is drawn, and the others check it.
  */
 #ifndef DECODE_OPERATOR_REPLAYS_H
 #define DECODE_OPERATOR_REPLAYS_H
 
 #include "decode/operator/dump.h"
 
-/* After dump_read_tasks(): reports damage if the last replay's file is cut, zeroed or missing. */
+/* Call it after dump_read_tasks(). A cut, zeroed or missing file of the last replay is damage. */
 void dump_check_replays(struct dump *dump);
 
 #endif

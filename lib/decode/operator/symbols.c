@@ -62,7 +62,7 @@ static bool run_tool(const char *const *words, int addresses, int answers, int o
     const int error =
         posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, no_variables);
     posix_spawn_file_actions_destroy(&actions);
-    enum { NOT_FOUND = 127 }; /* POSIX lets the child be the one to tell */
+    enum { NOT_FOUND = 127 }; /* POSIX allows the child to report the error */
     int status = 0;
     return !error && waitpid(child, &status, 0) == child && WEXITSTATUS(status) != NOT_FOUND;
 }

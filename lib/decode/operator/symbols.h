@@ -1,4 +1,4 @@
-/* Program counters to source lines, by llvm-symbolizer or else addr2line, whichever is on PATH. */
+/* Maps program counters to source lines, with llvm-symbolizer or else addr2line from PATH. */
 #ifndef DECODE_OPERATOR_SYMBOLS_H
 #define DECODE_OPERATOR_SYMBOLS_H
 
@@ -6,8 +6,9 @@
 #include "decode/files/node.h"
 
 /*
- * Gives each key of `stacks` the inline chain at key - base in the object, as a text with a
- * `file:line` on each line, innermost first. Returns null, or why there are none.
+ * Gives each key of `stacks` the inline chain at the address key - base in the object. The chain is
+ * a text with one `file:line` per line, innermost first. Returns null, or the reason why there are
+ * no chains.
  */
 const char *symbolize(const struct node *object, uint64_t base, struct map *stacks);
 

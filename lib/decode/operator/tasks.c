@@ -110,7 +110,7 @@ static void describe_transfer(const uint8_t *info, const struct text *name)
                   text_format("%f", duration_ns ? gib * 1e9 / (double)duration_ns : 0));
 }
 
-/* One that the scheduler's log lacks is of an earlier replay. */
+/* A task that the scheduler's log lacks belongs to an earlier replay. */
 static void draw_hccl_task(struct dump *dump, const uint8_t *info)
 {
     const struct logged_task ids = true_ids(load_u16(info + 96), load_u16(info + 88));

@@ -99,7 +99,7 @@ void decoder_add_file(struct decoder *decoder, struct side *side, const struct f
     const char *const read_error = file->parent ? node_read_error(file) : NULL;
     if (read_error) {
         decoder_damage(decoder, "unreadable_file", (struct place){file->path, ABSENT, file->size},
-                       "cannot read: %s; its %" PRId64 " bytes were left out", read_error,
+                       "cannot read: %s; its %" PRId64 " bytes were skipped", read_error,
                        file->size);
         return;
     }

@@ -1,4 +1,4 @@
-/* What differs between chips, as data. Nothing past lib/decode asks which chip it is. */
+/* The differences between chips, as data. No code outside lib/decode asks which chip it is. */
 #ifndef DECODE_RAW_CHIP_H
 #define DECODE_RAW_CHIP_H
 
@@ -11,8 +11,8 @@ enum chip_trait {
     CHIP_HWTS = 1 << 0,            /* logs tasks in hwts.data */
     CHIP_STARS = 1 << 1,           /* logs tasks in stars_soc.data, with subtasks */
     CHIP_SHORT_IDS = 1 << 2,       /* task ids have 16 bits, and count per stream */
-    CHIP_SPLIT_CORES = 1 << 3,     /* cube and vector cores are counted apart */
-    CHIP_NEVER_FLIPS = 1 << 4,     /* whatever the driver */
+    CHIP_SPLIT_CORES = 1 << 3,     /* cube and vector cores are counted separately */
+    CHIP_NEVER_FLIPS = 1 << 4,     /* with any driver */
     CHIP_NATIVE_EXPORT = 1 << 5,   /* msprof writes its tables with its C++ core */
     CHIP_SHOWS_FREQUENCY = 1 << 6, /* its timeline has a frequency track, even without samples */
     CHIP_LONG_IDS = 1 << 7,        /* task ids have 32 bits, and are unique on the device */
@@ -38,7 +38,7 @@ struct chip {
     const char *l2_requests, *l2_hits, *l2_victims;
 };
 
-/* What a chip's links to other chips are built for, in 10^9 bytes a second. NaN is unknown. */
+/* The nominal rates of a chip's links to other chips, in 10^9 bytes per second. NaN is unknown. */
 struct link_rates {
     double hccs, pcie, rdma;
 };
@@ -50,7 +50,7 @@ const struct chip *chip_find(int64_t platform); /* or null */
 /* The supported platform versions, for messages. */
 const char *chip_list(void);
 
-/* The name in the table, else the number in decimal. */
+/* Returns the name in the table, or else the number in decimal. */
 const struct text *name_of(const struct number_name *table, uint32_t number);
 
 #endif

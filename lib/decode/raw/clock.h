@@ -1,6 +1,6 @@
 /*
- * Counter ticks to nanoseconds from the capture's origin, in exact integer arithmetic, floored.
- * Rates such as 49.999001 MHz are taken digit for digit.
+ * Converts counter ticks to nanoseconds from the capture's origin. The arithmetic is exact, uses
+ * integers, and rounds down. Every digit of a rate such as 49.999001 MHz is used.
  */
 #ifndef DECODE_RAW_CLOCK_H
 #define DECODE_RAW_CLOCK_H
@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Garbage timestamps stop here, so that sums of a few times cannot overflow. */
+/* Corrupt timestamps are clamped to this, so that sums of a few times cannot overflow. */
 #define TIME_LIMIT_NS (INT64_C(1) << 61)
 
 struct clock {
@@ -32,12 +32,12 @@ static inline int64_t clock_ns(const struct clock *clock, uint64_t ticks)
         return clock_ns_slowly(clock, ticks);
     uint64_t ns =
         distance * clock->whole + (uint64_t)((__uint128_t)distance * clock->fraction >> 64);
-    /* The reciprocal is rounded down, so it may come out one short. */
+    /* The reciprocal is rounded down, so the result may be too small by one. */
     ns += distance * clock->numerator - ns * clock->denominator >= clock->denominator;
     return clock->anchor_ns + (int64_t)ns;
 }
 
-/* The length of so many ticks. */
+/* Returns the duration of that number of ticks. */
 int64_t clock_span_ns(const struct clock *clock, uint64_t ticks);
 
 static inline int64_t clamp_time(__int128_t ns)

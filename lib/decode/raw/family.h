@@ -1,6 +1,6 @@
 /*
- * A family is one sort of raw file. Each is described in a file under families/ and listed in
- * families.def; the slicing, alignment, damage checks and ordering are done for it.
+ * A family is one type of raw file. Each family is described in a file under families/ and listed
+ * in families.def. The decoder handles slices, alignment, damage checks and ordering for it.
  */
 #ifndef DECODE_RAW_FAMILY_H
 #define DECODE_RAW_FAMILY_H
@@ -34,7 +34,7 @@ struct family {
     uint32_t sides;      /* enum side_type */
     uint32_t chip_needs; /* enum chip_trait */
     bool is_needed;      /* other families depend on it, so --only keeps it */
-    bool stands_alone;   /* on the host: with it, a capture has data though no device has */
+    bool stands_alone;   /* host only: it counts as data even if no device has any */
     size_t state_size;
     const void *format; /* a description, for functions that several families share */
 
@@ -42,20 +42,19 @@ struct family {
     size_t size;
     uint16_t magic; /* 0 if they have none */
     size_t magic_at;
-    bool is_never_blank; /* though without a magic number: a record of zeros is damage */
+    bool is_never_blank; /* a record of zeros is damage, even without a magic number */
     uint16_t loss_mask;  /* the bits of the first two bytes that count records, or 0 */
-    bool logs_tasks;     /* so a gap in it must be told to the join; it needs a `timestamp` */
+    bool logs_tasks;     /* a gap must be reported to the join; requires `timestamp` */
     void (*decode)(struct source *source, const uint8_t *record);
     /*
-     * For a family that grows with the run: ticks of the side's clock, such that nothing decoded
-     * from this record starts earlier. Those records are decoded as their time comes, and not
-     * strictly in file order. Records for which it returns 0, and all records of a family without
-     * it, are decoded first, in file order, and their results wait (and may spill).
+     * For a family that grows with the run. It returns ticks of the side's clock, and nothing
+     * decoded from this record may start earlier. These records are decoded in time order, not
+     * strictly in file order. If it returns 0, or the family has no such function, the records are
+     * decoded first, in file order. Their results then wait, and may spill.
      */
     uint64_t (*timestamp)(const uint8_t *record);
 
-    /* Or anything else, such as text: all slices as one input. It is read first,
-     * too. */
+    /* For any other format, such as text: reads all slices as one input. It also runs first. */
     void (*read)(struct source *source, struct input *input);
 
     /* Optional. `start` comes before the capture is announced; returning false skips the source.
@@ -89,17 +88,17 @@ static inline int64_t source_time(const struct source *source, uint64_t ticks)
 
 bool source_trusts_late_time(struct source *source);
 
-/* False, with damage reported, if only garbage gives that time: a day after the capture ended. */
+/* Returns false and reports damage if the time is impossible: a day after the capture ended. */
 static inline bool source_trusts_time(struct source *source, int64_t time_ns)
 {
     return time_ns - 86400 * NS_PER_S <= source->decoder->capture.end_ns ||
            source_trusts_late_time(source);
 }
 
-/* From `start`, before it returns false: a later family of the list is to read the source. */
+/* Passes the source to a later family of the list. Call it from `start`, then return false. */
 void source_pass_to(struct source *source, const struct family *family);
 
-/* The path of its first slice, for messages. */
+/* Returns the path of the source's first slice, for messages. */
 const char *source_path(const struct source *source);
 
 /* Counts a record of a type that the family does not know; the counts are noted at the end. */

@@ -1,4 +1,6 @@
-/* hash_dic's texts by their hashes. Past a budget they go to disk. A zeroed one is ready. */
+/*
+ * hash_dic's texts by their hashes. Above a memory budget they go to disk. A zeroed one is ready.
+ */
 #ifndef DECODE_RAW_NAMES_H
 #define DECODE_RAW_NAMES_H
 
@@ -10,7 +12,7 @@ struct names {
     struct disk_map *on_disk;
 };
 
-/* `dictionary_bytes` is the size of all that will be put, as it lies in the files. */
+/* `dictionary_bytes` is the size, in the files, of all entries that will be added. */
 void names_put(struct names *names, uint64_t hash, const struct text *text,
                int64_t dictionary_bytes);
 const struct text *names_get(const struct names *names, uint64_t hash); /* or null */

@@ -10,12 +10,12 @@ static void report_invalid_bytes(struct source *source, const struct input *inpu
     if (*invalid_bytes)
         decoder_damage(source->decoder, "bad_bytes",
                        source_place(source, input->offset - *invalid_bytes, *invalid_bytes),
-                       "%" PRId64 " bytes are no whole record and were passed over",
+                       "%" PRId64 " bytes are not a complete record, and were skipped",
                        *invalid_bytes);
     *invalid_bytes = 0;
 }
 
-/* Junk right after a record may have begun inside it. */
+/* Corrupt bytes right after a record may have begun inside it. */
 static bool is_whole(const struct sized_format *format, struct input *input, size_t size)
 {
     const size_t at_hand = input_fill(input, size + format->header_size);

@@ -31,10 +31,13 @@ void slice_reader_open(struct slice_reader *reader, struct source *source, bool 
 {
     *reader = (struct slice_reader){.source = source, .reports = reports, .last_count = -1};
     reader->needs_resync = source->slices[0].number > 0;
-    /* A lone file is what the user asked for; in a capture, its elders were deleted for space. */
+    /*
+     * A single file is what the user asked for. In a capture, earlier slices were deleted for
+     * space.
+     */
     if (reports && reader->needs_resync && source->side->folder)
         decoder_damage(source->decoder, "aged_out", IN_FILE(source_path(source)),
-                       "the slices before this one are gone, and with them the start of the run");
+                       "earlier slices were deleted, so the start of the run is missing");
 }
 
 void slice_reader_close(struct slice_reader *reader)
@@ -67,7 +70,7 @@ static bool open_next_slice(struct slice_reader *reader)
         decoder_damage(reader->source->decoder, "short_file",
                        (struct place){next->file->path, next->file->size,
                                       next->promised_size - next->file->size},
-                       "it ends %" PRId64 " bytes sooner than its .done file says",
+                       "it ends %" PRId64 " bytes earlier than its .done file says",
                        next->promised_size - next->file->size);
     reader->next_slice++;
     return node_open(&reader->file, next->file);
@@ -137,10 +140,10 @@ static void report_invalid_bytes(struct slice_reader *reader, bool is_tail)
     const struct place place = source_place(reader->source, reader->invalid_bytes_from, size);
     if (is_tail && size < (int64_t)reader->source->family->size)
         decoder_damage(reader->source->decoder, "torn_record", place,
-                       "the last record is torn; %" PRId64 " bytes were left out", size);
+                       "the last record is incomplete; %" PRId64 " bytes were skipped", size);
     else
         decoder_damage(reader->source->decoder, "corrupt_bytes", place,
-                       "%" PRId64 " bytes are no whole %s records and were left out", size,
+                       "%" PRId64 " bytes are not complete %s records, and were skipped", size,
                        reader->source->family->name);
 }
 
@@ -222,7 +225,7 @@ bool source_trusts_late_time(struct source *source)
     if (capture->end_ns == ABSENT || text_is(capture->clock, "device"))
         return true;
     decoder_damage(source->decoder, "wild_time", (struct place){source_path(source), ABSENT, 1},
-                   "a record is dated long after the capture ended and was left out");
+                   "a record has a timestamp long after the capture ended, and was skipped");
     return false;
 }
 
@@ -239,7 +242,10 @@ static bool is_whole(const struct slice_reader *reader, size_t at)
             has_magic(family, reader->bytes + at + family->size));
 }
 
-/* Two magic bytes turn up by chance, so after junk the next record must have them, and count on. */
+/*
+ * Two magic bytes can occur by chance. So after corrupt bytes, the next record must also have them,
+ * and must continue the counter.
+ */
 static bool resumes_at(const struct slice_reader *reader, size_t at)
 {
     const struct family *const family = reader->source->family;
@@ -254,7 +260,7 @@ static bool resumes_at(const struct slice_reader *reader, size_t at)
            (reader->position + (int64_t)at) % (int64_t)family->size == 0;
 }
 
-/* Nearly always nothing is wrong, and this quicker loop gets through all the bytes at hand. */
+/* Nearly always nothing is wrong, and this faster loop handles all the buffered bytes. */
 static size_t count_valid_bytes(struct slice_reader *reader)
 {
     const struct family family = *reader->source->family;
@@ -279,7 +285,7 @@ static size_t count_valid_bytes(struct slice_reader *reader)
     return (size_t)(at - reader->bytes);
 }
 
-/* Moves the good records of the bytes at hand to the front, and returns how many there are. */
+/* Moves the good records in the buffer to the front, and returns their count. */
 static size_t skip_invalid(struct slice_reader *reader)
 {
     const struct family *const family = reader->source->family;

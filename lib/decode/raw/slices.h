@@ -1,8 +1,8 @@
 /*
- * Reads the slices of a source in numeric order as one run of bytes, and cuts it into chunks of
- * whole, aligned records. What is no record is passed over and, if asked, reported as damage; so is
- * the record before it, whose end may have been overwritten. Two passes over one source see the
- * same chunks.
+ * Reads the slices of a source in numeric order as one sequence of bytes, and cuts it into chunks
+ * of complete, aligned records. Bytes that are not a record are skipped and, on request, reported
+ * as damage. So is the record before them, because its end may have been overwritten. Two passes
+ * over one source see the same chunks.
  */
 #ifndef DECODE_RAW_SLICES_H
 #define DECODE_RAW_SLICES_H
@@ -40,17 +40,17 @@ int64_t source_size(const struct source *source);
 void slice_reader_open(struct slice_reader *reader, struct source *source, bool reports);
 void slice_reader_close(struct slice_reader *reader);
 
-/* The next chunk, valid until the next call. Returns how many records it has; 0 at the end. */
+/* Reads the next chunk, valid until the next call. Returns its record count, or 0 at the end. */
 size_t slice_reader_next(struct slice_reader *reader, const uint8_t **records);
 
-/* Or, for a family without fixed records: the bytes as they are. */
+/* For a family without fixed records: gives the bytes unchanged, as an input. */
 void slice_reader_as_input(struct slice_reader *reader, struct input *input);
 
-/* Calls `read` on that input for each unbroken run of slices, so that nothing spans a gap. */
+/* Calls `read` on that input for each unbroken run of slices, so that nothing crosses a gap. */
 void read_by_runs(struct source *source, struct input *input,
                   void (*read)(struct source *source, struct input *input));
 
-/* The slice, and the offset in it, of a position that is counted over all slices. */
+/* Returns the slice, and the offset in it, of a position that is counted over all slices. */
 struct place source_place(const struct source *source, int64_t position, int64_t count);
 
 #endif

@@ -83,12 +83,12 @@ static void finish(struct source *source)
     if (state->unknown_links)
         decoder_note(source->decoder, "unknown_link",
                      (struct place){source_path(source), ABSENT, state->unknown_links},
-                     "%" PRId64 " sample(s) name no link between the dies and were left out",
+                     "%" PRId64 " sample(s) do not name a link between the dies, and were skipped",
                      state->unknown_links);
     if (state->void_samples)
         decoder_note(source->decoder, "void_sample",
                      (struct place){source_path(source), ABSENT, state->void_samples},
-                     "%" PRId64 " sample(s) are marked as void and were left out",
+                     "%" PRId64 " sample(s) are marked as invalid, and were skipped",
                      state->void_samples);
     sampler_finish(source);
 }

@@ -57,7 +57,7 @@ static bool start_disk(struct source *source)
     if (hz <= 0) {
         hz = USUAL_HZ;
         decoder_note(source->decoder, "assumed_rate", IN_FILE(source_path(source)),
-                     "sample.json has no host_disk_freq; taking %d samples a second", USUAL_HZ);
+                     "sample.json has no host_disk_freq; assuming %d samples a second", USUAL_HZ);
     }
     *(struct disk_state *)source->state = (struct disk_state){0, NS_PER_S / hz};
     return true;
@@ -138,7 +138,7 @@ static bool start_network(struct source *source)
     state->time_ns = state->last_time_ns = ABSENT;
     if (!state->card_count)
         decoder_note(source->decoder, "unknown_cards", IN_FILE(source_path(source)),
-                     "was not read, because info.json gives the speed of no network card");
+                     "was not read, because info.json does not give the speed of any network card");
     return state->card_count > 0;
 }
 

@@ -11,7 +11,7 @@ struct misses {
     int64_t count, first_offset;
 };
 
-/* `room` gets the line twice: whole, and cut into words. */
+/* `room` gets the line twice: unchanged, and split into words. */
 static struct line split(const uint8_t *bytes, size_t size, char *room)
 {
     for (; size && *bytes <= ' '; size--)
@@ -44,7 +44,7 @@ static struct place place_of(const struct source *source, const struct misses *m
     return source_place(source, misses->first_offset, misses->count);
 }
 
-/* A single zero may part the words of a command line. */
+/* A single zero may separate the words of a command line. */
 static bool has_zeros(const uint8_t *bytes, size_t size)
 {
     return bytes && memmem(bytes, size, "\0\0\0\0", 4);
@@ -69,11 +69,11 @@ static void read_run(struct source *source, struct input *input)
     free(room);
     if (misses[LINE_FOREIGN].count)
         decoder_note(source->decoder, "unknown_line", place_of(source, &misses[LINE_FOREIGN]),
-                     "%" PRId64 " line(s) of other sorts were not read",
+                     "%" PRId64 " line(s) of other types were not read",
                      misses[LINE_FOREIGN].count);
     if (misses[LINE_BROKEN].count)
         decoder_damage(source->decoder, "corrupt_line", place_of(source, &misses[LINE_BROKEN]),
-                       "%" PRId64 " line(s) are no whole %s samples and were left out",
+                       "%" PRId64 " line(s) are not complete %s samples, and were skipped",
                        misses[LINE_BROKEN].count, source->family->name);
 }
 

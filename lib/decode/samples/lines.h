@@ -1,6 +1,6 @@
 /*
- * Samples written as text. A family gives a function that takes one line, split into words; the
- * lines that it cannot use are counted, and reported once for each file.
+ * Reads samples that are written as text. A family gives a function that takes one line, split into
+ * words. The lines that it cannot use are counted, and reported once for each file.
  */
 #ifndef DECODE_SAMPLES_LINES_H
 #define DECODE_SAMPLES_LINES_H
@@ -17,13 +17,13 @@ struct line {
 
 enum line_outcome {
     LINE_READ,
-    LINE_FOREIGN, /* something else that the tool which wrote the file prints; a note */
+    LINE_FOREIGN, /* other output of the tool that wrote the file; a note */
     LINE_BROKEN,  /* damage */
 };
 
 struct line_format {
     enum line_outcome (*take)(struct source *source, const struct line *line);
-    bool knows_torn_lines; /* else a last line without its newline is damage, and left out */
+    bool knows_torn_lines; /* else a last line without a newline is damage, and is skipped */
 };
 
 void lines_read(struct source *source, struct input *input);
@@ -34,7 +34,7 @@ void lines_read(struct source *source, struct input *input);
 void lines_peek(struct source *source, size_t count,
                 bool (*look)(void *context, const struct line *line), void *context);
 
-/* Word `index` as a number of at least 0, times 10^scale; ABSENT if it is none, or missing. */
+/* Returns word `index` times 10^scale, or ABSENT if it is missing, negative or not a number. */
 int64_t line_scaled(const struct line *line, size_t index, int scale);
 
 static inline int64_t line_int(const struct line *line, size_t index)
@@ -42,16 +42,16 @@ static inline int64_t line_int(const struct line *line, size_t index)
     return line_scaled(line, index, 0);
 }
 
-/* What follows `prefix` at the start of the line, or null. */
+/* Returns what follows `prefix` at the start of the line, or null. */
 static inline const char *line_after(const struct line *line, const char *prefix)
 {
     return strncmp(line->text, prefix, strlen(prefix)) == 0 ? line->text + strlen(prefix) : NULL;
 }
 
-/* A reading of the side's monotonic clock, as NS or as SECONDS:NS. ABSENT if it is neither. */
+/* Parses a time of the side's monotonic clock, NS or SECONDS:NS. Returns ABSENT otherwise. */
 int64_t monotonic_time(const struct source *source, const char *word);
 
-/* The fields of a /proc/PID/stat line. False if it is none. */
+/* The fields of a /proc/PID/stat line. Parsing returns false for any other line. */
 struct process_stat {
     int64_t id;
     int64_t ticks, children_ticks; /* user and system time together */

@@ -95,7 +95,7 @@ static enum line_outcome take_pthread_call(struct source *source, const struct l
     if (timestamp_ns == ABSENT || call.duration_ns == ABSENT || *duration != '>' || !call.name)
         return LINE_FOREIGN;
     call.start_ns = sample_time(source, WALL_NS, (uint64_t)timestamp_ns);
-    if (is_resumed) /* that line is timestamped when the call returns */
+    if (is_resumed) /* that line has the time at which the call returns */
         call.start_ns = clamp_time((__int128_t)call.start_ns - call.duration_ns);
     put_call(source, &call);
     return LINE_READ;

@@ -55,7 +55,7 @@ static bool are_of_one_process(const struct source *memory, const struct source 
            strncmp(memory->stem, cpu->stem, strcspn(memory->stem, "-") + 1) == 0;
 }
 
-/* 0 if they do not tell. */
+/* Returns 0 if they do not show the page size. */
 static int64_t page_bytes_in_samples(const struct decoder *decoder, const struct side *host)
 {
     struct search search = {0};
@@ -88,9 +88,10 @@ bool find_page_size(struct source *source)
     if (!bytes)
         bytes = page_bytes_in_samples(decoder, source->side);
     if (!bytes)
-        decoder_note(decoder, "assumed_page_size", IN_FILE(source_path(source)),
-                     "the host's page size is not known, and is taken as 4 KiB; if 'getconf "
-                     "PAGESIZE' prints another there, give it to prof-decode --page-size");
+        decoder_note(
+            decoder, "assumed_page_size", IN_FILE(source_path(source)),
+            "the host's page size is not known, so 4 KiB is assumed; if 'getconf PAGESIZE' prints "
+            "another size on that host, give it to prof-decode --page-size");
     decoder->capture.page_bytes = bytes ? bytes : USUAL_PAGE_BYTES;
     return true;
 }

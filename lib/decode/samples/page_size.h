@@ -5,8 +5,8 @@
 #include "decode/raw/family.h"
 
 /*
- * The `start` of a family that has pages. On the host, it sets the capture's page_bytes: from the
- * options, else from the samples, else to 4 KiB with a note.
+ * The `start` of a family that counts pages. On the host, it sets the capture's page_bytes from the
+ * options, or else from the samples, or else to 4 KiB with a note.
  */
 bool find_page_size(struct source *source);
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 enum { START_SLOT, DEVICE_SLOT };
-enum { SERIES_MAX = 4096 }; /* only garbage has more */
+enum { SERIES_MAX = 4096 }; /* only corrupt data has more */
 
 int64_t sample_time(const struct source *source, enum sample_clock clock, uint64_t timestamp)
 {

@@ -15,7 +15,7 @@
 
 #include "decode/families/device/device.h"
 
-/* Descriptions leave out what they do not need. */
+/* A description may omit the members that it does not need. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #define MIB 1048576.0
@@ -58,7 +58,7 @@ struct sample_field {
     uint32_t slot; /* 0 ends the list */
     struct bits bits;
     double scale;                    /* of a real field; 0 means 1 */
-    bool per_second;                 /* an amount of the interval, to be made a rate */
+    bool per_second;                 /* the amount in the interval, to be converted to a rate */
     const struct number_name *names; /* of a string field */
 };
 
@@ -68,18 +68,20 @@ struct sample_layout {
     const struct record *blank;
     struct timestamp time;
     uint32_t interval_slot; /* of interval_ns; 0 if nothing is per second */
-    struct bits series;     /* tells apart the units that share the file; each has its intervals */
+    struct bits series;     /* identifies each unit in the file; each has its own intervals */
     struct sample_field fields[SAMPLE_FIELDS_MAX];
-    /* Optional: finishes the record, or returns false to leave it out. */
+    /* Optional. It completes the record, or returns false to skip it. */
     bool (*amend)(struct source *source, const uint8_t *raw, void *record);
 };
 
-/* Must lead the state of a family that has layouts. */
+/* It must be the first member in the state of a family that has layouts. */
 struct sampler {
     struct map last_times;
 };
 
-/* The time since the series' last sample; ABSENT for its first, or if time has not advanced. */
+/*
+ * Returns the time since the series' last sample; ABSENT for the first, or if no time has passed.
+ */
 int64_t sampler_interval(struct sampler *sampler, uint64_t series, int64_t time_ns);
 
 static inline double per_second(double amount, int64_t interval_ns)
@@ -93,7 +95,7 @@ void sample_put(struct source *source, const struct sample_layout *layout, const
 void sample_decode(struct source *source, const uint8_t *raw); /* by the family's `format` */
 void sampler_finish(struct source *source);
 
-/* The members of any family with a sampler, and of one with a single layout. */
+/* Initializers for any family with a sampler, and for a family with a single layout. */
 #define SAMPLER                                                                                    \
     .state_size = sizeof(struct sampler), .is_never_blank = true, .finish = sampler_finish
 #define SAMPLES(record_size, layout)                                                               \

@@ -31,7 +31,7 @@ struct state {
     bool counts_writes; /* of the cache */
 };
 
-/* Reads and writes may be timestamped apart, so each sum has intervals of its own. */
+/* Reads and writes may have different timestamps, so each sum has its own intervals. */
 static double rate(struct source *source, const struct sample *sample, size_t sum, double bytes,
                    int64_t *interval_ns)
 {

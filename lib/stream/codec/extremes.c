@@ -8,7 +8,7 @@ typedef int64_t words __attribute__((vector_size(8 * VECTOR_SLOTS)));
 typedef uint64_t unsigned_words __attribute__((vector_size(8 * VECTOR_SLOTS)));
 
 #ifdef __x86_64__
-/* Older x86 cannot compare 64-bit integers at a time. Arm always can. */
+/* Older x86 has no vector comparison of 64-bit integers. Arm always has. */
 #define VECTORIZED_TARGET __attribute__((target("avx2")))
 #define VECTORIZED_IS_AVAILABLE __builtin_cpu_supports("avx2")
 #else
@@ -22,8 +22,9 @@ typedef uint64_t unsigned_words __attribute__((vector_size(8 * VECTOR_SLOTS)));
 #define GREATER(a, b) CHOOSE((a) > (b), a, b)
 
 /*
- * Less one, ABSENT wraps to the top and so stays out of the minimum. Rows are taken in pairs,
- * as each step has to wait for the one before; of an odd number, the middle one comes twice.
+ * After subtracting one, ABSENT wraps to the top and so stays out of the minimum. Rows are taken in
+ * pairs, because each step must wait for the previous one. With an odd count, the middle row is
+ * used twice.
  */
 VECTORIZED_TARGET static void scan_vectorized(const struct rows *rows, struct extremes *of_slots)
 {

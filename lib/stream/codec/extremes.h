@@ -1,4 +1,6 @@
-/* The range of every slot over some rows, as bare 64-bit integers: one pass, four slots at a time.
+/*
+ * Finds the range of every slot in some rows, as 64-bit integers, in one pass, four slots at a
+ * time.
  */
 #ifndef STREAM_CODEC_EXTREMES_H
 #define STREAM_CODEC_EXTREMES_H
@@ -10,7 +12,7 @@ struct extremes {
     bool any_absent;
 };
 
-/* Fills one for each slot. There must be a row. */
+/* Fills one result for each slot. There must be at least one row. */
 void rows_extremes(const struct rows *rows, struct extremes *of_slots);
 
 #endif

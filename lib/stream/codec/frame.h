@@ -1,9 +1,9 @@
 /*
- * The binary encoding: one frame holds up to ROWS_MAX records of one kind, column by column,
- * and needs nothing outside itself. profpipe-stream(5) gives the bytes. They are frozen: users
- * store streams, and every later release must read them.
+ * The binary encoding: one frame holds up to ROWS_MAX records of one kind, column by column, and
+ * needs nothing outside itself. profpipe-stream(5) gives the bytes. They are frozen: users store
+ * streams, and every later release must read them.
  *
- * Decoding trusts nothing. Its functions return null, or what is wrong with the bytes.
+ * Decoding checks all input. Its functions return null, or what is wrong with the bytes.
  */
 #ifndef STREAM_CODEC_FRAME_H
 #define STREAM_CODEC_FRAME_H
@@ -15,7 +15,10 @@ enum {
     FRAME_MAGIC = 0x46505089, /* \x89 P P F */
     FRAME_FIXED_SIZE = 56,    /* the header, without the kind's name */
     FRAME_PAYLOAD_MAX = 16 << 20,
-    /* A packed frame is a zstd skippable frame with the header, then the whole as a zstd frame. */
+    /*
+     * A packed frame is a zstd skippable frame with the header, then the full frame as a zstd
+     * frame.
+     */
     PACKED_MAGIC = 0x184D2A57,
     PACKED_PREFIX_SIZE = 12, /* magic, size of the skippable content, size of the zstd frame */
 };
@@ -28,7 +31,7 @@ struct frame_header {
     uint32_t payload_crc;
 };
 
-/* A payload, taken apart but not unpacked. It points into the payload. Free `strings`. */
+/* The parts of a payload, not yet unpacked. They point into the payload. Free `strings`. */
 struct frame_parts {
     struct kind *kind;
     uint32_t count, string_count, column_count;
@@ -43,7 +46,7 @@ struct frame_parts {
     } columns[FIELDS_MAX];
 };
 
-/* The size of the header whose first FRAME_FIXED_SIZE bytes these are. */
+/* Returns the size of a header, given its first FRAME_FIXED_SIZE bytes. */
 size_t frame_header_size(const uint8_t *bytes);
 const char *frame_read_header(const uint8_t *bytes, struct frame_header *header);
 const char *frame_check_payload(const struct frame_header *header, const uint8_t *payload);
@@ -56,7 +59,7 @@ const char *frame_decode(struct frame_parts *parts, struct rows *rows);
 /* Unpacks one slot and no other. */
 const char *frame_decode_field(struct frame_parts *parts, uint32_t slot, struct values *values);
 
-/* Appends one frame with as many of the rows from `first` on as fit, and returns how many. */
+/* Appends one frame with as many rows as fit, starting at `first`. Returns the number of rows. */
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out);
 
 #endif

@@ -94,7 +94,7 @@ static bool fill_rows(const struct frame_parts *parts, const struct frame_column
         (struct target){first, rows->count - first, slots + column->slot, .step = rows->width + 1});
 }
 
-/* A writer that did not know a field, as an older release, may have typed it by its looks. */
+/* A writer that did not know a field, such as an older release, may have guessed its type. */
 static bool move_to_declared_slot(const struct frame_column *column, const struct rows *rows)
 {
     const struct kind *const kind = rows->kind;

@@ -113,7 +113,7 @@ static struct column column_of(const struct rows *rows, uint32_t slot, struct ex
                                struct strings *strings)
 {
     static int64_t cells[ROWS_MAX];
-    /* Most columns are empty or constant, and then one cell tells all. */
+    /* Most columns are empty or constant, and then one cell is enough. */
     const bool is_uniform =
         range.greatest == ABSENT || (range.least == range.greatest && !range.any_absent);
     const struct column slots = {&record_slots(rows_at(rows, 0))[slot].integer, rows->width + 1,

@@ -22,8 +22,9 @@ enum header_offset {
 };
 
 /*
- * A column is its name's size, its name, these bytes, and a code of `code size` bytes a record.
- * Code 0 is absent and code n is base + n - 1. With no codes at all, every record has the base.
+ * A column is the size of its name, its name, these bytes, and one code of `code size` bytes per
+ * record. Code 0 is absent, and code n is base + n - 1. If there are no codes, every record has the
+ * base.
  */
 enum column_offset { AT_TYPE = 0, AT_CODE_SIZE = 1, AT_BASE = 2, COLUMN_FIXED_SIZE = 10 };
 
@@ -35,7 +36,7 @@ static inline uint32_t header_crc(const uint8_t *header)
 
 extern const char FRAME_MALFORMED[];
 
-/* Put off until a text is unpacked: interning costs more than all else in taking a frame apart. */
+/* This is delayed until a text is unpacked, because interning is the slowest part of parsing. */
 void frame_read_strings(struct frame_parts *parts);
 
 #endif

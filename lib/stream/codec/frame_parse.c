@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "stream/codec/frame_layout.h"
 
-const char FRAME_MALFORMED[] = "a frame's contents do not add up";
+const char FRAME_MALFORMED[] = "a frame's contents are inconsistent";
 
 struct cursor {
     const uint8_t *at, *end;
@@ -19,7 +19,7 @@ const char *frame_read_header(const uint8_t *bytes, struct frame_header *header)
         header_crc(bytes) != load_u32(bytes + AT_HEADER_CRC))
         return "a frame's header fails its checksum; the stream is corrupt";
     if (bytes[AT_VERSION] != STREAM_VERSION || load_u16(bytes + AT_FLAGS))
-        return "a frame is of a newer format; upgrade profpipe";
+        return "a frame has a newer format; upgrade profpipe";
     *header = (struct frame_header){
         .count = load_u32(bytes + AT_COUNT),
         .bounds = {load_i64(bytes + AT_FIRST), load_i64(bytes + AT_LAST),

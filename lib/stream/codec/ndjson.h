@@ -1,8 +1,8 @@
 /*
- * The text encoding: one JSON object a record, `kind` first, absent fields left out.
+ * The text encoding: one JSON object per record, `kind` first, absent fields left out.
  *
- * The parser is as lenient as jq's output needs: keys in any order, null for absent, an object
- * over several lines, 1e+16 for an integer. A declared field of the wrong type is an error.
+ * The parser accepts what jq writes: keys in any order, null for absent, an object over several
+ * lines, 1e+16 for an integer. A declared field of the wrong type is an error.
  */
 #ifndef STREAM_CODEC_NDJSON_H
 #define STREAM_CODEC_NDJSON_H
@@ -12,10 +12,10 @@
 
 enum { NDJSON_LINE_MAX = 16 << 20, NDJSON_DEPTH_MAX = 64 };
 
-/* One line, with its newline. */
+/* Writes one line, with its newline. */
 void ndjson_put(struct buffer *out, const struct record *record);
 
-/* One value as JSON; null if it is absent. */
+/* Writes one value as JSON, or `null` if it is absent. */
 void ndjson_put_value(struct buffer *out, struct value value);
 
 /* Whether the text is one JSON value on one line. */
@@ -25,7 +25,7 @@ bool ndjson_is_value(const struct text *text);
 struct ndjson_parser *ndjson_parser_new(struct spool *records);
 void ndjson_parser_free(struct ndjson_parser *parser);
 
-/* Returns null, or what is wrong; the parser is of no use after that. */
+/* Returns null, or what is wrong. After an error the parser cannot be used. */
 const char *ndjson_parse(struct ndjson_parser *parser, const uint8_t *line, size_t size);
 
 /* Whether a record has begun and not ended. */

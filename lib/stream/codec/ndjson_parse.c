@@ -20,7 +20,7 @@ struct ndjson_parser {
     const struct text *key;
     struct member members[FIELDS_MAX];
     uint32_t member_count;
-    struct buffer nested; /* the text of the array or object being passed over */
+    struct buffer nested; /* the text of the array or object being skipped */
     struct wide_record record;
     char error[512];
 };

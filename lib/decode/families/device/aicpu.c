@@ -53,8 +53,8 @@ static bool is_in_collection(const struct decoder *decoder, int64_t time_ns)
 }
 
 /*
- * The AI CPU writes ticks. msprof reads the host's monotonic clock; so do we, if only that falls in
- * the collection. The host is the last side, if there is one.
+ * The AI CPU writes ticks, but msprof reads them as the host's monotonic clock. We do the same if
+ * only that gives a time inside the collection. The host is the last side, if there is one.
  */
 static int64_t preparation_time(const struct source *source, uint64_t timestamp)
 {

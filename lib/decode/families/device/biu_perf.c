@@ -86,7 +86,7 @@ static void decode(struct source *source, const uint8_t *word)
         read_timestamp(source, word);
         return;
     }
-    /* After half a timestamp, and before the first, there is no telling the time. */
+    /* The time is unknown before the first timestamp, and after half of one. */
     state->has_time &= !state->timestamp_words;
     state->timestamp_words = 0;
     state->cycles += load_u16(word);

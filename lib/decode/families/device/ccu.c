@@ -1,4 +1,6 @@
-/* The collective communication unit: its instructions, its channels, and the host's word on them.
+/*
+ * The collective communication unit: its instructions, its channels, and the host's records of
+ * them.
  */
 #include "base/memory.h"
 #include "decode/families/device/device.h"
@@ -173,7 +175,7 @@ const struct family ccu_group_info_family = {
     .decode = decode_group_info,
 };
 
-/* It says of a task only what task_track and the two above say too. */
+/* It only repeats what task_track and the two families above say about a task. */
 const struct family ccu_task_info_family = {
     .name = "ccu_task_info",
     .files = "additional.ccu_task_info",

@@ -116,7 +116,7 @@ static void finish(struct source *source)
     sampler_finish(source);
 }
 
-/* No name leads here: announce_counters() hands the files over when sample.json says so. */
+/* No file name selects it: announce_counters() passes the files on if sample.json says so. */
 #define CORE_SAMPLES(record_size)                                                                  \
     .name = "core_samples", .files = "", .sides = ON_DEVICE, .state_size = sizeof(struct state),   \
     .size = (record_size), .is_never_blank = true, .decode = decode, .finish = finish

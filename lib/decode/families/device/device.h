@@ -1,10 +1,10 @@
-/* What the device's families share. */
+/* Code that the device's families share. */
 #ifndef DECODE_FAMILIES_DEVICE_DEVICE_H
 #define DECODE_FAMILIES_DEVICE_DEVICE_H
 
 #include "decode/raw/family.h"
 
-/* The members of a family with the STARS header: function, loss counter, task type, magic. */
+/* Initializes a family with the STARS header: function, loss counter, task type, magic. */
 #define STARS_RECORDS(record_size)                                                                 \
     .sides = ON_DEVICE, .size = (record_size), .magic = DEVICE_MAGIC, .magic_at = 2,               \
     .loss_mask = 0x3C0
@@ -24,13 +24,13 @@ static inline int64_t source_device(const struct source *source)
     return source->side->device.device;
 }
 
-/* A stream id as a record without the STARS header gives it. */
+/* Decodes the stream id of a record that has no STARS header. */
 static inline int64_t plain_stream(const struct source *source, uint32_t raw)
 {
     return raw & (source->decoder->expanded_ids ? 0x7FFF : 0x7FF);
 }
 
-/* Undoes the codings that spread stream and task over the two words at byte 4. */
+/* Decodes the stream id and the task id, which are spread over the two words at byte 4. */
 static inline void stars_ids(const struct source *source, const uint8_t *record, uint32_t task_type,
                              int64_t *stream, int64_t *task)
 {
@@ -51,23 +51,23 @@ static inline void stars_ids(const struct source *source, const uint8_t *record,
     }
 }
 
-/* What the tag of a step mark means. */
+/* Returns the meaning of a step mark's tag. */
 const struct text *mark_point(uint32_t tag);
 
-/* For a family's `start`: shows it all of its records, as when it has to announce marks. */
+/* Lets a family's `start` see all of its records first, for example to announce marks. */
 void look_ahead(struct source *source, void (*look)(struct source *source, const uint8_t *record));
 
-/* A text in a field of `room` bytes, which NULs pad; null if it is empty. */
+/* Returns the text in a NUL-padded field of `room` bytes, or null if it is empty. */
 static inline const struct text *text_within(const uint8_t *bytes, size_t room)
 {
     const size_t length = strnlen((const char *)bytes, room);
     return length ? text_intern(bytes, length) : NULL;
 }
 
-/* Announces the side's counters in its device record. False if they are sampled. */
+/* Announces the side's counters in its device record. Returns false if they are sampled. */
 bool announce_counters(struct source *source);
 
-/* Fills c0 and the following from `count` words. */
+/* Fills c0 and the fields after it from `count` words. */
 static inline void load_counters(struct counters *counters, const uint8_t *words, size_t count)
 {
     memcpy((char *)counters + offsetof(struct counters, c0), words, 8 * count);

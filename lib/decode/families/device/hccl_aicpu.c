@@ -137,7 +137,7 @@ bool hccl_decode_aicpu(struct source *source, const uint8_t *record)
         decode_task(source, record + 24, load_u64(record + 16));
         decode_task(source, record + 24 + TASK_SIZE, load_u64(record + 16));
         return true;
-    case FLIP: /* a description is used before its task id comes round again */
+    case FLIP: /* a description is used before its task id is reused */
         return true;
     default:
         return false;

@@ -50,7 +50,7 @@ static void put_subtask(struct source *source, const uint8_t *end, uint64_t star
     source_put(source, &subtask.head);
 }
 
-/* Subtasks of one task overlap, so each pairs only with its own sort, and its own mission. */
+/* Subtasks of one task overlap, so each pairs only within its own type and mission. */
 static void pair_subtask(struct source *source, const uint8_t *record)
 {
     struct state *const state = source->state;
@@ -103,7 +103,7 @@ static void finish(struct source *source)
     if (unpaired)
         decoder_note(source->decoder, "unpaired_subtask",
                      (struct place){source_path(source), ABSENT, unpaired},
-                     "%" PRId64 " fusion subtask(s) lack a start or an end and were left out",
+                     "%" PRId64 " fusion subtask(s) have no start or no end, and were skipped",
                      unpaired);
     if (state->unknown)
         decoder_note(source->decoder, "unknown_subtask",

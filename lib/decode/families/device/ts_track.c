@@ -115,7 +115,7 @@ static void put_log(struct source *source, uint64_t ticks, const uint8_t *ids, u
     source_put(source, &log.head);
 }
 
-/* Only what the chip's own log lacks becomes a task; the rest would be there twice. */
+/* Only tasks that the chip's own log lacks are written. The others would appear twice. */
 static void decode_state(struct source *source, const uint8_t *record, uint32_t type,
                          uint32_t state)
 {
@@ -180,7 +180,10 @@ void look_ahead(struct source *source, void (*look)(struct source *source, const
     slice_reader_close(&reader);
 }
 
-/* Marks are looked for ahead: for mstx, and so that prof-iter need not hold a capture without. */
+/*
+ * Marks are found in advance: for mstx, and so that prof-iter need not hold a capture that has
+ * none.
+ */
 static bool start(struct source *source)
 {
     look_ahead(source, look_at_mark);

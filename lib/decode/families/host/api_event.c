@@ -1,4 +1,4 @@
-/* Calls on the host: whole, or as two events that mark the begin and the end. */
+/* Calls on the host: as one record, or as two events that mark the begin and the end. */
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -122,7 +122,7 @@ static void finish(struct source *source)
     if (unpaired)
         decoder_note(source->decoder, "unpaired_call",
                      (struct place){source_path(source), ABSENT, unpaired},
-                     "%" PRId64 " call(s) lack a begin or an end and were left out", unpaired);
+                     "%" PRId64 " call(s) have no begin or no end, and were skipped", unpaired);
     map_free(&state->open_events, free);
 }
 

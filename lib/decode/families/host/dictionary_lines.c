@@ -35,7 +35,7 @@ static size_t verified_size(const char *text, size_t room, uint64_t hash, bool c
     return 0;
 }
 
-/* Overwriting keeps the size of a file. Editing names, as people do to hide them, hardly does. */
+/* Overwriting keeps the size of a file. Editing names to hide them rarely does. */
 static bool may_be_edited(const struct source *source)
 {
     for (size_t i = 0; i < source->slice_count; i++) {
@@ -45,7 +45,7 @@ static bool may_be_edited(const struct source *source)
     return false;
 }
 
-/* For a line that no hash vouches for. */
+/* For a line that no hash confirms. */
 static bool looks_valid(const struct source *source, const struct text *text, size_t size)
 {
     const bool is_printable = text->size == size && !(text->traits & TEXT_HAS_CONTROL);
@@ -58,7 +58,7 @@ static size_t next_size(struct input *input)
     return input_line(input, LINE_MAX_SIZE);
 }
 
-/* Returns the bytes that the entry takes, which pass the line if its name has newlines; or 0. */
+/* Returns the entry's size, or 0. It is longer than the line if the name has newlines. */
 static size_t parse(const struct source *source, const struct input *input, size_t size,
                     bool has_levels, struct dictionary_entry *entry)
 {
@@ -101,7 +101,7 @@ bool dictionary_next(struct source *source, struct input *input, bool has_levels
         if (blank < size || size > 2)
             decoder_damage(
                 source->decoder, "corrupt_line", source_place(source, input->offset, (int64_t)size),
-                "a line of %zu bytes is no whole dictionary entry and was left out", size);
+                "a line of %zu bytes is not a complete dictionary entry, and was skipped", size);
     }
     return false;
 }

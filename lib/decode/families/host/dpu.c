@@ -29,7 +29,7 @@ static void decode_compute(struct source *source, const uint8_t *record)
     source_put(source, &task.head);
 }
 
-/* A double. msprof reads an integer; a file that suits it has what would be a subnormal number. */
+/* This is a double, but msprof reads an integer. An integer here looks like a subnormal double. */
 static int64_t estimate_ns(const uint8_t *us)
 {
     const bool is_integer = fpclassify(load_f64(us)) == FP_SUBNORMAL;

@@ -1,4 +1,4 @@
-/* What the communication library reports alike on the host and on the AI CPU. */
+/* Data that the communication library reports in the same form on the host and on the AI CPU. */
 #ifndef DECODE_FAMILIES_HOST_HCCL_H
 #define DECODE_FAMILIES_HOST_HCCL_H
 
@@ -7,7 +7,7 @@
 extern const struct number_name hccl_dtypes[], hccl_links[], hccl_transports[], hccl_rdma_types[],
     hccl_reduce_ops[];
 
-/* The numbers that stand for the texts of a task; all ones is none. */
+/* The numeric codes for the texts of a task. A code with all bits set means no value. */
 struct hccl_codes {
     uint64_t notify_id;
     uint32_t data_type, link, transport, rdma_type;
@@ -33,7 +33,7 @@ static inline double hccl_real(const uint8_t *field)
     return value;
 }
 
-/* Decodes a record of aicpu.data. False if its type is not one of communication. */
+/* Decodes a record of aicpu.data. Returns false if it is not a communication record. */
 bool hccl_decode_aicpu(struct source *source, const uint8_t *record);
 
 #endif

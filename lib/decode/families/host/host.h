@@ -1,4 +1,4 @@
-/* What the host's binary families share: magic, level, type and thread, then mostly a time. */
+/* The host's binary families share a header: magic, level, type, thread, and usually a time. */
 #ifndef DECODE_FAMILIES_HOST_HOST_H
 #define DECODE_FAMILIES_HOST_HOST_H
 
@@ -15,7 +15,7 @@ enum host_level {
 extern const struct number_name host_levels[];
 extern const struct number_name op_task_types[];
 
-/* The members of a family of `record_size` bytes with its time at 16. */
+/* Initializes a family whose records have `record_size` bytes and a time at byte 16. */
 #define HOST_RECORDS(record_size)                                                                  \
     .sides = ON_HOST, .size = (record_size), .magic = HOST_MAGIC, .timestamp = timestamp_at_16
 
@@ -44,7 +44,7 @@ static inline const struct text *host_string(const struct source *source, const 
     return decoder_string(source->decoder, load_u64(hash));
 }
 
-/* Blocks are in the low half; the high half says how many of the other core go with each. */
+/* The low half is the block count. The high half is the other core's blocks per block. */
 static inline void split_blocks(uint32_t coded, int64_t *blocks, int64_t *mix_blocks)
 {
     *blocks = coded & 0xFFFF;
@@ -56,7 +56,7 @@ enum { TENSOR_SIZE = 44 };
 const struct text *tensor_dtype_name(uint32_t number);
 const struct text *tensor_format_name(uint32_t number);
 
-/* Spells `count` tensors into the six texts of `tensors`. */
+/* Formats `count` tensors into the six texts of `tensors`. */
 void describe_tensors(const uint8_t *first, size_t count, struct tensors *tensors);
 
 #endif

@@ -118,7 +118,7 @@ static struct user_range take_pieces(struct decoder *decoder, int64_t id, struct
     return range;
 }
 
-/* A replayed graph passes its marks again and again. */
+/* A replayed graph repeats its marks. */
 static void take_marks(struct decoder *decoder, int64_t id, struct user_range *host)
 {
     for (const struct part *part; (part = peek(decoder, id, true));) {

@@ -1,4 +1,4 @@
-/* How the device's marks reach the mstx events that they belong to. */
+/* Connects the device's marks to the mstx events that they belong to. */
 #ifndef DECODE_FAMILIES_HOST_MSPROFTX_H
 #define DECODE_FAMILIES_HOST_MSPROFTX_H
 
@@ -10,7 +10,7 @@ static inline bool has_mstx_events(const struct decoder *decoder)
     return decoder->mstx_parts.count > 0;
 }
 
-/* Takes a mark whose point is "user". Call it while the files are surveyed, not later. */
+/* Adds a mark whose point is "user". Call it during the survey of the files, not later. */
 void mstx_add_mark(struct decoder *decoder, const struct mark *mark);
 
 #endif

@@ -212,7 +212,7 @@ void describe_tensors(const uint8_t *first, size_t count, struct tensors *tensor
     tensors->output_formats = list(first, count, true, put_format);
 }
 
-/* A model runs the same ops in every step, so most records were spelled before. */
+/* A model runs the same ops in every step, so most records were formatted before. */
 static const struct tensors *spelled(const uint8_t *first, size_t count)
 {
     static struct remembered {

@@ -66,7 +66,7 @@ static void read_records(struct source *source, struct input *input,
         const size_t size = have < HEAD_SIZE ? 0 : load_u32(input_bytes(input) + 2);
         if (size > RECORD_MAX || input_fill(input, HEAD_SIZE + size) < HEAD_SIZE + size) {
             problem = size > RECORD_MAX
-                          ? "a record's length is absurd; the rest of the file is lost"
+                          ? "a record has an invalid length; the rest of the file is lost"
                           : "the file ends inside a record";
             break;
         }
@@ -74,7 +74,7 @@ static void read_records(struct source *source, struct input *input,
         if (bytes && !decode(source, (struct part){bytes + HEAD_SIZE, size}))
             decoder_damage(source->decoder, "bad_record",
                            (struct place){source_path(source), input->offset, (int64_t)size},
-                           "a record is corrupt, or of an unknown release, and was passed over");
+                           "a record is corrupt or comes from an unknown release, and was skipped");
         input_consume(input, HEAD_SIZE + size);
     }
     if (problem)
@@ -82,7 +82,7 @@ static void read_records(struct source *source, struct input *input,
                        (struct place){source_path(source), input->offset, ABSENT}, "%s", problem);
 }
 
-/* prof-hwts will plant marks around the work of each step. */
+/* prof-hwts will add marks around the work of each step. */
 static void promise_marks(struct decoder *decoder)
 {
     for (size_t i = 0; i < decoder->side_count; i++)

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "decode/raw/slices.h"
 
-enum { SAME_TIMESTAMP_MAX = 1 << 16 }; /* only garbage has more */
+enum { SAME_TIMESTAMP_MAX = 1 << 16 }; /* only corrupt data has more */
 
 struct held_record {
     bool is_v2;

@@ -6,7 +6,7 @@
 
 enum { ENTRY_MAX = TEXT_MAX / 8, EMPTY_ENTRIES_MAX = 16 };
 
-/* Returns false at the end of the input. What is over the limit is passed over, but counted. */
+/* Returns false at the end of the input. Bytes over the limit are skipped, but counted. */
 static bool take_entry(struct entries *entries)
 {
     struct input *const input = entries->input;
@@ -35,9 +35,9 @@ char *entries_next(struct entries *entries)
             decoder_damage(
                 entries->source->decoder, "corrupt_bytes",
                 (struct place){entries->input->name, entries->offset + 1 - empty, ABSENT},
-                "zeros stand in the place of lines");
+                "some lines were overwritten with zeros");
         if (text->size > ENTRY_MAX) {
-            entries_reject(entries, "text of a likely length");
+            entries_reject(entries, "text within the length limit");
             continue;
         }
         while (text->size && isspace((unsigned char)text->bytes[text->size - 1]))
@@ -55,7 +55,7 @@ void entries_reject(struct entries *entries, const char *what)
     const struct input *const input = entries->input;
     decoder_damage(entries->source->decoder, "corrupt_line",
                    (struct place){input->name, entries->offset, input->offset - entries->offset},
-                   "a line is no %s and was left out", what);
+                   "a line is not a %s, and was skipped", what);
 }
 
 void entries_close(struct entries *entries)

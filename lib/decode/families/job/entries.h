@@ -1,13 +1,13 @@
 /*
- * The files of training jobs that kept their names when they turned from text to records.
- * As text they hold entries, which end with a newline, a NUL, or both.
+ * Some files of training jobs changed from text to binary records, but kept their names. In the
+ * text form they hold entries. An entry ends with a newline, a NUL, or both.
  */
 #ifndef DECODE_FAMILIES_JOB_ENTRIES_H
 #define DECODE_FAMILIES_JOB_ENTRIES_H
 
 #include "decode/raw/family.h"
 
-/* Zeroed but for the first two. */
+/* Set the first two members, and zero the rest. */
 struct entries {
     struct source *source;
     struct input *input;
@@ -18,18 +18,18 @@ struct entries {
     int64_t offset;
 };
 
-/* The next entry that is not blank, which the caller may cut up; null at the end. */
+/* Returns the next entry that is not blank, or null at the end. The caller may modify it. */
 char *entries_next(struct entries *entries);
 
-/* Reports the last entry as damage: it "is no `what`". */
+/* Reports the last entry as damage: it "is not a `what`". */
 void entries_reject(struct entries *entries, const char *what);
 
 void entries_close(struct entries *entries);
 
-/* The digits after the first `key`, which may be padded with spaces; ABSENT if there are none. */
+/* Returns the number after the first `key` and any spaces, or ABSENT if there is none. */
 int64_t number_after(const char *entry, const char *key);
 
-/* Whether the file is of the later form. Nothing is consumed. */
+/* Whether the file has the later, binary form. Nothing is consumed. */
 bool starts_with_record(struct input *input);
 
 /* Reads the source from its start as records with the host's magic number. */

@@ -46,7 +46,7 @@ static bool start_hccl(struct source *source)
     slice_reader_close(&reader);
     if (is_text)
         decoder_note(source->decoder, "unknown_family", IN_FILE(source_path(source)),
-                     "is in a form of before 2022, which is unknown; it was not read");
+                     "has an unknown format from before 2022, and was not read");
     return !is_text;
 }
 

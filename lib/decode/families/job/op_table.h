@@ -1,6 +1,7 @@
 /*
- * The Framework tables of a training job: one lists the tasks, another their ops' tensors. Either
- * may be larger than memory, so they meet in a sorter. A zeroed table is empty but for `source`.
+ * The Framework tables of a training job. One lists the tasks, and another lists the tensors of
+ * their ops. Either may be larger than memory, so a sorter joins them. To start, zero the table and
+ * set `source`.
  */
 #ifndef DECODE_FAMILIES_JOB_OP_TABLE_H
 #define DECODE_FAMILIES_JOB_OP_TABLE_H
@@ -21,14 +22,14 @@ void op_table_add_details(struct op_table *table, uint64_t key, const struct op_
                           bool continues);
 void op_table_add_task(struct op_table *table, uint64_t key, const struct op_desc *task);
 
-/* The readers of each form; `input` holds all of table->source. */
+/* There is one reader for each form. `input` holds all of table->source. */
 void op_table_read_graph_text(struct op_table *table, struct input *input);
 void op_table_read_task_text(struct op_table *table, struct input *input);
 void op_table_read_task_json(struct op_table *table, struct input *input);
 void op_table_read_tensors(struct op_table *table);
 void op_table_read_task_records(struct op_table *table);
 
-/* Adds `item` to a list whose items end with semicolons, and makes a text of such a list. */
+/* The first adds `item` to a list whose items end with semicolons. The second makes its text. */
 static inline void tensor_list_add(struct buffer *list, const char *item, size_t size)
 {
     buffer_add(list, item, size);
@@ -37,7 +38,7 @@ static inline void tensor_list_add(struct buffer *list, const char *item, size_t
 
 enum tensor_property { SHAPES, DTYPES, FORMATS, TENSOR_PROPERTIES };
 
-/* The inputs' lists, then the outputs'. Zeroed is empty. */
+/* The lists of the inputs, then those of the outputs. A zeroed struct is empty. */
 struct tensor_lists {
     struct buffer of[2][TENSOR_PROPERTIES];
 };

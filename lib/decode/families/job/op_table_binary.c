@@ -13,8 +13,8 @@ static uint64_t key_of(const struct op_desc *desc, uint64_t iteration)
 }
 
 /*
- * A flag, and then the text or its key in hash_dic. MindSpore long wrote the flag inverted, so it
- * is only believed if the dictionary does not know better.
+ * A flag, and then the text or its key in hash_dic. For a long time MindSpore inverted the flag, so
+ * it is trusted only if the dictionary does not contradict it.
  */
 static const struct text *name_at(struct decoder *decoder, const uint8_t *flag, size_t room)
 {
@@ -48,7 +48,7 @@ void op_table_read_task_records(struct op_table *table)
     each_host_record(table->source, RECORD_SIZE, true, add_task, table);
 }
 
-/* MindSpore numbers types and formats in its own way; later it added this, to tell them apart. */
+/* MindSpore has its own numbers for types and formats. Later it added this to distinguish them. */
 enum { MINDSPORE_OFFSET = 200, MINDSPORE_INT16 = 33, MINDSPORE_LAST = 46 };
 
 struct tensor_reader {

@@ -57,7 +57,7 @@ static bool add_row(struct op_table *table, const char *json, struct tensor_list
     return is_row;
 }
 
-/* Objects are cut apart by their lines, so that a broken one costs no other. */
+/* Objects are split by lines, so that a broken one does not affect the others. */
 void op_table_read_task_json(struct op_table *table, struct input *input)
 {
     struct entries entries = {.source = table->source, .input = input};
@@ -65,7 +65,7 @@ void op_table_read_task_json(struct op_table *table, struct input *input)
     struct buffer object = {0};
     for (const char *line; (line = entries_next(&entries));) {
         if (*line == '{' && object.size) {
-            entries_reject(&entries, "whole row of a task table");
+            entries_reject(&entries, "complete row of a task table");
             object.size = 0;
         }
         if (object.size < OBJECT_MAX)
@@ -78,7 +78,7 @@ void op_table_read_task_json(struct op_table *table, struct input *input)
         object.size = 0;
     }
     if (object.size)
-        entries_reject(&entries, "whole row of a task table");
+        entries_reject(&entries, "complete row of a task table");
     buffer_free(&object);
     tensor_lists_free(&lists);
     entries_close(&entries);

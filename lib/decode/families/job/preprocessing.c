@@ -83,7 +83,7 @@ static void read_op_entries(struct source *source, struct input *input)
             parse_node(source, entry, &op);
         }
         if (is_thread ? !parse_thread(source, entry, &op) : op.duration_ns == ABSENT) {
-            entries_reject(&entries, "whole entry of the AI CPU");
+            entries_reject(&entries, "complete AI CPU entry");
             op.start_ns = op.duration_ns == ABSENT ? ABSENT : op.start_ns;
         }
         if (is_thread)
@@ -159,7 +159,7 @@ static void read_events(struct source *source, struct input *input)
         event.index = number_after(entry, "index:");
         event.size = number_after(entry, " size:");
         if (event.start_ns == ABSENT || event.size == ABSENT)
-            entries_reject(&entries, "whole entry of a queue");
+            entries_reject(&entries, "complete queue entry");
         else
             source_put(source, &event.head);
     }
@@ -178,7 +178,7 @@ static void read_waits(struct source *source, struct input *input)
         wait.wait_ns = length_of_us(wait.own_start_us, number_after(entry, "Run end:"));
         wait.size = number_after(entry, "queue size:");
         if (wait.wait_ns == ABSENT)
-            entries_reject(&entries, "whole entry of a wait");
+            entries_reject(&entries, "complete wait entry");
         else
             source_put(source, &wait.head);
     }

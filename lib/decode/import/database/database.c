@@ -195,7 +195,7 @@ static void read_tables(struct import *import, struct db_source *source)
     const struct node *const file = source->file.node;
     if (!db_file_has(&source->file, "TASK") || !db_file_has(&source->file, "STRING_IDS")) {
         decoder_refuse(import->decoder,
-                       "%s: has no TASK table, so it is no msprof_*.db or "
+                       "%s: has no TASK table, so it is not an msprof_*.db or "
                        "ascend_pytorch_profiler*.db with device data",
                        file->path);
         return;

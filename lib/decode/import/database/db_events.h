@@ -1,11 +1,11 @@
-/* What the vendor's database holds of the program's own ranges, and of memory. */
+/* Reads the program's own ranges and the memory records from the vendor's database. */
 #ifndef DECODE_IMPORT_DATABASE_DB_EVENTS_H
 #define DECODE_IMPORT_DATABASE_DB_EVENTS_H
 
 #include "decode/import/database/db_rows.h"
 #include "decode/import/import.h"
 
-/* The type of the rows of TASK that are the device's side of a range, and no tasks. */
+/* Rows of TASK with this type are the device's side of a range. They are not tasks. */
 #define RANGE_TASK_TYPE "MsTx"
 
 void db_read_ranges(struct import *import, struct db_source *source);

@@ -5,7 +5,7 @@
 
 #define VFS_NAME "profpipe-node"
 
-/* SQLite reads the database through a node; its temporary files stay its own affair. */
+/* SQLite reads the database through a node. It still manages its own temporary files. */
 struct node_file {
     sqlite3_file base;
     struct node_reader reader;
@@ -56,7 +56,7 @@ static int control_nothing(sqlite3_file *file, int operation, void *argument)
     return SQLITE_NOTFOUND;
 }
 
-/* This spares the file all locks, journals and writes. */
+/* This avoids all locks, journals and writes on the file. */
 static int report_immutable(sqlite3_file *file)
 {
     (void)file;
@@ -166,7 +166,7 @@ int64_t db_column_int(sqlite3_stmt *query, int column)
     const int type = column < 0 ? SQLITE_NULL : sqlite3_column_type(query, column);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
         return sqlite3_column_int64(query, column);
-    /* SQLite would make 0 of a text that is no number, such as N/A. */
+    /* SQLite would return 0 for a text that is not a number, such as N/A. */
     const char *const text =
         type == SQLITE_TEXT ? (const char *)sqlite3_column_text(query, column) : NULL;
     int64_t number = 0;

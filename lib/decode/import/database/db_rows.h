@@ -1,4 +1,4 @@
-/* The rows of a table in the vendor's database, read into records by the names of its columns. */
+/* Reads the rows of a table in the vendor's database into records, by column name. */
 #ifndef DECODE_IMPORT_DATABASE_DB_ROWS_H
 #define DECODE_IMPORT_DATABASE_DB_ROWS_H
 
@@ -10,7 +10,7 @@ enum db_reading {
     DB_END,    /* the end, for a duration; start_ns must come before it */
     DB_THREAD, /* the low half of a global thread id */
     DB_STRING, /* a key of STRING_IDS */
-    DB_SHAPES, /* the same, with quotes to take off */
+    DB_SHAPES, /* the same, with quotes to remove */
     DB_ENUM,   /* a key of the table `names` */
     DB_DIGITS, /* an unsigned number, as text */
     DB_YES,    /* a key of STRING_IDS, for YES or NO */
@@ -18,7 +18,7 @@ enum db_reading {
     DB_REAL,
 };
 
-/* A list of these ends with a zeroed one. Columns that a release lacks stay absent. */
+/* A list of fields ends with a zeroed one. Columns that a release lacks stay absent. */
 struct db_field {
     const char *columns; /* its names in different releases, separated by commas */
     const char *field;
@@ -26,7 +26,7 @@ struct db_field {
     const char *names;
 };
 
-/* The file, and its tables of names as they are asked for. */
+/* The file, and its tables of names, which are loaded when they are needed. */
 struct db_source {
     struct db_file file;
     struct map name_tables;
@@ -53,10 +53,10 @@ struct db_rows {
 bool db_source_open(struct db_source *source, struct decoder *decoder, const struct node *node);
 void db_source_close(struct db_source *source);
 
-/* Null for N/A and for a key that is not there. */
+/* Returns null for N/A and for a key that does not exist. */
 const struct text *db_string(const struct db_source *source, int64_t key);
 
-/* Stands on the first row, if any. `sql` selects from `table`, which may be missing. */
+/* Moves to the first row, if any. `sql` selects from `table`, which may be missing. */
 void db_rows_open(struct db_rows *rows, struct db_source *source, const char *table,
                   const char *sql, enum kind_id kind, const struct db_field *fields);
 void db_rows_next(struct db_rows *rows);
@@ -65,7 +65,7 @@ void db_rows_close(struct db_rows *rows);
 /* Sets those fields of the record that the row has a value for. */
 void db_rows_fill(const struct db_rows *rows, struct record *record);
 
-/* For rows in the order of globalTaskId: moves on to that task's, and says if there is one. */
+/* Advances to the task's row, and returns whether it exists. Rows are in globalTaskId order. */
 bool db_rows_seek(struct db_rows *rows, int64_t task);
 
 static inline int64_t db_rows_task(const struct db_rows *rows)

@@ -107,7 +107,7 @@ struct task_tables {
     struct wide_record record;
 };
 
-/* The table has zeroes even for the units that a sort of core lacks. */
+/* The table has zeros even for the units that a type of core lacks. */
 static bool is_missing_unit(const struct text *name)
 {
     return fnmatch("@(aic_@(vec*|*_vector|@(ub|l0c)_*_bw)|"

@@ -1,6 +1,7 @@
 /*
- * The iterations that tables state: step_trace in full, and op_summary by the Infer ID of each op.
- * They are gathered in any order. The first leave as iteration records, the second as marks.
+ * The iterations that tables state. step_trace gives them in full, and they are written as
+ * iteration records. op_summary gives the Infer ID of each op, and those iterations are written as
+ * marks. They may be added in any order.
  */
 #ifndef DECODE_IMPORT_TABLES_ITERATIONS_H
 #define DECODE_IMPORT_TABLES_ITERATIONS_H
@@ -9,7 +10,7 @@
 
 enum { STATED_REDUCES_MAX = 256 };
 
-/* Times are on the tables' clock. What a table does not say is ABSENT. */
+/* Times are on the tables' clock. Values that a table does not give are ABSENT. */
 struct stated_iteration {
     int64_t device, model, number;
     int64_t start_ns, end_ns, forward_ns, backward_ns, data_aug_ns;
@@ -25,14 +26,14 @@ struct stated_iterations {
     struct sorter parts;
     int64_t op_number; /* of the first op that has one */
     bool has_ops;
-    bool ops_report; /* in single-op mode all ops have one number, which says nothing */
+    bool ops_report; /* in single-op mode all ops have the same number, so it is useless */
 };
 
 struct import;
 
 void iterations_add(struct stated_iterations *iterations, const struct stated_iteration *part);
 
-/* Puts their records. If the ops state iterations, those without an op were not exported. */
+/* Writes the records. If the ops state iterations, an iteration with no op was not exported. */
 void iterations_put(struct stated_iterations *iterations, struct import *import);
 
 #endif

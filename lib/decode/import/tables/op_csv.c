@@ -97,7 +97,7 @@ bool looks_like_op_csv(struct input *input)
     return saved_csv_has_header(input, HEADER_SIGN);
 }
 
-/* Returns false if it is none that is known. */
+/* Returns false if the heading is not known. */
 static bool identify(struct cell heading, struct column *column)
 {
     struct kind *const kind = kind_get(KIND_TASK);
@@ -138,8 +138,8 @@ static void require_column(const struct op_csv *table, const struct saved_csv *c
     if (column_for(table, kind_find_slot(kind_get(KIND_TASK), text_of(field))) ==
         table->column_count)
         decoder_refuse(csv->decoder,
-                       "%s: line %" PRId64 ": has no column %s, so it is no whole op_summary or "
-                       "kernel_details",
+                       "%s: line %" PRId64
+                       ": has no column %s, so it is not a complete op_summary or kernel_details",
                        csv->path, csv->line, headings);
 }
 
@@ -201,7 +201,7 @@ static bool read_number(struct saved_csv *csv, struct cell cell, enum reading re
     return true;
 }
 
-/* ABSENT if it is none. */
+/* Returns ABSENT if the cell is not a number. */
 static int64_t number_in(struct saved_csv *csv, struct cell cell, enum reading reading)
 {
     union slot slot;
@@ -248,7 +248,7 @@ static void refuse_rounded(const struct saved_csv *csv, const char *where, const
                    csv->path, where, example);
 }
 
-/* The vendor lists a collective among the ops; its own kernels are rows apart. */
+/* The vendor lists a collective among the ops. Its kernels have separate rows. */
 static bool is_collective(const struct task *task)
 {
     if (task->task_type && !text_is(task->task_type, "COMMUNICATION"))
@@ -313,8 +313,8 @@ static int64_t find_unit(const struct op_csv *table, const char *path)
     free(samples);
     if (!unit_ns)
         decoder_refuse(table->import->decoder,
-                       "%s: '%.64s' states no unit, and the durations and waits do not tell it; "
-                       "add (us) or (ns) to that heading",
+                       "%s: '%.64s' states no unit, and the durations and waits do not show which "
+                       "it is; add (us) or (ns) to that heading",
                        path, table->columns[table->start_column].heading->bytes);
     return unit_ns;
 }
@@ -351,7 +351,7 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
     struct task *const task = (struct task *)&table->task;
     record_start_blank(&table->task, kind_get(KIND_TASK));
     record_widen(&table->task, kind_get(KIND_TASK)->field_count);
-    /* The start goes first: it is too long to leave a doubt about the decimal mark. */
+    /* The start is read first: it is so long that its decimal mark is unambiguous. */
     const struct cell start = cells[table->start_column];
     if (!table->unit_ns && number_in(csv, start, AS_US) == ABSENT &&
         number_in(csv, start, AS_COUNT) != ABSENT)
@@ -364,15 +364,16 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
     }
     if (bad)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": '%.64s' under '%.64s' is no number; the row is left out",
+                       "line %" PRId64
+                       ": '%.64s' under '%.64s' is not a number; the row is skipped",
                        csv->line, cells[bad - columns].bytes, bad->heading->bytes);
     else if (task->start_ns < 0 || task->duration_ns < 0)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": has no start time or no duration; the row is left out",
+                       "line %" PRId64 ": has no start time or no duration; the row is skipped",
                        csv->line);
     else if (!task->name && !task->op_type && !task->task_type)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": names no op, so it may be a total; the row is left out",
+                       "line %" PRId64 ": has no op name, so it may be a total; the row is skipped",
                        csv->line);
     else if (strpbrk(start.bytes, "Ee") && task->start_ns && task->start_ns % NS_PER_S == 0)
         refuse_rounded(csv, text_format("line %" PRId64 ": the start time was", csv->line)->bytes,
@@ -393,7 +394,8 @@ static void check_precision(const struct op_csv *table, const struct node *file)
                        "the start times were", "to 15 digits or fewer");
     else if (table->finest_ns >= ROUNDED_NS && table->row_count >= ROWS_FOR_PROOF)
         decoder_note(decoder, "rounded_times", IN_FILE(file->path),
-                     "the start times were rounded on saving, so gaps may be off by up to 1 us");
+                     "the start times were rounded when the file was saved, so gaps may be wrong "
+                     "by up to 1 us");
 }
 
 void import_op_csv(struct import *import, const struct node *file)

@@ -103,10 +103,10 @@ static struct cell trim(const char *bytes, size_t size)
         else if (size >= 2 && memcmp(bytes, NO_BREAK_SPACE, 2) == 0)
             bytes += 2, size -= 2;
         else if (size >= 3 && memcmp(bytes, "=\"", 2) == 0 && bytes[size - 1] == '"')
-            bytes += 2, size -= 3; /* how Excel is told to keep digits */
+            bytes += 2, size -= 3; /* this makes Excel keep the digits */
     }
     if (size >= 2 && *bytes == '\'' && strchr("=+-@\t\r", bytes[1]))
-        bytes++, size--; /* and that a text is no formula */
+        bytes++, size--; /* this marks a text as not a formula */
     return (struct cell){bytes, size};
 }
 
@@ -145,7 +145,7 @@ static void add_cell(void *bytes, size_t size, void *context)
     if (encoding && !parsing->has_reported_encoding) {
         parsing->has_reported_encoding = true;
         decoder_note(parsing->csv.decoder, "encoding", IN_FILE(parsing->csv.path),
-                     "line %" PRId64 ": is not UTF-8; taking it for %s", parsing->csv.line,
+                     "line %" PRId64 ": is not UTF-8; reading it as %s", parsing->csv.line,
                      encoding);
     }
 }
@@ -167,7 +167,7 @@ static void settle_cells(struct parsing *parsing, size_t wanted)
 static void lose_row(struct parsing *parsing, const char *why)
 {
     decoder_damage(parsing->csv.decoder, "bad_row", IN_FILE(parsing->csv.path),
-                   "line %" PRId64 ": %s; the row is left out", parsing->csv.line, why);
+                   "line %" PRId64 ": %s; the row is skipped", parsing->csv.line, why);
 }
 
 static void take_header(struct parsing *parsing)
@@ -217,12 +217,12 @@ static void end_row(int end, void *context)
 static void report_zeros(struct decoder *decoder, const char *path, int64_t line)
 {
     decoder_damage(decoder, "zeroed_bytes", IN_FILE(path),
-                   "line %" PRId64 ": has a hole of zero bytes; the rows in it and at its two ends "
-                   "are lost; copy the file again",
+                   "line %" PRId64 ": has a hole of zero bytes; the rows in the hole and at its "
+                   "two ends are lost; copy the file again",
                    line);
 }
 
-/* The hole may have taken a quote, so parsing starts anew on the next line. */
+/* The hole may have overwritten a quote, so parsing restarts on the next line. */
 static void skip_zeros(struct parsing *parsing, struct csv_parser *parser, struct input *input)
 {
     report_zeros(parsing->csv.decoder, parsing->csv.path, parsing->csv.line);
@@ -259,7 +259,7 @@ static void parse(struct parsing *parsing, struct input *input)
         if (!parsing->csv.decoder->refusal)
             decoder_damage(parsing->csv.decoder, "open_quote", IN_FILE(parsing->csv.path),
                            "line %" PRId64 ": a quote is never closed, so the file was cut short "
-                           "or mangled; the rest is left out",
+                           "or damaged; the rest is skipped",
                            parsing->csv.line);
     }
     csv_free(&parser);

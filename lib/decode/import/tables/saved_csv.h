@@ -1,14 +1,14 @@
 /*
- * A CSV file as a tool wrote it or as a person saved it again: in any of their encodings and line
- * ends, with any of their separators, and with titles or blank rows above the header.
- * Rows that were cut, mangled or overwritten with zeros are left out and reported as damage.
+ * Reads a CSV file as a tool wrote it, or as a person saved it again. It accepts their encodings,
+ * line ends and separators, and titles or blank rows above the header. Rows that were cut, damaged
+ * or overwritten with zeros are skipped and reported as damage.
  */
 #ifndef DECODE_IMPORT_TABLES_SAVED_CSV_H
 #define DECODE_IMPORT_TABLES_SAVED_CSV_H
 
 #include "decode/decoder.h"
 
-/* UTF-8, trimmed and NUL-terminated. N/A and its like have size 0. */
+/* A cell is UTF-8, trimmed and NUL-terminated. N/A and similar values have size 0. */
 struct cell {
     const char *bytes;
     size_t size;
@@ -17,16 +17,18 @@ struct cell {
 struct saved_csv {
     struct decoder *decoder;
     const char *path;
-    int64_t line; /* of the row at hand */
+    int64_t line; /* of the current row */
     char separator;
-    char decimal_mark; /* as last seen where it could be nothing else, or 0 */
+    char decimal_mark; /* from the last unambiguous number, or 0 */
 };
 
 struct saved_csv_reader {
     void *state;
     /* A part of a line, in the form of heading_key(), that only the header has. */
     const char *header_sign;
-    /* Every row has as many cells as the header. Both stop the reading by refusing. */
+    /*
+     * Every row has as many cells as the header. To stop reading, a callback refuses the capture.
+     */
     void (*header)(void *state, struct saved_csv *csv, const struct cell *cells, size_t count);
     void (*row)(void *state, struct saved_csv *csv, const struct cell *cells);
 };
@@ -41,14 +43,14 @@ bool saved_csv_read(const struct saved_csv_reader *reader, struct decoder *decod
 /* Appends only the letters and digits, in lower case: "Start Time(us)" is starttimeus. */
 void heading_key(const char *bytes, size_t size, struct buffer *key);
 
-/* Whether it is what pandas and databases put in place of N/A. */
+/* Whether the cell is a value that pandas or a database writes for N/A. */
 bool saved_csv_is_null(struct cell cell);
 
 enum { NUMBER_MAX = 64 };
 
 /*
- * Rewrites a number with a decimal comma, or with its digits in groups, as C would write it.
- * `is_whole` says that it is a count. Returns the length; 0 if it is too long to be a number.
+ * Rewrites a number that has a decimal comma or digit groups, as C would write it. `is_whole` means
+ * that it is a count. Returns the length, or 0 if the text is too long to be a number.
  */
 size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_whole,
                         char plain[NUMBER_MAX]);

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-/* Whether the only mark in a number could be setting off its thousands, as in 1,234. */
+/* Whether the only mark in a number could be a thousands separator, as in 1,234. */
 static bool may_group(const char *digits, size_t size, size_t mark_at)
 {
     const size_t sign = *digits == '-' || *digits == '+';

@@ -28,7 +28,7 @@ struct side_reading {
     bool has_unit;    /* the heading of the time says microseconds */
     int64_t first_ns; /* of the ops */
 
-    /* The row at hand. */
+    /* The current row. */
     struct saved_csv *csv;
     const struct cell *cells;
     const char *bad_cell;
@@ -46,7 +46,7 @@ static const struct text *text_in(const struct side_reading *reading, size_t col
     return cell.size ? text_intern(cell.bytes, cell.size) : NULL;
 }
 
-/* Times 10^scale; ABSENT if it is empty or no number. */
+/* Returns the value times 10^scale, or ABSENT if it is empty or not a number. */
 static int64_t number_of(struct side_reading *reading, struct cell cell, int scale)
 {
     char plain[NUMBER_MAX];
@@ -99,7 +99,7 @@ static int64_t device_in(struct side_reading *reading, size_t column)
     if (strncmp(cell.bytes, "NPU:", 4) == 0)
         cell = (struct cell){cell.bytes + 4, cell.size - 4};
     const int64_t device = or_else(number_of(reading, cell, 0), reading->device);
-    /* Ops that name no device are of the only one that there is. */
+    /* Ops that name no device belong to the only device. */
     return reading->import->device_count ? device : ABSENT;
 }
 
@@ -108,18 +108,18 @@ static int64_t span_ns(int64_t start_ns, int64_t end_ns)
     return start_ns == ABSENT || end_ns == ABSENT ? 0 : MAX(subtract_clamped(end_ns, start_ns), 0);
 }
 
-/* Tells of the row if it is not. */
+/* Reports the row if it is not. */
 static bool is_whole_row(const struct side_reading *reading, int64_t time_ns)
 {
     const struct saved_csv *const csv = reading->csv;
     if (reading->bad_cell)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": '%.64s' is no number; the row is left out", csv->line,
+                       "line %" PRId64 ": '%.64s' is not a number; the row is skipped", csv->line,
                        reading->bad_cell);
     else if (time_ns < 0 || (reading->first_ns >= FIRST_WALL_NS && time_ns < FIRST_WALL_NS))
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
                        "line %" PRId64
-                       ": its time is missing, or not on the clock of the ops; the row is left out",
+                       ": its time is missing, or not on the clock of the ops; the row is skipped",
                        csv->line);
     else
         return true;
@@ -323,7 +323,7 @@ static void read_file(struct side_reading *reading, const struct export_file *fi
     saved_csv_read(&reader, import->decoder, file->node);
     if (reading->places[0] == NO_COLUMN && file->node->size)
         decoder_note(import->decoder, "unknown_table", IN_FILE(file->node->path),
-                     "has no column of times that is known, and was not read");
+                     "has no known time column, and was not read");
 }
 
 void import_side_tables(struct import *import, struct node *folder, uint32_t facts)

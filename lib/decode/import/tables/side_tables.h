@@ -4,10 +4,12 @@
 
 #include "decode/import/import.h"
 
-/* What they hold. */
+/* The facts that these tables hold. */
 enum side_facts { SIDE_STEPS = 1, SIDE_RANGES = 2, SIDE_MEMORY = 4 };
 
-/* After the ops: reads those tables of the folder that hold these facts. Null has none. */
+/*
+ * Reads the folder's tables that hold these facts. Call it after the ops. A null folder has none.
+ */
 void import_side_tables(struct import *import, struct node *folder, uint32_t facts);
 
 #endif

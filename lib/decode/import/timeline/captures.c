@@ -53,7 +53,7 @@ static int64_t announce(const struct timeline_import *import, const struct timel
     return zero_ns;
 }
 
-/* All events get one width, which spares the writer from padding them. */
+/* All events get the same width, so that the writer need not pad them. */
 static struct event *unpack(struct wide_record *wide, const struct packed_event *packed)
 {
     const struct kind *const kind = kind_get(KIND_EVENT);
@@ -118,7 +118,7 @@ static void write_events(struct timeline_import *import, size_t rank, struct eve
                      (struct place){text_or(decoder->capture.source, "the table"), ABSENT,
                                     reader->launch_links.ops_without_row},
                      "lacks %" PRId64
-                     " op(s) of the timeline beside it, which so have no type, shapes or metrics",
+                     " op(s) of the timeline beside it; these ops have no type, shapes or metrics",
                      reader->launch_links.ops_without_row);
     if (rank == 0)
         decoder_sum_up_notes(decoder);
@@ -176,7 +176,7 @@ void timeline_import_finish(struct timeline_import *import, const char *path)
     if (import->gpu_kernels)
         decoder_note(import->decoder, "gpu_kernels",
                      (struct place){path, ABSENT, import->gpu_kernels},
-                     "%" PRId64 " kernel(s) are of a GPU or another device that is not an NPU; "
+                     "%" PRId64 " kernel(s) ran on a GPU or another device that is not an NPU; "
                      "they are read as events, not as ops",
                      import->gpu_kernels);
     if (import->problem)

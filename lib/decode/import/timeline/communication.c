@@ -115,7 +115,7 @@ static void read_task(struct event_reader *reader, const struct event *span, int
     task.notify_id = string_in(EVENT_ARGUMENT(span, "notify_id"));
     task.estimated_us = value_number(EVENT_ARGUMENT(span, "duration estimated(us)"));
     task.model = id_in(EVENT_ARGUMENT(span, "model id"));
-    if (text_is(task.name, "RDMASend")) /* the timeline does not have this; the size tells */
+    if (text_is(task.name, "RDMASend")) /* the timeline does not have this; the size shows it */
         task.rdma_type =
             task.size_bytes > NOTIFY_BYTES ? TEXT("RDMA_SEND_PAYLOAD") : TEXT("RDMA_SEND_NOTIFY");
     find_op(reader, span, &task);

@@ -14,7 +14,7 @@ enum {
 enum role { OTHER, NAME, PHASE, CATEGORY, TIME, DURATION, PID, TID, ID, ARGUMENTS };
 
 struct key {
-    struct key *successor; /* the key that came next last time, which spares most look-ups */
+    struct key *successor; /* the key that came next last time; this saves most look-ups */
     enum role role;
     bool is_argument, is_kept;
     uint32_t slots[TYPE_JSON + 1]; /* by type; 0 until it is needed */
@@ -185,7 +185,7 @@ static bool take_known(struct event_builder *event_builder, struct token token)
     const enum role role = event_builder->key->role;
     const bool is_string = token.type == TOKEN_STRING;
     if (!is_string && token.type != TOKEN_NUMBER)
-        return token.type == TOKEN_JSON && token.bytes[0] == 'n'; /* null is as good as absent */
+        return token.type == TOKEN_JSON && token.bytes[0] == 'n'; /* null means absent */
     switch (role) {
     case NAME:
         return event_builder->has_name = keep(&event_builder->name, token);
@@ -220,7 +220,7 @@ void event_builder_value(struct event_builder *event_builder, struct token token
         add_field(event_builder, token);
     else if (!take_known(event_builder, token))
         event_builder->problem = role == TIME || role == DURATION
-                                     ? "has a time that is no number in range"
+                                     ? "has a time that is not a number or is out of range"
                                      : "has a name or an id of the wrong type";
 }
 

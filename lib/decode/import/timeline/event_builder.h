@@ -6,12 +6,12 @@
 
 #define EVENTS_KEY "traceEvents"
 
-/* The size of the byte order mark that comes next, or 0. */
+/* Returns the size of the byte order mark that comes next, or 0. */
 size_t timeline_mark_size(struct input *input);
 
 enum token_type { TOKEN_STRING, TOKEN_NUMBER, TOKEN_TRUE, TOKEN_FALSE, TOKEN_JSON };
 
-/* A value as the parser has it. TOKEN_JSON is the text of an array, an object or null. */
+/* A value from the parser. TOKEN_JSON is the text of an array, an object or null. */
 struct token {
     enum token_type type;
     const char *bytes;
@@ -36,7 +36,7 @@ void event_builder_key(struct event_builder *event_builder, bool is_argument, co
                        size_t size);
 void event_builder_value(struct event_builder *event_builder, struct token token);
 
-/* For an object that is the value of the last key: whether it is the event's arguments. */
+/* Call it when the last key's value is an object. Returns whether it is the event's arguments. */
 bool event_builder_enter_arguments(struct event_builder *event_builder);
 
 void event_builder_end(struct event_builder *event_builder);

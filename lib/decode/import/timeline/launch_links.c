@@ -115,7 +115,7 @@ static void put_oldest_row(struct launch_links *launch_links)
     free(row);
 }
 
-/* Leaves the rows that are about that time among the near ones, and puts those before. */
+/* Keeps the rows near that time in `near_rows`, and writes the earlier ones. */
 static void move_to(struct launch_links *launch_links, int64_t time_ns)
 {
     struct sorter *const rows = &launch_links->table->staged;

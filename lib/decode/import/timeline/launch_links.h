@@ -1,7 +1,7 @@
 /*
- * Ties the work on a timeline's devices to what its spans do not say: the call and the PyTorch
- * op that launched it, its step, and its row in a table of ops that was exported with it.
- * Everything must come in the order of time. Zeroed but for the first three, it is ready.
+ * Adds facts that the spans lack to the device work of a timeline: the call and the PyTorch op that
+ * launched the work, its step, and its row in a table of ops from the same export. All input must
+ * come in time order. To start, set the first three members and zero the rest.
  */
 #ifndef DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
 #define DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
@@ -24,21 +24,21 @@ struct launch_links {
     /* private */
     struct known_call *calls;
     uint64_t comm_connections[COMM_CONNECTIONS_KEPT]; /* of recent comm_ops, plus 1 */
-    struct spool waiting;                             /* work whose call may yet come */
+    struct spool waiting;                             /* work whose call may still come */
     struct steps steps;
-    struct record *near_rows[NEAR_ROWS_MAX]; /* those about the present, not yet matched */
+    struct record *near_rows[NEAR_ROWS_MAX]; /* unmatched rows near the current time */
     size_t near_count;
 };
 
 void launch_links_add_call(struct launch_links *launch_links, const struct call *call);
 
-/* Takes a span's task, comm_op or user_range, which is put as an event copy once it is complete. */
+/* Adds a span's task, comm_op or user_range. It is written as an event copy when complete. */
 void launch_links_add_work(struct launch_links *launch_links, const struct event *span,
                            const struct record *work);
 
 /*
- * All spans before `time_ns` have been given. Puts work, the marks of steps and the rows that no
- * span matched, and returns the watermark that may be promised. INT64_MAX ends and frees.
+ * Call it when all spans before `time_ns` have been added. It writes the work, the step marks and
+ * the rows that no span matched, and returns a safe watermark. INT64_MAX finishes and frees.
  */
 int64_t launch_links_advance(struct launch_links *launch_links, int64_t time_ns);
 

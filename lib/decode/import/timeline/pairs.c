@@ -1,6 +1,7 @@
 /*
- * A B event and its E event become one span. They are paired within their thread: in the order of
- * the file if that makes sense, since only it can tell apart edges of one time; else by time.
+ * A B event and its E event become one span. They are paired within their thread. File order is
+ * used if it is consistent, because only it can order edges with equal times. Otherwise time order
+ * is used.
  */
 #include <inttypes.h>
 
@@ -32,7 +33,7 @@ static const struct text *join_objects(const struct text *a, const struct text *
     return text_format("%.*s,%s", (int)a->size - 1, a->bytes, b->bytes + 1);
 }
 
-/* Of an argument that both have, the end's counts; of any other member, the beginning's. */
+/* If both events have an argument, the end's value wins. For any other member, the begin's wins. */
 static void put_span(struct pairing *pairing, const struct packed_event *begin,
                      const struct packed_event *end)
 {
@@ -66,7 +67,8 @@ static void put_span(struct pairing *pairing, const struct packed_event *begin,
     keep(pairing, &room.event);
 }
 
-/* The innermost span of the end's name, so that one lost end spoils no other; else the innermost.
+/*
+ * The innermost span with the end's name, so that a lost end affects no other; else the innermost.
  */
 static size_t find_begin(const struct packed_event *end)
 {

@@ -1,7 +1,8 @@
 /*
- * The JSON of a timeline. The bytes since the last checkpoint stay in the input, so that they can
- * be read again after an error: first fixed, and if that fails, in search of the next event.
- * A torn event may have taken whole ones for its values, so the search starts inside it.
+ * Parses the JSON of a timeline. The bytes since the last checkpoint stay in the input, so that
+ * they can be read again after an error. The parser first tries to repair them. If that fails, it
+ * searches for the next event. A truncated event may have absorbed complete events as its values,
+ * so the search starts inside it.
  */
 #include <yajl/yajl_parse.h>
 
@@ -36,7 +37,7 @@ struct parser {
     bool is_repairing, is_searching;
     bool is_wrapped, is_at_events, is_at_base, has_list, has_event_builder;
     int64_t base_ns;      /* of the document */
-    size_t nesting;       /* within a value that is kept as text, or passed over */
+    size_t nesting;       /* within a value that is kept as text, or skipped */
     struct buffer nested; /* that text */
     struct buffer fixed, unread_keys;
     struct event_builder event_builder;
@@ -78,7 +79,7 @@ static void take_base(struct parser *parser, struct token token)
 {
     if (!parse_decimal(token.bytes, token.size, 0, &parser->base_ns, NULL))
         decoder_damage(parser->import->decoder, "bad_time", place_at(parser, parser->offset),
-                       BASE_KEY " is no number in range, and was passed over");
+                       BASE_KEY " is not a number or is out of range, and was ignored");
     else if (parser->has_list)
         timeline_set_base(parser->import, parser->base_ns);
 }
@@ -94,7 +95,7 @@ static int on_value(struct parser *parser, struct token token)
         take_base(parser, token);
     else if (parser->level != IN_DOCUMENT && !parser->is_searching)
         decoder_damage(parser->import->decoder, "bad_event", place_at(parser, offset_now(parser)),
-                       "a value that is no event was passed over");
+                       "a value is not an event, and was skipped");
     return 1;
 }
 
@@ -206,7 +207,7 @@ static int on_open_object(void *context)
     return 1;
 }
 
-/* All up to here is read for good. */
+/* Everything up to here will not be read again. */
 static void make_progress(struct parser *parser)
 {
     parser->checkpoint = (struct checkpoint){offset_now(parser), parser->level};
@@ -276,11 +277,11 @@ static void start_yajl(struct parser *parser, int64_t offset, enum level level)
     if (parser->yajl)
         yajl_free(parser->yajl);
     parser->yajl = yajl_alloc(&callbacks, NULL, parser);
-    yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* texts fix themselves */
+    yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* interning repairs texts */
     yajl_config(parser->yajl, yajl_allow_multiple_values, 1);
     const char *const opening = level == OUTSIDE ? "" : parser->is_wrapped ? "{\"\":[" : "[";
     parser->level = OUTSIDE;
-    parser->nesting = 1; /* so that the opening is passed over */
+    parser->nesting = 1; /* so that the opening is skipped */
     yajl_parse(parser->yajl, (const uint8_t *)opening, strlen(opening));
     parser->nesting = parser->unread_keys.size = 0;
     parser->level = level;
@@ -295,7 +296,7 @@ static void release_before(struct parser *parser, int64_t offset)
     input_consume(parser->input, (size_t)(offset - parser->input->offset));
 }
 
-/* Goes on at the next brace that could open an event. Returns false if there is none. */
+/* Continues at the next brace that could open an event. Returns false if there is none. */
 static bool search_for_event(struct parser *parser)
 {
     struct input *const input = parser->input;
@@ -310,7 +311,7 @@ static bool search_for_event(struct parser *parser)
     return input_available(input) > 0;
 }
 
-/* Broken bytes are told once, until an event has been read again. */
+/* Broken bytes are reported only once, until the next event has been read. */
 static void report_bad_json(struct parser *parser, int64_t offset, const char *why)
 {
     if (!parser->is_searching)
@@ -353,7 +354,7 @@ static bool recover_from_stop(struct parser *parser, int64_t offset)
     case BAD_EVENT:
         if (!parser->is_searching || parser->event_builder.event.phase)
             decoder_damage(parser->import->decoder, "bad_event", place_at(parser, start),
-                           "an event %s, and was passed over", parser->event_builder.problem);
+                           "an event %s, and was skipped", parser->event_builder.problem);
         parser->level = IN_EVENT;
         return search_for_event(parser);
     default:
@@ -392,7 +393,7 @@ static bool reach_end(struct parser *parser)
                                : "the file ends without its closing bracket");
     } else if (yajl_parse(parser->yajl, (const uint8_t *)"\n", 1) != yajl_status_ok) {
         /* yajl held back a last token, until it saw what follows. */
-        report_bad_json(parser, parser->offset, "stray bytes at the end");
+        report_bad_json(parser, parser->offset, "extra bytes at the end");
     } else {
         if (parser->level == IN_LIST && !parser->is_searching)
             decoder_note(decoder, "open_list", end,
@@ -463,5 +464,5 @@ void timeline_import_read(struct timeline_import *import, struct input *input)
     }
     if (unzstd_was_cut(input)) /* a list that is cut between events does not show it */
         decoder_damage(import->decoder, "cut_archive", IN_FILE(input->name),
-                       "the zstd data is cut short; what came later is lost");
+                       "the zstd data is cut short; the rest is lost");
 }

@@ -1,7 +1,7 @@
 /*
  * Which processes of a timeline belong to one rank. Devices, streams and connections are numbered
- * within a rank, so each rank becomes a capture. They are told apart by the rank in their names,
- * else by the host's pid that their pids hold, else by their order in the file.
+ * within a rank, so each rank becomes a capture. Processes are grouped by the rank in their names,
+ * or else by the host pid inside their pids, or else by their order in the file.
  */
 #include <ctype.h>
 #include <inttypes.h>
@@ -130,7 +130,7 @@ static void take_stated_ranks(struct member *event_builder, size_t count)
         } else if (in_labels && label.number != ABSENT) {
             member->stated = process->rank = label.number;
             process->label = label.rest;
-        } else if (in_labels && capture.number != ABSENT) { /* prof-tojson's, for want of a rank */
+        } else if (in_labels && capture.number != ABSENT) { /* prof-tojson's, without a rank */
             member->stated = INT32_MAX + capture.number;
             process->label = capture.rest;
         }
@@ -172,7 +172,7 @@ static bool holds_several_ranks(const struct member *event_builder, size_t count
     return several;
 }
 
-/* The number of members from the first that are of its rank. */
+/* Counts the members, from the first on, that have the same rank. */
 static size_t rank_size(const struct member *event_builder, size_t count)
 {
     size_t size = 1;
@@ -182,7 +182,7 @@ static size_t rank_size(const struct member *event_builder, size_t count)
     return size;
 }
 
-/* Whether each rank that was found is one, and has the processes that the others have. */
+/* Whether each group that was found is a single rank, with the same processes as the others. */
 static bool is_sound(struct member *event_builder, size_t count)
 {
     unsigned first_sorts = 0;
@@ -253,16 +253,16 @@ static void split(struct timeline_import *import, struct member *event_builder, 
         if (holds_several_ranks(event_builder + at, size) &&
             !split_by_pid(event_builder + at, size) && !split_by_order(event_builder + at, size))
             import->problem =
-                TEXT("holds several ranks, and does not tell which processes belong together; read "
+                TEXT("holds several ranks, and does not show which processes belong together; read "
                      "the timeline of each rank by itself, or put \"rank N\" in the process names");
     }
     for (size_t i = 0; i < count; i++) {
         const struct timeline_process *const process = event_builder[i].process;
         if (is_main_name(process->name) && process->repeated_spans > process->spans / 4)
             import->problem =
-                text_format("has the process '%s' more than once, with one pid and in the same "
-                            "time, so its ranks cannot be told apart; "
-                            "read the timeline of each rank by itself, or give each its own pids",
+                text_format("has the process '%s' more than once, with the same pid and in the "
+                            "same time range, so its ranks cannot be separated; read the timeline "
+                            "of each rank by itself, or give each its own pids",
                             process->name->bytes);
     }
 }

@@ -25,7 +25,7 @@ int64_t number_after_word(const struct text *text, const char *word)
     return number;
 }
 
-/* For viewers, prof-tojson numbers the lanes anew, and only their names tell the thread. */
+/* For viewers, prof-tojson renumbers the lanes, so only their names show the thread. */
 static int64_t thread_in(const struct event *event)
 {
     const bool is_named = text_starts_with(event->lane, "Thread ");

@@ -1,5 +1,4 @@
-/* What a timeline's spans are in the terms of other kinds. readings.c has a row for each process.
- */
+/* Converts a timeline's spans to records of other kinds. readings.c has a row for each process. */
 #ifndef DECODE_IMPORT_TIMELINE_READINGS_H
 #define DECODE_IMPORT_TIMELINE_READINGS_H
 
@@ -7,7 +6,7 @@
 #include "model/event.h"
 
 struct step_trace {
-    struct open_iteration *open; /* by start; their reduces may yet come */
+    struct open_iteration *open; /* by start; their reduces may still come */
     size_t open_count;
     struct map last_ends; /* by device */
 };
@@ -15,7 +14,7 @@ struct step_trace {
 /* Zeroed for each capture. */
 struct event_reader {
     struct decoder *decoder;
-    int64_t *devices; /* all that the timeline has */
+    int64_t *devices; /* all devices of the timeline */
     size_t device_count;
     struct launch_links launch_links;
     struct map comm_groups; /* its values are to free() */
@@ -27,18 +26,18 @@ struct event_reader {
 };
 
 struct reading {
-    const char *processes; /* their names, between commas */
+    const char *processes; /* their names, separated by commas */
     char phase;            /* of the events that it reads */
     void (*read)(struct event_reader *reader, const struct event *event);
 };
 
-/* Takes the timed events by start, and of those that start together, the longest first. */
+/* Events must come in order of start. Of events that start together, the longest comes first. */
 void reader_add(struct event_reader *reader, const struct reading *reading,
                 const struct event *event);
 
 /*
- * All events before `time_ns` have been given. Puts what is complete, and returns the watermark
- * that may be promised. INT64_MAX ends and frees.
+ * Call it when all events before `time_ns` have been added. It writes the complete records, and
+ * returns a safe watermark. INT64_MAX finishes and frees.
  */
 int64_t reader_advance(struct event_reader *reader, int64_t time_ns);
 
@@ -49,22 +48,22 @@ void read_memory(struct event_reader *reader, const struct event *point);
 int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns);
 void memory_advance(struct event_reader *reader, int64_t time_ns);
 
-/* Never null. */
+/* Never returns null. */
 const struct reading *reading_for(const struct text *process);
 
-/* Writes a record that repeats the span, so is not drawn. It starts no earlier than the span. */
+/* Writes a record that repeats the span, and so is not drawn. It must not start before the span. */
 void put_event_copy(struct event_reader *reader, const struct record *record);
 
-/* The number after the word, or ABSENT. */
+/* Returns the number after the word, or ABSENT. */
 int64_t number_after_word(const struct text *text, const char *word);
 
-/* Null unless it is a string. */
+/* Returns null unless the value is a string. */
 static inline const struct text *string_in(struct value value)
 {
     return value.type == TYPE_STRING ? value.as.text : NULL;
 }
 
-/* ABSENT unless it is a whole number, or a string of one. */
+/* Returns ABSENT unless the value is an integer, or a string that holds one. */
 static inline int64_t integer_in(struct value value)
 {
     int64_t number = ABSENT;
@@ -73,7 +72,7 @@ static inline int64_t integer_in(struct value value)
     return value.type && value_convert(&value, TYPE_INT) ? value.as.integer : ABSENT;
 }
 
-/* msprof writes -1, signed or not, for what it does not have. */
+/* msprof writes -1, signed or unsigned, for a missing id. */
 static inline int64_t id_in(struct value value)
 {
     const int64_t id = integer_in(value);

@@ -1,4 +1,4 @@
-/* What writers of timelines put into JSON, though JSON does not allow it. */
+/* Repairs the invalid JSON that some writers of timelines produce. */
 #ifndef DECODE_IMPORT_TIMELINE_REPAIR_H
 #define DECODE_IMPORT_TIMELINE_REPAIR_H
 

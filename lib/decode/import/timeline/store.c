@@ -218,8 +218,8 @@ static void regroup(struct timeline_import *import)
         if (event->time_ns != ABSENT && event->time_ns < NEAR_ZERO_NS && has_lost_times(list)) {
             decoder_damage(import->decoder, "bad_time",
                            IN_FILE(text_or(import->decoder->capture.name, "input")),
-                           "the event '%.200s' has a time near 0 among times of the wall clock, "
-                           "and was passed over",
+                           "the event '%.200s' has a time near 0, while the others have wall-clock "
+                           "times; it was skipped",
                            text_or(text_reload(event->name), ""));
             continue;
         }

@@ -1,4 +1,4 @@
-/* Between the parser and the output: events in the order of time, and who they belong to. */
+/* Holds events between the parser and the output: in time order, with their process and thread. */
 #ifndef DECODE_IMPORT_TIMELINE_STORE_H
 #define DECODE_IMPORT_TIMELINE_STORE_H
 
@@ -14,7 +14,7 @@ struct owner {
     const struct text *name;
 };
 
-/* An event as it was parsed: only the fields that it has, since its kind may have hundreds. */
+/* A parsed event. It holds only the fields that it has, because its kind may have hundreds. */
 struct parsed_event {
     int64_t time_ns, duration_ns; /* on the file's clock */
     struct owner process, thread;
@@ -26,7 +26,7 @@ struct parsed_event {
 
 void timeline_store(struct timeline_import *import, const struct parsed_event *event);
 
-/* The times of a list's events count from its base, which may also be told after them. */
+/* The times of a list's events count from its base. The base may also come after the events. */
 void timeline_begin_list(struct timeline_import *import, int64_t base_ns);
 void timeline_set_base(struct timeline_import *import, int64_t base_ns);
 
@@ -38,7 +38,7 @@ struct timeline_process {
     const struct reading *reading;
     bool has_steps;
 
-    /* What tells the ranks apart. Positions count the events in the order of the file. */
+    /* These separate the ranks. Positions count the events in file order. */
     size_t rank_index;
     int64_t rank, first_mention, first_position, last_position;
     int64_t named_in_file, renamings;
@@ -95,7 +95,7 @@ static inline void packed_fill(union packed_room *room, const union slot *values
            count * sizeof *slots);
 }
 
-/* What becomes one capture. */
+/* The part of a timeline that becomes one capture. */
 struct timeline_rank {
     int64_t rank, origin_ns; /* ABSENT if they are not stated */
     struct event_times times;
@@ -133,7 +133,7 @@ static inline void event_times_add(struct event_times *range, int64_t time_ns)
 
 #define NO_TIMES ((struct event_times){ABSENT, ABSENT})
 
-/* pairs.c: notes the order of a thread's B and E events; then moves them to `events` as spans. */
+/* pairs.c: records the order of a thread's B and E events, then moves them to `events` as spans. */
 void pairs_watch(struct timeline_thread *thread, bool is_begin, int64_t time_ns);
 void pairs_join(struct timeline_import *import);
 
@@ -141,8 +141,8 @@ void pairs_join(struct timeline_import *import);
 void ranks_find(struct timeline_import *import);
 
 /*
- * After the last file. Then `events` holds the events of one rank after another, each in the order
- * of time, and each rank knows its times, base included.
+ * Call it after the last file. Then `events` holds the events rank by rank, each rank in time
+ * order. Each rank also has its time range, with the base added.
  */
 void timeline_settle(struct timeline_import *import);
 

@@ -1,7 +1,7 @@
 /*
- * Timelines in the Chrome trace format as input: msprof_*.json, trace_view.json and any other.
- * Every event becomes an `event` record. Those that other filters can use are repeated as their
- * kinds (readings.h). A file is grouped by process, so nothing comes out until all is read.
+ * Reads timelines in the Chrome trace format: msprof_*.json, trace_view.json and any other. Every
+ * event becomes an `event` record. Events that other filters can use are also written as their own
+ * kinds (readings.h). A file is grouped by process, so nothing is written until all of it is read.
  */
 #ifndef DECODE_IMPORT_TIMELINE_TIMELINE_H
 #define DECODE_IMPORT_TIMELINE_TIMELINE_H
@@ -12,16 +12,16 @@ bool looks_like_timeline(struct input *input);
 
 struct timeline_import *timeline_import_new(struct decoder *decoder);
 
-/* Once for each file of the capture. What is broken is damage, and reading goes on after it. */
+/* Call it for each file of the capture. A broken part is damage, and reading continues after it. */
 void timeline_import_read(struct timeline_import *import, struct input *input);
 
 /*
- * After the files: lends it a table of ops, whose rows will complete its tasks. Returns false,
- * and frees the import, if the table is of another time.
+ * Call it after the files, with a table of ops whose rows will complete the tasks. If the table
+ * covers another time, it returns false and frees the import.
  */
 bool timeline_import_join(struct timeline_import *import, struct import *table);
 
-/* Writes the capture in place of decoder_run(), or refuses it; and frees the import. */
+/* Writes the capture (instead of decoder_run()) or refuses it. Then it frees the import. */
 void timeline_import_finish(struct timeline_import *import, const char *path);
 
 #endif
