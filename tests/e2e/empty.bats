@@ -32,7 +32,7 @@ load helpers
         '{"kind":"task","name":"a","device":0,"start_ns":1,"duration_ns":5}' >run.json
     prof-iter -q run.json >stepless.pp
     refuses 1 "prof-iter found none" prof-stat --warmup 1 stepless.pp
-    refuses 1 "although prof-iter has run" prof-slice -i 1 stepless.pp
+    refuses 1 "prof-iter found no iterations" prof-slice -i 1 stepless.pp
     refuses 1 "add prof-iter" prof-stat --warmup 1 run.json
 }
 

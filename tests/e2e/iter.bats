@@ -170,5 +170,5 @@ ops() {
     prof-iter early >stamped
     prof-slice -i 2 stamped | prof-csv -t op_summary | grep -q MatMul
     refuses 1 "no iteration 2 of that model" prof-slice -i 2 --model 7 stamped
-    refuses 0 "names no device" prof-slice --device 7 stamped
+    refuses 0 "matches no device" prof-slice --device 7 stamped
 }

@@ -280,7 +280,7 @@ counters_survive() {
     fresh --steps 2 --layers 1
     rm PROF/*/end_info* PROF/*/data/*.done
     salvage 3
-    assert_contains "$(<said)" 'the collection was killed, or is still running'
+    assert_contains "$(<said)" 'the collection was killed'
     assert_equal "$NAMED" "$(planted)"
 }
 

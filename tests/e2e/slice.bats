@@ -80,12 +80,12 @@ names() {
 
 @test "what the join needs is spared, unless kinds are picked" {
     assert_equal "$(names --from 1s raw 2>said)" Bco
-    assert_contains "$(<said)" "slice after prof-hwts"
+    assert_contains "$(<said)" "run prof-slice after prof-hwts"
     assert_equal "$(names --from 2 -k call,op_info raw)" Bo
 }
 
 @test "an empty selection is a note" {
-    refuses 0 "no record is in the selection" prof-slice -k task --device 9 a
+    refuses 0 "no record matches the selection" prof-slice -k task --device 9 a
 }
 
 @test "mistakes are named" {

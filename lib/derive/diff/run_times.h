@@ -1,4 +1,4 @@
-/* The times of one run that prof-diff compares: read once, then taken out in order. May spill. */
+/* The times of one run for prof-diff. They are read once, may spill, and are returned in order. */
 #ifndef DERIVE_DIFF_RUN_TIMES_H
 #define DERIVE_DIFF_RUN_TIMES_H
 
@@ -18,7 +18,7 @@ struct op_call {
 
 enum run_part { PART_COMPUTE, PART_EXPOSED_COMM, PART_IDLE, RUN_PARTS };
 
-/* Set the first two, and the warm-up's steps, in a zeroed one. */
+/* Zero the struct, and set the first two members and the number of warm-up steps. */
 struct run_times {
     const struct text *const *keys; /* the fields that make calls the same op */
     size_t key_count;
@@ -39,7 +39,7 @@ struct run_times {
 bool run_times_read(struct run_times *run, struct input *input);
 void run_times_free(struct run_times *run);
 
-/* The order of `calls` among equal sorter keys; 0 for calls of one op. */
+/* Orders `calls` that have equal sorter keys. Returns 0 for calls of the same op. */
 int op_call_compare(const void *a, const void *b, void *run);
 
 #endif

@@ -44,7 +44,7 @@ static void close_iteration(struct anchors *anchors, const struct device_anchor 
     anchors->iterations++;
 }
 
-/* What follows the last whole period is no part of it. */
+/* The ops after the last complete period are not part of it. */
 static void count_oldest(struct device_anchor *device_anchor)
 {
     if (device_anchor->ops++ < device_anchor->period.ops || !device_anchor->period.ops)
@@ -71,10 +71,10 @@ static void cut(struct anchors *anchors, struct device_anchor *device_anchor, st
         count_oldest(device_anchor);
 }
 
-static void settle(struct anchors *anchors, struct device_anchor *device_anchor, bool is_whole)
+static void settle(struct anchors *anchors, struct device_anchor *device_anchor, bool is_final)
 {
-    if (!period_find(&device_anchor->search, is_whole, &device_anchor->period) ||
-        (!is_whole && device_anchor->period.repeats < ENOUGH_REPEATS) ||
+    if (!period_find(&device_anchor->search, is_final, &device_anchor->period) ||
+        (!is_final && device_anchor->period.repeats < ENOUGH_REPEATS) ||
         (anchors->wants_steps && !period_is_step(&device_anchor->search, &device_anchor->period)))
         return;
     device_anchor->is_settled = true;

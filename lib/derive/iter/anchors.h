@@ -1,4 +1,4 @@
-/* Iterations without marks: each device's tasks, in the order of time, are cut at an anchor. */
+/* Finds iterations without marks. It splits each device's tasks, in time order, at an anchor op. */
 #ifndef DERIVE_ITER_ANCHORS_H
 #define DERIVE_ITER_ANCHORS_H
 
@@ -22,10 +22,10 @@ struct anchors {
 
 void anchors_add(struct anchors *anchors, const struct task *task);
 
-/* The earliest time at which an iteration that is yet to close may open, or INT64_MAX. */
+/* Returns the earliest possible start of an iteration that has not closed yet, or INT64_MAX. */
 int64_t anchors_earliest_open(const struct anchors *anchors);
 
-/* Closes the last iterations, says which periods were found, and frees the private part. */
+/* Closes the last iterations, reports the periods found, and frees the private part. */
 void anchors_finish(struct anchors *anchors);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds iterations, and gives every timed record the number of its own. */
+/* Finds iterations, and sets the iteration number on every timed record. */
 #ifndef DERIVE_ITER_ITER_H
 #define DERIVE_ITER_ITER_H
 
@@ -12,7 +12,7 @@ struct iter_options {
     bool quiet;         /* no note about a capture without marks, or the source of its steps */
 };
 
-/* The stage's state is the caller's to free(). */
+/* The caller must free() the stage's state. */
 struct stage iter_stage(struct writer *writer, const struct iter_options *options);
 
 #endif

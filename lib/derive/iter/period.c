@@ -92,12 +92,12 @@ static int64_t lead_of(int64_t period, int64_t head, int64_t tail)
     return head < period ? head : 0;
 }
 
-static bool judge(const struct period_search *search, struct candidate candidate, bool is_whole,
+static bool judge(const struct period_search *search, struct candidate candidate, bool is_final,
                   struct period *period)
 {
     const struct time_range head = candidate.before_first,
                             tail = since(search, candidate.before_last);
-    if (is_whole) /* the two ends together may make one more period */
+    if (is_final) /* the two ends together may make one more period */
         add_gap(&candidate, (struct time_range){head.ops + tail.ops, head.sum + tail.sum});
     const struct agreement best =
         candidate.near.periods >= NEARLY_REPEATS && candidate.exact.ops * 2 <= search->ops
@@ -108,11 +108,11 @@ static bool judge(const struct period_search *search, struct candidate candidate
     const int64_t ops = (best.ops + best.periods / 2) / best.periods;
     *period =
         (struct period){candidate.key, candidate.name, ops,
-                        lead_of(ops, head.ops, is_whole ? tail.ops : INT64_MAX), best.periods};
+                        lead_of(ops, head.ops, is_final ? tail.ops : INT64_MAX), best.periods};
     return true;
 }
 
-/* Steps are longer than the layers in them. Of equals, a plain name is easier to tell the user. */
+/* Steps are longer than their layers. In a tie, a plain name is easier to report to the user. */
 static bool is_better(const struct period *a, const struct candidate *of_a, const struct period *b,
                       const struct candidate *of_b)
 {
@@ -125,12 +125,12 @@ static bool is_better(const struct period *a, const struct candidate *of_a, cons
     return of_a->before_first.ops < of_b->before_first.ops;
 }
 
-bool period_find(const struct period_search *search, bool is_whole, struct period *period)
+bool period_find(const struct period_search *search, bool is_final, struct period *period)
 {
     const struct candidate *candidate, *best = NULL;
     MAP_EACH (candidate, &search->candidates) {
         struct period found;
-        if (judge(search, *candidate, is_whole, &found) &&
+        if (judge(search, *candidate, is_final, &found) &&
             (!best || is_better(&found, candidate, period, best))) {
             best = candidate;
             *period = found;

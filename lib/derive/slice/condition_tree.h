@@ -1,4 +1,4 @@
-/* What condition_parse.c builds and condition.c runs. */
+/* The tree that condition_parse.c builds and condition.c evaluates. */
 #ifndef DERIVE_SLICE_CONDITION_TREE_H
 #define DERIVE_SLICE_CONDITION_TREE_H
 
@@ -9,7 +9,7 @@
 
 enum condition_type { IF_ANY, IF_ALL, IF_NOT, IF_TRUE, IF_ABSENT, IF_COMPARES, IF_MATCHES };
 
-/* A test accepts a set of these. A match counts as equal. */
+/* A test accepts a set of these outcomes. A pattern match counts as equal. */
 enum outcome { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4 };
 
 enum { PATTERN_CACHE_SIZE = 4096 };

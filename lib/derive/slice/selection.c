@@ -21,7 +21,7 @@ struct selection {
         bool is_unjoined, has_times, has_iterations, has_tasks, has_numbered_tasks;
     } capture;
 
-    /* of the batch at hand */
+    /* of the current batch */
     enum kind_choice choice;
     bool keeps_calls;
     struct values values;
@@ -286,13 +286,13 @@ static bool check_iterations(const struct selection *self)
             return fail("there is no iteration %s of that model; prof-info lists the models",
                         wanted->items[i].text);
         if (self->last_iteration == ABSENT && self->has_passed_iter)
-            return fail("there is no iteration %s; the input has none, although prof-iter has run; "
-                        "its --auto or --anchor may find some",
+            return fail("there is no iteration %s; prof-iter found no iterations; try its --auto "
+                        "or --anchor",
                         wanted->items[i].text);
         if (self->last_iteration == ABSENT)
-            return fail("there is no iteration %s; the input has none, and prof-iter is the stage "
-                        "that finds them",
-                        wanted->items[i].text);
+            return fail(
+                "there is no iteration %s; the input has none; add prof-iter before this stage",
+                wanted->items[i].text);
         return fail("there is no iteration %s; the first is %" PRId64 " and the last %" PRId64,
                     wanted->items[i].text, self->first_iteration, self->last_iteration);
     }
@@ -314,11 +314,11 @@ bool selection_finish(const struct selection *self)
     if (!check_iterations(self))
         return false;
     if (self->has_kept_raw)
-        diag_note("kept all raw records and calls, which prof-hwts needs; to cut tasks, slice "
-                  "after prof-hwts");
+        diag_note("kept all raw records and calls, which prof-hwts needs; to cut tasks, run "
+                  "prof-slice after prof-hwts");
     if (criteria->numbers[BY_DEVICE].count && self->has_devices && !self->has_wanted_device)
-        diag_note("--device names no device of the input; prof-info lists them");
+        diag_note("--device matches no device of the input; prof-info lists the devices");
     if (!self->has_kept)
-        diag_note("no record is in the selection");
+        diag_note("no record matches the selection");
     return true;
 }

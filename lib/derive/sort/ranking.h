@@ -1,6 +1,6 @@
 /*
- * Records in the order of some of their values, stably; all of them, or one page. A page near the
- * top is kept in a heap, and anything more in a sorter. Set the first three members to begin.
+ * Sorts records stably by some of their values, and returns all of them or one page. A page near
+ * the top is kept in a heap. A larger result uses a sorter. To begin, set the first three members.
  */
 #ifndef DERIVE_SORT_RANKING_H
 #define DERIVE_SORT_RANKING_H
@@ -22,7 +22,7 @@ struct sort_keys {
 struct ranking {
     const struct sort_keys *keys; /* at least one */
     int64_t offset, limit;        /* INT64_MAX is no limit */
-    struct sorter sorter;         /* its budget is the caller's to set */
+    struct sorter sorter;         /* the caller sets its budget */
 
     /* private */
     struct heap_entry **heap; /* the worst on top */
