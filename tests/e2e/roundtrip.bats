@@ -103,3 +103,20 @@ round_trip() {
 @test "a run on the 950 comes back from its exports" {
     round_trip 'ops steps' --chip 15
 }
+
+@test "a second prof-iter keeps the iterations that an export states" {
+    local route input model
+    prof-export -o out "$(sample --steps 3 --layers 1 --graph static)"
+    for route in tables timeline; do
+        input=$("route_$route" out)
+        prof-decode "$input" | prof-hwts >joined.pp
+        prof-iter joined.pp | prof-iter --model 7 >twice.pp
+        assert_equal "$(prof-csv -k iteration -f iteration twice.pp | xargs)" 'iteration 1 2 3'
+        for model in 7 8; do
+            diff <(prof-iter --model $model joined.pp | prof-csv -f start_ns,iteration) \
+                <(prof-iter joined.pp | prof-iter --model $model | prof-csv -f start_ns,iteration)
+        done
+        assert_equal "$(prof-decode "$input" | prof-iter | prof-hwts | prof-iter |
+            prof-csv -k iteration -f iteration | xargs)" 'iteration 1 2 3'
+    done
+}

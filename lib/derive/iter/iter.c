@@ -25,10 +25,12 @@ struct iter {
     struct iter_options options;
     struct slots slots[KINDS_MAX];
     struct wide_record numbered;
+    struct rows given;
 
     const struct capture_context *context;
     bool goes_by_tasks; /* and not by marks */
     bool may_fall_back; /* marks have given no iteration yet, so tasks are kept in `spare_tasks` */
+    bool is_first_run;  /* on this capture */
     bool passes_on;     /* there is nothing to find */
     bool is_given; /* the input has iteration records, which stand in for the marks of models */
     bool has_given_steps;    /* and for those of steps */
@@ -58,6 +60,7 @@ static void on_open(void *state, const struct capture_context *context)
 {
     struct iter *const self = state;
     self->context = context;
+    self->is_first_run = !capture_has_stage(context, "prof-iter");
     self->may_fall_back = self->options.falls_back && may_have_marks(context);
     self->goes_by_tasks = self->options.anchor || self->options.finds_period ||
                           (self->options.falls_back && !self->may_fall_back);
@@ -98,6 +101,25 @@ static bool is_own_kind(uint32_t kind)
     return kind == KIND_ITERATION || kind == KIND_REDUCE || kind == KIND_GET_NEXT;
 }
 
+/*
+ * Keeps the iterations, or their parts, that the input states. No mark can make them again, so
+ * the first run sets a field by which a later run tells them from its own results.
+ */
+static const struct rows *given_rows(struct iter *self, const struct rows *rows)
+{
+    rows_clear(&self->given);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        record_copy(&self->numbered, rows_at(rows, i));
+        const uint32_t slot = kind_slot(rows->kind, TEXT("_given"), TYPE_BOOL);
+        int64_t *const is_given = &record_at(&self->numbered, slot)->integer;
+        if (self->is_first_run)
+            *is_given = true;
+        if (*is_given == true)
+            rows_add(&self->given, &self->numbered.head);
+    }
+    return &self->given;
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct iter *const self = state;
@@ -108,10 +130,13 @@ static void on_batch(void *state, struct batch *batch)
         writer_pass(self->writer, batch);
         return;
     }
-    if (is_own_kind(kind->id) &&
-        (self->goes_by_tasks || capture_has_stage(self->context, "prof-iter")))
+    if (is_own_kind(kind->id) && self->goes_by_tasks)
         return; /* they are made anew */
-    const struct rows *const rows = rows_in_order(&self->order, batch);
+    const struct rows *rows = rows_in_order(&self->order, batch);
+    if (is_own_kind(kind->id))
+        rows = given_rows(self, rows);
+    if (!rows->count)
+        return;
     find_slots(self, kind);
     if (merge_has_kind(&self->bounds, kind->id))
         merge_push(&self->bounds, rows);
@@ -228,7 +253,8 @@ static bool try_to_number(struct iter *self, const struct record *record, int64_
         reorder_put(&self->output, record); /* among the steps that marks give */
         return true;
     }
-    const bool keeps_stamp = self->has_given_steps || (self->is_given && !self->windows.has_steps);
+    const bool keeps_stamp = self->is_first_run && (self->has_given_steps ||
+                                                    (self->is_given && !self->windows.has_steps));
     if (start_ns == ABSENT || (keeps_stamp && record_int(record, slots->iteration) != ABSENT)) {
         writer_put(self->writer, record);
         return true;
@@ -351,6 +377,7 @@ static void on_close(void *state)
     release(self, INT64_MAX, true);
     if (!failed())
         sum_up(self);
+    buffer_free(&self->given.buffer);
     merge_free(&self->bounds);
     merge_free(&self->waiting);
     merge_free(&self->spare_tasks);
