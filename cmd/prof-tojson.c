@@ -3,10 +3,10 @@
 
 #include "cli/program.h"
 #include "format/hiprof/view.h"
-#include "format/msprof/query/query.h"
 #include "format/msprof/vendor_csv.h"
 #include "format/table/plain_csv.h"
 #include "format/timeline/timeline.h"
+#include "front/msprof/answer.h"
 
 static struct timeline_options options;
 static struct plain_csv_options plain = {.style = TABLE_STYLE_JSON};
@@ -76,7 +76,7 @@ int main(int argc, char **argv)
     if (view)
         view_write(view, options.path, paths);
     else if (query.name)
-        query_write(&query, options.path, paths);
+        answer_query(&query, options.path, paths, NULL);
     else if (plain.kind)
         plain_csv_run(&plain, paths);
     else if (vendor.tables.count)

@@ -38,6 +38,9 @@ static void on_open(void *state, const struct capture_context *context)
 {
     struct adviser *const self = state;
     const struct capture *const capture = context->capture;
+    const struct stage *const observer = self->options->observer;
+    if (observer)
+        observer->open(observer->state, context);
     self->context = context;
     self->ends_in_cluster = capture_is_cluster(context);
     self->is_repeat = capture->name && !self->ends_in_cluster &&
@@ -54,6 +57,8 @@ static void on_batch(void *state, struct batch *batch)
     const uint32_t kind = batch->kind->id;
     if (!require_joined(batch))
         return;
+    if (self->options->observer && kind != KIND_ADVICE)
+        self->options->observer->batch(self->options->observer->state, batch);
     if (self->pass_writer && kind != KIND_ADVICE)
         writer_pass(self->pass_writer, batch);
     if (kind >= KINDS_DECLARED || self->is_repeat)
@@ -105,7 +110,7 @@ static void report_about_input(struct adviser *self)
     if (self->lacks_comm)
         report_input(&self->findings, "input_not_analysed", ABSENT,
                      TEXT("Ranks and links were not checked; add prof-comm before this stage."));
-    if (self->jobs.lacks_ranks && !self->knew_of_missing) {
+    if (self->jobs.lacks_ranks && !self->knew_of_missing && !self->options->part) {
         diag_mark_damaged();
         if (self->options->writer)
             writer_count_damage(self->options->writer);
@@ -134,7 +139,7 @@ static void conclude(struct adviser *self)
         !self->lacks_comm) {
         const struct text *const why =
             TEXT("The input has no ops, steps or communication to advise on.");
-        if (self->pass_writer) /* a later stage may still use the input */
+        if (self->pass_writer || self->options->part) /* a later stage may still use the input */
             report_input(&self->findings, "input_no_data", ABSENT, why);
         else
             fail("%s", why->bytes);
@@ -151,22 +156,31 @@ static void conclude(struct adviser *self)
     }
 }
 
+void advise_list_kinds(struct buffer *list)
+{
+    for (uint32_t kind = 0; kind < KINDS_DECLARED; kind++) {
+        if (job_ranks_reads(kind) || rule_set_reads(kind))
+            buffer_format(list, ",%s", kind_get(kind)->name->bytes);
+    }
+}
+
 bool advise(const struct advise_options *options, struct words paths)
 {
     struct adviser *const self = xcalloc(1, sizeof *self);
     self->options = options;
     self->pass_writer = options->summary ? NULL : options->writer;
     self->findings.limits = options->limits;
+    self->findings.part = options->part;
     self->job_ranks.jobs = &self->jobs;
     self->rules = rule_set_new(&self->findings, &self->job_ranks, self->has);
-    if (stage_run(&(struct stage){.state = self,
-                                  .writer = options->writer,
-                                  .open = on_open,
-                                  .batch = on_batch,
-                                  .watermark = on_watermark,
-                                  .close = on_close,
-                                  .context = self->pass_writer ? NULL : ignore_context},
-                  paths))
+    const struct stage stage = {.state = self,
+                                .writer = options->writer,
+                                .open = on_open,
+                                .batch = on_batch,
+                                .watermark = on_watermark,
+                                .close = on_close,
+                                .context = self->pass_writer ? NULL : ignore_context};
+    if (options->input ? stage_run_input(&stage, options->input) : stage_run(&stage, paths))
         conclude(self);
     if (options->writer)
         findings_finish(&self->findings, put_to_writer, options->writer);

@@ -13,14 +13,36 @@ struct advise_limits {
     double wait_ratio, sync_ratio, utilization, large_ratio, slow_link, min_share;
 };
 
+/* The defaults of prof-advise's flags. */
+#define ADVISE_DEFAULT_LIMITS ((struct advise_limits){0.2, 0.2, 0.8, 0.8, 0.8, 0.01})
+
+/* The part of a job that a query asks about. What is ABSENT selects everything. */
+struct advise_part {
+    int64_t rank; /* a device, if the captures have no rank */
+    int64_t iteration;
+    bool has_model;
+    int64_t model; /* if has_model; here ABSENT selects the steps that have no model */
+};
+
 struct advise_options {
     struct advise_limits limits;
     bool summary; /* the writer gets the advice, and not the input */
     struct writer *writer;
     void (*put)(void *state, const struct advice *advice); /* if there is no writer */
     void *state;
+
+    /*
+     * For msprof's queries. With a `part`, the rules that describe it run too, and flaws of the
+     * input are only findings: they print nothing and leave the exit status alone.
+     */
+    const struct advise_part *part;
+    const struct stage *observer; /* its `open` and `batch` see the input too */
+    struct input *input;          /* is read instead of the paths */
 };
 
 bool advise(const struct advise_options *options, struct words paths);
+
+/* Appends the names of all kinds that advise() reads, each after a comma. */
+void advise_list_kinds(struct buffer *list);
 
 #endif

@@ -9,8 +9,9 @@
 /* Set the limits to begin. */
 struct findings {
     struct advise_limits limits;
-    int64_t devices;          /* in the whole input */
-    struct sorter of_devices; /* to be folded */
+    const struct advise_part *part; /* null unless a query asks */
+    int64_t devices;                /* in the whole input */
+    struct sorter of_devices;       /* to be folded */
     struct sorter ranked;
     struct map unchecked; /* the sentences of rule_cannot_run() */
 };

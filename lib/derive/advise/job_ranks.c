@@ -116,6 +116,11 @@ static void (*const handlers[KINDS_DECLARED])(struct job_ranks *, const struct r
     [KIND_GAP] = take_gap,
 };
 
+bool job_ranks_reads(uint32_t kind)
+{
+    return kind < KINDS_DECLARED && handlers[kind];
+}
+
 void job_ranks_open(struct job_ranks *self, const struct capture_context *context)
 {
     map_free(&self->by_device, NULL);
@@ -127,7 +132,7 @@ void job_ranks_open(struct job_ranks *self, const struct capture_context *contex
 void job_ranks_batch(struct job_ranks *self, struct batch *batch)
 {
     const uint32_t kind = batch->kind->id;
-    if (kind >= KINDS_DECLARED || !handlers[kind])
+    if (!job_ranks_reads(kind))
         return;
     const struct rows *const rows = batch_rows(batch);
     for (uint32_t i = 0; i < rows->count; i++)

@@ -17,6 +17,8 @@ struct job_ranks {
     struct counted_steps steps;
 };
 
+bool job_ranks_reads(uint32_t kind);
+
 void job_ranks_open(struct job_ranks *self, const struct capture_context *context);
 void job_ranks_batch(struct job_ranks *self, struct batch *batch);
 /* Completes the totals of the capture. */

@@ -44,7 +44,8 @@ void report_input(struct findings *findings, const char *rule, int64_t count,
     struct advice advice = advice_of(rule);
     advice.count = count;
     advice.text = text;
-    diag_note("%s", text->bytes);
+    if (!findings->part)
+        diag_note("%s", text->bytes);
     findings_add(findings, &advice);
 }
 

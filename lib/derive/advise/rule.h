@@ -42,6 +42,7 @@ struct rule_run {
 
 struct rule {
     enum kind_id kinds[RULE_KINDS_MAX]; /* the kinds that `record` gets */
+    bool needs_part; /* it gets records only if a query asks; see advise_options */
     size_t device_state_size, capture_state_size, input_state_size;
 
     /* The place to look up undeclared fields, because each batch can add some. */
@@ -53,7 +54,7 @@ struct rule {
     void (*check_device)(struct rule_run *run, const struct job_rank *job_rank, void *device_state);
     void (*check_capture)(struct rule_run *run);
 
-    /* From here on, each job_rank knows its job. */
+    /* Called once, even without a job. From here on, each job_rank knows its job. */
     void (*prepare_jobs)(struct rule_run *run);
     void (*check_job)(struct rule_run *run, struct job *job);
     void (*release)(struct rule_run *run);
@@ -68,6 +69,10 @@ void *rule_device_state(struct rule_run *run, int64_t device);
 
 /* The totals of a device of the current capture. `rank` is the record's rank field, or ABSENT. */
 struct job_rank *rule_job_rank(struct rule_run *run, int64_t rank, int64_t device);
+
+/* For a rule that needs a part: the rank of a record inside the part, or else ABSENT. */
+int64_t rule_part_rank(const struct rule_run *run, int64_t device, int64_t model,
+                       int64_t iteration);
 
 /*
  * Reports that the rule could not run, as "To PURPOSE, ACTION." The action names a stage or a

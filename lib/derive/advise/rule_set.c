@@ -32,6 +32,16 @@ void *rule_device_state(struct rule_run *run, int64_t device)
     return entry->state;
 }
 
+int64_t rule_part_rank(const struct rule_run *run, int64_t device, int64_t model, int64_t iteration)
+{
+    const struct advise_part *const part = run->findings->part;
+    const int64_t rank = or_else(run->context->capture->rank, or_else(device, 0));
+    const bool is_inside = or_else(part->rank, rank) == rank &&
+                           or_else(part->iteration, iteration) == iteration &&
+                           (!part->has_model || part->model == model);
+    return is_inside ? rank : ABSENT;
+}
+
 void rule_cannot_run(struct rule_run *run, const char *purpose, const char *action)
 {
     struct advice advice = advice_of("info_unchecked");
@@ -85,10 +95,19 @@ static bool reads(const struct rule *rule, uint32_t kind)
     return false;
 }
 
+bool rule_set_reads(uint32_t kind)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (reads(rules[i], kind))
+            return true;
+    }
+    return false;
+}
+
 void rule_set_batch(struct rule_set *set, struct batch *batch)
 {
     for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
-        if (!reads(run->rule, batch->kind->id))
+        if (!reads(run->rule, batch->kind->id) || (run->rule->needs_part && !run->findings->part))
             continue;
         const struct rows *const rows = batch_rows(batch);
         if (run->rule->begin_batch)

@@ -6,6 +6,9 @@
 
 struct rule_set;
 
+/* Whether any rule reads this kind. */
+bool rule_set_reads(uint32_t kind);
+
 /* All three must outlive the set. */
 struct rule_set *rule_set_new(struct findings *findings, struct job_ranks *job_ranks,
                               const bool *has_kind);

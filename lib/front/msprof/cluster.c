@@ -7,8 +7,7 @@
 #include "base/memory.h"
 #include "base/spill/spill.h"
 #include "format/msprof/vendor.h"
-
-#define REPORT_KINDS "comm_time,comm_link,comm_size,comm_matrix,iteration,breakdown"
+#include "front/msprof/answer.h"
 
 struct gathering {
     struct cluster *cluster;
@@ -110,7 +109,7 @@ const struct text *cluster_answer(const struct cluster *cluster,
     struct input input;
     open_input(cluster, &input);
     const struct text *const written =
-        query_write_input(request, path, &input) ? text_of(path) : NULL;
+        answer_query(request, path, (struct words){0}, &input) ? text_of(path) : NULL;
     input_close(&input);
     free(path);
     return written;
@@ -132,7 +131,8 @@ static void print_advice(const struct cluster *cluster)
 bool cluster_report(const struct capture_dirs *capture_dirs)
 {
     struct cluster cluster;
-    if (cluster_gather(&cluster, capture_dirs, REPORT_KINDS) && cluster.detailed_ranks > 1) {
+    char *const kinds = answer_kinds("communication");
+    if (cluster_gather(&cluster, capture_dirs, kinds) && cluster.detailed_ranks > 1) {
         print_advice(&cluster);
         struct query_request request = {.name = "communication",
                                         .id = ABSENT,
@@ -145,6 +145,7 @@ bool cluster_report(const struct capture_dirs *capture_dirs)
         }
     }
     cluster_free(&cluster);
+    free(kinds);
     return !failed();
 }
 

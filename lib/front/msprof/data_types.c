@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "front/msprof/answer.h"
 #include "front/msprof/cluster.h"
 #include "front/msprof/commands.h"
 #include "front/msprof/reply.h"
@@ -52,7 +53,7 @@ static char *kinds_of(const struct data_type *type)
 {
     struct buffer all = {0};
     for (size_t i = 0; i < COUNT_OF(type->documents) && type->documents[i]; i++) {
-        char *const kinds = query_kinds(type->documents[i]);
+        char *const kinds = answer_kinds(type->documents[i]);
         buffer_format(&all, "%s%s", i ? "," : "", kinds);
         free(kinds);
     }

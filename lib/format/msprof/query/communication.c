@@ -83,10 +83,10 @@ static void put_op_ranks(struct query_run *run, const struct shared_op *op)
         if (op_rank->links[LINK_UB].bytes > 0)
             put_link(run, op_rank, LINK_UB);
         query_close(run, "}");
-        query_string(run, "Slow Link Suggestion", op_rank_verdict(op_rank));
+        query_string(run, "Slow Link Suggestion", op_rank_verdict(run, op_rank));
         query_close(run, "}");
     }
-    query_string(run, "Slow Rank Suggestion", ranks_verdict(op));
+    query_string(run, "Slow Rank Suggestion", ranks_verdict(run));
     query_close(run, "}");
 }
 
@@ -94,8 +94,6 @@ static void put_op_ranks(struct query_run *run, const struct shared_op *op)
 struct link_class {
     struct flow sum;
     double links, gbps_sum, large_ratio_sum;
-    const struct peer *slowest; /* of those that were not held up */
-    int64_t slowest_src;
 };
 
 static void put_peer(struct query_run *run, int64_t src, const struct peer *peer,
@@ -112,42 +110,45 @@ static void put_peer(struct query_run *run, int64_t src, const struct peer *peer
     class->links++;
     class->gbps_sum += flow_gbps(&peer->flow);
     class->large_ratio_sum += flow_large_ratio(&peer->flow);
-    if (!is_held_up(peer->link, &peer->flow) &&
-        (!class->slowest || flow_gbps(&peer->flow) < flow_gbps(&class->slowest->flow))) {
-        class->slowest = peer;
-        class->slowest_src = src;
-    }
 }
 
 #define PUT_SENTENCE(run, key, ...) query_string((run), (key), text_format(__VA_ARGS__)->bytes)
 
-static void put_class(struct query_run *run, enum link_type link, const struct link_class *class)
+static void put_slow_links(struct query_run *run, const struct shared_op *op, enum link_type link)
 {
-    /* Every link counts the same, however much it carried. */
-    const struct flow mean = {
-        class->gbps_sum,         class->links,        class->links, class->large_ratio_sum,
-        class->sum.nominal_gbps, class->sum.peak_gbps};
+    for (const struct op_rank *src = op->op_ranks; src < op->op_ranks + op->count; src++) {
+        for (size_t i = 0; i < src->peer_count; i++) {
+            const struct peer *const peer = &src->peers[i];
+            const struct advice *const slow =
+                peer->link == link ? slow_link_advice(run, src->rank, peer) : NULL;
+            if (!slow)
+                continue;
+            PUT_SENTENCE(run, NULL,
+                         "The link from rank %" PRId64 " to rank %" PRId64
+                         " is slow. Here it carries %.2f MB in %.2f ms, or %.2f GB/s.",
+                         src->rank, peer->rank, peer->flow.bytes / 1e6, peer->flow.ns / 1e6,
+                         flow_gbps(&peer->flow));
+            query_string(run, NULL, advice_sentences(slow));
+        }
+    }
+}
+
+static void put_class(struct query_run *run, const struct shared_op *op, enum link_type link,
+                      const struct link_class *class)
+{
     query_open(run, NULL, '{');
     PUT_SENTENCE(run, "Transport Type Info", "%s links:", link_type_names[link]);
     query_open(run, "Average Info", '[');
     if (class->links > 0) {
         PUT_SENTENCE(run, NULL, "Transfers took %.2f ms in all.", class->sum.ns / 1e6);
-        PUT_SENTENCE(run, NULL, "The mean bandwidth is %.2f GB/s.", flow_gbps(&mean));
+        PUT_SENTENCE(run, NULL, "The mean bandwidth is %.2f GB/s.", class->gbps_sum / class->links);
         PUT_SENTENCE(run, NULL, "The mean share of large packets is %.2f.",
-                     flow_large_ratio(&mean));
-        query_string(run, NULL, link_verdict(link, &mean));
+                     class->large_ratio_sum / class->links);
+        query_string(run, NULL, link_type_verdict(run, link));
     }
     query_close(run, "]");
     query_open(run, "Slowest Link Info", '[');
-    const struct flow *const slowest = class->slowest ? &class->slowest->flow : NULL;
-    if (slowest && link != LINK_LOCAL && flow_gbps(slowest) <= SLOWEST_SHARE * flow_gbps(&mean)) {
-        PUT_SENTENCE(run, NULL,
-                     "The slowest link is from rank %" PRId64 " to rank %" PRId64
-                     ": %.2f MB in %.2f ms, or %.2f GB/s.",
-                     class->slowest_src, class->slowest->rank, slowest->bytes / 1e6,
-                     slowest->ns / 1e6, flow_gbps(slowest));
-        query_string(run, NULL, link_verdict(link, slowest));
-    }
+    put_slow_links(run, op, link);
     query_close(run, "]}");
 }
 
@@ -173,7 +174,7 @@ static void put_matrix(struct query_run *run, const struct shared_op *op)
     query_open(run, "Matrix Suggestion", '[');
     for (enum link_type link = 0; link < LINK_TYPES; link++) {
         if (link <= LINK_SIO || classes[link].links > 0)
-            put_class(run, link, &classes[link]);
+            put_class(run, op, link, &classes[link]);
     }
     query_close(run, "]}");
 }
@@ -196,7 +197,7 @@ static bool finish_matrix(struct query_run *run)
 
 #define OPS_QUERY(query_name, on_finish)                                                           \
     {                                                                                              \
-        .name = (query_name), .kinds = {SHARED_OPS_KINDS},                                         \
+        .name = (query_name), .kinds = {SHARED_OPS_KINDS}, .needs_advice = true,                   \
         .lacks = "it needs such an iteration, communication at level 1, and prof-comm without -s", \
         .state_size = sizeof(struct shared_ops), .record = shared_ops_add, .finish = (on_finish),  \
     }

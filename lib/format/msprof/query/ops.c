@@ -5,15 +5,12 @@
 #include "base/memory.h"
 #include "format/msprof/comm_figure.h"
 
-enum { PATH_OPS = 5 };
-
 const char *const link_type_names[LINK_TYPES] = {"HCCS", "PCIE", "RDMA", "LOCAL",
                                                  "SIO",  "UB",   "OTHER"};
 
 struct op_name {
     const struct text *text;
-    int64_t order;     /* of first mention */
-    int64_t serial_ns; /* on the critical path; 0 if it is not there */
+    int64_t order; /* of first mention */
 };
 
 /* Sorted by the name's order, then by rank. */
@@ -43,25 +40,12 @@ static uint64_t place_key(const struct text *group, int64_t place)
     return hash_word((uint64_t)place) + (group ? group->hash : 0);
 }
 
-/* Of a link to one peer, or of all links of one type. */
-static uint64_t peak_key(const struct item *item)
-{
-    const uint64_t which = item->as.head.kind == KIND_COMM_MATRIX
-                               ? place_key(item->as.cell.group, item->as.cell.dst)
-                               : link_type_of(item->as.link.link);
-    return hash_word(hash_word((uint64_t)item->as.time.rank) + which);
-}
-
 /* Peers are counted within their group. Who has which place there shows in what each sends. */
 static void learn_from_run(struct shared_ops *ops, const struct item *item)
 {
-    const bool is_cell = item->as.head.kind == KIND_COMM_MATRIX;
-    if (is_cell)
+    if (item->as.head.kind == KIND_COMM_MATRIX)
         *(int64_t *)map_obtain(&ops->ranks, place_key(item->as.cell.group, item->as.cell.src),
                                sizeof(int64_t)) = item->as.cell.rank;
-    if (is_cell || item->as.head.kind == KIND_COMM_LINK)
-        *(double *)map_obtain(&ops->peaks, peak_key(item), sizeof(double)) =
-            is_cell ? item->as.cell.peak_gbps : item->as.link.peak_gbps;
 }
 
 static struct op_name *name_of(struct shared_ops *ops, const struct text *text)
@@ -72,27 +56,9 @@ static struct op_name *name_of(struct shared_ops *ops, const struct text *text)
     return name;
 }
 
-static void add_path(struct query_run *run, const struct comm_path *step)
-{
-    struct shared_ops *const ops = run->state;
-    if (!text_is(step->work, "communication") || !step->name ||
-        !query_wants_device(run, step->device) ||
-        !query_wants_iteration(run, step->model, step->iteration) ||
-        (ops->has_path && step->rank != ops->path_rank))
-        return;
-    ops->has_path = true;
-    ops->path_rank = step->rank;
-    if (!strcasestr(step->name->bytes, "send") && !strcasestr(step->name->bytes, "receive"))
-        name_of(ops, step->name)->serial_ns = MAX(1, step->serial_ns);
-}
-
 void shared_ops_add(struct query_run *run, const struct record *record)
 {
     struct shared_ops *const ops = run->state;
-    if (record->kind == KIND_COMM_PATH) {
-        add_path(run, as_comm_path(record));
-        return;
-    }
     struct item item = {.zero_ns = capture_zero_ns(run->context)};
     comm_figure_copy(&item.as, record);
     if (text_is(item.as.time.scope, "run"))
@@ -113,7 +79,6 @@ void flow_add(struct flow *sum, const struct flow *flow)
     sum->transfers += flow->transfers;
     sum->large_transfers += flow->large_transfers;
     sum->nominal_gbps = fmax(sum->nominal_gbps, flow->nominal_gbps);
-    sum->peak_gbps = fmax(sum->peak_gbps, flow->peak_gbps);
 }
 
 static double amount(int64_t value)
@@ -122,11 +87,10 @@ static double amount(int64_t value)
 }
 
 /* Where no size counts as small, as within a chip, all transfers are large. */
-#define FLOW_OF(record, peak)                                                                      \
-    (&(struct flow){amount((record).size_bytes), amount((record).transit_ns),                      \
-                    amount((record).transfers),                                                    \
-                    amount(or_else((record).large_transfers, (record).transfers)),                 \
-                    (record).nominal_gbps, (peak) ? *(peak) : 0})
+#define FLOW_OF(record)                                                                            \
+    (&(struct flow){                                                                               \
+        amount((record).size_bytes), amount((record).transit_ns), amount((record).transfers),      \
+        amount(or_else((record).large_transfers, (record).transfers)), (record).nominal_gbps})
 
 static void add_time(struct op_rank *op_rank, const struct comm_time *time)
 {
@@ -155,7 +119,6 @@ static void add_cell(const struct shared_ops *ops, struct op_rank *op_rank, cons
 {
     const int64_t *const known =
         map_get(&ops->ranks, place_key(item->as.cell.group, item->as.cell.dst));
-    const double *const peak = map_get(&ops->peaks, peak_key(item));
     const struct peer peer = {.link = link_type_of(item->as.cell.link),
                               .rank = known ? *known : item->as.cell.dst};
     size_t i = 0;
@@ -164,7 +127,7 @@ static void add_cell(const struct shared_ops *ops, struct op_rank *op_rank, cons
         i++;
     if (i == op_rank->peer_count)
         *APPEND(op_rank->peers, op_rank->peer_count) = peer;
-    flow_add(&op_rank->peers[i].flow, FLOW_OF(item->as.cell, peak));
+    flow_add(&op_rank->peers[i].flow, FLOW_OF(item->as.cell));
 }
 
 static struct op_rank *op_rank_of(struct shared_op *op, int64_t rank)
@@ -193,8 +156,7 @@ static struct op_rank *add_item(const struct shared_ops *ops, struct shared_op *
     if (item->as.head.kind == KIND_COMM_TIME) {
         add_time(op_rank, &item->as.time);
     } else if (item->as.head.kind == KIND_COMM_LINK) {
-        const double *const peak = map_get(&ops->peaks, peak_key(item));
-        flow_add(&op_rank->links[link_type_of(item->as.link.link)], FLOW_OF(item->as.link, peak));
+        flow_add(&op_rank->links[link_type_of(item->as.link.link)], FLOW_OF(item->as.link));
     } else if (item->as.head.kind == KIND_COMM_SIZE) {
         add_size(op_rank, &item->as.size);
     } else {
@@ -212,18 +174,6 @@ static void op_free(struct shared_op *op)
     free(op->op_ranks);
 }
 
-static bool is_top_of_path(const struct shared_ops *ops, const struct op_name *name)
-{
-    const struct op_name *other;
-    size_t ahead = 0;
-    if (!name->serial_ns)
-        return false;
-    MAP_EACH (other, &ops->names)
-        ahead += other->serial_ns > name->serial_ns ||
-                 (other->serial_ns == name->serial_ns && other->order < name->order);
-    return ahead < PATH_OPS;
-}
-
 bool shared_ops_each(struct query_run *run, bool on_path,
                      void (*put)(struct query_run *run, const struct shared_op *op))
 {
@@ -231,7 +181,8 @@ bool shared_ops_each(struct query_run *run, bool on_path,
     struct shared_op total = {.name = TEXT("Total HCCL Operators")};
     for (const struct item *item; (item = sorter_peek(&ops->records, NULL));) {
         const struct op_name *const name = item->name;
-        const bool is_shown = !on_path || is_top_of_path(ops, name);
+        const bool is_shown =
+            !on_path || query_has_advice(run, "info_critical_op", name->text->bytes);
         struct shared_op op = {.name = name->text};
         for (; (item = sorter_peek(&ops->records, NULL)) && item->name == name;
              sorter_pop(&ops->records)) {
@@ -252,6 +203,5 @@ bool shared_ops_each(struct query_run *run, bool on_path,
     sorter_free(&ops->records);
     map_free(&ops->names, free);
     map_free(&ops->ranks, free);
-    map_free(&ops->peaks, free);
     return total.count > 0;
 }

@@ -25,7 +25,6 @@ extern const char *const link_type_names[LINK_TYPES];
 struct flow {
     double bytes, ns, transfers, large_transfers;
     double nominal_gbps; /* 0 if unknown */
-    double peak_gbps;    /* of the whole run */
 };
 
 struct size_class {
@@ -60,20 +59,16 @@ struct shared_op {
 /* The state of such a query. */
 struct shared_ops {
     struct sorter records;
-    struct map names, ranks, peaks;
-    int64_t path_rank;
-    bool has_path;
+    struct map names, ranks;
 };
 
-#define SHARED_OPS_KINDS                                                                           \
-    KIND_COMM_TIME, KIND_COMM_LINK, KIND_COMM_SIZE, KIND_COMM_MATRIX, KIND_COMM_PATH
+#define SHARED_OPS_KINDS KIND_COMM_TIME, KIND_COMM_LINK, KIND_COMM_SIZE, KIND_COMM_MATRIX
 
 void shared_ops_add(struct query_run *run, const struct record *record);
 
 /*
- * Calls `put` for each op and frees the state. With `on_path`, it is only for the five collectives
- * that add most to the critical path of the rank asked for, or else of the first. Returns whether
- * there was any.
+ * Calls `put` for each op and frees the state. With `on_path`, it takes only the ops that an
+ * info_critical_op advice names. Returns whether there was any op.
  */
 bool shared_ops_each(struct query_run *run, bool on_path,
                      void (*put)(struct query_run *run, const struct shared_op *op));

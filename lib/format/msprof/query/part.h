@@ -14,12 +14,15 @@ struct query_run {
     const struct capture_context *context; /* of the record at hand */
     void *state;                           /* `state_size` zeroed bytes, for all captures */
     struct output output;
+    struct advice *advice; /* worst first, without the findings of single devices */
+    size_t advice_count;
 };
 
 struct query {
     const char *name;
     enum kind_id kinds[QUERY_KINDS_MAX]; /* those that it reads */
     const char *lacks;                   /* why there may be nothing to show */
+    bool needs_advice;                   /* `finish` reads run->advice */
     size_t state_size;
     void (*record)(struct query_run *run, const struct record *record);
     /* Ends the document and frees what the state holds. Returns whether it shows anything. */
@@ -37,6 +40,9 @@ int64_t query_id(const struct query_run *run, int64_t device);
 
 bool query_wants_device(const struct query_run *run, int64_t device);
 bool query_wants_iteration(const struct query_run *run, int64_t model, int64_t iteration);
+
+/* Whether there is advice of this rule with this name. */
+bool query_has_advice(const struct query_run *run, const char *rule, const char *name);
 
 /* The value of a field that the record's kind does not declare; NaN if it has none. */
 double query_extra(const struct record *record, const struct text *field);

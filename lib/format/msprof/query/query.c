@@ -137,43 +137,70 @@ static void on_batch(void *state, struct batch *batch)
         run->query->record(run, rows_at(rows, i));
 }
 
-static bool answer(const struct query_request *request, const char *path, struct words paths,
-                   struct input *input)
+bool query_needs_advice(const char *name)
 {
-    struct query_run run = {.query = find(request->name), .request = *request};
-    if (!run.query || !output_open(&run.output, path))
-        return false;
-    run.state = xcalloc(1, run.query->state_size);
-    const struct stage stage = {.state = &run, .open = on_open, .batch = on_batch};
-    if (input)
-        stage_run_input(&stage, input);
-    else
-        stage_run(&stage, paths);
-    run.context = NULL;
-    const bool has_content = run.query->finish(&run);
-    free(run.state);
-    if (has_content) {
-        buffer_add_char(&run.output.buffer, '\n');
-        return output_close(&run.output);
+    const struct query *const query = find(name);
+    return query && query->needs_advice;
+}
+
+struct query_run *query_begin(const struct query_request *request, const char *path)
+{
+    struct query_run *const run = xmalloc(sizeof *run);
+    *run = (struct query_run){.query = find(request->name), .request = *request};
+    if (!run->query || !output_open(&run->output, path)) {
+        free(run);
+        return NULL;
     }
-    if (request->may_lack)
-        diag_note(LACKS, request->name, run.query->lacks);
-    else
-        fail(LACKS, request->name, run.query->lacks);
-    if (run.output.temp_file)
-        temp_file_discard(run.output.temp_file);
-    run.output.temp_file = NULL;
-    run.output.buffer.size = 0;
-    output_close(&run.output);
+    run->state = xcalloc(1, run->query->state_size);
+    return run;
+}
+
+struct stage query_stage(struct query_run *run)
+{
+    return (struct stage){.state = run, .open = on_open, .batch = on_batch};
+}
+
+void query_add_advice(void *state, const struct advice *advice)
+{
+    struct query_run *const run = state;
+    if (advice->devices == ABSENT)
+        *APPEND(run->advice, run->advice_count) = *advice;
+}
+
+bool query_has_advice(const struct query_run *run, const char *rule, const char *name)
+{
+    for (size_t i = 0; i < run->advice_count; i++) {
+        if (text_is(run->advice[i].rule, rule) && text_is(run->advice[i].name, name))
+            return true;
+    }
     return false;
 }
 
-bool query_write(const struct query_request *request, const char *path, struct words paths)
+static bool end_document(struct query_run *run)
 {
-    return answer(request, path, paths, NULL);
+    run->context = NULL;
+    const bool has_content = run->query->finish(run);
+    free(run->state);
+    if (has_content) {
+        buffer_add_char(&run->output.buffer, '\n');
+        return output_close(&run->output);
+    }
+    if (run->request.may_lack)
+        diag_note(LACKS, run->request.name, run->query->lacks);
+    else
+        fail(LACKS, run->request.name, run->query->lacks);
+    if (run->output.temp_file)
+        temp_file_discard(run->output.temp_file);
+    run->output.temp_file = NULL;
+    run->output.buffer.size = 0;
+    output_close(&run->output);
+    return false;
 }
 
-bool query_write_input(const struct query_request *request, const char *path, struct input *input)
+bool query_finish(struct query_run *run)
 {
-    return answer(request, path, (struct words){0}, input);
+    const bool is_written = end_document(run);
+    free(run->advice);
+    free(run);
+    return is_written;
 }

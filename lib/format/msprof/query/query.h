@@ -5,8 +5,7 @@
 #ifndef FORMAT_MSPROF_QUERY_QUERY_H
 #define FORMAT_MSPROF_QUERY_QUERY_H
 
-#include "base/io/input.h"
-#include "base/words.h"
+#include "stream/stage.h"
 
 /* What is ABSENT does not narrow it down. Model 4294967295 stands for steps. */
 struct query_request {
@@ -19,8 +18,17 @@ struct query_request {
 /* The kinds that it reads, separated by commas; to free(). */
 char *query_kinds(const char *name);
 
-/* Both write to `path`, or to stdout if that is null. Nothing to show is a failure. */
-bool query_write(const struct query_request *request, const char *path, struct words paths);
-bool query_write_input(const struct query_request *request, const char *path, struct input *input);
+/* Whether the document has suggestions. They come from query_add_advice(). */
+bool query_needs_advice(const char *name);
+
+/*
+ * To write a document: begin, run its stage over the input, add the advice, and finish.
+ * It goes to `path`, or to stdout if that is null. query_begin() returns null after a failure.
+ */
+struct query_run *query_begin(const struct query_request *request, const char *path);
+struct stage query_stage(struct query_run *run);
+void query_add_advice(void *run, const struct advice *advice);
+/* Frees the run. Returns whether the document was written. */
+bool query_finish(struct query_run *run);
 
 #endif

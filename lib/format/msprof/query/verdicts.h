@@ -1,18 +1,21 @@
-/* The sentences in data types 6, 7, 9 and 10, at msprof's thresholds. They are about one op. */
+/*
+ * The suggestions in data types 4, 6, 7, 9 and 10. They only put advice records into words, and
+ * judge nothing themselves. Advice is about the whole run, not about one op.
+ */
 #ifndef FORMAT_MSPROF_QUERY_VERDICTS_H
 #define FORMAT_MSPROF_QUERY_VERDICTS_H
 
 #include "format/msprof/query/ops.h"
 
-/* A link at this share of the mean, or less, is the slowest. */
-#define SLOWEST_SHARE 0.8
+/* The finding, and then its remedy. */
+const char *advice_sentences(const struct advice *advice);
 
-/* RDMA time includes waiting for the peer, so a link that is fast at other times is not at fault.
- */
-bool is_held_up(enum link_type link, const struct flow *flow);
+/* The slow_link advice for this link, or null. */
+const struct advice *slow_link_advice(const struct query_run *run, int64_t src,
+                                      const struct peer *peer);
 
-const char *link_verdict(enum link_type link, const struct flow *flow);
-const char *op_rank_verdict(const struct op_rank *op_rank);
-const char *ranks_verdict(const struct shared_op *op);
+const char *link_type_verdict(const struct query_run *run, enum link_type link);
+const char *op_rank_verdict(const struct query_run *run, const struct op_rank *op_rank);
+const char *ranks_verdict(const struct query_run *run);
 
 #endif
