@@ -1,7 +1,7 @@
 /*
- * What to fix. Some rules look at one device, and need the bulk of a capture; their findings travel
- * on in summaries. The others compare the ranks of a job, need only what a summary holds, and are
- * worked out anew each time. All findings come last, worst first, whatever the order of the input.
+ * Runs the advice rules (rule.h) over a stream. Device rules need a complete capture, and summaries
+ * keep their findings. Job rules compare ranks, need only summaries, and run again each time.
+ * All findings come at the end, worst first. The order of the input does not change them.
  */
 #ifndef DERIVE_ADVISE_ADVISE_H
 #define DERIVE_ADVISE_ADVISE_H

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-#define FOLD_MARK " That is the worst of "
+#define MERGE_MARK " That is the worst of "
 
 struct advice advice_of(const char *rule)
 {
@@ -18,7 +18,7 @@ bool is_of_device(const struct advice *advice)
     return advice->devices != ABSENT;
 }
 
-/* A total order, so that the order of the input cannot show. */
+/* A total order, so that the order of the input has no effect. */
 static int worst_first(const void *a, const void *b, void *context)
 {
     (void)context;
@@ -60,19 +60,19 @@ void findings_add_of_device(struct findings *findings, const struct advice *advi
     push(&findings->of_devices, (int64_t)(key >> 2), counted);
 }
 
-static void fold(struct findings *findings, int64_t key, struct advice worst)
+static void merge_devices(struct findings *findings, int64_t key, struct advice worst)
 {
     struct sorter *const all = &findings->of_devices;
     worst.devices = 0;
     for (const struct advice *one; (one = sorter_peek_before(all, key + 1)); sorter_pop(all))
         worst.devices = add_clamped(worst.devices, one->devices);
     if (worst.devices > 1 && worst.text) {
-        const char *const text = worst.text->bytes, *const mark = strstr(text, FOLD_MARK);
+        const char *const text = worst.text->bytes, *const mark = strstr(text, MERGE_MARK);
         const size_t size = MIN(mark ? (size_t)(mark - text) : strlen(text), TEXT_MAX / 8);
-        worst.text = text_format("%.*s" FOLD_MARK "%" PRId64 " devices that show it.", (int)size,
+        worst.text = text_format("%.*s" MERGE_MARK "%" PRId64 " devices that show it.", (int)size,
                                  text, worst.devices);
     }
-    if (worst.devices > MAX(findings->devices / 2, 1)) /* no rank is to blame for what most do */
+    if (worst.devices > MAX(findings->devices / 2, 1)) /* most devices have it: name none */
         worst.rank = worst.device = ABSENT;
     findings_add(findings, &worst);
 }
@@ -83,7 +83,7 @@ void findings_finish(struct findings *findings, void (*put)(void *, const struct
     int64_t key = 0;
     const struct advice *advice = NULL;
     while ((advice = sorter_peek(&findings->of_devices, &key)))
-        fold(findings, key, *advice);
+        merge_devices(findings, key, *advice);
     for (; !failed() && (advice = sorter_peek(&findings->ranked, NULL));
          sorter_pop(&findings->ranked))
         put(state, advice);

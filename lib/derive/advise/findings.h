@@ -1,4 +1,4 @@
-/* Where rules leave what they find, and the words that they say it in. */
+/* Collects and orders the findings of the rules, and formats figures for their sentences. */
 #ifndef DERIVE_ADVISE_FINDINGS_H
 #define DERIVE_ADVISE_FINDINGS_H
 
@@ -11,7 +11,7 @@ struct findings {
     struct advise_limits limits;
     const struct advise_part *part; /* null unless a query asks */
     int64_t devices;                /* in the whole input */
-    struct sorter of_devices;       /* to be folded */
+    struct sorter of_devices;       /* not merged yet */
     struct sorter ranked;
     struct map unchecked; /* the sentences of rule_cannot_run() */
 };
@@ -20,11 +20,11 @@ struct advice advice_of(const char *rule);
 
 void findings_add(struct findings *findings, const struct advice *advice);
 
-/* The same rule and op on several devices make one finding: the worst one's. */
+/* Findings with the same rule, name and cause become one, with the worst device's figures. */
 void findings_add_of_device(struct findings *findings, const struct advice *advice);
 bool is_of_device(const struct advice *advice);
 
-/* Hands all over, worst first, and frees them. */
+/* Calls `put` for each finding, worst first, and frees them. */
 void findings_finish(struct findings *findings, void (*put)(void *, const struct advice *),
                      void *state);
 
@@ -34,19 +34,19 @@ static inline double share_of(double part, double whole)
     return whole > 0 ? part / whole : ABSENT_REAL;
 }
 
-/* Of a run whose length is unknown, anything matters. */
+/* Whether the stake reaches --min-share of the run. Any stake does if span_ns is 0. */
 static inline bool matters(const struct findings *findings, double stake_ns, double span_ns)
 {
     return stake_ns > 0 && stake_ns >= findings->limits.min_share * span_ns;
 }
 
-/* Absent and negative times count for nothing. */
+/* Absent and negative times count as 0. */
 static inline double known_ns(int64_t ns)
 {
     return ns > 0 ? (double)ns : 0;
 }
 
-/* For formats: the text lasts until the end of the statement. */
+/* For printf arguments. The text is valid until the end of the statement. */
 struct phrase {
     char text[48];
 };

@@ -1,5 +1,5 @@
 /*
- * One device of one capture, as a rank of a job: the few sums that outlast its capture.
+ * One device of one capture, as a rank of a job: the totals that are kept after its capture.
  * Sums are doubles, because no input can overflow those.
  */
 #ifndef DERIVE_ADVISE_JOB_RANK_H
@@ -14,7 +14,7 @@ enum workload { WORK_BREAKDOWN, WORK_TASKS, WORK_FP_BP, WORK_DATA, WORK_IDLE, WO
 struct lag {
     double ns;
     int64_t rounds;
-    double wait_ratio, sync_ratio; /* the worst in those */
+    double wait_ratio, sync_ratio; /* the highest in those rounds */
 };
 
 struct job_rank {
@@ -34,22 +34,22 @@ struct job_rank {
     double transit_ns, links_ns;  /* on the main plane; added up over all planes */
 
     struct lag lag;
-    struct lag shortfall; /* as much as may be lag, or may be that it has less to send */
+    struct lag shortfall; /* either lag, or the rank has less to send */
 };
 
 struct job {
     int64_t number;
-    struct job_rank **job_ranks; /* by rank, once all have come */
+    struct job_rank **job_ranks; /* sorted by rank */
     size_t count;
     struct map by_rank;
-    bool has_steps; /* all ranks have */
+    bool has_steps; /* true of all ranks */
     double span_ns;
-    const struct text *label; /* opens its sentences; empty if there is no other job */
+    const struct text *label; /* starts its sentences; empty for a single job */
 
     /* Waits, over the rounds in which ranks are compared: iterations, or the whole run. */
     int64_t rounds, held_rounds, link_rounds;
     double wait_ratio, sync_ratio; /* of the rank that waited most in any round */
-    double link_wait_ns;           /* what was waited in rounds that no late rank explains */
+    double link_wait_ns;           /* the wait in rounds that no late rank explains */
 
     double explained_ns; /* the stake of the ranks and links that were blamed */
     bool has_slow_link;
@@ -61,7 +61,7 @@ static inline double job_rank_span_ns(const struct job_rank *job_rank)
                                         : (double)job_rank->last_ns - (double)job_rank->first_ns;
 }
 
-/* An advice about that device, and how its sentence opens. */
+/* An advice with the rank and device filled in. */
 static inline struct advice advice_about(const struct job_rank *job_rank, const char *rule)
 {
     struct advice advice = advice_of(rule);
@@ -70,6 +70,7 @@ static inline struct advice advice_about(const struct job_rank *job_rank, const 
     return advice;
 }
 
+/* "rank 3", or "device 0" if it has no rank. */
 const char *job_rank_name(const struct job_rank *job_rank);
 
 #endif

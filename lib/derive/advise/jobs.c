@@ -66,7 +66,7 @@ static int by_start(const void *a, const void *b)
     return left == right ? by_rank(a, b) : left < right ? -1 : 1;
 }
 
-/* Of the jobs that lack its rank, the first; unless another started clearly nearer. */
+/* The first job that lacks this rank, unless another job's start is clearly nearer. */
 static struct job *job_for(struct jobs *jobs, const struct job_rank *job_rank)
 {
     struct job *best = NULL;
@@ -118,16 +118,16 @@ static bool check_missing(const struct job *job, struct findings *findings)
     }
     if (size > next)
         rank_list_add(&missing, next, size - 1);
-    if (present < 2) /* one rank is looked at alone on purpose */
+    if (present < 2) /* the user chose to analyse one rank */
         missing.count = 0;
     report_ranks(findings, job, "input_missing_rank", &missing,
-                 "no capture, so the culprit may be among the absent");
+                 "no capture. The cause may be in a missing rank");
     return missing.count;
 }
 
 static void check_ranks(struct job *job, struct findings *findings)
 {
-    struct rank_list uneven = {0}, stepless = {0}, shallow = {0};
+    struct rank_list uneven = {0}, without_steps = {0}, without_detail = {0};
     int64_t iterations = 0;
     job->has_steps = true;
     for (size_t i = 0; i < job->count; i++) {
@@ -140,21 +140,20 @@ static void check_ranks(struct job *job, struct findings *findings)
         const struct job_rank *const job_rank = job->job_ranks[i];
         const int64_t rank = or_else(job_rank->rank, 0);
         if (job_rank->lacks_detail)
-            rank_list_add(&shallow, rank, rank);
+            rank_list_add(&without_detail, rank, rank);
         if (job->count > 1 && job_rank->ops && !job_rank->has_steps)
-            rank_list_add(&stepless, rank, rank);
+            rank_list_add(&without_steps, rank, rank);
         else if (job_rank->iterations < iterations)
             rank_list_add(&uneven, rank, rank);
     }
     report_ranks(
         findings, job, "input_uneven_iterations", &uneven,
-        "fewer iterations than other ranks; each is compared among the ranks that have it");
-    report_ranks(
-        findings, job, "input_no_iterations", &stepless,
-        "no iterations, so whole runs are compared; prof-iter, before prof-comm, finds them");
-    report_ranks(findings, job, "input_no_comm_detail", &shallow,
-                 "communication ops have only a start and an end, as at level 0; a late rank shows "
-                 "in those, but links need level 1");
+        "fewer iterations than other ranks. Each iteration is compared on the ranks that have it");
+    report_ranks(findings, job, "input_no_iterations", &without_steps,
+                 "no iterations, so whole runs are compared. Add prof-iter before prof-comm");
+    report_ranks(findings, job, "input_no_comm_detail", &without_detail,
+                 "communication ops have only a start and an end, as at level 0. That is enough "
+                 "to find a late rank. To check links, collect at level 1");
 }
 
 static void check_jobs(const struct jobs *jobs, struct findings *findings)
@@ -171,8 +170,8 @@ static void check_jobs(const struct jobs *jobs, struct findings *findings)
     report_input(
         findings, "input_several_jobs", (int64_t)jobs->count,
         text_format("The captures seem to be of %zu jobs, since ranks repeat or started over "
-                    "ten minutes apart. Each is analysed alone: job 1 is that of %.200s, and "
-                    "job 2 that of %.200s.",
+                    "ten minutes apart. Each is analysed alone: job 1 has %.200s, and "
+                    "job 2 has %.200s.",
                     jobs->count, text_or(first->job_ranks[0]->capture, "the earliest"),
                     text_or(jobs->items[1]->job_ranks[0]->capture, "the next")));
 }

@@ -1,4 +1,4 @@
-/* Sorts ranks into jobs, and says what is wrong with those. Zeroed is empty and ready. */
+/* Groups ranks into jobs, and reports flaws of the input. Zeroed is empty and ready. */
 #ifndef DERIVE_ADVISE_JOBS_H
 #define DERIVE_ADVISE_JOBS_H
 
@@ -15,7 +15,7 @@ struct jobs {
 struct job_rank *jobs_add_rank(struct jobs *jobs, const struct capture_context *context,
                                int64_t device);
 
-/* Once all ranks have come. */
+/* Call it after the last capture. */
 void jobs_form(struct jobs *jobs, struct findings *findings);
 void jobs_free(struct jobs *jobs);
 

@@ -25,7 +25,7 @@ static void check_job(struct rule_run *run, struct job *job)
     advice.count = count;
     advice.text = text_format("%sCommunication runs with no compute beside it for %s%s, %s of the "
                               "time.",
-                              job->label->bytes, TIME(mean_ns), count > 1 ? " a rank" : "",
+                              job->label->bytes, TIME(mean_ns), count > 1 ? " per rank" : "",
                               SHARE(advice.share));
     advice.remedy = TEXT("Overlap it with compute, by starting reductions earlier, or send less.");
     findings_add(findings, &advice);

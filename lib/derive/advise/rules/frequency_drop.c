@@ -71,7 +71,7 @@ static void check_frequency(const struct frequency_totals *stats, const struct j
     advice.share = share_of(stats->timed_ns, job_rank_span_ns(job_rank));
     advice.utilization = mean_mhz / stats->full_mhz;
     advice.text =
-        text_format("The AI cores of %s drop from %.0f to as little as %.0f MHz while "
+        text_format("The AI cores of %s drop from %.0f to a minimum of %.0f MHz while "
                     "they work, and average %.0f.",
                     job_rank_name(job_rank), stats->full_mhz, stats->lowest_mhz, mean_mhz);
     advice.remedy = TEXT("Check its temperature and power limit with npu-smi.");

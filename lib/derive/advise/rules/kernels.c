@@ -26,7 +26,7 @@ static const struct {
     [MAC] = {"mac", "info_compute_bound", "is bound by the cube unit", NULL},
     [VEC] = {"vec", "info_compute_bound", "is bound by the vector unit", NULL},
     [SCALAR] = {"scalar", "scalar_bound", "is bound by the scalar unit",
-                "Give it more data a call, or cut the kernel's index arithmetic and branches."},
+                "Give each call more data, or reduce the kernel's index arithmetic and branches."},
     [MTE1] = {"mte1", "memory_bound", "is bound by moves from L1 to L0", MOVE_LESS},
     [MTE2] = {"mte2", "memory_bound", "is bound by loads from memory", MOVE_LESS},
     [MTE3] = {"mte3", "memory_bound", "is bound by stores to memory", MOVE_LESS},
@@ -187,7 +187,7 @@ static void report(const struct sum *sum, struct findings *findings)
     findings_add_of_device(findings, &advice);
 }
 
-/* Each device names its worst few of each sort: compute bound, held back, on the AI CPU. */
+/* The limit of NAMED_MAX is per device and class: compute bound, AI CPU, and the rest. */
 static uint64_t quota_key(const struct sum *sum)
 {
     return map_pair(sum->job_rank->device, (sum->limit > VEC) + (sum->limit == AI_CPU));

@@ -43,7 +43,7 @@ static void check_host(const struct gap_totals *stats, const struct job_rank *jo
         plural_suffix(advice.count), TIME((double)stats->longest.duration_ns),
         text_or(stats->longest.next, "an op without a name"));
     advice.remedy = TEXT("Look for synchronization, data loading or compilation before long gaps; "
-                         "against many short ones, fuse ops or capture a graph.");
+                         "for many short gaps, fuse ops or capture a graph.");
     findings_add_of_device(findings, &advice);
 }
 

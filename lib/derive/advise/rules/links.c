@@ -9,7 +9,7 @@
 
 enum { SLOW_LINKS_MAX = 16 };
 
-/* RDMA comes last, since a slow link of another type can hold it up. */
+/* RDMA comes last, since a slow link of another type can delay it. */
 enum link_type { HCCS, PCIE, SIO, UB, OTHER, RDMA, LINK_TYPES };
 static const struct {
     const char *name, *remedy;
@@ -28,14 +28,14 @@ static const struct {
 struct link {
     struct job_rank *job_rank;
     const struct text *group;
-    int64_t src, dst; /* within the group, until it is placed */
-    bool is_placed;
+    int64_t src, dst; /* within the group, until has_global_dst */
+    bool has_global_dst;
     enum link_type type;
     double bytes, transit_ns, transfers, large_transfers, peak_gbps, nominal_gbps;
 };
 
 /* Sums over links, for their plain means. */
-struct pool {
+struct link_totals {
     int64_t count;
     double bytes, transfers, transit_ns, wall_ns;
     double gbps, peak_gbps, large_ratio, utilization, slowest_gbps;
@@ -46,7 +46,7 @@ struct network {
     struct job *job;
     struct findings *findings;
     struct spool links[LINK_TYPES];
-    struct pool all[LINK_TYPES];
+    struct link_totals all[LINK_TYPES];
     double transit_ns;
     struct map slow_link_ranks; /* the ranks at the ends of slow links */
 };
@@ -99,38 +99,38 @@ static double wall_ns(const struct link *link)
            (job_rank->transit_ns > 0 ? fmin(job_rank->transit_ns / job_rank->links_ns, 1) : 1);
 }
 
-static void pool_add(struct pool *pool, const struct link *link)
+static void totals_add(struct link_totals *totals, const struct link *link)
 {
-    pool->slowest_gbps = pool->count++ ? fmin(pool->slowest_gbps, gbps(link)) : gbps(link);
-    pool->bytes += link->bytes;
-    pool->transfers += link->transfers;
-    pool->transit_ns += link->transit_ns;
-    pool->wall_ns += wall_ns(link);
-    pool->gbps += gbps(link);
-    pool->peak_gbps += link->peak_gbps;
-    pool->large_ratio += share_of(link->large_transfers, link->transfers);
-    pool->utilization += share_of(gbps(link), link->nominal_gbps);
+    totals->slowest_gbps = totals->count++ ? fmin(totals->slowest_gbps, gbps(link)) : gbps(link);
+    totals->bytes += link->bytes;
+    totals->transfers += link->transfers;
+    totals->transit_ns += link->transit_ns;
+    totals->wall_ns += wall_ns(link);
+    totals->gbps += gbps(link);
+    totals->peak_gbps += link->peak_gbps;
+    totals->large_ratio += share_of(link->large_transfers, link->transfers);
+    totals->utilization += share_of(gbps(link), link->nominal_gbps);
 }
 
-static double mean_gbps(const struct pool *pool)
+static double mean_gbps(const struct link_totals *totals)
 {
-    return share_of(pool->gbps, (double)pool->count);
+    return share_of(totals->gbps, (double)totals->count);
 }
 
-/* With the figures of `pool`, which is some of the links of that type. */
+/* With the figures of `totals`, which covers some of the links of that type. */
 static struct advice advice_on(const struct network *network, const char *rule, enum link_type type,
-                               const struct pool *pool)
+                               const struct link_totals *totals)
 {
     struct advice advice = advice_of(rule);
     advice.link = text_of(types[type].name);
-    advice.count = pool->count;
-    advice.time_ns = round_to_int(pool->transit_ns);
-    advice.size_bytes = round_to_int(pool->bytes);
-    advice.bandwidth_gbps = mean_gbps(pool);
+    advice.count = totals->count;
+    advice.time_ns = round_to_int(totals->transit_ns);
+    advice.size_bytes = round_to_int(totals->bytes);
+    advice.bandwidth_gbps = mean_gbps(totals);
     advice.mean_gbps = mean_gbps(&network->all[type]);
     advice.slowest_gbps = network->all[type].slowest_gbps;
-    advice.utilization = pool->utilization / (double)pool->count;
-    advice.large_ratio = pool->large_ratio / (double)pool->count;
+    advice.utilization = totals->utilization / (double)totals->count;
+    advice.large_ratio = totals->large_ratio / (double)totals->count;
     return advice;
 }
 
@@ -153,13 +153,13 @@ static void conclude(const struct network *network, struct advice advice,
 static void report_type(const struct network *network, enum link_type type, int64_t slow,
                         int64_t held)
 {
-    const struct pool *const all = &network->all[type];
+    const struct link_totals *const all = &network->all[type];
     struct advice advice = advice_on(network, "info_link_type", type, all);
     advice.share = all->transit_ns / network->transit_ns;
     const struct text *const blamed =
         slow ? text_format(", with %" PRId64 " slow", slow) : TEXT("");
     const struct text *const aside =
-        held ? text_format(", with %" PRId64 " only held up by a peer", held) : TEXT("");
+        held ? text_format(", with %" PRId64 " only waiting for a peer", held) : TEXT("");
     conclude(network, advice,
              text_format("%s has %s of the transit time: %" PRId64
                          " link%s at a mean of %.2f GB/s, the slowest at %.2f%s%s",
@@ -173,18 +173,19 @@ static double stake_ns(const struct link *link, double usual_gbps)
     return wall_ns(link) * (1 - gbps(link) / usual_gbps);
 }
 
-static void blame_link(struct network *network, const struct link *link, const struct pool *healthy)
+static void blame_link(struct network *network, const struct link *link,
+                       const struct link_totals *healthy)
 {
     const double large_limit = network->findings->limits.large_ratio;
     const double usual_gbps = mean_gbps(healthy), stake = stake_ns(link, usual_gbps);
-    struct pool alone = {0};
-    pool_add(&alone, link);
+    struct link_totals alone = {0};
+    totals_add(&alone, link);
     struct advice advice = advice_on(network, "slow_link", link->type, &alone);
     advice.stake_ns = round_to_int(stake);
     advice.share = share_of(stake, network->job->span_ns);
     advice.src = link->job_rank->rank;
-    advice.dst = link->is_placed ? link->dst : ABSENT;
-    /* Small packets are no excuse if the other links do well on packets no larger. */
+    advice.dst = link->has_global_dst ? link->dst : ABSENT;
+    /* Small packets are not the cause if other links are fast with packets of the same size. */
     const bool has_small_packets =
         advice.large_ratio < large_limit &&
         link->bytes / link->transfers < large_limit * healthy->bytes / healthy->transfers;
@@ -194,17 +195,17 @@ static void blame_link(struct network *network, const struct link *link, const s
              text_format("The %s link %" PRId64 "->%" PRId64 "%s runs at %.2f GB/s, against the "
                          "others' %.2f%s",
                          types[link->type].name, advice.src, link->dst,
-                         link->is_placed ? "" : " (the peer as its group counts)", gbps(link),
-                         usual_gbps, has_small_packets ? ", on smaller packets" : ""));
+                         link->has_global_dst ? "" : " (the peer's rank within its group)",
+                         gbps(link), usual_gbps, has_small_packets ? ", on smaller packets" : ""));
     network->job->has_slow_link = true;
     network->job->explained_ns = fmax(network->job->explained_ns, stake);
     map_put(&network->slow_link_ranks, (uint64_t)advice.src, network);
     map_put(&network->slow_link_ranks, (uint64_t)advice.dst, network);
 }
 
-/* Whether the links that do not stand out are all too slow. */
-static void check_whole(const struct network *network, enum link_type type,
-                        const struct pool *healthy)
+/* Compares the links that are not slow with their nominal bandwidth. */
+static void check_nominal(const struct network *network, enum link_type type,
+                          const struct link_totals *healthy)
 {
     const struct advise_limits *const limits = &network->findings->limits;
     struct advice advice = advice_on(network, "small_packets", type, healthy);
@@ -230,11 +231,11 @@ static void check_whole(const struct network *network, enum link_type type,
 }
 
 /* RDMA's time includes waiting for the peer. A link that is ever fast is not itself at fault. */
-static bool is_held_up(const struct network *network, const struct link *link, double slow_gbps)
+static bool waits_for_peer(const struct network *network, const struct link *link, double slow_gbps)
 {
     return link->type == RDMA &&
            (link->peak_gbps > slow_gbps ||
-            (link->is_placed && map_get(&network->slow_link_ranks, (uint64_t)link->dst)));
+            (link->has_global_dst && map_get(&network->slow_link_ranks, (uint64_t)link->dst)));
 }
 
 static void check_type(struct network *network, enum link_type type)
@@ -243,12 +244,12 @@ static void check_type(struct network *network, enum link_type type)
     const double mean = mean_gbps(&network->all[type]);
     const double slow_gbps = network->findings->limits.slow_link * mean;
     struct sorter slow = {0};
-    struct pool healthy = {0};
+    struct link_totals healthy = {0};
     int64_t held = 0;
     for (const struct link *link; (link = spool_peek(links)); spool_pop(links)) {
         if (gbps(link) > slow_gbps || gbps(link) >= mean)
-            pool_add(&healthy, link);
-        else if (is_held_up(network, link, slow_gbps))
+            totals_add(&healthy, link);
+        else if (waits_for_peer(network, link, slow_gbps))
             held++;
         else
             sorter_push(&slow, -MAX(round_to_int(stake_ns(link, mean)), 0), link, sizeof *link);
@@ -263,7 +264,7 @@ static void check_type(struct network *network, enum link_type type)
             named++;
         }
     }
-    check_whole(network, type, &healthy);
+    check_nominal(network, type, &healthy);
     sorter_free(&slow);
     spool_free(links);
 }
@@ -274,14 +275,14 @@ static int by_ends(const void *a, const void *b, void *context)
     const struct link *const left = a, *const right = b;
     const int64_t keys[][2] = {{left->job_rank->rank, right->job_rank->rank},
                                {left->job_rank->device, right->job_rank->device},
-                               {left->is_placed, right->is_placed},
+                               {left->has_global_dst, right->has_global_dst},
                                {left->dst, right->dst},
                                {left->type, right->type}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;
     }
-    return left->is_placed ? 0 : text_compare(left->group, right->group);
+    return left->has_global_dst ? 0 : text_compare(left->group, right->group);
 }
 
 /* All that went from one rank to another over one type of link, in whatever groups. */
@@ -307,7 +308,7 @@ static void check_job(struct rule_run *run, struct job *job)
     struct network network = {.job = job, .findings = run->findings};
     while (sorter_peek_before(sorted, job->number + 1)) {
         const struct link link = take_link(sorted, job->number);
-        pool_add(&network.all[link.type], &link);
+        totals_add(&network.all[link.type], &link);
         network.transit_ns += link.transit_ns;
         memcpy(spool_push(&network.links[link.type], sizeof link), &link, sizeof link);
     }
@@ -325,8 +326,8 @@ static uint64_t group_rank_key(const struct link *link, int64_t place)
     return hash_word(hash_word(group + (uint64_t)link->job_rank->job->number) + (uint64_t)place);
 }
 
-/* Ends count within their group. Each rank's own records tell which seat is its. */
-static void place(struct spool *links, struct sorter *sorted)
+/* src and dst are ranks within a group. Each rank's own records give its rank in that group. */
+static void resolve_peers(struct spool *links, struct sorter *sorted)
 {
     struct map ranks_by_group = {0};
     struct spool used = {0};
@@ -340,7 +341,7 @@ static void place(struct spool *links, struct sorter *sorted)
     for (struct link *link; (link = spool_peek(&used)); spool_pop(&used)) {
         const struct job_rank *const peer =
             map_get(&ranks_by_group, group_rank_key(link, link->dst));
-        link->is_placed = peer || !map_get(&ranks_by_group, group_rank_key(link, ABSENT));
+        link->has_global_dst = peer || !map_get(&ranks_by_group, group_rank_key(link, ABSENT));
         link->dst = peer ? peer->rank : link->dst;
         sorter_push(sorted, link->job_rank->job->number, link, sizeof *link);
     }
@@ -353,7 +354,7 @@ static void prepare_jobs(struct rule_run *run)
 {
     struct all_links *const links = run->input_state;
     links->by_job.compare = by_ends;
-    place(&links->unsorted, &links->by_job);
+    resolve_peers(&links->unsorted, &links->by_job);
 }
 
 static void release(struct rule_run *run)

@@ -6,10 +6,10 @@
 
 enum { SLOW_RANKS_MAX = 16 };
 
-#define RARE_FACTOR 5     /* by jitter, any rank is a little late now and then */
-#define LAG_OF_WORST 0.5  /* of the worst rank's lag, another's must reach so much */
-#define CAUSE_OF_LAG 0.25 /* of the lag, a cause must explain so much */
-#define NOISE 0.02        /* and differ from the other ranks by more than this */
+#define RARE_FACTOR 5     /* every rank is sometimes a little late */
+#define LAG_OF_WORST 0.5  /* the least lag / worst lag that is reported */
+#define CAUSE_OF_LAG 0.25 /* the least share of the lag that a cause explains */
+#define NOISE 0.02        /* the least relative difference from the other ranks */
 
 static int by_value(const void *a, const void *b)
 {
@@ -23,7 +23,7 @@ double upper_median(double *values, size_t count)
     return values[count / 2];
 }
 
-/* What a rank would have taken over a run as long as that of `suspect`. */
+/* A rank's time, scaled to the number of ops or steps of `suspect`. */
 static double work_ns(const struct job_rank *job_rank, enum workload work,
                       const struct job_rank *suspect)
 {
@@ -35,15 +35,15 @@ static double work_ns(const struct job_rank *job_rank, enum workload work,
     return share_of(job_rank->work_ns[work], (double)job_rank->ops) * (double)suspect->ops;
 }
 
-struct compute_comparison {
+struct work_comparison {
     double own_ns, usual_ns;
     bool is_known, explains;
 };
 
-static struct compute_comparison contrast(const struct job_rank *suspect, enum workload work)
+static struct work_comparison compare_work(const struct job_rank *suspect, enum workload work)
 {
     const struct job *const job = suspect->job;
-    struct compute_comparison result = {.own_ns = work_ns(suspect, work, suspect)};
+    struct work_comparison result = {.own_ns = work_ns(suspect, work, suspect)};
     double *const values = xcalloc(job->count, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < job->count; i++) {
@@ -59,21 +59,21 @@ static struct compute_comparison contrast(const struct job_rank *suspect, enum w
     return result;
 }
 
-static struct compute_comparison compare_compute(const struct job_rank *suspect)
+static struct work_comparison compare_compute(const struct job_rank *suspect)
 {
-    struct compute_comparison compute = {0};
+    struct work_comparison compute = {0};
     for (enum workload work = 0; work <= WORK_FP_BP && !compute.is_known; work++)
-        compute = contrast(suspect, work);
+        compute = compare_work(suspect, work);
     return compute;
 }
 
 static void explain(const struct job_rank *suspect, struct advice *advice, struct buffer *text)
 {
-    const struct compute_comparison compute = compare_compute(suspect);
-    struct compute_comparison data = contrast(suspect, WORK_DATA);
+    const struct work_comparison compute = compare_compute(suspect);
+    struct work_comparison data = compare_work(suspect, WORK_DATA);
     const bool is_between_steps = data.explains;
     if (!is_between_steps)
-        data = contrast(suspect, WORK_IDLE);
+        data = compare_work(suspect, WORK_IDLE);
     if (compute.explains)
         buffer_format(text, " It computes for %s, against the others' %s.", TIME(compute.own_ns),
                       TIME(compute.usual_ns));
@@ -123,7 +123,7 @@ static void blame(const struct job_rank *suspect, struct findings *findings)
     job->explained_ns = fmax(job->explained_ns, suspect->lag.ns);
 }
 
-/* A rank that has less to send waits even when it is late. Its own work then has to bear that out.
+/* A rank that has less to send waits even when it is late. Its workload must confirm the lag.
  */
 static void confirm_shortfall(const struct job *job)
 {
@@ -135,8 +135,8 @@ static void confirm_shortfall(const struct job *job)
     struct job_rank suspect = *worst;
     suspect.lag = worst->shortfall;
     if (suspect.lag.rounds > worst->lag.rounds &&
-        (compare_compute(&suspect).explains || contrast(&suspect, WORK_DATA).explains ||
-         contrast(&suspect, WORK_IDLE).explains))
+        (compare_compute(&suspect).explains || compare_work(&suspect, WORK_DATA).explains ||
+         compare_work(&suspect, WORK_IDLE).explains))
         worst->lag = worst->shortfall;
 }
 

@@ -4,7 +4,7 @@
 
 #include "derive/advise/job_rank.h"
 
-/* Once the ranks' lags are known. Returns how many are slow, which may be more than it names. */
+/* Needs each rank's lag. Returns the number of slow ranks; it may report fewer. */
 int64_t slow_ranks_check(struct job *job, struct findings *findings);
 
 /* Sorts the values. */

@@ -5,13 +5,13 @@
 #include "derive/advise/rule.h"
 #include "derive/advise/rules/slow_ranks.h"
 
-#define LAG_OF_WAIT (1.0 / 3) /* of the usual wait, a rank's lag must explain so much */
+#define LAG_OF_WAIT (1.0 / 3) /* the least lag / median wait that counts */
 
 /* One rank's communication in one round. */
 struct sample {
     struct job_rank *job_rank;
     int64_t model, iteration;
-    bool is_run, lacks_wait_detail; /* a rough one knows only how long its ops took, as wait_ns */
+    bool is_run, lacks_wait_detail; /* without detail, wait_ns is the ops' duration */
     double ops, wait_ns, sync_ns, transit_ns;
 };
 
@@ -76,7 +76,7 @@ struct round {
     size_t count;
 };
 
-static double usual(struct round round, double (*figure)(const struct sample *))
+static double round_median(struct round round, double (*figure)(const struct sample *))
 {
     double *const values = xcalloc(round.count, sizeof *values);
     for (size_t i = 0; i < round.count; i++)
@@ -86,7 +86,7 @@ static double usual(struct round round, double (*figure)(const struct sample *))
     return value;
 }
 
-/* The rank that is through soonest has not waited, so its time is taken for the transit. */
+/* The rank with the shortest ops did not wait, so its time is the transit time. */
 static void split_without_detail(struct round round)
 {
     double least_ns = INFINITY;
@@ -111,13 +111,13 @@ static void add_lag(struct lag *lag, double ns, const struct sample *most)
 }
 
 /*
- * A rank behind a slow link waits least too, but spends that time in transit. Only one that comes
+ * A rank with a slow link waits least too, but spends that time in transit. Only one that comes
  * late spends less time in its ops than the others do.
  */
 static void blame_late_ranks(struct round round, const struct sample *most)
 {
-    const double waited_ns = usual(round, wait_ns), spent_ns = usual(round, busy_ns),
-                 per_op_ns = usual(round, busy_ns_per_op);
+    const double waited_ns = round_median(round, wait_ns), spent_ns = round_median(round, busy_ns),
+                 per_op_ns = round_median(round, busy_ns_per_op);
     const double least_ns = LAG_OF_WAIT * fmax(waited_ns, most->sync_ns);
     for (const struct sample *one = round.samples; one < round.samples + round.count; one++) {
         const double shortfall_ns = fmin(spent_ns, per_op_ns * one->ops) - busy_ns(one);
@@ -226,7 +226,7 @@ static void blame_links(const struct job *job, struct findings *findings)
     advice.stake_ns = advice.time_ns = round_to_int(job->link_wait_ns);
     advice.share = share_of(job->link_wait_ns, job->span_ns);
     advice.text = text_format("%sRanks arrive together, yet wait %s for each other once transfers "
-                              "have begun (wait ratio up to %.2f). No one link stands out.",
+                              "have begun (wait ratio up to %.2f). No single link is slow.",
                               job->label->bytes, TIME(job->link_wait_ns), job->wait_ratio);
     advice.remedy = TEXT("Check the links for faults, and whether the ops carry too little data.");
     findings_add(findings, &advice);
@@ -236,7 +236,7 @@ static void report_waits(const struct job *job, struct findings *findings, int64
                          bool blames_links)
 {
     struct advice advice = advice_on_waits(job, "info_wait", job->held_rounds);
-    const char *verdict = "no rank is late throughout";
+    const char *verdict = "no rank is late in most of the run";
     if (!job->held_rounds)
         verdict = "waiting is no bottleneck";
     else if (slow_ranks)
