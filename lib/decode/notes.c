@@ -81,10 +81,10 @@ void decoder_sum_up_notes(struct decoder *decoder)
     MAP_EACH (seen, &decoder->notes_by_code) {
         const int64_t more = seen->count - NOTES_PER_CODE;
         if (more > 0)
-            put_note(decoder, seen,
-                     (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
-                     text_format("and %" PRId64 " more of the sort '%s'", more, seen->code->bytes)
-                         ->bytes);
+            put_note(
+                decoder, seen,
+                (struct place){text_or(decoder->capture.name, "input"), ABSENT, more},
+                text_format("and %" PRId64 " more of type '%s'", more, seen->code->bytes)->bytes);
     }
 }
 

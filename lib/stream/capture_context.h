@@ -1,4 +1,4 @@
-/* What the context records say about the capture that is being read. */
+/* The context records of the capture that is being read. */
 #ifndef STREAM_CAPTURE_CONTEXT_H
 #define STREAM_CAPTURE_CONTEXT_H
 
@@ -16,13 +16,13 @@ struct capture_context {
     size_t metric_count;
 };
 
-/* Forgets everything; a capture context must start with this, from zeroes. */
+/* Clears everything. To initialize a context, zero it and call this. */
 void capture_context_clear(struct capture_context *context);
 
 /* Takes a copy of a context record. Returns null, or what is wrong with it. */
 const char *capture_context_add(struct capture_context *context, const struct record *record);
 
-/* The device of that number; a blank one if it was not announced. */
+/* Returns the device with that number, or a blank one if it was not announced. */
 const struct device *capture_device(const struct capture_context *context, int64_t number);
 
 /* The capture's time 0, on the clock that all captures share. */
@@ -38,20 +38,22 @@ static inline int64_t capture_first_ns(const struct capture_context *context)
     return add_clamped(capture_zero_ns(context), first_ns < 0 ? first_ns : 0);
 }
 
-/* The capture that holds what spans ranks. It has no clock and no devices. */
+/* Whether it is the capture that holds results across ranks. It has no clock and no devices. */
 static inline bool capture_is_cluster(const struct capture_context *context)
 {
     return text_is(context->capture->name, "cluster") && !context->capture->origin &&
            !context->device_count;
 }
 
-/* Whether prof-iter has run, and since the tasks were made. */
+/* Whether prof-iter has run after the tasks were made. */
 static inline bool capture_has_iteration_numbers(const struct capture_context *context)
 {
     return context->capture->iter_done == true;
 }
 
-/* Raw logs that could not be put on the wall clock: the host's times and a device's do not compare.
+/*
+ * Whether the raw logs could not be put on the wall clock. Host times and device times cannot be
+ * compared then.
  */
 static inline bool capture_has_two_clocks(const struct capture_context *context)
 {

@@ -94,7 +94,7 @@ bool looks_like_stream(struct input *input)
     const uint32_t magic = next_magic(input);
     if (magic == FRAME_MAGIC || magic == PACKED_MAGIC)
         return true;
-    /* A JSON document of some other sort has no "kind" among its first bytes. */
+    /* Any other JSON document has no "kind" among its first bytes. */
     struct buffer start = {0};
     peek_text(input, 4096, &start);
     const char *const text = buffer_string(&start);
@@ -137,7 +137,7 @@ static const uint8_t *unpack(struct reader *reader)
         memcmp(plain, input_bytes(reader->input) + PACKED_PREFIX_SIZE,
                reader->header.header_size) == 0)
         return (const uint8_t *)plain;
-    accept(reader, "a packed frame does not unpack; the stream is corrupt");
+    accept(reader, "a packed frame cannot be decompressed; the stream is corrupt");
     return NULL;
 }
 
@@ -184,7 +184,7 @@ void batch_values(struct batch *batch, const struct text *field, struct values *
     struct reader *const reader = batch->reader;
     const bool is_packed = !reader->has_rows && take_apart(reader);
     const uint32_t slot = kind_find_slot(batch->kind, field);
-    /* A field that comes in several types takes whole records to sort out. */
+    /* A field that has several types needs the complete records. */
     if (is_packed && (slot == NO_SLOT || batch->kind->fields[slot].namesake == NO_SLOT)) {
         accept(reader, frame_decode_field(&reader->parts, slot, values));
     } else {
@@ -200,9 +200,9 @@ void batch_values(struct batch *batch, const struct text *field, struct values *
 static const char *why_no_stream(uint8_t first_byte)
 {
     if (first_byte == '[')
-        return "this is a JSON array and no profpipe stream; prof-decode reads a timeline, and jq "
-               "-c '.[]' gives a record a line";
-    return "this is no profpipe stream; prof-decode makes one from a capture";
+        return "this is a JSON array, not a profpipe stream; read a timeline with prof-decode, or "
+               "use jq -c '.[]' to get one record per line";
+    return "this is not a profpipe stream; prof-decode makes one from a capture";
 }
 
 static bool parse_line(struct reader *reader)

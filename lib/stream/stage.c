@@ -22,7 +22,7 @@ bool stage_is_done(const struct stage *stage, const struct capture_context *cont
            capture_stage_state(context->capture, stage->once) == true;
 }
 
-/* Put off until the first data, so that the stage sees the whole capture context. */
+/* This is delayed until the first data, so that the stage sees the complete capture context. */
 static void open_capture(struct run *run)
 {
     const struct stage *const stage = run->stage;
@@ -59,7 +59,7 @@ static void on_begin(struct run *run, const struct begin *begin)
     if (run->inside_stream)
         fail_unfinished(run);
     if (begin->version > STREAM_VERSION)
-        fail("%s: the stream is of format %" PRId64 "; upgrade profpipe", run->input->name,
+        fail("%s: the stream has format %" PRId64 "; upgrade profpipe", run->input->name,
              begin->version);
     close_capture(run);
     run->inside_stream = true;
@@ -76,7 +76,7 @@ static void on_end(struct run *run, const struct end *end)
     if (end->damage <= 0)
         return;
     diag_mark_damaged();
-    /* In the middle of a pipeline the first stage has said it, and the last will. */
+    /* In the middle of a pipeline, the first stage has reported it, and the last will. */
     if (!run->stage->writer || run->input->unread >= 0)
         diag_note("%s: bytes of the capture were lost in %" PRId64 " place%s, so the result is "
                   "incomplete",

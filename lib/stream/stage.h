@@ -1,11 +1,11 @@
 /*
- * The loop of every filter and sink. It reads streams, checks that they are whole, carries damage
- * and context records over to the writer, and calls the stage:
+ * The loop of every filter and sink. It reads streams, checks that they are complete, passes damage
+ * and context records to the writer, and calls the stage:
  *
  *     ( open  ( batch | watermark )*  close )*
  *
- * once for each capture, with a blank one for records that come without. After a failure,
- * `close` is still called, so that the stage can free its state.
+ * This happens once for each capture. Records that come without a capture get a blank one. After a
+ * failure, `close` is still called, so that the stage can free its state.
  */
 #ifndef STREAM_STAGE_H
 #define STREAM_STAGE_H
@@ -26,10 +26,9 @@ struct stage {
     const char *once;
     bool has_flags;
     bool reads_again;      /* it gets those captures too, and asks stage_is_done() */
-    const char *done_note; /* is said of each capture that is passed on */
+    const char *done_note; /* printed for each capture that is passed on */
 
-    void (*open)(void *state,
-                 const struct capture_context *context); /* the capture context lasts until close */
+    void (*open)(void *state, const struct capture_context *context); /* valid until close */
     void (*batch)(void *state, struct batch *batch);
     void (*watermark)(void *state, int64_t time_ns);
     void (*close)(void *state);
@@ -44,7 +43,9 @@ bool stage_is_done(const struct stage *stage, const struct capture_context *cont
 bool stage_run(const struct stage *stage, struct words paths);
 bool stage_run_input(const struct stage *stage, struct input *input);
 
-/* For stages that need tasks: fails, naming prof-hwts, if the batch shows that it has not run. */
+/*
+ * For stages that need tasks. If the batch shows that prof-hwts has not run, it fails and says so.
+ */
 bool require_joined(const struct batch *batch);
 
 /* For stages that rely on order. Start each capture with order_reset(). */
@@ -55,7 +56,10 @@ struct order {
 
 void order_reset(struct order *order);
 
-/* The batch's records; or none, and a failure that names prof-sort, if they are out of order. */
+/*
+ * Returns the batch's records. If they are out of order, it returns none and fails with a message
+ * that names prof-sort.
+ */
 const struct rows *rows_in_order(struct order *order, struct batch *batch);
 
 #endif

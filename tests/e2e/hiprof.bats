@@ -249,7 +249,7 @@ END
     { trace_records 1:1 2:2 255:3 && echo torn; } >"$JOB/training_trace.data.0.slice_0"
     run -3 --separate-stderr prof-hiprof --export_trace_data --total_count --job_id=123
     assert_contains "$output" '{"data": "1", "status": 0, "info": "parts of the job'
-    assert_contains "$stderr" "the last record is torn"
+    assert_contains "$stderr" "the last record is incomplete"
 }
 
 @test "one iteration of a large job needs no temporary copy, and no more memory than of a small one" {

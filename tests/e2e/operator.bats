@@ -57,7 +57,7 @@ AIC BLOCK/0, AIC BLOCK/1, AIV BLOCK/0, AIV BLOCK/1, AIV BLOCK/2, AIV BLOCK/3, HC
     assert_equal "$(rounds - <visualize_data.bin)" "$(rounds "$(sample --operator mc2)")"
     assert_equal "$(prof-decode visualize_data.bin | prof-csv -f name,duration_ns | tail -n 1)" MatmulAllReduce,100000
     head -c 5000 visualize_data.bin >cut.bin
-    refuses 3 'no whole block starts here' prof-decode -j cut.bin
+    refuses 3 'no complete block starts here' prof-decode -j cut.bin
 }
 
 @test "only a capture of msprof op makes a chart" {
@@ -89,7 +89,7 @@ AIC BLOCK/0, AIC BLOCK/1, AIV BLOCK/0, AIV BLOCK/1, AIV BLOCK/2, AIV BLOCK/3, HC
 @test "a torn file of marks gives the rest, and exit 3" {
     cp -r "$(sample --operator mc2)" OPPROF
     truncate -s -5 OPPROF/dump/aic_timestamp.bin
-    refuses 3 '19 bytes were left out' prof-decode -j OPPROF
+    refuses 3 '19 bytes were skipped' prof-decode -j OPPROF
     assert_equal "$(grep -c '"name":"WAIT"' <<<"$output")" 11
 }
 

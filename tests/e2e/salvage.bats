@@ -158,7 +158,7 @@ survives_faults() {
             for ((k = 0; k < (${#files[@]} + 1) / 2; k++)); do rm "$(slice "$family" $k)"; done
         done
         salvage 3
-        assert_contains "$(<said)" 'the slices before this one are gone'
+        assert_contains "$(<said)" 'earlier slices were deleted'
         ((NAMED > $(planted) * 4 / 10))
     done
 }
@@ -214,7 +214,7 @@ counters_survive() {
     fresh --steps 1 --layers 1
     noise 1 118 | overwrite "$(slice stars_soc 0)" $((64 * 11 + 10))
     salvage 3
-    assert_contains "$(<said)" 'slice_0: offset 704: 128 bytes are no whole stars_soc records'
+    assert_contains "$(<said)" 'slice_0: offset 704: 128 bytes are not complete stars_soc records'
     ((NAMED >= $(planted) - 2))
     run -3 bash -c 'prof-decode PROF | prof-hwts | prof-pmu | prof-iter | prof-csv -t op_summary'
 }
@@ -223,7 +223,7 @@ counters_survive() {
     fresh --steps 1 --layers 1
     printf '\1\2\3' | overwrite "$(slice stars_soc 0)" $((64 * 11 + 13))
     salvage 3
-    assert_contains "$(<said)" 'dated long after the capture ended'
+    assert_contains "$(<said)" 'a timestamp long after the capture ended'
 }
 
 @test "a slice shorter than its .done file says is damage, even if cut between records" {
@@ -248,7 +248,7 @@ counters_survive() {
 @test "a cut clock log is not believed" {
     fresh
     truncate -s -2 PROF/host/host_start.log
-    refuses 0 "has a cut host_start.log" bash -c 'prof-decode PROF | prof-hwts -j >stream'
+    refuses 0 "has a truncated host_start.log" bash -c 'prof-decode PROF | prof-hwts -j >stream'
     assert_equal "$(grep -c '"launch_ns"' stream)" "$(planted)"
     truncate -s -2 PROF/device_0/dev_start.log.0
     refuses 3 'dev_start.log.0: offset' prof-decode PROF
@@ -294,7 +294,7 @@ counters_survive() {
     truncate -s "$at" "$file"
     rm "$file.done"
     salvage 3
-    assert_contains "$(<said)" 'is no whole dictionary entry'
+    assert_contains "$(<said)" 'is not a complete dictionary entry'
     fresh --steps 1 --layers 1
     sed -i 's/MatMul/Secret/g' "$file"
     prof-decode PROF | prof-hwts | prof-csv -k task >tasks

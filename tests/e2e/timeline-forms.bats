@@ -128,7 +128,7 @@ merge() {
 @test "prof-info tells of the kernels of a GPU trace" {
     echo '[{"ph":"X","cat":"kernel","name":"gemm","pid":0,"tid":7,"ts":1,"dur":1}]' >gpu.json
     run -0 prof-info gpu.json
-    assert_contains "$output" '1 kernel(s) are of a GPU'
+    assert_contains "$output" '1 kernel(s) ran on a GPU'
     assert_contains "$output" 'the capture is complete'
 }
 
@@ -158,7 +158,7 @@ merge() {
 @test "ranks that cannot be told apart are refused" {
     two_ranks
     merge '.pid %= 1024' >same-pids.json
-    refuses 1 'cannot be told apart' prof-decode same-pids.json
+    refuses 1 'cannot be separated' prof-decode same-pids.json
     merge '.pid = .pid % 1024 + 1024 * $rank' | jq 'sort_by(.ts)' >mixed.json
     refuses 1 'which processes belong together' prof-decode mixed.json
 }

@@ -39,7 +39,7 @@ TEST(bad_input_is_refused_with_its_place_and_cause)
     static const char *const cases[][2] = {
         {"", "no records"},
         {"\n\n", "no records"},
-        {"name,start\n", "no profpipe stream"},
+        {"name,start\n", "not a profpipe stream"},
         {"[{'kind':'a'}]\n", "a JSON array"},
         {"{'kind':'a'}\n{'task':1}\n", "line 2: a record has no \"kind\""},
         {"{'kind':3}\n", "\"kind\" must be a string"},

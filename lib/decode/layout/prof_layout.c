@@ -235,9 +235,9 @@ struct collection {
 
 static struct collection read_collection(struct decoder *decoder, const struct side *side)
 {
-    const struct text *torn = NULL; /* a capture that is still running has no end yet */
+    const struct text *problem = NULL; /* a capture that is still running has no end yet */
     yajl_val start = decoder_read_json(decoder, own_or_borrowed(decoder, side, "start_info"));
-    yajl_val end = metadata_read(node_numbered_child(side->folder, "end_info"), &torn);
+    yajl_val end = metadata_read(node_numbered_child(side->folder, "end_info"), &problem);
     const struct collection collection = {wall_ns(start, "collectionTimeBegin"),
                                           wall_ns(end, "collectionTimeEnd"),
                                           metadata_int(start, "clockMonotonicRaw")};

@@ -19,10 +19,11 @@ void dump_each(struct dump *dump, const struct node *file, size_t size, bool rep
     node_as_input(&reader, &input);
     for (; input_fill(&input, size) >= size; input_consume(&input, size))
         visit(context, input_bytes(&input));
-    const int64_t torn = (int64_t)input_available(&input);
-    if (torn && reports)
-        decoder_damage(dump->decoder, "torn_record", (struct place){file->path, input.offset, torn},
-                       "the last record is incomplete; %" PRId64 " bytes were skipped", torn);
+    const int64_t leftover = (int64_t)input_available(&input);
+    if (leftover && reports)
+        decoder_damage(dump->decoder, "torn_record",
+                       (struct place){file->path, input.offset, leftover},
+                       "the last record is incomplete; %" PRId64 " bytes were skipped", leftover);
     input_close(&input);
     node_close(&reader);
 }

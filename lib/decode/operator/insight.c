@@ -69,19 +69,19 @@ static void read_blocks(struct reading *reading, struct input *file)
 {
     while (input_fill(file, INSIGHT_HEADER_SIZE) && !failed()) {
         const struct place place = {file->name, file->offset, ABSENT};
-        bool is_whole =
+        bool is_complete =
             input_available(file) >= INSIGHT_HEADER_SIZE && is_header(input_bytes(file));
-        if (is_whole) {
+        if (is_complete) {
             const uint8_t type = input_bytes(file)[8], padding = input_bytes(file)[9];
             struct payload payload = {file, load_u64(input_bytes(file)) - padding};
             struct input input = {.name = file->name, .pull = pull, .context = &payload};
-            is_whole = input_skip(file, INSIGHT_HEADER_SIZE +
-                                            (type == INSIGHT_SOURCE ? SOURCE_PATH_SIZE : 0));
+            is_complete = input_skip(file, INSIGHT_HEADER_SIZE +
+                                               (type == INSIGHT_SOURCE ? SOURCE_PATH_SIZE : 0));
             read_payload(reading, type, &input);
             input_close(&input);
-            is_whole = is_whole && input_skip(file, payload.left + padding);
+            is_complete = is_complete && input_skip(file, payload.left + padding);
         }
-        if (!is_whole) {
+        if (!is_complete) {
             decoder_damage(reading->decoder, "corrupt_bytes", place,
                            "no complete block starts here; the rest was skipped");
             return;

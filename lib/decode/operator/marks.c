@@ -41,7 +41,7 @@ struct marks {
     uint64_t base_pc;
     struct map stacks; /* texts by program counter */
     struct map open;   /* struct mark_record, by place and id */
-    int64_t strays;
+    int64_t skipped;
 };
 
 static struct mark_record parse(const struct dump *dump, const uint8_t *at)
@@ -85,7 +85,7 @@ static void draw(struct marks *marks, const struct mark_record *opening, uint64_
         !dump_block_span(dump, &span, on_vector, block,
                          name_of(dump->is_lccl ? lccl_phases : api_marks, opening->id),
                          (struct ticks){opening->ticks, end_ticks})) {
-        marks->strays++;
+        marks->skipped++;
         return;
     }
     if (dump->is_lccl) {
@@ -117,7 +117,7 @@ static void pair(void *context, const uint8_t *record)
     } else if (!opening && !is_closing && marks->open.count < HELD_MAX) {
         map_put(&marks->open, key, xmemdup(&mark, sizeof mark));
     } else {
-        marks->strays++;
+        marks->skipped++;
     }
 }
 
@@ -151,11 +151,11 @@ void dump_draw_marks(struct dump *dump)
     dump_each(dump, file, size, true, survey, &marks);
     find_stacks(&marks);
     dump_each(dump, file, size, false, pair, &marks);
-    const int64_t strays = marks.strays + (int64_t)marks.open.count;
-    if (strays)
-        decoder_note(dump->decoder, "stray_mark", (struct place){file->path, ABSENT, strays},
+    const int64_t skipped = marks.skipped + (int64_t)marks.open.count;
+    if (skipped)
+        decoder_note(dump->decoder, "stray_mark", (struct place){file->path, ABSENT, skipped},
                      "%" PRId64 " mark(s) are unpaired or outside their block, and were skipped",
-                     strays);
+                     skipped);
     map_free(&marks.stacks, NULL);
     map_free(&marks.open, free);
 }

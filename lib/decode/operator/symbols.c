@@ -69,8 +69,8 @@ static bool run_tool(const char *const *words, int addresses, int answers, int o
 
 static void add_frame(struct buffer *chain, const char *frame, size_t size)
 {
-    const char *const aside = memmem(frame, size, " (discriminator", 15);
-    size = aside ? (size_t)(aside - frame) : size;
+    const char *const suffix = memmem(frame, size, " (discriminator", 15);
+    size = suffix ? (size_t)(suffix - frame) : size;
     const bool is_repeat =
         size && chain->size >= size && memcmp(chain->bytes + chain->size - size, frame, size) == 0;
     if (!size || *frame == '?' || frame[size - 1] == '?' || is_repeat ||

@@ -57,7 +57,7 @@ bool file_is_marker(const char *name)
     return file_name_matches("*.done|*.complete|*.zip|*.join|.*", name);
 }
 
-static bool suits(const struct family *family, const struct chip *chip)
+static bool supports_chip(const struct family *family, const struct chip *chip)
 {
     return !chip || (chip->traits & family->chip_needs) == family->chip_needs;
 }
@@ -65,7 +65,7 @@ static bool suits(const struct family *family, const struct chip *chip)
 const struct family *family_for_file(const char *stem, uint32_t sides, const struct chip *chip)
 {
     const struct family *const *family = families;
-    while (*family && !((*family)->sides & sides && suits(*family, chip) &&
+    while (*family && !((*family)->sides & sides && supports_chip(*family, chip) &&
                         file_name_matches((*family)->files, stem)))
         family++;
     return *family;
@@ -74,7 +74,7 @@ const struct family *family_for_file(const char *stem, uint32_t sides, const str
 const struct family *family_named(const char *name, const struct chip *chip)
 {
     const struct family *const *family = families;
-    while (*family && !(strcmp((*family)->name, name) == 0 && suits(*family, chip)))
+    while (*family && !(strcmp((*family)->name, name) == 0 && supports_chip(*family, chip)))
         family++;
     return *family;
 }

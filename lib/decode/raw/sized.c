@@ -16,21 +16,21 @@ static void report_invalid_bytes(struct source *source, const struct input *inpu
 }
 
 /* Corrupt bytes right after a record may have begun inside it. */
-static bool is_whole(const struct sized_format *format, struct input *input, size_t size)
+static bool is_complete(const struct sized_format *format, struct input *input, size_t size)
 {
-    const size_t at_hand = input_fill(input, size + format->header_size);
-    return at_hand < size + format->header_size ? at_hand >= size
-                                                : format->measure(input_bytes(input) + size) != 0;
+    const size_t buffered = input_fill(input, size + format->header_size);
+    return buffered < size + format->header_size ? buffered >= size
+                                                 : format->measure(input_bytes(input) + size) != 0;
 }
 
 static void read_run(struct source *source, struct input *input)
 {
     const struct sized_format *const format = source->family->format;
     int64_t invalid_bytes = 0;
-    for (size_t at_hand; (at_hand = input_fill(input, format->header_size));) {
+    for (size_t buffered; (buffered = input_fill(input, format->header_size));) {
         const size_t size =
-            at_hand >= format->header_size ? format->measure(input_bytes(input)) : 0;
-        if (size && is_whole(format, input, size)) {
+            buffered >= format->header_size ? format->measure(input_bytes(input)) : 0;
+        if (size && is_complete(format, input, size)) {
             report_invalid_bytes(source, input, &invalid_bytes);
             format->decode(source, input_bytes(input), size);
             input_consume(input, size);

@@ -234,7 +234,7 @@ static inline bool has_magic(const struct family *family, const uint8_t *record)
     return !family->magic || load_u16(record + family->magic_at) == family->magic;
 }
 
-static bool is_whole(const struct slice_reader *reader, size_t at)
+static bool is_complete(const struct slice_reader *reader, size_t at)
 {
     const struct family *const family = reader->source->family;
     return has_magic(family, reader->bytes + at) &&
@@ -295,7 +295,7 @@ static size_t skip_invalid(struct slice_reader *reader)
     if (kept && reports_gaps)
         see_log_record(reader, reader->bytes + kept - size);
     while (at + needed <= reader->size) {
-        if (reader->needs_resync ? !resumes_at(reader, at) : !is_whole(reader, at)) {
+        if (reader->needs_resync ? !resumes_at(reader, at) : !is_complete(reader, at)) {
             reader->needs_resync = true;
             add_invalid_bytes(reader, at++, 1);
             continue;

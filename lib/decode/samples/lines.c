@@ -60,9 +60,10 @@ static void read_run(struct source *source, struct input *input)
         const bool has_hole = has_zeros(input_bytes(input), size);
         if (!line.count && !has_hole)
             continue;
-        const bool is_whole =
-            !has_hole && (input_bytes(input)[size - 1] == '\n' || format->knows_torn_lines);
-        struct misses *const tally = &misses[is_whole ? format->take(source, &line) : LINE_BROKEN];
+        const bool is_complete =
+            !has_hole && (input_bytes(input)[size - 1] == '\n' || format->detects_cut_lines);
+        struct misses *const tally =
+            &misses[is_complete ? format->take(source, &line) : LINE_BROKEN];
         if (!tally->count++)
             tally->first_offset = input->offset;
     }

@@ -23,7 +23,7 @@ enum line_outcome {
 
 struct line_format {
     enum line_outcome (*take)(struct source *source, const struct line *line);
-    bool knows_torn_lines; /* else a last line without a newline is damage, and is skipped */
+    bool detects_cut_lines; /* else a last line without a newline is damage, and is skipped */
 };
 
 void lines_read(struct source *source, struct input *input);

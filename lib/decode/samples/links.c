@@ -72,10 +72,10 @@ static enum line_outcome take_port(struct source *source, const struct line *lin
     struct nic port = nic_blank;
     port.head.kind = source->family == &roce_family ? KIND_ROCE : KIND_NIC;
     port.start_ns = monotonic_time(source, line->words[0]);
-    bool is_whole = port.start_ns != ABSENT;
+    bool is_complete = port.start_ns != ABSENT;
     for (size_t i = LINK; i < PORT; i++)
-        is_whole &= line_int(line, i) != ABSENT;
-    if (!is_whole)
+        is_complete &= line_int(line, i) != ABSENT;
+    if (!is_complete)
         return is_heading(line) ? LINE_READ : LINE_BROKEN;
     port.device = source_device(source);
     port.port = or_else(line_int(line, PORT), 0);

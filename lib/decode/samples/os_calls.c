@@ -103,7 +103,7 @@ static enum line_outcome take_pthread_call(struct source *source, const struct l
 
 #define OS_CALLS(family_name, take)                                                                \
     .name = (family_name), .files = family_name ".data", .sides = ON_HOST, .stands_alone = true,   \
-    .state_size = sizeof(struct state), LINES(take, .knows_torn_lines = true)
+    .state_size = sizeof(struct state), LINES(take, .detects_cut_lines = true)
 
 const struct family host_syscall_family = {OS_CALLS("host_syscall", take_system_call)};
 const struct family host_pthreadcall_family = {OS_CALLS("host_pthreadcall", take_pthread_call)};

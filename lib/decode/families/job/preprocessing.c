@@ -44,7 +44,7 @@ static void parse_node(const struct source *source, const char *entry, struct ai
     op->memcpy_ns = length_of_us(copy_us, number_after(entry, "memcpy end:"));
 }
 
-/* Without a node before it, the thread's ticks tell when the op ran. */
+/* Without a node before it, the thread's ticks show when the op ran. */
 static bool parse_thread(const struct source *source, const char *entry, struct aicpu *op)
 {
     const int64_t before = number_after(entry, "tickBeforeRun=");

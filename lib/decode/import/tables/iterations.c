@@ -23,7 +23,8 @@ void iterations_add(struct stated_iterations *iterations, const struct stated_it
         if (!iterations->has_ops)
             iterations->op_number = part->number;
         iterations->has_ops = true;
-        iterations->ops_report |= part->model != ABSENT || part->number != iterations->op_number;
+        iterations->ops_have_iterations |=
+            part->model != ABSENT || part->number != iterations->op_number;
     }
     iterations->parts.compare = by_owner;
     sorter_push(&iterations->parts, part->number, part, size_of(part));
@@ -113,9 +114,9 @@ void iterations_put(struct stated_iterations *iterations, struct import *import)
     struct stated_iteration whole;
     while (iterations->parts.count && !failed()) {
         const bool has_op = take_iteration(&iterations->parts, earliest_ns, &whole);
-        if (!whole.is_one_op && (has_op || !iterations->ops_report))
+        if (!whole.is_one_op && (has_op || !iterations->ops_have_iterations))
             put_iteration(import, &whole);
-        else if (has_op && iterations->ops_report && !import->has_steps)
+        else if (has_op && iterations->ops_have_iterations && !import->has_steps)
             put_marks(import, &whole);
     }
 }

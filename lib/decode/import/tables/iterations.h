@@ -26,7 +26,7 @@ struct stated_iterations {
     struct sorter parts;
     int64_t op_number; /* of the first op that has one */
     bool has_ops;
-    bool ops_report; /* in single-op mode all ops have the same number, so it is useless */
+    bool ops_have_iterations; /* false in single-op mode: all ops have the same number */
 };
 
 struct import;

@@ -49,10 +49,10 @@ bool saved_csv_is_null(struct cell cell);
 enum { NUMBER_MAX = 64 };
 
 /*
- * Rewrites a number that has a decimal comma or digit groups, as C would write it. `is_whole` means
- * that it is a count. Returns the length, or 0 if the text is too long to be a number.
+ * Rewrites a number that has a decimal comma or digit groups, as C would write it. `is_integer`
+ * means that it is a count. Returns the length, or 0 if the text is too long to be a number.
  */
-size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_whole,
+size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_integer,
                         char plain[NUMBER_MAX]);
 
 #endif

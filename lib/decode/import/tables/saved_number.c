@@ -13,7 +13,7 @@ static bool may_group(const char *digits, size_t size, size_t mark_at)
 
 /* The place of the decimal mark; `size` if there is none. */
 static size_t find_decimal_mark(struct saved_csv *csv, const char *digits, size_t size,
-                                bool is_whole)
+                                bool is_integer)
 {
     size_t last = size, points = 0, commas = 0;
     for (size_t i = 0; i < size; i++) {
@@ -30,7 +30,7 @@ static size_t find_decimal_mark(struct saved_csv *csv, const char *digits, size_
         return last;
     }
     const bool uses_commas = csv->decimal_mark ? csv->decimal_mark == ',' : csv->separator != ',';
-    if (is_whole)
+    if (is_integer)
         return strcmp(digits + last + 1, "000") == 0 && uses_commas == (commas > 0) ? last : size;
     /* The vendor's 5.227 stays as it is in a spreadsheet that takes it for thousands. */
     return points || uses_commas ? last : size;
@@ -46,7 +46,7 @@ static bool has_groups_of_three(const char *digits, size_t end)
     return true;
 }
 
-size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_whole,
+size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_integer,
                         char plain[NUMBER_MAX])
 {
     /* Spaces, apostrophes and the bytes of the no-break spaces only ever group digits. */
@@ -60,7 +60,7 @@ size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_whole,
             plain[size++] = c;
     }
     plain[size] = '\0';
-    const size_t mark = find_decimal_mark(csv, plain, size, is_whole);
+    const size_t mark = find_decimal_mark(csv, plain, size, is_integer);
     if (!has_groups_of_three(plain, mark))
         return 0;
     size_t kept = 0;

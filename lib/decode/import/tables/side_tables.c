@@ -109,7 +109,7 @@ static int64_t span_ns(int64_t start_ns, int64_t end_ns)
 }
 
 /* Reports the row if it is not. */
-static bool is_whole_row(const struct side_reading *reading, int64_t time_ns)
+static bool is_complete_row(const struct side_reading *reading, int64_t time_ns)
 {
     const struct saved_csv *const csv = reading->csv;
     if (reading->bad_cell)
@@ -170,7 +170,7 @@ static void read_step(struct side_reading *reading)
         it.reduces[it.reduce_count].duration_ns = reduce_duration(reading, reading->cells[at + 1]);
         it.reduce_count += it.reduces[it.reduce_count].start_ns != ABSENT;
     }
-    if (is_whole_row(reading, it.number == ABSENT ? ABSENT : MIN(it.start_ns, it.end_ns)))
+    if (is_complete_row(reading, it.number == ABSENT ? ABSENT : MIN(it.start_ns, it.end_ns)))
         iterations_add(&reading->import->iterations, &it);
 }
 
@@ -210,7 +210,7 @@ static void read_range(struct side_reading *reading)
         range.run_device = or_else(device_in(reading, TX_DEVICE), 0);
         range.run_duration_ns = span_ns(range.run_start_ns, time_in(reading, TX_RUN_END));
     }
-    if (!is_whole_row(reading, range.start_ns))
+    if (!is_complete_row(reading, range.start_ns))
         return;
     import_put(reading->import, &range.head);
     if (range.run_start_ns == ABSENT)
@@ -238,7 +238,7 @@ static void read_npu_memory(struct side_reading *reading)
     sample.ddr_bytes = bytes_in(reading, NPU_DDR, KIB);
     sample.hbm_bytes = bytes_in(reading, NPU_HBM, KIB);
     sample.used_bytes = bytes_in(reading, NPU_USED, KIB);
-    if (is_whole_row(reading, sample.start_ns))
+    if (is_complete_row(reading, sample.start_ns))
         import_put(reading->import, &sample.head);
 }
 
@@ -257,7 +257,7 @@ static void read_module_memory(struct side_reading *reading)
         sample.module_id = text_is(sample.module, modules[i].name) ? modules[i].number : ABSENT;
     sample.reserved_bytes =
         or_else(bytes_in(reading, MODULE_KIB, KIB), bytes_in(reading, MODULE_MIB, MIB));
-    if (is_whole_row(reading, sample.start_ns))
+    if (is_complete_row(reading, sample.start_ns))
         import_put(reading->import, &sample.head);
 }
 

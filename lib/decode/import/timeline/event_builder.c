@@ -165,8 +165,8 @@ static void add_field(struct event_builder *event_builder, struct token token)
 static struct owner owner_from(struct event_builder *event_builder, struct token token)
 {
     int64_t number = 0;
-    bool is_whole = false;
-    if (parse_decimal(token.bytes, token.size, 0, &number, &is_whole) && is_whole)
+    bool is_integer = false;
+    if (parse_decimal(token.bytes, token.size, 0, &number, &is_integer) && is_integer)
         return (struct owner){number, NULL};
     return (struct owner){ABSENT, text_from(event_builder, token.bytes, token.size)};
 }

@@ -108,17 +108,17 @@ static int64_t pid_without(int64_t pid, int64_t rank)
 }
 
 /* Takes the ranks out of names and labels, unless they may be just a part of someone's names. */
-static void take_stated_ranks(struct member *event_builder, size_t count)
+static void take_stated_ranks(struct member *members, size_t count)
 {
     bool in_names = false, in_labels = false;
     for (size_t i = 0; i < count; i++) {
-        const struct timeline_process *const process = event_builder[i].process;
+        const struct timeline_process *const process = members[i].process;
         in_names |= is_main_name(tag_in_name(process).rest);
         in_labels |=
             process->origin_ns != ABSENT ||
             (is_main_name(process->name) && find_tag(process->label, "rank").number != ABSENT);
     }
-    for (struct member *member = event_builder; member != event_builder + count; member++) {
+    for (struct member *member = members; member != members + count; member++) {
         struct timeline_process *const process = member->process;
         const struct tag name = tag_in_name(process), label = find_tag(process->label, "rank"),
                          capture = find_tag(process->label, "capture");
@@ -153,12 +153,12 @@ static int by_rank(const void *a, const void *b)
                                 : compare(x->process->first_mention, y->process->first_mention);
 }
 
-static bool holds_several_ranks(const struct member *event_builder, size_t count)
+static bool holds_several_ranks(const struct member *members, size_t count)
 {
     struct map seen = {0};
     const struct member *packed = NULL;
     bool several = false;
-    for (const struct member *member = event_builder; member != event_builder + count; member++) {
+    for (const struct member *member = members; member != members + count; member++) {
         const struct timeline_process *const process = member->process;
         if (!is_main_name(process->name) || is_of_dpu(process))
             continue;
@@ -173,60 +173,60 @@ static bool holds_several_ranks(const struct member *event_builder, size_t count
 }
 
 /* Counts the members, from the first on, that have the same rank. */
-static size_t rank_size(const struct member *event_builder, size_t count)
+static size_t rank_size(const struct member *members, size_t count)
 {
     size_t size = 1;
-    while (size < count && event_builder[size].stated == event_builder->stated &&
-           event_builder[size].found == event_builder->found)
+    while (size < count && members[size].stated == members->stated &&
+           members[size].found == members->found)
         size++;
     return size;
 }
 
 /* Whether each group that was found is a single rank, with the same processes as the others. */
-static bool is_sound(struct member *event_builder, size_t count)
+static bool is_valid_split(struct member *members, size_t count)
 {
     unsigned first_sorts = 0;
-    qsort(event_builder, count, sizeof *event_builder, by_rank);
+    qsort(members, count, sizeof *members, by_rank);
     for (size_t at = 0, size; at < count; at += size) {
-        size = rank_size(event_builder + at, count - at);
+        size = rank_size(members + at, count - at);
         unsigned sorts = 0;
         for (size_t i = at; i < at + size; i++)
-            sorts |= (text_is(event_builder[i].process->name, HARDWARE) ? 1U : 0) |
-                     (text_is(event_builder[i].process->name, HOST_CALLS) ? 2U : 0);
+            sorts |= (text_is(members[i].process->name, HARDWARE) ? 1U : 0) |
+                     (text_is(members[i].process->name, HOST_CALLS) ? 2U : 0);
         first_sorts = at ? first_sorts : sorts;
-        if (sorts != first_sorts || holds_several_ranks(event_builder + at, size))
+        if (sorts != first_sorts || holds_several_ranks(members + at, size))
             return false;
     }
     return true;
 }
 
 /* CANN's processes have the host's pid in their high bits, and PyTorch's has it as it is. */
-static bool split_by_pid(struct member *event_builder, size_t count)
+static bool split_by_pid(struct member *members, size_t count)
 {
     struct map hosts = {0};
     bool is_known = true;
     for (size_t i = 0; i < count; i++) {
-        if (is_main_name(event_builder[i].process->name) && is_packed(&event_builder[i]))
-            map_put(&hosts, (uint64_t)(event_builder[i].pid >> 10), event_builder);
+        if (is_main_name(members[i].process->name) && is_packed(&members[i]))
+            map_put(&hosts, (uint64_t)(members[i].pid >> 10), members);
     }
-    for (struct member *member = event_builder; member != event_builder + count; member++) {
+    for (struct member *member = members; member != members + count; member++) {
         member->found = map_get(&hosts, (uint64_t)member->pid) ? member->pid : member->pid >> 10;
         is_known &= map_get(&hosts, (uint64_t)member->found) != NULL;
     }
     map_free(&hosts, NULL);
-    return is_known && is_sound(event_builder, count);
+    return is_known && is_valid_split(members, count);
 }
 
 /* Files that were joined follow one another, and the next starts where a name comes again. */
-static bool split_by_order(struct member *event_builder, size_t count)
+static bool split_by_order(struct member *members, size_t count)
 {
     struct map names = {0};
     int64_t found = 0, last_position = ABSENT, earlier_position = ABSENT;
     bool is_in_order = true;
     for (size_t i = 0; i < count; i++)
-        event_builder[i].found = 0;
-    qsort(event_builder, count, sizeof *event_builder, by_rank);
-    for (struct member *member = event_builder; member != event_builder + count; member++) {
+        members[i].found = 0;
+    qsort(members, count, sizeof *members, by_rank);
+    for (struct member *member = members; member != members + count; member++) {
         const struct timeline_process *const process = member->process;
         const bool is_named = process->name && !is_of_dpu(process);
         if (is_named && map_get(&names, process->name->hash)) {
@@ -242,22 +242,22 @@ static bool split_by_order(struct member *event_builder, size_t count)
         last_position = MAX(last_position, process->last_position);
     }
     map_free(&names, NULL);
-    return is_in_order && is_sound(event_builder, count);
+    return is_in_order && is_valid_split(members, count);
 }
 
-static void split(struct timeline_import *import, struct member *event_builder, size_t count)
+static void split(struct timeline_import *import, struct member *members, size_t count)
 {
-    qsort(event_builder, count, sizeof *event_builder, by_rank);
+    qsort(members, count, sizeof *members, by_rank);
     for (size_t at = 0, size; at < count; at += size) {
-        size = rank_size(event_builder + at, count - at);
-        if (holds_several_ranks(event_builder + at, size) &&
-            !split_by_pid(event_builder + at, size) && !split_by_order(event_builder + at, size))
+        size = rank_size(members + at, count - at);
+        if (holds_several_ranks(members + at, size) && !split_by_pid(members + at, size) &&
+            !split_by_order(members + at, size))
             import->problem =
                 TEXT("holds several ranks, and does not show which processes belong together; read "
                      "the timeline of each rank by itself, or put \"rank N\" in the process names");
     }
     for (size_t i = 0; i < count; i++) {
-        const struct timeline_process *const process = event_builder[i].process;
+        const struct timeline_process *const process = members[i].process;
         if (is_main_name(process->name) && process->repeated_spans > process->spans / 4)
             import->problem =
                 text_format("has the process '%s' more than once, with the same pid and in the "
@@ -267,14 +267,13 @@ static void split(struct timeline_import *import, struct member *event_builder, 
     }
 }
 
-static void make_ranks(struct timeline_import *import, const struct member *event_builder,
-                       size_t count)
+static void make_ranks(struct timeline_import *import, const struct member *members, size_t count)
 {
     for (size_t at = 0, size; at < count; at += size) {
-        size = rank_size(event_builder + at, count - at);
-        struct timeline_rank rank = {event_builder[at].process->rank, ABSENT, NO_TIMES, false};
+        size = rank_size(members + at, count - at);
+        struct timeline_rank rank = {members[at].process->rank, ABSENT, NO_TIMES, false};
         for (size_t i = at; i < at + size; i++) {
-            struct timeline_process *const process = event_builder[i].process;
+            struct timeline_process *const process = members[i].process;
             process->rank_index = import->rank_count;
             rank.origin_ns = or_else(rank.origin_ns, process->origin_ns);
             rank.has_steps |= process->has_steps;
@@ -286,44 +285,43 @@ static void make_ranks(struct timeline_import *import, const struct member *even
 }
 
 /* Where ranks are stated, a process without one that ran nothing on an NPU goes with the first. */
-static void adopt_others(struct member *event_builder, size_t count)
+static void assign_unranked(struct member *members, size_t count)
 {
-    qsort(event_builder, count, sizeof *event_builder, by_rank);
+    qsort(members, count, sizeof *members, by_rank);
     const struct member *first = NULL;
-    for (const struct member *member = event_builder; member != event_builder + count; member++) {
+    for (const struct member *member = members; member != members + count; member++) {
         if (member->stated == ABSENT &&
             (is_main_name(member->process->name) || member->process->origin_ns != ABSENT))
             return;
         first = first || member->stated == ABSENT ? first : member;
     }
     for (size_t i = 0; first && i < count; i++) {
-        if (event_builder[i].stated == ABSENT) {
-            event_builder[i].stated = first->stated;
-            event_builder[i].process->rank = first->process->rank;
+        if (members[i].stated == ABSENT) {
+            members[i].stated = first->stated;
+            members[i].process->rank = first->process->rank;
         }
     }
 }
 
 void ranks_find(struct timeline_import *import)
 {
-    struct member *const event_builder =
-        xcalloc(import->processes.count + 1, sizeof *event_builder);
+    struct member *const members = xcalloc(import->processes.count + 1, sizeof *members);
     size_t count = 0;
     struct timeline_process *process;
     MAP_EACH (process, &import->processes)
-        event_builder[count++] = (struct member){process, ABSENT, 0, process->pid};
-    take_stated_ranks(event_builder, count);
+        members[count++] = (struct member){process, ABSENT, 0, process->pid};
+    take_stated_ranks(members, count);
     for (size_t i = 0; i < count; i++) {
-        event_builder[i].process->device = device_of(&event_builder[i]);
-        event_builder[i].process->reading = reading_for(event_builder[i].process->name);
+        members[i].process->device = device_of(&members[i]);
+        members[i].process->reading = reading_for(members[i].process->name);
     }
     struct timeline_thread *thread;
     MAP_EACH (thread, &import->threads) {
         if (thread->process->device != ABSENT && text_starts_with(thread->name, "Stream "))
             thread->stream = number_after_word(thread->name, "Stream ");
     }
-    adopt_others(event_builder, count);
-    split(import, event_builder, count);
-    make_ranks(import, event_builder, count);
-    free(event_builder);
+    assign_unranked(members, count);
+    split(import, members, count);
+    make_ranks(import, members, count);
+    free(members);
 }
