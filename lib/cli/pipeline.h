@@ -1,11 +1,12 @@
 /*
- * Runs the programs that stand beside this one as a pipeline, without a shell:
+ * Runs programs from this program's folder as a pipeline, without a shell:
  *
  *     stage | stage | ... -+-> sink
  *                          +-> sink
  *
- * Every program is awaited. One failure takes the others with it, so only the first is heard.
- * A signal that ends this process ends them first. A zeroed pipeline is empty and ready.
+ * It waits for every program. One failure makes the others fail too, so only the first is reported.
+ * A signal that ends this process ends the programs first. A zeroed pipeline is empty and ready to
+ * use.
  */
 #ifndef CLI_PIPELINE_H
 #define CLI_PIPELINE_H
@@ -18,7 +19,7 @@
 #define ENDS_WITH_NULL __attribute__((sentinel))
 
 struct command {
-    int output_fd; /* for a sink or the last stage; stdout unless changed. It stays the caller's */
+    int output_fd; /* for a sink or the last stage; stdout by default. The caller owns it */
 
     /* private */
     char **words;
@@ -30,17 +31,17 @@ struct pipeline {
     struct command **commands;
     size_t count;
 
-    int input_fd;          /* for the first stage; stdin unless changed. It stays the caller's */
-    bool may_fail;         /* a program's failure is heard, but does not become ours */
-    bool hides_notes;      /* programs are heard only if they fail */
-    const char *remedy;    /* said if the first stage fails */
-    bool *saw_usage_error; /* if not null, is set when a program exits with status 2 */
+    int input_fd;               /* for the first stage; stdin by default. The caller owns it */
+    bool may_fail;              /* a program's failure is printed, but is not this one's */
+    bool hides_notes;           /* a program's messages are printed only if it fails */
+    const char *remedy;         /* printed if the first stage fails */
+    bool *saw_usage_error;      /* if not null, is set when a program exits with status 2 */
     const char *scratch_folder; /* removed if a signal ends the run */
 };
 
 /*
- * Both take a program's name and its arguments, which are copied.
- * Sinks come last, and each gets all that the last stage writes.
+ * Both take a program's name and its arguments, and copy them. Sinks come last. Each sink receives
+ * everything that the last stage writes.
  */
 struct command *pipeline_stage(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
 struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
@@ -48,8 +49,10 @@ struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ..
 /* One more argument. */
 void command_add(struct command *command, const char *format, ...) PRINTF_LIKE(2);
 
-/* Returns whether it succeeded, and leaves it empty. Its failure or damage becomes this process's
- * (diag.h). */
+/*
+ * Returns whether the pipeline succeeded, and leaves it empty. Its failure or damage is reported as
+ * that of this process (diag.h).
+ */
 bool pipeline_run(struct pipeline *pipeline);
 
 #endif

@@ -120,7 +120,7 @@ static void assign(const struct flag *flag, const char *value)
     if (flag->text)
         *flag->text = value;
     if (flag->integer && !parse_int(value, flag->integer))
-        usage_error("--%s takes a whole number, not '%s'", flag->name, value);
+        usage_error("--%s takes an integer, not '%s'", flag->name, value);
     if (flag->each)
         add_word(flag->each, value);
     if (flag->list) {

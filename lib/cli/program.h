@@ -1,7 +1,7 @@
 /*
- * What every main() starts with: flags, --help, --version, messages on stderr, and the removal
- * of unfinished files on a signal. It is the program's hand, and the only part of lib/ that
- * prints or exits; only cmd/ may call it.
+ * The common start of every main(): flags, --help, --version, messages on stderr, and the removal
+ * of unfinished files on a signal. This is the only part of lib/ that prints or exits. Only cmd/
+ * may call it.
  */
 #ifndef CLI_PROGRAM_H
 #define CLI_PROGRAM_H
@@ -40,10 +40,10 @@ struct words program_start(const struct program *program, int argc, char **argv)
 
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
 
-/* Draws a bar on stderr, if that is a terminal and the work has taken a while. */
+/* Draws a progress bar on stderr, if that is a terminal and the work has taken some time. */
 void program_progress(const char *what, int64_t done, int64_t total);
 
-/* The value for main() to return. */
+/* Returns the exit status for main(). */
 int program_finish(void);
 
 #endif

@@ -8,7 +8,7 @@
 /* Adds prof-load, with the stages that an export needs. Steps come only from marks. */
 void export_derive(struct pipeline *pipeline, struct words captures);
 
-/* Only those that make tasks and iterations. A capture that cannot be decoded is no failure. */
+/* Adds only the stages for tasks and iterations. An undecodable capture is not a failure. */
 void export_join(struct pipeline *pipeline, struct words captures);
 
 /* Each adds a sink that writes under `folder`/<capture>/, with msprof's names. */

@@ -37,7 +37,7 @@ write_stream() {
     assert_equal "$(prof-sort in --json --descending=v --limit 2)" "$expected"
     refuses 2 "unknown option --lim" prof-sort --lim 2 in
     refuses 2 "--limit needs a value" prof-sort in -n
-    refuses 2 "takes a whole number" prof-sort -n two in
+    refuses 2 "takes an integer" prof-sort -n two in
     refuses 1 "-n: cannot read" prof-sort -- -n
 }
 

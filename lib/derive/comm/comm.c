@@ -15,7 +15,7 @@ struct comm {
     bool holds_ranks;
     struct ranks ranks;
 
-    /* Of the capture at hand: */
+    /* These describe the current capture: */
     struct comm_output comm_output;
     bool is_analysed;
     struct order order;
@@ -195,14 +195,15 @@ static void report_gaps(const struct comm *comm)
 {
     const struct comm_ops *const ops = &comm->ops;
     if (ops->undescribed)
-        comm_output_note(
-            &comm->comm_output, "no_comm_detail", ops->undescribed,
-            "%" PRId64 " communication op(s) have only a start and an end; wait, "
-            "transit and links need level 1, and of an export its timeline or database",
-            ops->undescribed);
+        comm_output_note(&comm->comm_output, "no_comm_detail", ops->undescribed,
+                         "%" PRId64
+                         " communication op(s) have only a start and an end; wait, transit and "
+                         "links need level 1; an export must also include its timeline or database",
+                         ops->undescribed);
     if (ops->stray_tasks)
         comm_output_note(&comm->comm_output, "stray_comm_tasks", ops->stray_tasks,
-                         "%" PRId64 " communication task(s) belong to no op, and are in no figure",
+                         "%" PRId64
+                         " communication task(s) do not belong to any op, and are not counted",
                          ops->stray_tasks);
     if (!ops->measured && !ops->undescribed && !ops->stray_tasks && !comm->options->quiet)
         comm_output_note(&comm->comm_output, "no_communication", ABSENT, "has no communication");

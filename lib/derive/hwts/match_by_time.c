@@ -141,9 +141,10 @@ static void start_matching_by_time(struct joining *joining, struct task_stream *
     joining->has_lost_flip = true;
     struct note note = note_blank;
     note.code = TEXT("lost_flip");
-    note.text = text_format("a flip of stream %" PRId64 " on device %" PRId64
-                            " was lost on one side; tasks were matched by time instead",
-                            stream->id, stream->device_id);
+    note.text =
+        text_format("a flip of stream %" PRId64 " on device %" PRId64
+                    " was lost on the host or on the device; tasks were matched by time instead",
+                    stream->id, stream->device_id);
     note.damage = false;
     reorder_put(&joining->output, &note.head);
     diag_note("%s: %s", text_or(joining->context->capture->name, "input"), note.text->bytes);

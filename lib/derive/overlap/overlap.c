@@ -65,7 +65,9 @@ static struct time_range time_range_of(const struct record *record)
     return (struct time_range){record_start(kind, record), record_end(kind, record)};
 }
 
-/* The profiler's own tasks, and kernels that are no op, do not show that the device was in use. */
+/*
+ * The profiler's own tasks, and kernels that are not ops, do not show that the device was in use.
+ */
 static bool widens_span(const struct text *type)
 {
     return !text_is(type, "KERNEL_AICORE") && !text_is(type, "KERNEL_AIVEC") &&
@@ -231,8 +233,9 @@ static void on_close(void *state)
     }
     struct spool *const earlier = &overlap->earlier_breakdowns;
     if (earlier->count && !overlap->has_work)
-        diag_note("%s: has no tasks any more, so its earlier breakdowns stay, and it has no gaps",
-                  text_or(overlap->context->capture->name, "input"));
+        diag_note(
+            "%s: has no tasks left, so its earlier breakdowns are kept and no gaps are reported",
+            text_or(overlap->context->capture->name, "input"));
     for (; earlier->count && !overlap->has_work; spool_pop(earlier))
         writer_put(overlap->writer, spool_peek(earlier));
     spool_free(earlier);

@@ -8,12 +8,13 @@
 #define VENDOR_OUTPUT_FOLDER "mindstudio_profiler_output"
 
 /*
- * Gives each capture the folder ROOT/<its name>, and a date for file names. The date is
- * the capture's start, so that a second export replaces the first. Zeroed but for `root`.
+ * Gives each capture the folder ROOT/<its name>, and a date for file names. The date is the
+ * capture's start, so that a second export replaces the first. To begin, zero the struct and set
+ * `root`.
  */
 struct vendor_folders {
     const char *root;
-    char *folder; /* of the capture at hand */
+    char *folder; /* of the current capture */
     char file_date[16];
     struct map taken;
 };
@@ -21,23 +22,24 @@ struct vendor_folders {
 void vendor_folders_enter(struct vendor_folders *folders, const struct capture_context *context);
 void vendor_folders_free(struct vendor_folders *folders);
 
-/* <folder>/mindstudio_profiler_output/<stem>_<date>.<extension>, to free(). */
+/* Returns <folder>/mindstudio_profiler_output/<stem>_<date>.<extension>. The caller frees it. */
 char *vendor_output_path(const struct vendor_folders *folders, const char *stem,
                          const char *extension);
 
-/* <folder>/ASCEND_PROFILER_OUTPUT/<stem>.<extension>, to free(). */
+/* Returns <folder>/ASCEND_PROFILER_OUTPUT/<stem>.<extension>. The caller frees it. */
 char *torch_output_path(const struct vendor_folders *folders, const char *stem,
                         const char *extension);
 
 /*
- * Each removes the files that an earlier export wrote to the capture's folder and this one has not.
- * `stems` are alternatives of fnmatch(), such as "hbm|ddr". The first covers both output folders.
+ * These remove files that an earlier export wrote to the capture's folder, and that this export did
+ * not write. `stems` are alternatives for fnmatch(), such as "hbm|ddr". The first function covers
+ * both output folders.
  */
 void vendor_remove_earlier(const struct vendor_folders *folders, const char *stems,
                            const char *extension);
 void vendor_remove_earlier_database(const struct vendor_folders *folders);
 
-/* Whether adding that stage could help. An export has its tasks without prof-hwts. */
+/* Returns whether adding that stage could help. An export has tasks even without prof-hwts. */
 static inline bool capture_lacks_stage(const struct capture *capture, const char *program)
 {
     return capture_stage_state(capture, program) == ABSENT &&
@@ -62,7 +64,7 @@ static inline bool vendor_shows_task(const struct capture_context *context, cons
                                            capture_device(context, task->device)->begin_ns;
 }
 
-/* So are such calls, unless they loaded a model. A zeroed filter is ready; give it every call. */
+/* Such calls are also left out, unless they loaded a model. Zero the filter; give it every call. */
 struct call_filter {
     struct map load_ends; /* by thread */
 };
