@@ -52,7 +52,7 @@ ops() {
     run -1 --separate-stderr prof-load missing
     assert_equal "$(wc -l <<<"$stderr")" 1
     refuses 2 "unknown option --fast" prof-load --fast
-    refuses 2 "--model takes a whole number" prof-load --model x "$(sample)"
+    refuses 2 "--model takes an integer" prof-load --model x "$(sample)"
     refuses 1 "no task has the name" prof-load -j --anchor 'a b' "$(sample)"
     assert_equal "$(wc -l <<<"$stderr")" 1
     printf '%s\n' '{"kind":"begin","version":1}' "$(ops a)" '{"kind":"end","damage":1}' >damaged

@@ -130,7 +130,7 @@ END
     anchor() { prof-iter --anchor FlashAttentionScore; }
     assert_equal "$(anchor <marks.pp 2>notes | prof-overlap | prof-comm | results)" \
         "$(anchor <joined.pp | prof-overlap | prof-comm | results)"
-    grep -q "the results of prof-overlap are for the earlier steps" notes
+    grep -q "the results of prof-overlap still use the previous steps" notes
 }
 
 @test "a plain second run changes nothing" {

@@ -143,7 +143,7 @@ static void start_matching_by_time(struct joining *joining, struct task_stream *
     note.code = TEXT("lost_flip");
     note.text =
         text_format("a flip of stream %" PRId64 " on device %" PRId64
-                    " was lost on the host or on the device; tasks were matched by time instead",
+                    " was lost on one side (host or device); tasks were matched by time instead",
                     stream->id, stream->device_id);
     note.damage = false;
     reorder_put(&joining->output, &note.head);

@@ -32,7 +32,7 @@ struct iter {
     bool may_fall_back; /* marks have given no iteration yet, so tasks are kept in `spare_tasks` */
     bool is_first_run;  /* on this capture */
     bool passes_on;     /* there is nothing to find */
-    bool is_given; /* the input has iteration records, which stand in for the marks of models */
+    bool is_given;      /* the input has iteration records, which replace the marks of models */
     bool has_given_steps;    /* and for those of steps */
     struct window host_step; /* the latest ProfilerStep */
     struct order order;
@@ -253,9 +253,10 @@ static bool try_to_number(struct iter *self, const struct record *record, int64_
         reorder_put(&self->output, record); /* among the steps that marks give */
         return true;
     }
-    const bool keeps_stamp = self->is_first_run && (self->has_given_steps ||
-                                                    (self->is_given && !self->windows.has_steps));
-    if (start_ns == ABSENT || (keeps_stamp && record_int(record, slots->iteration) != ABSENT)) {
+    const bool keeps_iteration =
+        self->is_first_run &&
+        (self->has_given_steps || (self->is_given && !self->windows.has_steps));
+    if (start_ns == ABSENT || (keeps_iteration && record_int(record, slots->iteration) != ABSENT)) {
         writer_put(self->writer, record);
         return true;
     }
@@ -321,8 +322,9 @@ static void say(struct iter *self, const char *code, int64_t count, const struct
 static void report_outdated(const struct iter *self, const char *program)
 {
     if (has_own_rule(self) && capture_has_stage(self->context, program))
-        diag_note("%s: the results of %s are for the earlier steps; run it again after this stage",
-                  text_or(self->context->capture->name, "input"), program);
+        diag_note(
+            "%s: the results of %s still use the previous steps; run it again after this stage",
+            text_or(self->context->capture->name, "input"), program);
 }
 
 static void report_source(const struct iter *self)
