@@ -34,7 +34,7 @@ contents() {
 
 @test "a stage that is killed or missing is named" {
     replace prof-hwts 'kill -KILL $$'
-    refuses 1 "prof-hwts died: Killed" bin/prof-export -o out "$(sample)"
+    refuses 1 "prof-hwts died of SIGKILL" bin/prof-export -o out "$(sample)"
     rm bin/prof-hwts
     refuses 1 "bin/prof-hwts: cannot run" bin/prof-export -o out "$(sample)"
     [[ ! -e out ]]
