@@ -53,7 +53,7 @@ setup() {
             {"kind":"user_range","name":"forward","thread":1,"start_ns":0,"duration_ns":9}
             {"kind":"task","is_op":true,"thread":1,"launch_ns":1,"start_ns":20,"duration_ns":777}
             {"kind":"npu_memory","start_ns":1,"device":0,"scope":"APP","used_bytes":4096}'
-    } >PROF_x
+    } | prof-load >PROF_x
     run_examples 17 < <(page_examples profpipe-recipes.7)
     assert_contains "$(answer '--by op_type')" MatMul
     assert_contains "$(answer 'prof-advise -t')" frequency_drop
@@ -76,14 +76,14 @@ setup() {
 }
 
 @test "the overview's examples run" {
-    prof-decode before | prof-hwts -z >rank0.zst
-    prof-decode after | prof-hwts -z >rank1.zst
+    prof-load -z before >rank0.pp
+    prof-load -z after >rank1.pp
     run_examples 11 < <(page_examples profpipe.7)
 }
 
 @test "the README's examples run" {
     need_command parallel
     prof-synth -o job --ranks 2
-    prof-decode PROF_x | prof-hwts | prof-tojson >trace_view.json
+    prof-load PROF_x | prof-tojson >trace_view.json
     run_examples 5 < <(readme_examples)
 }
