@@ -13,20 +13,20 @@ static const char *wait_ratio = "0.2", *sync_ratio = "0.2", *utilization = "0.8"
                   *large_ratio = "0.8", *slow_link = "0.8", *min_share = "0.01";
 
 static const struct flag flags[] = {
-    {'t', "text", NULL, "write sentences, as at a terminal", .on = &wants_text},
+    {'t', "text", NULL, "write text, even to a pipe", .on = &wants_text},
     {'s', "summary", NULL, "write only the advice records, and not the input",
      .on = &options.summary},
-    {0, "wait-ratio", "X", "a rank that waits more than this is held up (0.2)",
+    {0, "wait-ratio", "X", "a rank is delayed if its wait ratio > X (default 0.2)",
      .text = &wait_ratio},
-    {0, "sync-ratio", "X", "by a slow rank, if it waits more than this before transit (0.2)",
+    {0, "sync-ratio", "X", "a slow rank is the cause if the sync ratio > X (default 0.2)",
      .text = &sync_ratio},
-    {0, "utilization", "X", "links at this share of their nominal bandwidth are fine (0.8)",
+    {0, "utilization", "X", "links are fine if bandwidth >= X * nominal (default 0.8)",
      .text = &utilization},
-    {0, "large-ratio", "X", "below this share of large packets, packets are too small (0.8)",
+    {0, "large-ratio", "X", "packets are too small if the share of large ones < X (default 0.8)",
      .text = &large_ratio},
-    {0, "slow-link", "X", "a link at this share of the mean bandwidth or less is slow (0.8)",
+    {0, "slow-link", "X", "a link is slow if bandwidth <= X * mean (default 0.8)",
      .text = &slow_link},
-    {0, "min-share", "X", "leave out what costs less than this share of the run (0.01)",
+    {0, "min-share", "X", "skip findings that cost < X * run time (default 0.01)",
      .text = &min_share},
     WRITER_FLAGS(encoding),
     {0},
@@ -36,8 +36,8 @@ static const struct program program = {
     .name = "prof-advise",
     .operands = "[CAPTURE | STREAM]...",
     .summary =
-        "Says what to fix, by the time at stake: slow ranks and links, small packets, a late\n"
-        "host, kernels that are held back, AI CPU fallbacks and frequency drops.",
+        "Lists what to fix, largest time first: slow ranks and links, small packets, a late\n"
+        "host, inefficient kernels, AI CPU fallbacks and frequency drops.",
     .examples = "  prof-advise job\n"
                 "  prof-advise PROF_x\n"
                 "  prof-advise --wait-ratio 0.1 rank*.pp | prof-csv -k advice\n"
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
     const struct words paths = program_start(&program, argc, argv);
     const bool wants_stream = encoding.ndjson || encoding.zstd;
     if (wants_text && wants_stream)
-        usage_error("--text writes no stream, so it goes with neither --json nor --zstd");
+        usage_error("--text cannot be used with --json or --zstd");
     options.limits = (struct advise_limits){
         .wait_ratio = fraction("wait-ratio", wait_ratio),
         .sync_ratio = fraction("sync-ratio", sync_ratio),

@@ -1,4 +1,4 @@
-/* prof-comm: where the time of communication went, and what crossed which link. */
+/* prof-comm: the wait time, transit time and bandwidth of communication. */
 #include <unistd.h>
 
 #include "cli/load.h"
@@ -11,15 +11,14 @@ static struct comm_options options;
 static struct comm_json json;
 
 static const struct flag flags[] = {
-    {'s', "summary", NULL, "drop the bulk: keep only what is needed to compare ranks",
-     .on = &options.summary},
-    {'m', "merge", NULL, "put the ranks in order, and match their collectives",
+    {'s', "summary", NULL, "keep only what is needed to compare ranks", .on = &options.summary},
+    {'m', "merge", NULL, "sort the captures by rank, and match their collectives",
      .on = &options.merge},
-    {0, "align", NULL, "merge, and align the hosts' clocks on the ends of shared collectives",
+    {0, "align", NULL, "merge, and align the host clocks by the end times of collectives",
      .on = &options.align},
     {'o', "output", "DIR", "instead of a stream, write msprof's DIR/<capture>/analyze/*.json",
      .text = &json.folders.root},
-    {'q', "quiet", NULL, "say nothing about a capture without communication", .on = &options.quiet},
+    {'q', "quiet", NULL, "print no note if there is no communication", .on = &options.quiet},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -27,7 +26,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-comm",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Finds the wait, transit and bandwidth of communication, and the critical path.",
+    .summary = "Computes the wait time, transit time and bandwidth of communication, and finds\n"
+               "the critical path.",
     .examples = "  prof-comm job | prof-csv -k comm_matrix\n"
                 "  prof-comm --summary -z PROF_x > rank7.pp\n"
                 "  prof-comm --merge rank*.pp | prof-csv -k collective\n"
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     if (!json.folders.root)
         options.writer = writer_new(program.name, STDOUT_FILENO, encoding);
     else if (options.summary || options.merge || options.align || encoding.ndjson || encoding.zstd)
-        usage_error("--output writes files and no stream, so it goes with no other flag");
+        usage_error("--output writes files, so it cannot be used with -s, -m, --align, -j or -z");
     else
         options.sink = &files;
     comm_analyse(&options, paths);

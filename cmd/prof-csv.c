@@ -13,25 +13,26 @@ static const char *output;
 static bool wants_csv, wants_aligned, lists_tables;
 
 static const struct flag flags[] = {
-    {'k', "kind", "KIND", "a column for each field of this kind", .text = &plain.kind},
-    {'f', "fields", "FIELD,...", "only these columns, in this order", .list = &plain.fields},
-    {'t', "table", "NAME,...", "msprof's tables of these names, or all", .list = &vendor.tables},
-    {0, "tables", NULL, "list those names", .on = &lists_tables},
-    {'o', "output", "PATH", "with -t a folder for the tables, else a file", .text = &output},
-    {0, "vendor-layout", NULL, "a folder for each capture there, with msprof's names",
+    {'k', "kind", "KIND", "write the records of this kind, with a column for each field",
+     .text = &plain.kind},
+    {'f', "fields", "FIELD,...", "write only these columns, in this order", .list = &plain.fields},
+    {'t', "table", "NAME,...", "write these msprof tables, or all of them", .list = &vendor.tables},
+    {0, "tables", NULL, "list the names of the tables", .on = &lists_tables},
+    {'o', "output", "PATH", "write to this file; with -t, to this folder", .text = &output},
+    {0, "vendor-layout", NULL, "write a folder for each capture, with msprof's file names",
      .on = &vendor.vendor_layout},
-    {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
+    {0, "by-iteration", NULL, "with -t, add the columns Model Name and Infer ID",
      .on = &vendor.by_iteration},
     {'c', "csv", NULL, "write CSV, even to a terminal", .on = &wants_csv},
-    {'a', "aligned", NULL, "line the columns up, as at a terminal", .on = &wants_aligned},
+    {'a', "aligned", NULL, "write aligned columns, even to a pipe", .on = &wants_aligned},
     {0},
 };
 
 static const struct program program = {
     .name = "prof-csv",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Writes records as CSV, or lined up at a terminal. Without -k or -t it writes the\n"
-               "tasks, or else the one kind of data that the input has.",
+    .summary = "Writes records as CSV, or as aligned columns at a terminal. Without -k or -t, it\n"
+               "writes the tasks, or the only kind of data in the input.",
     .examples = "  prof-csv -t op_summary PROF_x\n"
                 "  prof-csv -t all -o tables run.pp\n"
                 "  prof-csv -k op -f name,start_ns,duration_ns run.pp\n",
@@ -41,7 +42,7 @@ static const struct program program = {
 static void check_flags(void)
 {
     if (vendor.tables.count && (plain.kind || plain.fields.count))
-        usage_error("-t goes with neither -k nor -f");
+        usage_error("-t cannot be used with -k or -f");
     if (vendor_csv_usage_error(&vendor))
         usage_error("%s", vendor_csv_usage_error(&vendor)->bytes);
 }

@@ -9,7 +9,7 @@ static struct vendor_db_options options;
 
 static const struct flag flags[] = {
     {'o', "output", "PATH", "write to this file", .text = &options.path},
-    {0, "vendor-layout", NULL, "PATH is a folder: a database for each capture, with msprof's name",
+    {0, "vendor-layout", NULL, "write a database for each capture into the folder PATH",
      .on = &options.vendor_layout},
     {0},
 };
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     if (!options.path && isatty(STDOUT_FILENO))
-        usage_error("a database is no text for a terminal; name a file with -o");
+        usage_error("cannot write a database to a terminal; name a file with -o");
     load_operands(&program, argv, paths, LOAD_FOR_EXPORT);
     vendor_db_run(&options, paths);
     return program_finish();

@@ -16,14 +16,14 @@ static bool wants_text;
 static struct writer_options encoding;
 
 static const struct flag flags[] = {
-    {'b', "by", "FIELD,...", "what makes tasks the same op (default name)", .list = &by},
-    {0, "anchor", "NAME", "open a step at each op of this name or type", .text = &anchor},
-    {0, "warmup", "N", "leave out each capture's first N steps", .integer = &warmup},
-    {0, "threshold", "PERCENT", "a smaller change counts as none (1%)", .text = &threshold},
-    {0, "fail-above", "PERCENT", "exit with 1 if step, elapsed or op time is slower by more",
+    {'b', "by", "FIELD,...", "the fields that identify an operator (default name)", .list = &by},
+    {0, "anchor", "NAME", "start a step at each operator with this name or type", .text = &anchor},
+    {0, "warmup", "N", "skip the first N steps of each capture", .integer = &warmup},
+    {0, "threshold", "PERCENT", "ignore smaller changes (default 1%)", .text = &threshold},
+    {0, "fail-above", "PERCENT", "fail if step, elapsed or operator time grows by more than this",
      .text = &fail_above},
-    {'t', "text", NULL, "write tables to read, as at a terminal", .on = &wants_text},
-    {'n', "limit", "N", "the most ops, and steps, in those tables (20)", .integer = &limit},
+    {'t', "text", NULL, "write tables, even to a pipe", .on = &wants_text},
+    {'n', "limit", "N", "show at most N operators and N steps (default 20)", .integer = &limit},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -31,8 +31,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-diff",
     .operands = "A B",
-    .summary = "Says which ops and steps of run B are added, removed, slower or faster than in\n"
-               "run A, beyond noise. Each is a capture, an export or a stream.",
+    .summary = "Shows which operators and steps are added, removed, slower or faster in run B\n"
+               "than in run A. Noise is ignored. A run is a capture, an export or a stream.",
     .examples = "  prof-diff before after\n"
                 "  prof-diff --warmup 1 --fail-above 3% -t baseline.pp PROF_x\n"
                 "  prof-diff --by op_type,input_shapes before after | prof-csv\n",
@@ -100,7 +100,7 @@ static bool has_steps(struct stored_run run)
     return has_any;
 }
 
-/* The run itself if it has steps; else a copy with those of prof-iter --auto, if there are any. */
+/* Returns the run if it has steps. Otherwise returns a copy with the steps of prof-iter --auto. */
 static struct stored_run with_steps(struct stored_run run, struct step_contents *work)
 {
     if (!has_steps(run)) {
@@ -115,7 +115,7 @@ static struct stored_run with_steps(struct stored_run run, struct step_contents 
     return run;
 }
 
-/* Gives steps to the runs that have none, if both then do like work a step. */
+/* Adds steps to runs that have none, if the steps of both runs then contain similar work. */
 static void guess_steps(struct stored_run runs[2], struct step_contents *a, struct step_contents *b)
 {
     const struct stored_run guesses[2] = {with_steps(runs[0], a), with_steps(runs[1], b)};

@@ -1,4 +1,4 @@
-/* prof-html: a report to send to a colleague. */
+/* prof-html: a report in one HTML file. */
 #include <libgen.h>
 #include <unistd.h>
 
@@ -13,9 +13,9 @@ static const char *path, *title;
 static bool wants_index;
 
 static const struct flag flags[] = {
-    {'o', "output", "FILE", "write there, and not to stdout", .text = &path},
+    {'o', "output", "FILE", "write to this file instead of stdout", .text = &path},
     {0, "title", "TEXT", "the heading (default: the capture's name)", .text = &title},
-    {0, "index", NULL, "write a row for each stream, linked to the report.html beside it",
+    {0, "index", NULL, "write an index that links to the report.html next to each stream",
      .on = &wants_index},
     {0},
 };
@@ -23,8 +23,9 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-html",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Writes one self-contained page: advice, step times, their breakdown, the top ops,\n"
-               "bandwidth between ranks and an overview of the timeline.",
+    .summary =
+        "Writes one self-contained page: advice, step times, their breakdown, top operators,\n"
+        "bandwidth between ranks and an overview of the timeline.",
     .examples = "  prof-html PROF_x > x.html\n"
                 "  prof-html --title 'After fusing' -o report.html run.pp\n",
     .flags = flags,

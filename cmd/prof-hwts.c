@@ -1,4 +1,4 @@
-/* prof-hwts: scheduler logs to tasks. */
+/* prof-hwts: joins scheduler logs and host launches into tasks. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,8 +16,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-hwts",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Pairs the starts and ends that the device logged, and joins each task with the\n"
-               "name, shapes and counters that belong to it.",
+    .summary = "Pairs the starts and ends that the device logged into tasks. Adds the name,\n"
+               "shapes and counters of each task.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-csv -t task_time\n"
                 "  prof-decode PROF_x | prof-hwts -z > run.pp\n",
     .flags = flags,

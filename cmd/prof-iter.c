@@ -12,14 +12,15 @@ static struct writer_options encoding;
 static struct iter_options options = {.model = ABSENT};
 
 static const struct flag flags[] = {
-    {0, "anchor", "NAME", "open an iteration at each op of this name or type",
+    {0, "anchor", "NAME", "start an iteration at each operator with this name or type",
      .text = &options.anchor},
-    {0, "auto", NULL, "find the period with which the ops repeat", .on = &options.finds_period},
-    {0, "marks-or-auto", NULL, "use marks; without them, a period that looks like a step",
+    {0, "auto", NULL, "find iterations from the operators that repeat",
+     .on = &options.finds_period},
+    {0, "marks-or-auto", NULL, "use marks, or else a period that looks like a step",
      .on = &options.falls_back},
     {0, "model", "ID", "use only this model's marks; 4294967295 for steps",
      .integer = &options.model},
-    {'q', "quiet", NULL, "say nothing about a capture without marks", .on = &options.quiet},
+    {'q', "quiet", NULL, "print no note if a capture has no marks", .on = &options.quiet},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -27,11 +28,10 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-iter",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Finds iterations, and gives every timed record the number of its own.",
-    .examples =
-        "  prof-iter PROF_x | prof-csv -k iteration\n"
-        "  prof-iter --anchor GetNext PROF_x | prof-slice --iteration 3\n"
-        "  prof-decode PROF_x | prof-hwts | prof-iter --auto | prof-stat -k op --by iteration\n",
+    .summary = "Finds iterations, and gives each record its iteration number.",
+    .examples = "  prof-iter PROF_x | prof-csv -k iteration\n"
+                "  prof-iter --anchor GetNext PROF_x | prof-slice --iteration 3\n"
+                "  prof-iter --auto PROF_x | prof-stat -k op --by iteration\n",
     .flags = flags,
 };
 

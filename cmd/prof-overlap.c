@@ -11,8 +11,8 @@ static struct overlap_options options;
 static const char *min_gap;
 
 static const struct flag flags[] = {
-    {0, "min-gap", "TIME", "report gaps of this length or more (10us)", .text = &min_gap},
-    {0, "latency", NULL, "add latency_ns, from launch to start, to tasks",
+    {0, "min-gap", "TIME", "report gaps at least this long (default 10us)", .text = &min_gap},
+    {0, "latency", NULL, "add latency_ns (start - launch) to each task",
      .on = &options.adds_latency},
     WRITER_FLAGS(encoding),
     {0},
@@ -21,7 +21,7 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-overlap",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Finds when each device computed, communicated and stood idle, and why.",
+    .summary = "Finds when each device computed, communicated or was idle, and why.",
     .examples = "  prof-overlap PROF_x | prof-csv -k breakdown\n"
                 "  prof-overlap run.pp | prof-stat -k gap --by cause | prof-csv\n"
                 "  prof-overlap run.pp | prof-tojson > run.json\n",

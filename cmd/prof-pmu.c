@@ -1,4 +1,4 @@
-/* prof-pmu: counters to metrics. */
+/* prof-pmu: converts hardware counters to metrics. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ static bool by_log;
 
 static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
-    {0, "logged-frequency", NULL, "time cycles at the logged frequency, where msprof does not",
+    {0, "logged-frequency", NULL, "always convert cycles to time with the logged frequency",
      .on = &by_log},
     {0},
 };
@@ -21,7 +21,7 @@ static const struct program program = {
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Turns the counters of each task into ratios, times, bandwidths and hit rates.",
     .examples =
-        "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
+        "  prof-pmu PROF_x | prof-csv -t op_summary\n"
         "  prof-pmu run.pp | prof-slice --where 'aic_mte2_ratio > 0.8' | prof-csv -k task\n",
     .flags = flags,
 };

@@ -11,10 +11,10 @@ static const char *pattern;
 static struct writer_options encoding;
 
 static const struct flag flags[] = {
-    {'k', "kind", "KIND", "the ranges: user_range (mstx, the default), torch_op or call",
+    {'k', "kind", "KIND", "the kind of range: user_range (mstx, the default), torch_op or call",
      .text = &options.kind},
-    {'m', "match", "REGEX", "only those whose name has a match", .text = &pattern},
-    {0, "outermost", NULL, "of nested ones the outermost, not the innermost",
+    {'m', "match", "REGEX", "use only ranges whose name matches", .text = &pattern},
+    {0, "outermost", NULL, "use the outermost range instead of the innermost",
      .on = &options.wants_outermost},
     WRITER_FLAGS(encoding),
     {0},
@@ -23,9 +23,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-range",
     .operands = "[CAPTURE | STREAM]...",
-    .summary =
-        "Adds the field `range` to tasks and communication ops: the name of the mstx range,\n"
-        "PyTorch op or call in which each was launched.",
+    .summary = "Adds the field `range` to tasks and communication operators. It names the mstx\n"
+               "range, PyTorch operator or call that contains the launch.",
     .examples =
         "  prof-range PROF_x | prof-stat -k op --by range | prof-csv\n"
         "  prof-range -k torch_op -m '^Optimizer' run.pp | prof-stat -k op --by range,op_type\n",

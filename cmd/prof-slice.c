@@ -1,4 +1,4 @@
-/* prof-slice: a part of a stream, as a stream or as timelines that a viewer can open. */
+/* prof-slice: selects records, and writes them as a stream or as timeline pieces. */
 #include <unistd.h>
 
 #include "cli/load.h"
@@ -16,25 +16,29 @@ static struct writer_options writing;
 
 /* The first flags are in the order of enum selector. */
 static const struct flag flags[] = {
-    {'i', "iteration", "LIST", "these iterations, such as 3 or 1,4-6 or 2-",
+    {'i', "iteration", "LIST", "keep these iterations, such as 3 or 1,4-6 or 2-",
      .list = &numbers[BY_ITERATION]},
-    {0, "model", "LIST", "these models", .list = &numbers[BY_MODEL]},
-    {0, "device", "LIST", "these devices", .list = &numbers[BY_DEVICE]},
-    {0, "stream", "LIST", "these streams", .list = &numbers[BY_STREAM]},
-    {0, "rank", "LIST", "these ranks", .list = &numbers[BY_RANK]},
-    {0, "from", "TIME", "what lasts beyond this time from the origin, such as 1.5s", .text = &from},
-    {0, "to", "TIME", "what starts before this time", .text = &to},
-    {'k', "kind", "KIND,...", "these kinds", .list = &criteria.kinds},
-    {'w', "where", "CONDITION", "records for which this holds", .each = &wheres},
-    {0, "reports", "FILE", "timelines show only the tracks that this file turns on",
+    {0, "model", "LIST", "keep these models", .list = &numbers[BY_MODEL]},
+    {0, "device", "LIST", "keep these devices", .list = &numbers[BY_DEVICE]},
+    {0, "stream", "LIST", "keep these streams", .list = &numbers[BY_STREAM]},
+    {0, "rank", "LIST", "keep these ranks", .list = &numbers[BY_RANK]},
+    {0, "from", "TIME", "keep what ends after this time, such as 1.5s from the origin",
+     .text = &from},
+    {0, "to", "TIME", "keep what starts before this time", .text = &to},
+    {'k', "kind", "KIND,...", "keep these kinds", .list = &criteria.kinds},
+    {'w', "where", "CONDITION", "keep the records for which this is true", .each = &wheres},
+    {0, "reports", "FILE", "show only the timeline tracks that this file turns on",
      .text = &reports},
     WRITER_FLAGS(writing),
     {'o', "output", "DIR", "write a timeline to this folder, not a stream", .text = &timeline.path},
-    {0, "split", "SIZE", "in pieces of at most this size, such as 200M", .text = &split},
-    {0, "strategy", "0|1", "in pieces that open in 30 s (0) or 10 s (1)", .integer = &strategy},
-    {0, "slice-config", "FILE", "in pieces as this msprof_slice.json says", .text = &slice_config},
-    {0, "epoch", NULL, "with wall-clock times and ids as msprof has them", .on = &timeline.epoch},
-    {0, "vendor-layout", NULL, "for each capture, under msprof's names",
+    {0, "split", "SIZE", "with -o, make pieces of at most this size, such as 200M", .text = &split},
+    {0, "strategy", "0|1", "with -o, make pieces that open in 30 s (0) or 10 s (1)",
+     .integer = &strategy},
+    {0, "slice-config", "FILE", "with -o, make pieces as this msprof_slice.json says",
+     .text = &slice_config},
+    {0, "epoch", NULL, "with -o, write wall-clock times and ids as msprof does",
+     .on = &timeline.epoch},
+    {0, "vendor-layout", NULL, "with -o, write each capture under msprof's file names",
      .on = &timeline.vendor_layout},
     {0},
 };
@@ -42,7 +46,7 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-slice",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Keeps the records that meet all of the options. With -o, it writes them as a\n"
+    .summary = "Keeps the records that match all of the options. With -o, it writes them as a\n"
                "timeline in pieces.",
     .examples = "  prof-slice --iteration 3 PROF_x\n"
                 "  prof-slice --from 1.5s --to 1.6s --device 0 run.pp | prof-tojson >part.json\n"
@@ -143,7 +147,7 @@ static void on_batch(void *state, struct batch *batch)
     }
 }
 
-/* The switches travel in the capture, so that tables still get every record. */
+/* Stores the track switches in the capture record and drops nothing, so tables stay complete. */
 static void on_context(void *state, const struct record *record)
 {
     static struct wide_record copy;

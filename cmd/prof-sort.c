@@ -9,12 +9,12 @@ static struct words ascending, descending;
 static struct writer_options writing;
 
 static const struct flag flags[] = {
-    {'a', "ascending", "FIELD", "sort by this field, least first", .each = &ascending},
-    {'r', "descending", "FIELD", "sort by this field, greatest first", .each = &descending},
+    {'a', "ascending", "FIELD", "sort by this field, smallest first", .each = &ascending},
+    {'r', "descending", "FIELD", "sort by this field, largest first", .each = &descending},
     {'n', "limit", "N", "keep only the first N records of each kind", .integer = &options.limit},
-    {0, "offset", "N", "skip N records first", .integer = &options.offset},
+    {0, "offset", "N", "skip the first N records", .integer = &options.offset},
     {'k', "kind", "KIND,...", "keep only these kinds", .list = &options.kinds},
-    {0, "across", NULL, "one order for all captures, not one for each", .on = &options.across},
+    {0, "across", NULL, "sort all captures together", .on = &options.across},
     WRITER_FLAGS(writing),
     {0},
 };
@@ -22,8 +22,8 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-sort",
     .operands = "[FIELD]... [CAPTURE | STREAM]...",
-    .summary = "Sorts the records of each kind, stably, by the fields in the order given.\n"
-               "With no field, puts each capture back in the order that other stages need.",
+    .summary = "Sorts the records of each kind by the given fields. The sort is stable.\n"
+               "Without a field, it restores the time order that other programs need.",
     .examples = "  prof-stat -k op --by op_type run.pp | prof-sort -r total_ns -n 10 | prof-csv\n"
                 "  prof-sort -k op -a stream -r duration_ns run.pp\n"
                 "  prof-sort -k op name --offset 100 -n 50 run.pp\n"
@@ -39,7 +39,7 @@ static void add_keys(const char *list, bool is_descending)
         if (!length || *at == '-')
             usage_error("-a and -r take a field, as in -r total_ns, not '%s'", list);
         if (options.keys.count == SORT_KEYS_MAX)
-            usage_error("at most %d fields can be sorted by", SORT_KEYS_MAX);
+            usage_error("cannot sort by more than %d fields", SORT_KEYS_MAX);
         options.keys.items[options.keys.count++] =
             (struct sort_key){text_intern(at, length), is_descending};
         at += length;
@@ -53,7 +53,7 @@ static bool is_field(const char *operand)
     return *operand && !strpbrk(operand, "/.-") && access(operand, F_OK) != 0;
 }
 
-/* Takes the first of the words if it is the tail of this very argument. */
+/* Removes and returns the first word, if that word points into `argument`. */
 static const char *take_from(struct words *words, const char *argument)
 {
     if (!words->count || strchr(words->items[0], '\0') != strchr(argument, '\0'))
@@ -62,7 +62,7 @@ static const char *take_from(struct words *words, const char *argument)
     return *words->items++;
 }
 
-/* Keys count in the order of the command line, whichever way they are given. Returns the files. */
+/* Collects the keys from -a, -r and the operands in command-line order. Returns the paths. */
 static struct words gather_keys(char **arguments, struct words operands)
 {
     struct words up = ascending, down = descending, paths = {operands.items, 0};

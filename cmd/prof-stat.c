@@ -13,7 +13,7 @@ static const struct flag flags[] = {
     {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
      .list = &options.by},
     {'f', "field", "FIELD", "the field to measure (default duration_ns)", .text = &options.field},
-    {0, "warmup", "N", "leave out each capture's first N steps", .integer = &options.warmup},
+    {0, "warmup", "N", "skip the first N steps of each capture", .integer = &options.warmup},
     WRITER_FLAGS(writing),
     {0},
 };
@@ -22,7 +22,7 @@ static const struct program program = {
     .name = "prof-stat",
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Groups records and writes count, total, min, mean, max, share and percentiles,\n"
-               "greatest total first. Its own results, given as input, are merged.",
+               "largest total first. If the input has such results, they are merged.",
     .examples = "  prof-stat -k op --by op_type PROF_x | prof-csv\n"
                 "  prof-stat -k call --by level,name run.pp\n"
                 "  prof-stat --by direction -f size_bytes run.pp\n"

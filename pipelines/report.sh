@@ -4,7 +4,7 @@ set -euo pipefail
 shopt -s nullglob
 unset CDPATH
 
-# Installed or built, the programs are two folders up; beside the sources they are in build/.
+# The programs are in ../../bin after a build or an install, and in ../build/bin from the sources.
 here=$(cd -- "$(dirname -- "$0")" && pwd)
 if [[ -x $here/../../bin/prof-html ]]; then
     PATH=$here/../../bin:$PATH
@@ -47,7 +47,7 @@ list_captures() {
     ((${#names[@]})) || die "$captures: holds no capture"
 }
 
-# Changes when any file of the capture comes, goes or changes, even to an older time.
+# Changes when a file of the capture is added, removed or modified, even to an older date.
 fingerprint() {
     {
         echo "$piece $version"
@@ -81,12 +81,12 @@ stale() {
         $(<"$out/.index") == "$(index_fingerprint)" ]] || echo index
 }
 
-# Status 3 means that bytes were lost, which the report says; the output is kept.
+# Status 3 means that data was lost. The report shows the loss, so the output is kept.
 keeping() {
     "$@" || [[ $? == 3 ]]
 }
 
-# Everything is made in a hidden folder, which gets its name only when it is complete.
+# Writes the report in a hidden folder, and renames the folder when it is complete.
 build() {
     local name='' i
     for ((i = 0; i < ${#1}; i += 2)); do
