@@ -82,7 +82,7 @@ waits() {
     prof-comm -m 3.pp 1.pp | prof-comm -m - 2.pp 0.pp | prof-advise -t | diff - expected
     prof-advise -t whole.pp | diff - expected
     prof-advise -s whole.pp | prof-advise -t | diff - expected
-    diff <(prof-advise -j whole.pp | sort) <(prof-slice -j whole.pp | sed 's/,prof-slice//' | sort)
+    diff <(prof-advise -j whole.pp | sort) <(prof-slice -j whole.pp | sed 's/,prof-slice//; s/,"slice_done":true//' | sort)
 }
 
 @test "jitter blames no rank" {
