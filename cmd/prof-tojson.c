@@ -1,6 +1,7 @@
 /* prof-tojson: a timeline in the Chrome trace format, or a table in JSON. */
 #include <unistd.h>
 
+#include "cli/load.h"
 #include "cli/program.h"
 #include "format/hiprof/view.h"
 #include "format/msprof/vendor_csv.h"
@@ -38,9 +39,9 @@ static const struct flag flags[] = {
 
 static const struct program program = {
     .name = "prof-tojson",
-    .operands = "[STREAM]...",
+    .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes a timeline that Perfetto and chrome://tracing open, or tables in JSON.",
-    .examples = "  prof-decode PROF_x | prof-hwts | prof-overlap | prof-tojson > run.json\n"
+    .examples = "  prof-tojson PROF_x > run.json\n"
                 "  prof-iter run.pp | prof-slice --iteration 3 | prof-tojson > step3.json\n"
                 "  prof-tojson -t op_statistic run.pp | jq '.[0]'\n",
     .flags = flags,
@@ -72,6 +73,9 @@ int main(int argc, char **argv)
     if (options.for_insight && !options.path && isatty(STDOUT_FILENO))
         usage_error("--insight writes binary data; redirect it, or add -o");
     options.epoch |= options.vendor_layout;
+    const bool is_vendor_output =
+        options.vendor_layout || vendor.tables.count || view || query.name;
+    load_operands(&program, argv, paths, is_vendor_output ? LOAD_FOR_EXPORT : LOAD_ALL);
     plain.path = options.path;
     if (view)
         view_write(view, options.path, paths);

@@ -6,7 +6,7 @@ load helpers
     prof-load "$(sample)" >run.pp
     for command in 'prof-advise -t' 'prof-stat -j -k op --by op_type' 'prof-csv -k breakdown' \
         'prof-slice -j --iteration 2' 'prof-sort -j -k op -n 3 name' 'prof-overlap -j' \
-        'prof-comm -j' 'prof-hwts -j' 'prof-pmu -j' 'prof-range -j -k call'; do
+        'prof-comm -j' 'prof-hwts -j' 'prof-pmu -j' 'prof-range -j -k call' prof-tojson; do
         $command "$(sample)" >actual
         $command run.pp | cmp - actual
     done
