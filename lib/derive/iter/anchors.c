@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/iter/period_step.h"
+#include "derive/iter/period.h"
 #include "model/iteration.h"
 #include "model/task.h"
 #include "stream/capture_context.h"

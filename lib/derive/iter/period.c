@@ -1,4 +1,4 @@
-#include "derive/iter/period_step.h"
+#include "derive/iter/period.h"
 
 #include "base/memory.h"
 

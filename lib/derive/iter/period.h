@@ -39,6 +39,12 @@ void period_add(struct period_search *search, struct op_keys keys, const struct 
 /* Finds the longest period that fits most ops, if any. `is_final` means that no more ops follow. */
 bool period_find(const struct period_search *search, bool is_final, struct period *period);
 
+/*
+ * False for one kernel in a loop, and for the layers of a single step. Layers are recognised by
+ * ops that run only before the repeats, together with ops that run only after them.
+ */
+bool period_is_step(const struct period_search *search, const struct period *period);
+
 void period_free(struct period_search *search);
 
 #endif
