@@ -18,22 +18,21 @@ static struct query_request query = {.id = ABSENT, .model = ABSENT, .iteration =
 static const struct flag flags[] = {
     {0, "epoch", NULL, "write wall-clock times and ids as msprof does", .on = &options.epoch},
     {'o', "output", "PATH", "write to this file", .text = &options.path},
-    {0, "vendor-layout", NULL, "PATH is a folder: a timeline for each capture, with msprof's name",
+    {0, "vendor-layout", NULL, "write a timeline for each capture into the folder PATH",
      .on = &options.vendor_layout},
-    {'k', "kind", "KIND", "instead, an array of the records of this kind", .text = &plain.kind},
-    {'f', "fields", "FIELD,...", "with -k, only these fields, in this order",
+    {'k', "kind", "KIND", "write the records of this kind as an array", .text = &plain.kind},
+    {'f', "fields", "FIELD,...", "with -k, write only these fields, in this order",
      .list = &plain.fields},
-    {'t', "table", "NAME,...", "instead, msprof's tables of these names, or all",
-     .list = &vendor.tables},
-    {0, "by-iteration", NULL, "with -t, add the columns of an export of some iterations",
+    {'t', "table", "NAME,...", "write these msprof tables, or all of them", .list = &vendor.tables},
+    {0, "by-iteration", NULL, "with -t, add the columns Model Name and Infer ID",
      .on = &vendor.by_iteration},
     {0, "insight", NULL, "write an operator's chart as visualize_data.bin",
      .on = &options.for_insight},
-    {0, "view", "NAME", "instead, one of the documents in prof-hiprof(1)", .text = &view},
-    {0, "query", "NAME", "instead, one of the documents in prof-msprof(1)", .text = &query.name},
-    {0, "id", "N", "with --query, of this rank", .integer = &query.id},
-    {0, "model-id", "ID", "with --query, of this model", .integer = &query.model},
-    {0, "iteration-id", "N", "with --query, of this iteration", .integer = &query.iteration},
+    {0, "view", "NAME", "write this view; see prof-hiprof(1)", .text = &view},
+    {0, "query", "NAME", "write this data type; see prof-msprof(1)", .text = &query.name},
+    {0, "id", "N", "with --query, select this rank", .integer = &query.id},
+    {0, "model-id", "ID", "with --query, select this model", .integer = &query.model},
+    {0, "iteration-id", "N", "with --query, select this iteration", .integer = &query.iteration},
     {0},
 };
 
@@ -61,7 +60,7 @@ int main(int argc, char **argv)
     const struct words paths = program_start(&program, argc, argv);
     if ((view != NULL) + (query.name != NULL) + (plain.kind != NULL) + (vendor.tables.count > 0) >
         1)
-        usage_error("give only one of -k, -t and --view, or --query");
+        usage_error("give only one of -k, -t, --view and --query");
     if (!query.name && (query.id != ABSENT || query.model != ABSENT || query.iteration != ABSENT))
         usage_error("--id, --model-id and --iteration-id need --query; see prof-slice");
     if (plain.fields.count && !plain.kind)
@@ -69,7 +68,7 @@ int main(int argc, char **argv)
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     if (options.for_insight && (options.epoch || options.vendor_layout))
-        usage_error("--insight goes with neither --epoch nor --vendor-layout");
+        usage_error("--insight cannot be used with --epoch or --vendor-layout");
     if (options.for_insight && !options.path && isatty(STDOUT_FILENO))
         usage_error("--insight writes binary data; redirect it, or add -o");
     options.epoch |= options.vendor_layout;
