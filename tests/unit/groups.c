@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/memory.h"
-#include "derive/common/groups.h"
+#include "model/groups/groups.h"
 
 static double random_number(void)
 {
@@ -57,6 +57,7 @@ static void fill(struct groups *small, struct groups *large)
         struct group *const both[] = {groups_obtain(small, keys), groups_obtain(large, keys)};
         for (size_t g = 0; g < COUNT_OF(both); g++) {
             figures_add(&both[g]->figures, value);
+            spread_add(&both[g]->spread, value.as.integer % 1000000);
             sketch_add(&both[g]->sketch, value_number(value));
         }
     }
@@ -75,6 +76,9 @@ TEST(groups_that_spill_equal_those_that_do_not)
         assert_int_equal(value_compare(group->keys[0], expected->keys[0]), 0);
         assert_int_equal(value_compare(group->keys[1], expected->keys[1]), 0);
         assert_memory_equal(&group->figures.whole, &expected->figures.whole, sizeof(struct tally));
+        assert_memory_equal(&group->spread.tally, &expected->spread.tally, sizeof(struct tally));
+        const double deviations = expected->spread.squared_deviations;
+        assert_true(fabs(group->spread.squared_deviations - deviations) <= deviations * 1e-9);
         assert_int_equal(group->sketch.bin_count, expected->sketch.bin_count);
         assert_memory_equal(group->sketch.bins, expected->sketch.bins,
                             group->sketch.bin_count * sizeof(struct sketch_bin));

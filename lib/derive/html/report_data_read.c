@@ -1,9 +1,9 @@
 #include "derive/html/report_data_read.h"
 
 #include "base/memory.h"
-#include "derive/common/groups.h"
 #include "derive/html/bounded.h"
 #include "derive/html/link_matrix.h"
+#include "model/groups/groups.h"
 #include "model/iteration.h"
 #include "model/op_names.h"
 #include "model/task.h"

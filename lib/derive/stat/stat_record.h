@@ -6,7 +6,7 @@
 #ifndef DERIVE_STAT_STAT_RECORD_H
 #define DERIVE_STAT_STAT_RECORD_H
 
-#include "derive/common/groups.h"
+#include "model/groups/groups.h"
 #include "stream/writer.h"
 
 enum stat_figure { STAT_TOTAL, STAT_MIN, STAT_MEAN, STAT_MAX, STAT_P50, STAT_P95, STAT_P99 };

@@ -5,7 +5,7 @@
 #ifndef DERIVE_STAT_STATISTICS_H
 #define DERIVE_STAT_STATISTICS_H
 
-#include "derive/common/groups.h"
+#include "model/groups/groups.h"
 #include "stream/stage.h"
 
 struct statistics_options {

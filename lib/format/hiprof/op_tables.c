@@ -38,7 +38,7 @@ const struct table hiprof_task_info_table = {
     .record = put_task_info,
 };
 
-struct summary {
+struct op_summary_state {
     struct metric_columns metrics;
     bool has_row;
     int64_t last_end_ns;
@@ -46,17 +46,17 @@ struct summary {
 
 static void open_summary(struct table_run *run)
 {
-    metric_columns_open(&((struct summary *)run->state)->metrics, run, false);
+    metric_columns_open(&((struct op_summary_state *)run->state)->metrics, run, false);
 }
 
 static void close_summary(struct table_run *run)
 {
-    metric_columns_free(&((struct summary *)run->state)->metrics);
+    metric_columns_free(&((struct op_summary_state *)run->state)->metrics);
 }
 
 static void put_summary(struct table_run *run, const struct record *record)
 {
-    struct summary *const summary = run->state;
+    struct op_summary_state *const summary = run->state;
     const struct task *const task = as_task(record);
     if (!is_compute_op(task))
         return;
@@ -89,7 +89,7 @@ const struct table hiprof_op_summary_table = {
     .kinds = {KIND_TASK},
     .needs = "prof-hwts",
     .needs_order = true,
-    .state_size = sizeof(struct summary),
+    .state_size = sizeof(struct op_summary_state),
     .headings = "Model Name,Task ID,Stream ID,Infer ID,Op Name,Op Type,Task Type,Task Start Time,"
                 "Task Duration,Task Wait Time,Block Dim,Input Shapes,Input Data Types,"
                 "Input Formats,Output Shapes,Output Data Types,Output Formats",
@@ -106,12 +106,12 @@ static void head_counters(struct table_run *run, const struct record *first)
                       first->kind == KIND_CORE_TOTAL ? "Core ID" : "Task ID,Stream ID,Op Name");
     open_summary(run);
     table_writer_end_headings(run->table_writer);
-    ((struct summary *)run->state)->has_row = true;
+    ((struct op_summary_state *)run->state)->has_row = true;
 }
 
 static void put_counters(struct table_run *run, const struct record *record)
 {
-    struct summary *const summary = run->state;
+    struct op_summary_state *const summary = run->state;
     struct metric_columns *const metrics = &summary->metrics;
     if (!summary->has_row)
         head_counters(run, record);
@@ -133,7 +133,7 @@ const struct table hiprof_ai_core_table = {
     .only_by_name = true,
     .kinds = {KIND_TASK, KIND_CORE_TOTAL},
     .needs = "prof-pmu",
-    .state_size = sizeof(struct summary),
+    .state_size = sizeof(struct op_summary_state),
     .record = put_counters,
     .close = close_summary,
 };

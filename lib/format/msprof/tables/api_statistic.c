@@ -36,7 +36,7 @@ static void put_row(void *context, const struct duration_group *group)
     cell_short_us(run, tally_mean(&group->durations));
     cell_short_us(run, group->durations.min);
     cell_short_us(run, group->durations.max);
-    cell_short(run, group->squared_deviations / (double)group->durations.count / 1e6, 3);
+    cell_short(run, group->variance / 1e6, 3);
     table_writer_end_row(run->table_writer);
 }
 

@@ -2,21 +2,18 @@
 #ifndef FORMAT_MSPROF_TABLES_DURATION_GROUPS_H
 #define FORMAT_MSPROF_TABLES_DURATION_GROUPS_H
 
-#include "base/map.h"
-#include "base/spill/sorter.h"
-#include "base/tally.h"
 #include "format/msprof/tables/table.h"
+#include "model/groups/groups.h"
 
 struct duration_group {
     int64_t number;
     const struct text *name, *class;
     struct tally durations;
-    double mean, squared_deviations; /* kept as Welford does, so that nothing cancels */
+    double variance; /* of the population, in square nanoseconds */
 };
 
 struct duration_groups {
-    struct map by_hash;
-    struct sorter parts; /* of groups, set aside when there were too many */
+    struct groups groups;
 };
 
 void duration_groups_add(struct duration_groups *groups, int64_t number, const struct text *name,

@@ -1,4 +1,4 @@
-#include "derive/common/groups.h"
+#include "model/groups/groups.h"
 
 #include "base/memory.h"
 
@@ -7,6 +7,7 @@ enum { DEFAULT_BUDGET = 8 << 20, GROUP_OVERHEAD = 96, PART_BINS_MAX = 2048 };
 /* Some of a group, as plain bytes for the sorter: its keys, then `bin_count` bins. */
 struct part {
     struct figures figures;
+    struct spread spread;
     size_t bin_count;
     struct value keys[];
 };
@@ -47,7 +48,7 @@ static uint64_t hash_keys(const struct groups *groups, const struct value *keys)
 static void push_parts(struct groups *groups, const struct group *group, struct buffer *scratch)
 {
     const int64_t key = groups->key_count ? value_sort_key(group->keys[0]) : 0;
-    struct part part = {.figures = group->figures};
+    struct part part = {.figures = group->figures, .spread = group->spread};
     size_t done = 0;
     do {
         part.bin_count = MIN(group->sketch.bin_count - done, PART_BINS_MAX);
@@ -59,6 +60,7 @@ static void push_parts(struct groups *groups, const struct group *group, struct 
                        part.bin_count * sizeof(struct sketch_bin));
         sorter_push(&groups->parts, key, scratch->bytes, scratch->size);
         part.figures = (struct figures){0};
+        part.spread = (struct spread){0};
         done += part.bin_count;
     } while (done < group->sketch.bin_count);
 }
@@ -126,6 +128,7 @@ const struct group *groups_next(struct groups *groups)
     while (part && compare_keys(groups, part->keys, group->keys) == 0) {
         const struct sketch_bin *const bins = (const void *)(part->keys + groups->key_count);
         figures_merge(&group->figures, &part->figures);
+        spread_merge(&group->spread, &part->spread);
         for (size_t i = 0; i < part->bin_count; i++)
             sketch_add_bin(&group->sketch, bins[i]);
         sorter_pop(&groups->parts);

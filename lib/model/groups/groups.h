@@ -2,18 +2,21 @@
  * Keeps figures and a sketch for each distinct key, for any number of keys. When the table exceeds
  * its memory budget, its groups move to a sorter. To begin, zero the struct and set `key_count`.
  */
-#ifndef DERIVE_COMMON_GROUPS_H
-#define DERIVE_COMMON_GROUPS_H
+#ifndef MODEL_GROUPS_GROUPS_H
+#define MODEL_GROUPS_GROUPS_H
 
 #include "base/spill/sorter.h"
-#include "derive/common/figures.h"
-#include "derive/common/sketch.h"
+#include "model/groups/figures.h"
+#include "model/groups/sketch.h"
+#include "model/groups/spread.h"
 
 enum { GROUP_KEYS_MAX = 32 };
 
+/* The caller adds to the summaries that it needs; the others stay empty. */
 struct group {
     struct group *same_hash; /* private */
     struct figures figures;
+    struct spread spread;
     struct sketch sketch;
     struct value keys[];
 };

@@ -1,4 +1,4 @@
-#include "derive/common/figures.h"
+#include "model/groups/figures.h"
 
 static void merge_real(struct real_tally *tally, struct real_tally other)
 {

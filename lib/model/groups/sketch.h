@@ -3,8 +3,8 @@
  * 1/128 of every number in it. Bins are fixed, so sketches merge exactly, in any order. A zeroed
  * sketch is empty and ready to use.
  */
-#ifndef DERIVE_COMMON_SKETCH_H
-#define DERIVE_COMMON_SKETCH_H
+#ifndef MODEL_GROUPS_SKETCH_H
+#define MODEL_GROUPS_SKETCH_H
 
 #include "base/text.h"
 

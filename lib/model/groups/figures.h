@@ -2,8 +2,8 @@
  * Count, total, least and greatest of one field over some records. Whole numbers are summed
  * exactly, unless they outgrow 64 bits or meet a fraction. Zeroed figures are empty.
  */
-#ifndef DERIVE_COMMON_FIGURES_H
-#define DERIVE_COMMON_FIGURES_H
+#ifndef MODEL_GROUPS_FIGURES_H
+#define MODEL_GROUPS_FIGURES_H
 
 #include "base/tally.h"
 #include "model/field_ref.h"

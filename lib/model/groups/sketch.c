@@ -1,4 +1,4 @@
-#include "derive/common/sketch.h"
+#include "model/groups/sketch.h"
 
 #include "base/bytes.h"
 #include "base/memory.h"
