@@ -59,13 +59,13 @@ static struct value random_cell(void)
     const int64_t near_power = (int64_t)((UINT64_C(1) << random_below(64)) - random_below(2));
     switch (random_below(5)) {
     case 0:
-        return db_int(ABSENT);
+        return int_value(ABSENT);
     case 1:
         return (struct value){TYPE_REAL, {.real = reals[random_below(COUNT_OF(reals))]}};
     case 2:
-        return db_int(~near_power);
+        return int_value(~near_power);
     default:
-        return db_int(near_power);
+        return int_value(near_power);
     }
 }
 
@@ -127,7 +127,7 @@ TEST(tables_of_any_depth_hold_their_rows)
         for (int64_t row = 0; row < counts[i]; row++) {
             add_row(&plain, random_cell());
             if (row < 20000)
-                add_row(&keyed, db_int(row));
+                add_row(&keyed, int_value(row));
         }
         compare();
     }
@@ -139,9 +139,9 @@ TEST(keys_have_any_size_and_sign)
     for (int64_t step = -63000; step < 63000; step += 4) {
         const int64_t size = step < 0 ? -step : step;
         const int64_t key = (INT64_C(1) << size / 1001) + size * 1000;
-        add_row(&keyed, db_int(step < 0 ? -key : key));
+        add_row(&keyed, int_value(step < 0 ? -key : key));
     }
-    add_row(&keyed, db_int(INT64_MAX));
+    add_row(&keyed, int_value(INT64_MAX));
     compare();
     assert_string_equal(messages(), "");
 }
@@ -151,7 +151,7 @@ TEST(keys_come_in_any_order_and_the_first_row_of_each_is_kept)
     for (size_t disorder = 3; disorder < 100000; disorder *= 20) {
         begin();
         for (int64_t row = 0; row < 30000; row++)
-            add_row(&keyed, db_int(row + (int64_t)random_below(disorder)));
+            add_row(&keyed, int_value(row + (int64_t)random_below(disorder)));
         compare();
         assert_contains(messages(), "rows of keyed repeat the key of another");
         forget_messages();
@@ -162,8 +162,8 @@ TEST(a_table_goes_on_after_a_text_or_an_index)
 {
     begin();
     for (int64_t row = 0; row < 60000; row++) {
-        add_row(&plain, row == 40000 ? db_text(TEXT("word")) : random_cell());
-        add_row(&keyed, db_int(row));
+        add_row(&plain, row == 40000 ? text_value(TEXT("word")) : random_cell());
+        add_row(&keyed, int_value(row));
         if (row != 20000)
             continue;
         db_index(db, &keyed, "by_b", "b");
@@ -189,7 +189,7 @@ TEST(the_page_at_one_gibibyte_is_left_to_the_library)
 
     struct table_pages *const pages = table_pages_new(WIDTH, KEY);
     for (int64_t row = 0; row < 50000; row++) {
-        const struct value cells[WIDTH] = {db_int(row), [KEY] = db_int(row)};
+        const struct value cells[WIDTH] = {int_value(row), [KEY] = int_value(row)};
         assert_true(table_pages_add(pages, cells));
         assert_true(!table_pages_are_full(pages) || table_pages_write(pages, fd));
     }

@@ -286,7 +286,7 @@ void db_insert(struct database *db, const struct db_table *table, const struct v
 
 struct value db_name(struct database *db, const struct text *text)
 {
-    return db_int(string_id(db->strings, text ? text : TEXT("N/A")));
+    return int_value(string_id(db->strings, text ? text : TEXT("N/A")));
 }
 
 void db_index(struct database *db, const struct db_table *table, const char *name,
@@ -307,7 +307,7 @@ int64_t db_ask(struct database *db, const char *sql, const int64_t *parameters, 
     if (failed())
         return ABSENT;
     for (size_t i = 0; i < count; i++)
-        bind_cell(statement, (int)i + 1, db_int(parameters[i]));
+        bind_cell(statement, (int)i + 1, int_value(parameters[i]));
     const int result = sqlite3_step(statement);
     const int64_t answer = result == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : ABSENT;
     check(db, result);

@@ -6,7 +6,7 @@
 #define FORMAT_DB_DATABASE_H
 
 #include "base/memory.h"
-#include "stream/record.h"
+#include "model/field_ref.h"
 
 /* A table is identified by its address, so it must be static. Its name must be unique. */
 struct db_table {
@@ -18,7 +18,7 @@ struct db_table {
 struct database *database_open(const char *path);
 bool database_close(struct database *db);
 
-/* Adds a row: DB_INSERT(db, &table, db_int(1), db_name(db, text), ...). */
+/* Adds a row: DB_INSERT(db, &table, int_value(1), db_name(db, text), ...). Absent is NULL. */
 #define DB_INSERT(db, table, ...)                                                                  \
     do {                                                                                           \
         const struct value cells_[] = {__VA_ARGS__};                                               \
@@ -30,22 +30,6 @@ void db_insert(struct database *db, const struct db_table *table, const struct v
 
 /* Creates the table, even if it gets no rows. */
 void db_create(struct database *db, const struct db_table *table);
-
-/* These make cells. An absent value becomes NULL. */
-static inline struct value db_int(int64_t value)
-{
-    return (struct value){value == ABSENT ? 0 : TYPE_INT, {.integer = value}};
-}
-
-static inline struct value db_real(double value)
-{
-    return (struct value){isfinite(value) ? TYPE_REAL : 0, {.real = value}};
-}
-
-static inline struct value db_text(const struct text *text)
-{
-    return (struct value){text ? TYPE_STRING : 0, {.text = text}};
-}
 
 /* Returns the text's id in STRING_IDS. An absent text gets the id of "N/A". */
 struct value db_name(struct database *db, const struct text *text);

@@ -73,7 +73,7 @@ int64_t string_id(struct string_ids *ids, const struct text *text)
     const int64_t id = find(ids, text);
     if (id == ids->count) {
         ids->count++;
-        DB_INSERT(ids->db, &table, db_int(id), db_text(text));
+        DB_INSERT(ids->db, &table, int_value(id), text_value(text));
     }
     ids->recent[at].text = text;
     return ids->recent[at].id = id;

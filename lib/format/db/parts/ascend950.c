@@ -31,28 +31,29 @@ static struct value arguments_id(struct db_run *run, struct arguments arguments)
 /* These are not rows of TASK, so each gets a number that no row of TASK has. */
 static struct value new_task_id(struct db_run *run)
 {
-    return db_int(run->counts->tasks++);
+    return int_value(run->counts->tasks++);
 }
 
 static void put_record(struct db_run *run, const struct record *record)
 {
     if (record->kind == KIND_CCU_INSTRUCTION) {
         const struct ccu_instruction *const ccu = as_ccu_instruction(record);
-        DB_INSERT(run->db, &ccu_table, db_int(ccu->device), new_task_id(run),
+        DB_INSERT(run->db, &ccu_table, int_value(ccu->device), new_task_id(run),
                   db_name(run->db, ccu->name), db_time(run, ccu->start_ns),
                   db_end_time(run, ccu->start_ns, ccu->duration_ns),
                   arguments_id(run, ccu_arguments(ccu, true)));
     } else if (record->kind == KIND_DPU_TASK) {
         const struct dpu_task *const task = as_dpu_task(record);
-        DB_INSERT(run->db, &dpu_table, db_int(task->dpu), db_int(task->thread),
+        DB_INSERT(run->db, &dpu_table, int_value(task->dpu), int_value(task->thread),
                   db_time(run, task->start_ns), db_end_time(run, task->start_ns, task->duration_ns),
-                  new_task_id(run), db_int(task->dpu_stream), db_int(task->dpu_task),
+                  new_task_id(run), int_value(task->dpu_stream), int_value(task->dpu_task),
                   db_name(run->db, task->name), arguments_id(run, dpu_arguments(task, true)));
     } else {
         const struct ub *const ub = as_ub(record);
-        DB_INSERT(run->db, &ub_table, db_int(ub->device), db_int(ub->port),
-                  db_time(run, ub->start_ns), db_int(round_to_int(ub->rx_bytes_per_s / (1 << 20))),
-                  db_int(round_to_int(ub->tx_bytes_per_s / (1 << 20))));
+        DB_INSERT(run->db, &ub_table, int_value(ub->device), int_value(ub->port),
+                  db_time(run, ub->start_ns),
+                  int_value(round_to_int(ub->rx_bytes_per_s / (1 << 20))),
+                  int_value(round_to_int(ub->tx_bytes_per_s / (1 << 20))));
     }
 }
 

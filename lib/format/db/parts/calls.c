@@ -16,12 +16,13 @@ static void put_call(struct db_run *run, const struct record *record)
     if (!vendor_shows_call(run->state, run->context, call))
         return;
     /* Every row needs a key, and -1 is what tasks without a call refer to. */
-    const struct value key = call->connection >= 0 ? db_connection(run, call->connection)
-                                                   : db_int(-2 - run->counts->unconnected_calls++);
+    const struct value key = call->connection >= 0
+                                 ? db_connection(run, call->connection)
+                                 : int_value(-2 - run->counts->unconnected_calls++);
     DB_INSERT(run->db, &table, db_time(run, call->start_ns),
               db_end_time(run, call->start_ns, call->duration_ns),
-              db_int(db_enum("ENUM_API_TYPE", call->level, 0)), db_thread(run, call->thread), key,
-              db_name(run->db, call->name));
+              int_value(db_enum("ENUM_API_TYPE", call->level, 0)), db_thread(run, call->thread),
+              key, db_name(run->db, call->name));
 }
 
 static void close_part(struct db_run *run)

@@ -31,10 +31,10 @@ static void open_part(struct db_run *run)
 static struct value op_id(struct db_run *run, int64_t op)
 {
     if (op < 0)
-        return db_int(ABSENT);
+        return int_value(ABSENT);
     const int64_t id = add_clamped(add_clamped(((struct state *)run->state)->op_base, 1), op);
     run->counts->highest_comm_op = MAX(run->counts->highest_comm_op, id);
-    return db_int(id);
+    return int_value(id);
 }
 
 static void put_op(struct db_run *run, const struct comm_op *op)
@@ -42,11 +42,12 @@ static void put_op(struct db_run *run, const struct comm_op *op)
     struct database *const db = run->db;
     DB_INSERT(db, &op_table, db_name(db, op->name), db_time(run, op->start_ns),
               db_end_time(run, op->start_ns, op->duration_ns), db_connection(run, op->connection),
-              db_name(db, op->group), op_id(run, op->op), db_int(or_else(op->relay, -1)),
-              db_int(or_else(op->retry, -1)),
-              db_int(db_enum("ENUM_HCCL_DATA_TYPE", op->data_type, NOT_KNOWN)),
-              db_name(db, op->algorithm), db_int(or_else(op->count, -1)), db_name(db, op->op_type),
-              db_int(or_else(op->device, 0)), db_int(or_else(op->ranks, 0)));
+              db_name(db, op->group), op_id(run, op->op), int_value(or_else(op->relay, -1)),
+              int_value(or_else(op->retry, -1)),
+              int_value(db_enum("ENUM_HCCL_DATA_TYPE", op->data_type, NOT_KNOWN)),
+              db_name(db, op->algorithm), int_value(or_else(op->count, -1)),
+              db_name(db, op->op_type), int_value(or_else(op->device, 0)),
+              int_value(or_else(op->ranks, 0)));
 }
 
 static void take_record(struct db_run *run, const struct record *record)
@@ -79,16 +80,17 @@ static void put_task(struct db_run *run, const struct comm_task *task)
 {
     struct database *const db = run->db;
     const int64_t id = task_id(run, task);
-    DB_INSERT(db, &task_table, db_name(db, task->op_name), db_int(id), db_name(db, task->name),
-              db_int(or_else(task->plane, -1)), db_name(db, task->group),
-              db_int(task->notify_id ? (int64_t)strtoull(task->notify_id->bytes, NULL, 10) : -1),
-              db_int(db_enum("ENUM_HCCL_RDMA_TYPE", task->rdma_type, NOT_KNOWN)),
-              db_int(or_else(task->src, VENDOR_NONE)), db_int(or_else(task->dst, VENDOR_NONE)),
-              db_int(db_enum("ENUM_HCCL_TRANSPORT_TYPE", task->transport, NOT_KNOWN)),
-              db_int(task->size_bytes),
-              db_int(db_enum("ENUM_HCCL_DATA_TYPE", task->data_type, NOT_KNOWN)),
-              db_int(db_enum("ENUM_HCCL_LINK_TYPE", task->link, NOT_KNOWN)), op_id(run, task->op),
-              db_int(task->is_master), db_real(task->bandwidth_gbps * 1e9));
+    DB_INSERT(
+        db, &task_table, db_name(db, task->op_name), int_value(id), db_name(db, task->name),
+        int_value(or_else(task->plane, -1)), db_name(db, task->group),
+        int_value(task->notify_id ? (int64_t)strtoull(task->notify_id->bytes, NULL, 10) : -1),
+        int_value(db_enum("ENUM_HCCL_RDMA_TYPE", task->rdma_type, NOT_KNOWN)),
+        int_value(or_else(task->src, VENDOR_NONE)), int_value(or_else(task->dst, VENDOR_NONE)),
+        int_value(db_enum("ENUM_HCCL_TRANSPORT_TYPE", task->transport, NOT_KNOWN)),
+        int_value(task->size_bytes),
+        int_value(db_enum("ENUM_HCCL_DATA_TYPE", task->data_type, NOT_KNOWN)),
+        int_value(db_enum("ENUM_HCCL_LINK_TYPE", task->link, NOT_KNOWN)), op_id(run, task->op),
+        int_value(task->is_master), real_value(task->bandwidth_gbps * 1e9));
 }
 
 static void close_part(struct db_run *run)

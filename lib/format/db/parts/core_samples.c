@@ -16,10 +16,11 @@ static struct value core_type(struct db_run *run, bool is_vector)
 static void put_sample(struct db_run *run, const struct core_sample *sample)
 {
     if (isfinite(sample->usage_pct))
-        DB_INSERT(run->db, &timeline_table, db_int(sample->device), db_time(run, sample->start_ns),
-                  db_int(sample->cycles), db_real(sample->usage_pct),
-                  db_real(capture_device(run->context, sample->device)->core_mhz),
-                  db_int(or_else(sample->cube_core, sample->vector_core)),
+        DB_INSERT(run->db, &timeline_table, int_value(sample->device),
+                  db_time(run, sample->start_ns), int_value(sample->cycles),
+                  real_value(sample->usage_pct),
+                  real_value(capture_device(run->context, sample->device)->core_mhz),
+                  int_value(or_else(sample->cube_core, sample->vector_core)),
                   core_type(run, sample->vector_core != ABSENT));
 }
 
@@ -30,9 +31,9 @@ static void put_metric(struct db_run *run, const struct core_metric *metric)
         return;
     const char *const name = metric->name->bytes;
     const double scale = text_ends_with(metric->name, "(GB/s)") ? 1 << 30 : 1;
-    DB_INSERT(run->db, &summary_table, db_int(metric->device),
+    DB_INSERT(run->db, &summary_table, int_value(metric->device),
               db_name(run->db, text_intern(name, strcspn(name, "("))),
-              db_real(metric->value * scale), db_int(metric->core),
+              real_value(metric->value * scale), int_value(metric->core),
               core_type(run, metric->on_vector == true));
 }
 

@@ -42,7 +42,7 @@ struct db_part {
 /* Nanoseconds since 1970. */
 static inline struct value db_time(const struct db_run *run, int64_t ns)
 {
-    return db_int(ns == ABSENT ? ns : add_clamped(run->context->origin_ns, ns));
+    return int_value(ns == ABSENT ? ns : add_clamped(run->context->origin_ns, ns));
 }
 
 static inline struct value db_end_time(const struct db_run *run, int64_t start_ns,
@@ -55,17 +55,17 @@ static inline struct value db_end_time(const struct db_run *run, int64_t start_n
 /* globalTid */
 static inline struct value db_thread(const struct db_run *run, int64_t thread)
 {
-    return db_int((int64_t)map_pair(or_else(run->context->capture->pid, 0), or_else(thread, 0)));
+    return int_value((int64_t)map_pair(or_else(run->context->capture->pid, 0), or_else(thread, 0)));
 }
 
 /* connectionId; -1 if there is none. */
 static inline struct value db_connection(const struct db_run *run, int64_t connection)
 {
     if (connection < 0)
-        return db_int(-1);
+        return int_value(-1);
     const int64_t id = add_clamped(run->counts->connection_base, connection);
     run->counts->highest_connection = MAX(run->counts->highest_connection, id);
-    return db_int(id);
+    return int_value(id);
 }
 
 /* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE", or else `fallback`. */

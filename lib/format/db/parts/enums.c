@@ -89,15 +89,15 @@ int64_t db_enum(const char *table, const struct text *name, int64_t fallback)
 static void prepare(struct database *db)
 {
     static const struct db_table meta_data = {"META_DATA", "name TEXT, value TEXT"};
-    DB_INSERT(db, &meta_data, db_text(TEXT("SCHEMA_VERSION")), db_text(TEXT("1.2.0")));
-    DB_INSERT(db, &meta_data, db_text(TEXT("SCHEMA_VERSION_MAJOR")), db_text(TEXT("1")));
-    DB_INSERT(db, &meta_data, db_text(TEXT("SCHEMA_VERSION_MINOR")), db_text(TEXT("2")));
-    DB_INSERT(db, &meta_data, db_text(TEXT("SCHEMA_VERSION_MICRO")), db_text(TEXT("0")));
+    DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION")), text_value(TEXT("1.2.0")));
+    DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION_MAJOR")), text_value(TEXT("1")));
+    DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION_MINOR")), text_value(TEXT("2")));
+    DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION_MICRO")), text_value(TEXT("0")));
     db_name(db, NULL); /* so that there is a STRING_IDS */
     for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
         for (struct entry entry = before_first(&enumerations[i]); next_entry(&entry);)
-            DB_INSERT(db, &enumerations[i].table, db_int(entry.id),
-                      db_text(text_intern(entry.name, entry.size)));
+            DB_INSERT(db, &enumerations[i].table, int_value(entry.id),
+                      text_value(text_intern(entry.name, entry.size)));
     }
 }
 

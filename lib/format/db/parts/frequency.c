@@ -12,7 +12,8 @@ struct line {
 static void put_point(struct db_run *run, int64_t device, int64_t time_ns, double mhz)
 {
     if (time_ns != ABSENT)
-        DB_INSERT(run->db, &table, db_int(device), db_time(run, time_ns), db_real(mhz), db_int(-1));
+        DB_INSERT(run->db, &table, int_value(device), db_time(run, time_ns), real_value(mhz),
+                  int_value(-1));
 }
 
 static double current_mhz(const struct line *line, const struct device *device)

@@ -31,9 +31,10 @@ static void put_range(struct db_run *run, const struct user_range *range)
     const struct value thread = db_thread(run, range->thread);
     DB_INSERT(run->db, &mstx_table, db_time(run, range->start_ns),
               db_end_time(run, range->start_ns, range->duration_ns),
-              db_int(db_enum("ENUM_MSTX_EVENT_TYPE", range->type, ABSENT)), db_int(VENDOR_NONE),
-              db_int(or_else(range->category, VENDOR_NONE)), db_name(run->db, range->name), thread,
-              thread, db_name(run->db, range->domain ? range->domain : TEXT("")),
+              int_value(db_enum("ENUM_MSTX_EVENT_TYPE", range->type, ABSENT)),
+              int_value(VENDOR_NONE), int_value(or_else(range->category, VENDOR_NONE)),
+              db_name(run->db, range->name), thread, thread,
+              db_name(run->db, range->domain ? range->domain : TEXT("")),
               db_connection(run, task.connection));
 }
 
@@ -48,10 +49,11 @@ static void put_os_call(struct db_run *run, const struct os_call *call)
 static void put_op_memory(struct db_run *run, const struct op_memory *event)
 {
     struct database *const db = run->db;
-    DB_INSERT(db, &memory_table, db_name(db, event->name), db_int(event->address),
-              db_name(db, event->action), db_int(event->size_bytes), db_time(run, event->start_ns),
-              db_thread(run, event->thread), db_int(event->allocated_bytes),
-              db_int(event->reserved_bytes), db_name(db, TEXT("GE")), db_int(event->device));
+    DB_INSERT(db, &memory_table, db_name(db, event->name), int_value(event->address),
+              db_name(db, event->action), int_value(event->size_bytes),
+              db_time(run, event->start_ns), db_thread(run, event->thread),
+              int_value(event->allocated_bytes), int_value(event->reserved_bytes),
+              db_name(db, TEXT("GE")), int_value(event->device));
 }
 
 static void put_record(struct db_run *run, const struct record *record)

@@ -13,9 +13,9 @@ static void put_interval(struct db_run *run, const struct record *record)
     const struct interval *const interval = as_interval(record);
     for (int64_t type = 0; type < (int64_t)COUNT_OF(states); type++) {
         if (text_is(interval->state, states[type]))
-            DB_INSERT(run->db, &table, db_int(run->counts->intervals++),
-                      db_int(or_else(interval->device, 0)), db_time(run, interval->start_ns),
-                      db_end_time(run, interval->start_ns, interval->duration_ns), db_int(type));
+            DB_INSERT(run->db, &table, int_value(run->counts->intervals++),
+                      int_value(or_else(interval->device, 0)), db_time(run, interval->start_ns),
+                      db_end_time(run, interval->start_ns, interval->duration_ns), int_value(type));
     }
 }
 

@@ -126,7 +126,7 @@ static struct value cell_of(struct db_run *run, const struct compiled_row *row, 
     if (column->form == WALL_TIME)
         return db_time(run, record_int(record, row->slots[i]));
     const double number = column->source ? row_number(row, i, record) : column->scale;
-    return column->form == WHOLE ? db_int(round_to_int(number)) : db_real(number);
+    return column->form == WHOLE ? int_value(round_to_int(number)) : real_value(number);
 }
 
 static void put_row(struct db_run *run, const struct sample_rows *rows, struct plan *plan,

@@ -33,13 +33,13 @@ static void close_part(struct db_run *run)
     const struct capture_context *const context = run->context;
     const struct capture *const capture = context->capture;
     DB_INSERT(run->db, &session_time, db_time(run, 0), db_time(run, capture->end_ns));
-    DB_INSERT(run->db, &host_info, db_text(state->host_uid ? state->host_uid : TEXT("0")),
-              db_text(capture->host ? capture->host : TEXT("")));
+    DB_INSERT(run->db, &host_info, text_value(state->host_uid ? state->host_uid : TEXT("0")),
+              text_value(capture->host ? capture->host : TEXT("")));
     for (size_t i = 0; i < MAX(context->device_count, 1); i++) {
         const struct value device =
-            db_int(context->device_count ? context->devices[i]->device : -1);
-        DB_INSERT(run->db, &npu_info, device, db_text(chip_name(capture->product)));
-        DB_INSERT(run->db, &rank_map, db_int(or_else(capture->rank, -1)), device);
+            int_value(context->device_count ? context->devices[i]->device : -1);
+        DB_INSERT(run->db, &npu_info, device, text_value(chip_name(capture->product)));
+        DB_INSERT(run->db, &rank_map, int_value(or_else(capture->rank, -1)), device);
     }
 }
 

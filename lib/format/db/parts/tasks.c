@@ -75,10 +75,11 @@ int64_t db_add_task(struct db_run *run, const struct task *task, const struct te
 {
     const int64_t id = run->counts->tasks++;
     DB_INSERT(run->db, &task_table, db_time(run, task->start_ns), db_time(run, task_end(task)),
-              db_int(or_else(task->device, 0)), db_connection(run, task->connection), db_int(id),
-              db_int(or_else(run->context->capture->pid, 0)), db_name(run->db, type),
-              db_int(or_else(task->context, VENDOR_NONE)), db_int(task->stream), db_int(task->task),
-              db_int(or_else(task->model, VENDOR_NONE)));
+              int_value(or_else(task->device, 0)), db_connection(run, task->connection),
+              int_value(id), int_value(or_else(run->context->capture->pid, 0)),
+              db_name(run->db, type), int_value(or_else(task->context, VENDOR_NONE)),
+              int_value(task->stream), int_value(task->task),
+              int_value(or_else(task->model, VENDOR_NONE)));
     return id;
 }
 
@@ -119,8 +120,8 @@ static void put_op(struct db_run *run, const struct task *task, struct value id)
         return;
     }
     const struct text *const hf32 = task->hf32 == true ? TEXT("YES") : TEXT("NO");
-    DB_INSERT(db, &compute_table, db_name(db, task->name), id, db_int(or_else(task->blocks, 0)),
-              db_int(or_else(task->mix_blocks, 0)), db_name(db, task->task_type),
+    DB_INSERT(db, &compute_table, db_name(db, task->name), id, int_value(or_else(task->blocks, 0)),
+              int_value(or_else(task->mix_blocks, 0)), db_name(db, task->task_type),
               db_name(db, task->op_type), db_name(db, task->input_formats),
               db_name(db, task->input_dtypes), shapes_name(run, task->input_shapes),
               db_name(db, task->output_formats), db_name(db, task->output_dtypes),
@@ -149,12 +150,12 @@ static void put_task(struct db_run *run, const struct task *task)
 {
     if (!vendor_shows_task(run->context, task))
         return;
-    const struct value id = db_int(db_add_task(run, task, task_kind_of_work(task)));
+    const struct value id = int_value(db_add_task(run, task, task_kind_of_work(task)));
     if (task_is_op(task))
         put_op(run, task, id);
     if (task->size_bytes != ABSENT)
-        DB_INSERT(run->db, &copy_table, id, db_int(task->size_bytes),
-                  db_int(db_enum("ENUM_MEMCPY_OPERATION", task->direction, OTHER_COPY)));
+        DB_INSERT(run->db, &copy_table, id, int_value(task->size_bytes),
+                  int_value(db_enum("ENUM_MEMCPY_OPERATION", task->direction, OTHER_COPY)));
     put_metrics(run, &task->head, id);
 }
 
