@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/io/async_write.h"
 #include "base/io/folder.h"
 #include "base/io/input.h"
 #include "base/io/output.h"
@@ -174,17 +175,6 @@ static void on_ending(int signal_number)
     stop_all_but(NULL);
 }
 
-static bool feed(const struct child *sink, const char *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        const ssize_t count = write(sink->feed_fd, bytes + done, size - done);
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
-}
-
 /* Returns the sink that stopped reading, if one did. */
 static const struct child *fan_out(int source)
 {
@@ -194,8 +184,9 @@ static const struct child *fan_out(int source)
         if (size < 0 && errno != EINTR)
             break;
         for (size_t i = 0; i < child_count && size > 0 && !exited_sink; i++) {
-            if (children[i].feed_fd >= 0 && !feed(&children[i], bytes, (size_t)size))
-                exited_sink = &children[i];
+            const struct child *const sink = &children[i];
+            if (sink->feed_fd >= 0 && write_all(sink->feed_fd, bytes, (size_t)size) != 0)
+                exited_sink = sink;
         }
     }
     free(bytes);
