@@ -13,13 +13,13 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 # Records are read both as typed structs and as arrays of slots, hence no strict aliasing.
 COMPILE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROFPIPE_VERSION='"$(VERSION)"' -Ilib \
 	-fno-strict-aliasing $(WARNINGS)
-LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lm -pthread
+LIBS := -Wl,--as-needed -larchive -lsqlite3 -lyajl -lcsv -lzstd -lz -lm -pthread
 # libarchive's own needs are named too, as an archive of objects cannot say them.
 STATIC_LIBS := -larchive -lsqlite3 -lyajl_s -lcsv -lzstd -lz -lnettle -llzma -lbz2 -lm -pthread
 
 # HEADER:DEBIAN-PACKAGE
 LIBRARIES := yajl/yajl_parse.h:libyajl-dev csv.h:libcsv-dev zstd.h:libzstd-dev \
-	sqlite3.h:libsqlite3-dev archive.h:libarchive-dev
+	sqlite3.h:libsqlite3-dev archive.h:libarchive-dev zlib.h:zlib1g-dev
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 
@@ -150,7 +150,7 @@ dist:
 	@echo $(BUILD)/$(RELEASE).tar.gz
 
 $(BUILD)/have-static-libraries:
-	$(call require,zlib.h:zlib1g-dev nettle/aes.h:nettle-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev)
+	$(call require,nettle/aes.h:nettle-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev)
 
 $(STATIC_PROGRAMS): | $(BUILD)/have-static-libraries
 

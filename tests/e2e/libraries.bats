@@ -25,6 +25,22 @@ load helpers
     prof-decode members.gz padded.gz >/dev/null
 }
 
+@test "every gzip member is checked" {
+    prof-decode -j "$(sample)" >stream
+    head -n 50 stream | gzip >first.gz
+    tail -n +51 stream | gzip >second.gz
+    # The checksum and the length are the last eight bytes of a member.
+    with_wrong_checksum() { head -c -8 "$1" && printf 'oops' && tail -c 4 "$1"; }
+    { cat first.gz && with_wrong_checksum second.gz; } >last.gz
+    refuses 3 'fails its checksum' prof-decode -j last.gz
+
+    tar cf whole.tar -C "$(sample)" .
+    { gzip <whole.tar && head -c 300000 /dev/zero | gzip; } >long.tar.gz
+    prof-decode long.tar.gz >/dev/null
+    with_wrong_checksum long.tar.gz >wrong.tar.gz
+    refuses 3 'fails its checksum' prof-decode -j wrong.tar.gz
+}
+
 @test "a tar that is cut between two members is damage" {
     tar -c -b 1 -f whole.tar -C "$(sample)" .
     prof-decode whole.tar >/dev/null

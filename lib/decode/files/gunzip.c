@@ -1,16 +1,17 @@
 #include "decode/files/gunzip.h"
 
-#include <archive.h>
+#include <limits.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include "base/memory.h"
-#include "decode/files/gzip_check.h"
+
+enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS }; /* 16 tells zlib to expect gzip's header and trailer */
 
 struct gunzip {
     struct input *outer;
-    size_t bytes_given; /* bytes of it that libarchive still points at */
-    struct archive *archive;
-    struct gzip_check check;
-    bool is_broken;
+    z_stream zlib;
+    bool inside_member, is_broken;
 };
 
 bool gunzip_comes_next(struct input *input)
@@ -18,68 +19,66 @@ bool gunzip_comes_next(struct input *input)
     return input_fill(input, 2) >= 2 && memcmp(input_bytes(input), "\x1F\x8B", 2) == 0;
 }
 
-static la_ssize_t read_callback(struct archive *archive, void *context, const void **bytes)
+/* Skips the zeros that pad a file to a block size. False at the end of the input. */
+static bool has_next_member(struct input *outer)
 {
-    (void)archive;
-    struct gunzip *const layer = context;
-    input_consume(layer->outer, layer->bytes_given);
-    layer->bytes_given = input_fill(layer->outer, 1);
-    *bytes = input_bytes(layer->outer);
-    gzip_check_packed(&layer->check, *bytes, layer->bytes_given);
-    return (la_ssize_t)layer->bytes_given;
-}
-
-static void give_up(struct gunzip *layer)
-{
-    const char *const why = archive_error_string(layer->archive);
-    diag_note("%s: cannot read all of the archive: %s", layer->outer->name,
-              why ? why : "it is cut short");
-    layer->is_broken = true;
+    while (input_fill(outer, 1) && !*input_bytes(outer))
+        input_consume(outer, 1);
+    return input_available(outer) > 0;
 }
 
 static size_t pull(struct input *inner, void *into, size_t room)
 {
-    enum { BLOCK_SIZE = 64 << 10 }; /* libarchive's; of a longer read, an error loses all */
     struct gunzip *const layer = inner->context;
-    if (layer->is_broken)
-        return 0;
-    const la_ssize_t size = archive_read_data(layer->archive, into, MIN(room, BLOCK_SIZE));
-    if (size < 0) {
-        give_up(layer);
-    } else if (size) {
-        gzip_check_plain(&layer->check, into, (size_t)size);
-    } else if (gzip_check_fails(&layer->check, archive_filter_bytes(layer->archive, -1))) {
-        diag_note("%s: the gzip data fails its checksum, so some of what was read is wrong",
-                  layer->outer->name);
-        layer->is_broken = true;
+    struct input *const outer = layer->outer;
+    z_stream *const zlib = &layer->zlib;
+    zlib->next_out = into;
+    zlib->avail_out = (uInt)MIN(room, UINT_MAX);
+    while (zlib->next_out == into && !layer->is_broken &&
+           (layer->inside_member || has_next_member(outer))) {
+        const size_t available = input_fill(outer, 1);
+        zlib->next_in = input_bytes(outer);
+        zlib->avail_in = (uInt)MIN(available, UINT_MAX);
+        const int result = inflate(zlib, Z_NO_FLUSH);
+        input_consume(outer, (size_t)(zlib->next_in - input_bytes(outer)));
+        layer->inside_member = result != Z_STREAM_END;
+        layer->is_broken = result != Z_OK && result != Z_STREAM_END;
+        if (result == Z_STREAM_END)
+            inflateReset(zlib);
+        else if (result == Z_MEM_ERROR)
+            fatal("out of memory");
+        else if (result == Z_BUF_ERROR)
+            diag_note("%s: the gzip data is cut short", outer->name);
+        else if (layer->is_broken)
+            diag_note("%s: the gzip data is corrupt or fails its checksum (%s), so some of the "
+                      "result is missing or wrong",
+                      outer->name, zlib->msg ? zlib->msg : zError(result));
     }
-    return (size_t)MAX(size, 0);
+    return (size_t)(zlib->next_out - (Bytef *)into);
 }
 
 void gunzip_open(struct input *inner, struct input *outer)
 {
     struct gunzip *const layer = xmalloc(sizeof *layer);
-    *layer = (struct gunzip){.outer = outer, .archive = archive_read_new()};
-    if (!layer->archive)
+    *layer = (struct gunzip){.outer = outer};
+    if (inflateInit2(&layer->zlib, GZIP_WINDOW_BITS) != Z_OK)
         fatal("out of memory");
-    archive_read_support_filter_gzip(layer->archive);
-    archive_read_support_format_raw(layer->archive);
-    struct archive_entry *entry = NULL;
-    if (archive_read_open(layer->archive, layer, NULL, read_callback, NULL) != ARCHIVE_OK ||
-        archive_read_next_header(layer->archive, &entry) != ARCHIVE_OK)
-        give_up(layer);
     *inner = (struct input){.name = outer->name, .pull = pull, .context = layer, .unread = -1};
+}
+
+static void skip_rest(struct input *input)
+{
+    while (!failed() && input_fill(input, 1))
+        input_consume(input, input_available(input));
 }
 
 bool gunzip_close(struct input *inner)
 {
     struct gunzip *const layer = inner->context;
-    archive_read_free(layer->archive);
-    gzip_check_free(&layer->check);
-    input_consume(layer->outer, layer->bytes_given);
-    while (!failed() && input_fill(layer->outer, 1))
-        input_consume(layer->outer, input_available(layer->outer));
+    skip_rest(inner); /* a reader may stop before the checksum */
+    skip_rest(layer->outer);
     const bool is_whole = !layer->is_broken;
+    inflateEnd(&layer->zlib);
     free(layer);
     input_close(inner);
     return is_whole;
