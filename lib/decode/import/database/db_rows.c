@@ -100,7 +100,7 @@ static void report_lost_end(const struct db_rows *rows, const struct record *rec
     const struct db_file *const file = &rows->source->file;
     decoder_damage(file->decoder, "lost_time", IN_FILE(file->node->path),
                    "the row with startNs %" PRId64
-                   " has no valid end time; its duration is set to 0",
+                   " has lost its end time; its duration is set to 0",
                    record_start(rows->kind, record));
 }
 
