@@ -1,4 +1,4 @@
-/* gzip as a layer over an input. */
+/* Decompresses gzip data, as a layer over an input. */
 #ifndef DECODE_FILES_GUNZIP_H
 #define DECODE_FILES_GUNZIP_H
 
@@ -6,10 +6,10 @@
 
 bool gunzip_comes_next(struct input *input);
 
-/* Opens `inner` on the rest of `outer`. Data that is broken or cut short only ends it. */
+/* Opens `inner` on the rest of `outer`. Broken or truncated data ends `inner` without failing. */
 void gunzip_open(struct input *inner, struct input *outer);
 
-/* Returns false if it ended that way, which has been noted. */
+/* Returns false if the data was broken or truncated. That has already been noted. */
 bool gunzip_close(struct input *inner);
 
 #endif
