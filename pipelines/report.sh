@@ -17,41 +17,55 @@ die() {
     exit 1
 }
 
-is_capture() {
-    case ${1##*/} in
-    *.tar | *.tar.* | *.tgz | *.zip) [[ -f $1 ]] && return ;;
-    PROF_* | JOB* | *_ascend_pt) [[ -d $1 ]] && return ;;
-    esac
-    local tables=("$1"/op_summary*.csv) devices=("$1"/device_[0-9]*/info.json*)
-    [[ ${#tables[@]}${#devices[@]} != 00 || -d $1/ASCEND_PROFILER_OUTPUT ||
-        -d $1/mindstudio_profiler_output ]]
+# Reports, of this run or another, hold tables that would be taken for exports.
+is_in_report() {
+    local path=$1
+    while [[ $path == "$captures"/* ]]; do
+        [[ ! $path -ef $out && ! -e $path/.built ]] || return 0
+        path=${path%/*}
+    done
+    return 1
 }
 
-# Adds to `names` the captures in a folder, by their paths below `root`.
-find_captures() {
+# Sets `names` to the paths of the captures below `root`.
+list_captures() {
     local path
-    for path in "$1"/*; do
-        if [[ $path -ef $out || -e $path/.built ]]; then
-            continue # reports, of this run or another
-        elif is_capture "$path"; then
-            names+=("${path#"$root"/}")
-        elif [[ -d $path && ! -L $path ]]; then
-            find_captures "$path"
-        fi
+    local -A held=() # how many captures each folder holds
+    local paths=()
+    while IFS= read -rd '' path; do
+        is_in_report "$path" && continue
+        paths+=("$path")
+        while [[ $path == "$captures"/* ]]; do
+            path=${path%/*}
+            held[$path]=$((${held[$path]:-0} + 1))
+        done
+    done < <(prof-decode --list -0 --all-archives -- "$captures")
+    ((${#paths[@]})) || die "$captures: holds no capture"
+    names=()
+    for path in "${paths[@]}"; do
+        # A table of ops that is the only capture in its folder has the name of that folder.
+        local folder=${path%/*}
+        folder=${folder%/.}
+        [[ ${path##*/} != op_summary*.csv || ${held[$folder]:-0} != 1 ]] || path=$folder
+        [[ $path != "$captures" ]] || use_parent_as_root
+        names+=("${path#"$root"/}")
     done
 }
 
-list_captures() {
-    names=()
-    if [[ $root == "$captures" ]]; then find_captures "$root"; else names=("${captures##*/}"); fi
-    ((${#names[@]})) || die "$captures: holds no capture"
+# For a folder that is a capture itself.
+use_parent_as_root() {
+    [[ $out != "$captures"/* ]] || die "$out: is inside the capture; give another OUT"
+    root=${captures%/*}
 }
 
-# Changes when a file of the capture is added, removed or modified, even to an older date.
+# Changes when any file of the capture comes, goes or changes, even to an older time.
 fingerprint() {
+    local files=("$root/$1")
+    # FOLDER/./FILE is read with the files beside it.
+    [[ /$1 != */./* || -d $root/$1 ]] || files=("$root/${1%/*}" -maxdepth 1)
     {
         echo "$piece $version"
-        find -L "$root/$1" -type f -printf '%P %s %T@\n' | LC_ALL=C sort
+        find -L "${files[@]}" -type f -printf '%P %s %T@\n' | LC_ALL=C sort
     } | cksum
 }
 
@@ -74,8 +88,12 @@ stale() {
     for name in "${names[@]}"; do
         is_built "$name" && continue
         is_current=false
-        printf %s "$name" | od -An -v -tx1 | tr -d ' \n'
-        echo
+        if [[ $root == "$captures" ]]; then
+            printf %s "$name" | od -An -v -tx1 | tr -d ' \n'
+            echo
+        else
+            echo itself
+        fi
     done
     $is_current && [[ -f $out/index.html && -f $out/.index &&
         $(<"$out/.index") == "$(index_fingerprint)" ]] || echo index
@@ -89,9 +107,14 @@ keeping() {
 # Writes the report in a hidden folder, and renames the folder when it is complete.
 build() {
     local name='' i
-    for ((i = 0; i < ${#1}; i += 2)); do
-        printf -v name '%s%b' "$name" "\\x${1:i:2}"
-    done
+    if [[ $1 == itself ]]; then
+        use_parent_as_root
+        name=${captures##*/}
+    else
+        for ((i = 0; i < ${#1}; i += 2)); do
+            printf -v name '%s%b' "$name" "\\x${1:i:2}"
+        done
+    fi
     local folder=$out/$name
     [[ ! -e $folder || -e $folder/.built ]] || die "$folder: is not a report; move it away"
     work=$out/.work-$(cksum <<<"$name" | tr ' ' -)
@@ -104,7 +127,7 @@ build() {
     keeping prof-csv -t all -o tables -- "$root/$name" # the steps of run.pp may not be from marks
     keeping prof-slice --split "$piece" -o timeline run.pp
     keeping prof-advise -z run.pp >../advised.pp
-    keeping prof-html --title "$name" -o report.html ../advised.pp
+    keeping prof-html --title "${name//\/.\//\/}" -o report.html ../advised.pp
     keeping prof-comm --quiet --summary -z ../advised.pp >summary.pp
     mkdir -p -- "${folder%/*}"
     [[ ! -e $folder ]] || mv -T -- "$folder" "$work/old"
@@ -136,10 +159,6 @@ piece=$3
 version=$(prof-html --version)
 [[ $captures/ != "${out%/}"/* ]] || die "$2: holds the captures; give another OUT"
 root=$captures
-if is_capture "$captures"; then
-    [[ $out != "$captures"/* ]] || die "$2: is inside the capture; give another OUT"
-    root=${captures%/*}
-fi
 
 case $4 in
 stale) stale ;;
