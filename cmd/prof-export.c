@@ -3,9 +3,12 @@
 #include "front/export.h"
 
 static const char *output = "prof-out";
+static const char *page_size;
 
 static const struct flag flags[] = {
     {'o', "output", "OUT", "write to this folder (default ./prof-out)", .text = &output},
+    {0, "page-size", "SIZE", "the size of the host's memory pages, such as 64K",
+     .text = &page_size},
     {0},
 };
 
@@ -29,7 +32,7 @@ int main(int argc, char **argv)
     const char *const folder = strcmp(output, "-") == 0 ? "./-" : output;
 
     struct pipeline pipeline = {0};
-    export_derive(&pipeline, captures);
+    export_derive_with_page_size(&pipeline, captures, page_size);
     export_tables(&pipeline, folder);
     export_timeline(&pipeline, folder);
     export_database(&pipeline, folder);

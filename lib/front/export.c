@@ -12,9 +12,18 @@ void export_join(struct pipeline *pipeline, struct words captures)
     add_paths(pipeline_stage(pipeline, "prof-load", "--for=tasks", "--keep-going", NULL), captures);
 }
 
+void export_derive_with_page_size(struct pipeline *pipeline, struct words captures,
+                                  const char *page_size)
+{
+    struct command *const load = pipeline_stage(pipeline, "prof-load", "--for=export", NULL);
+    if (page_size)
+        command_add(load, "--page-size=%s", page_size);
+    add_paths(load, captures);
+}
+
 void export_derive(struct pipeline *pipeline, struct words captures)
 {
-    add_paths(pipeline_stage(pipeline, "prof-load", "--for=export", NULL), captures);
+    export_derive_with_page_size(pipeline, captures, NULL);
 }
 
 struct command *export_tables(struct pipeline *pipeline, const char *folder)

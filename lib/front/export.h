@@ -8,6 +8,10 @@
 /* Adds prof-load, with the stages that an export needs. Steps come only from marks. */
 void export_derive(struct pipeline *pipeline, struct words captures);
 
+/* The same, with the value of prof-decode's --page-size, or null. */
+void export_derive_with_page_size(struct pipeline *pipeline, struct words captures,
+                                  const char *page_size);
+
 /* Adds only the stages for tasks and iterations. An undecodable capture is not a failure. */
 void export_join(struct pipeline *pipeline, struct words captures);
 
