@@ -7,6 +7,8 @@ ROUTES=(
     'tables ops collectives steps ranges memory modules'
     'database ops collectives launches ranges memory modules blocks'
     'folder ops collectives steps launches ranges memory modules blocks'
+    'tables_and_timeline ops collectives steps launches ranges memory modules'
+    'tables_and_tasks ops steps ranges memory modules'
     'timeline ops collectives steps launches ranges memory'
 )
 
@@ -14,6 +16,23 @@ route_tables() {
     mkdir tables
     find "$1" -name '*.csv' -exec cp -t tables {} +
     echo tables
+}
+
+route_tables_and_timeline() {
+    mkdir both
+    find "$1" -name '*.csv' -exec cp -t both {} +
+    cp "$(route_timeline "$1")" both
+    echo both
+}
+
+# The timeline has only the tasks, as when other tracks were switched off.
+route_tables_and_tasks() {
+    local timeline
+    timeline=$(route_timeline "$1")
+    mkdir tasks
+    find "$1" -name '*.csv' -exec cp -t tasks {} +
+    jq 'map(select(.ph == "M" or .args["Task Type"]))' "$timeline" >"tasks/${timeline##*/}"
+    echo tasks
 }
 
 route_database() {
@@ -119,4 +138,15 @@ round_trip() {
         assert_equal "$(prof-decode "$input" | prof-iter | prof-hwts | prof-iter |
             prof-csv -k iteration -f iteration | xargs)" 'iteration 1 2 3'
     done
+}
+
+@test "Infer ID gives the iterations that a timeline beside the table does not have" {
+    prof-msprof export summary -dir "$(sample --steps 3 --layers 1 --graph static)" --output-dir some \
+        --model-id 7 --iteration-id 2
+    prof-export -o all "$(sample --steps 3 --layers 1 --graph static)"
+    route_tables_and_tasks all
+    rm tasks/*.csv
+    cp some/*/*/op_summary_*.csv tasks
+    assert_equal "$(prof-decode tasks | prof-iter | prof-csv -k iteration -f model,iteration | xargs)" \
+        'model,iteration 7,2'
 }

@@ -173,36 +173,35 @@ void import_metric(struct import *import, const struct text *field, const struct
     at->column = column;
 }
 
-static void shift(const struct finishing *finishing, int64_t *time_ns)
+static void shift(int64_t origin_ns, int64_t *time_ns)
 {
     if (*time_ns != ABSENT)
-        *time_ns = subtract_clamped(*time_ns, finishing->origin_ns);
+        *time_ns = subtract_clamped(*time_ns, origin_ns);
 }
 
 /* For a time besides the record's start, which may have been lost by itself. */
-static void shift_if_valid(const struct finishing *finishing, int64_t *time_ns)
+static void shift_if_valid(const struct import *import, int64_t origin_ns, int64_t *time_ns)
 {
-    if (*time_ns < first_valid_ns(finishing->import))
+    if (*time_ns < first_valid_ns(import))
         *time_ns = ABSENT;
-    shift(finishing, time_ns);
+    shift(origin_ns, time_ns);
 }
 
-static void finish_range(const struct finishing *finishing, struct user_range *range)
+void import_shift_inner_times(const struct import *import, int64_t origin_ns, struct record *record)
 {
-    shift_if_valid(finishing, &range->host_start_ns);
-    shift_if_valid(finishing, &range->run_start_ns);
-}
-
-static void finish_iteration(const struct finishing *finishing, struct iteration *iteration)
-{
-    shift_if_valid(finishing, &iteration->fp_start_ns);
-    shift_if_valid(finishing, &iteration->bp_end_ns);
+    if (record->kind == KIND_USER_RANGE) {
+        shift_if_valid(import, origin_ns, &((struct user_range *)record)->host_start_ns);
+        shift_if_valid(import, origin_ns, &((struct user_range *)record)->run_start_ns);
+    } else if (record->kind == KIND_ITERATION) {
+        shift_if_valid(import, origin_ns, &((struct iteration *)record)->fp_start_ns);
+        shift_if_valid(import, origin_ns, &((struct iteration *)record)->bp_end_ns);
+    }
 }
 
 static void finish_task(struct finishing *finishing, struct task *task)
 {
-    shift_if_valid(finishing, &task->call_ns);
-    shift(finishing, &task->launch_ns);
+    shift_if_valid(finishing->import, finishing->origin_ns, &task->call_ns);
+    shift(finishing->origin_ns, &task->launch_ns);
     int64_t host_end_ns = ABSENT;
     if (task->call_ns != ABSENT) {
         struct torch_origin origin =
@@ -218,7 +217,7 @@ static void finish_task(struct finishing *finishing, struct task *task)
 static void finish_comm_op(struct finishing *finishing, struct wide_record *record)
 {
     struct comm_op *const op = (struct comm_op *)record;
-    shift_if_valid(finishing, &op->call_ns);
+    shift_if_valid(finishing->import, finishing->origin_ns, &op->call_ns);
     op->op = or_else(op->op, finishing->comm_ops++);
     int64_t host_end_ns = ABSENT;
     if (op->call_ns != ABSENT) {
@@ -238,17 +237,14 @@ static void finish_record(struct finishing *finishing, const struct record *stag
     record_copy(record, staged);
     const uint32_t start_slot = kind_get(staged->kind)->start_slot;
     if (start_slot != NO_SLOT)
-        shift(finishing, &record_at(record, start_slot)->integer);
+        shift(finishing->origin_ns, &record_at(record, start_slot)->integer);
     if (staged->kind == KIND_TASK)
         finish_task(finishing, (struct task *)record);
     else if (staged->kind == KIND_COMM_OP)
         finish_comm_op(finishing, record);
-    else if (staged->kind == KIND_ITERATION)
-        finish_iteration(finishing, (struct iteration *)record);
-    else if (staged->kind == KIND_USER_RANGE)
-        finish_range(finishing, (struct user_range *)record);
     else if (staged->kind == KIND_TORCH_OP || staged->kind == KIND_TORCH_QUEUE)
         torch_sweep_add(&finishing->torch, &record->head);
+    import_shift_inner_times(finishing->import, finishing->origin_ns, &record->head);
     decoder_put(finishing->import->decoder, &record->head);
 }
 
@@ -262,7 +258,7 @@ static void write_capture(struct import *import)
     decoder->capture.origin = text_format("%" PRId64, finishing->origin_ns);
     decoder->capture.clock = finishing->origin_ns >= FIRST_WALL_NS ? TEXT("wall") : TEXT("device");
     decoder->capture.end_ns = import->end_ns;
-    shift(finishing, &decoder->capture.end_ns);
+    shift(finishing->origin_ns, &decoder->capture.end_ns);
     for (size_t i = 0; i < import->metric_count; i++)
         decoder_put(decoder, &import->metrics[i].head);
     for (const struct record *record; (record = sorter_peek(&import->staged, NULL));

@@ -42,6 +42,10 @@ void import_metric(struct import *import, const struct text *field, const struct
 /* Drops records whose time is near 0 while the others are far from 0, and reports damage. */
 void import_drop_lost_times(struct import *import);
 
+/* Makes the times of a range or an iteration, other than its start, count from the origin. */
+void import_shift_inner_times(const struct import *import, int64_t origin_ns,
+                              struct record *record);
+
 /* Writes the capture, unless it was refused. */
 void import_run(struct import *import);
 void import_close(struct import *import);

@@ -153,7 +153,10 @@ static void read_side_tables(struct import *import, const struct export_files *f
     }
 }
 
-/* A table has the ops' types, shapes and metrics; the timeline beside it has all the rest. */
+/*
+ * A table has the ops' types, shapes and metrics. The rest comes from the timeline beside it, and
+ * what that does not hold comes from the side tables.
+ */
 static void write_table(struct import *import, const struct export_files *files,
                         enum export_sort table_sort, const struct node *capture)
 {
@@ -163,6 +166,10 @@ static void write_table(struct import *import, const struct export_files *files,
     if (sort != NO_EXPORT && !decoder->refusal) {
         struct timeline_import *const timeline = read_timelines(decoder, files, sort);
         if (timeline_import_join(timeline, import)) {
+            const uint32_t missing = timeline_import_missing_facts(timeline);
+            read_side_tables(import, files, table_sort, capture, missing);
+            if (missing & SIDE_STEPS)
+                iterations_put(&import->iterations, import);
             import_drop_lost_times(import);
             timeline_import_finish(timeline, path);
             return;
@@ -171,7 +178,7 @@ static void write_table(struct import *import, const struct export_files *files,
             decoder, "other_timeline", IN_FILE(path),
             "the timeline beside the table is empty or comes from another run, and was skipped");
     }
-    read_side_tables(import, files, table_sort, capture, SIDE_STEPS | SIDE_RANGES | SIDE_MEMORY);
+    read_side_tables(import, files, table_sort, capture, SIDE_ALL);
     import_run(import);
 }
 

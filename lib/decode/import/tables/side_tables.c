@@ -276,7 +276,7 @@ static const struct side_table tables[] = {
       "devicestarttimeus", "deviceendtimeus"}, read_range},
     {"npu_mem" NUMBERS, SIDE_MEMORY, "timestamp",
      {"timestampus", "deviceid", "event", "ddrkb", "hbmkb", "memorykb"}, read_npu_memory},
-    {"npu_module_mem" NUMBERS, SIDE_MEMORY, "timestamp",
+    {"npu_module_mem" NUMBERS, SIDE_MODULE_MEMORY, "timestamp",
      {"timestampus", "deviceid,device", "component", "totalreservedkb", "totalreservedmb"},
      read_module_memory},
 };

@@ -5,7 +5,13 @@
 #include "decode/import/import.h"
 
 /* The facts that these tables hold. */
-enum side_facts { SIDE_STEPS = 1, SIDE_RANGES = 2, SIDE_MEMORY = 4 };
+enum side_facts {
+    SIDE_STEPS = 1,
+    SIDE_RANGES = 2,
+    SIDE_MEMORY = 4,
+    SIDE_MODULE_MEMORY = 8,
+    SIDE_ALL = 15
+};
 
 /*
  * Reads the folder's tables that hold these facts. Call it after the ops. A null folder has none.

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/import/tables/side_tables.h"
 #include "decode/import/timeline/readings.h"
 #include "decode/import/timeline/store.h"
 #include "stream/capture_context.h"
@@ -147,9 +148,15 @@ bool timeline_import_join(struct timeline_import *import, struct import *table)
         return false;
     }
     import->table = table;
-    event_times_add(&rank->times, first_ns);
     rank->has_steps |= table->has_steps;
+    if (!(import->side_facts & SIDE_STEPS))
+        table->has_steps = rank->has_steps;
     return true;
+}
+
+uint32_t timeline_import_missing_facts(const struct timeline_import *import)
+{
+    return SIDE_ALL & ~import->side_facts;
 }
 
 static void write_ranks(struct timeline_import *import)
@@ -173,6 +180,8 @@ static void write_ranks(struct timeline_import *import)
 void timeline_import_finish(struct timeline_import *import, const char *path)
 {
     timeline_settle(import);
+    if (import->table)
+        event_times_add(&import->ranks->times, import->table->earliest_ns);
     if (import->gpu_kernels)
         decoder_note(import->decoder, "gpu_kernels",
                      (struct place){path, ABSENT, import->gpu_kernels},

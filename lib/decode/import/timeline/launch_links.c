@@ -115,6 +115,20 @@ static void put_oldest_row(struct launch_links *launch_links)
     free(row);
 }
 
+/* A row of a side table. The timeline has nothing of its kind, so there is nothing to merge. */
+static void put_side_row(struct launch_links *launch_links, struct record *row)
+{
+    const struct kind *const kind = kind_get(row->kind);
+    if (row->kind != KIND_USER_RANGE) { /* a range without a device is on the host */
+        int64_t *const device =
+            &((union slot *)(row + 1))[kind_find_slot(kind, TEXT("device"))].integer;
+        *device = or_else(*device, launch_links->table->device);
+    }
+    import_shift_inner_times(launch_links->table, launch_links->zero_ns, row);
+    decoder_put(launch_links->reader->decoder, row);
+    free(row);
+}
+
 /* Keeps the rows near that time in `near_rows`, and writes the earlier ones. */
 static void move_to(struct launch_links *launch_links, int64_t time_ns)
 {
@@ -128,7 +142,10 @@ static void move_to(struct launch_links *launch_links, int64_t time_ns)
         struct record *const copy = xmemdup(row, record_size(row));
         ((union slot *)(copy + 1))[kind_get(row->kind)->start_slot].integer =
             subtract_clamped(start_of(row), launch_links->zero_ns);
-        launch_links->near_rows[launch_links->near_count++] = copy;
+        if (copy->kind == KIND_TASK || copy->kind == KIND_COMM_OP)
+            launch_links->near_rows[launch_links->near_count++] = copy;
+        else
+            put_side_row(launch_links, copy);
     }
     while (launch_links->near_count &&
            (time_ns == INT64_MAX ||

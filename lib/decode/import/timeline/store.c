@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "decode/import/tables/side_tables.h"
 #include "decode/import/timeline/readings.h"
 
 enum { THREADS_MAX = 1 << 16, LISTS_MAX = 1 << 16, SORT_BUDGET = 6 << 20 };
@@ -139,6 +140,22 @@ static bool is_gpu_kernel(const struct parsed_event *event)
     return false;
 }
 
+/* What the event says that a table beside the timeline may say too. */
+static uint32_t side_facts_of(const struct parsed_event *event)
+{
+    if (text_is(event->phase, "C") && text_starts_with(event->name, "Module/"))
+        return SIDE_MODULE_MEMORY;
+    if (text_is(event->phase, "C"))
+        return text_starts_with(event->name, "APP/") || text_starts_with(event->name, "Device/")
+                   ? SIDE_MEMORY
+                   : 0;
+    if (!text_is(event->phase, "X") && !text_is(event->phase, "B"))
+        return 0;
+    if (text_starts_with(event->name, "Iteration "))
+        return SIDE_STEPS;
+    return argument(event, "args.event_type").type ? SIDE_RANGES : 0;
+}
+
 static void count_time(struct event_list *list, int64_t time_ns)
 {
     event_times_add(&list->times, time_ns);
@@ -169,6 +186,7 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
         count_span(thread, time_ns);
         import->gpu_kernels += is_gpu_kernel(event);
     }
+    import->side_facts |= side_facts_of(event);
     process->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);
     union packed_room room;
     room.event = (struct packed_event){

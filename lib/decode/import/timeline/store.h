@@ -121,6 +121,7 @@ struct timeline_import {
     int64_t base_ns; /* what is still to be added to each time */
     bool is_settled;
     const struct text *problem; /* why it must be refused */
+    uint32_t side_facts;        /* those that the events hold too */
     struct import *table;
 };
 

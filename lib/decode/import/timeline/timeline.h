@@ -21,6 +21,9 @@ void timeline_import_read(struct timeline_import *import, struct input *input);
  */
 bool timeline_import_join(struct timeline_import *import, struct import *table);
 
+/* After the join: the facts of side_tables.h that the timeline does not hold. */
+uint32_t timeline_import_missing_facts(const struct timeline_import *import);
+
 /* Writes the capture (instead of decoder_run()) or refuses it. Then it frees the import. */
 void timeline_import_finish(struct timeline_import *import, const char *path);
 
