@@ -54,7 +54,7 @@ load helpers
     run -1 --separate-stderr prof-csv empty
     assert_contains "$stderr" "prof-decode: empty"
     assert_equal "$(wc -l <<<"$stderr")" 1
-    refuses 2 "goes with no other flag" prof-comm -o out --merge "$(sample)"
+    refuses 2 "--output writes files" prof-comm -o out --merge "$(sample)"
     cp -r "$(sample)" PROF_torn
     truncate -s -3 PROF_torn/device_0/data/stars_soc.data.0.slice_0
     run -3 prof-csv -k op PROF_torn

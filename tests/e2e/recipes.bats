@@ -87,3 +87,19 @@ setup() {
     prof-load PROF_x | prof-tojson >trace_view.json
     run_examples 5 < <(readme_examples)
 }
+
+@test "the README's first screen shows the figures that its command prints" {
+    eval "$(grep -om1 'prof-synth -o job[^`]*' "$ROOT/README.md")"
+    assert_equal "$(prof-advise -t job | sed '/^$/,$d' | grep -o '[0-9][0-9.]*[0-9]' | xargs)" \
+        "$(sed -n '/^    \$ prof-advise job/,/^    \.\.\./p' "$ROOT/README.md" |
+            grep -o '[0-9][0-9.]*[0-9]' | xargs)"
+}
+
+@test "the paths that the README names exist" {
+    grep -o '\blib/[a-z_./]*' "$ROOT/README.md" | while read -r path; do
+        ls -d "$ROOT/$path"
+    done
+    for path in "$ROOT"/lib/*; do
+        grep -q "^| .lib/${path##*/}. |" "$ROOT/README.md"
+    done
+}
