@@ -59,7 +59,7 @@ setup() {
     make_job job 3
     # This copy's prof-decode kills the run, once, when it comes to the third rank.
     mkdir bin
-    cp "$BIN/prof-cluster" bin
+    cp "$BIN/prof-cluster" bin && ln -s "$BIN"/prof-{load,hwts,pmu,iter,overlap,comm,advise} bin
     cat >bin/prof-decode <<END
 #!/bin/sh
 [ "\$1" != --list ] || exec "$BIN/prof-decode" "\$@"
