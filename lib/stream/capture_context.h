@@ -4,7 +4,7 @@
 
 #include "stream/capture_stages.h"
 
-enum { CAPTURE_CONTEXT_ITEMS_MAX = 4096 }; /* devices, and metrics */
+enum { CAPTURE_CONTEXT_ITEMS_MAX = 4096 }; /* devices, metrics and groups */
 
 struct capture_context {
     bool has_capture;
@@ -14,6 +14,8 @@ struct capture_context {
     size_t device_count;
     struct metric **metrics;
     size_t metric_count;
+    struct parallel_group **groups;
+    size_t group_count;
 };
 
 /* Clears everything. To initialize a context, zero it and call this. */

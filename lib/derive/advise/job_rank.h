@@ -23,6 +23,8 @@ struct job_rank {
     int64_t device, rank; /* without a rank of its own, the device's number */
     bool has_rank, communicates;
     struct job *job; /* null if it is in none */
+    int64_t stage;   /* of the pipeline, or ABSENT. Compare only ranks whose stages are equal. */
+    int64_t world_size, pp_size; /* as the capture states them, or ABSENT */
 
     int64_t first_ns, last_ns, iterations;
     double work_ns[WORKS];

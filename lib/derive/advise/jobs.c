@@ -34,6 +34,9 @@ struct job_rank *jobs_add_rank(struct jobs *jobs, const struct capture_context *
         .device = device,
         .rank = or_else(context->capture->rank, device),
         .has_rank = context->capture->rank >= 0,
+        .stage = context->capture->pipeline_stage,
+        .world_size = context->capture->world_size,
+        .pp_size = context->capture->pp_size,
         .first_ns = ABSENT};
     return job_rank;
 }

@@ -132,6 +132,7 @@ void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *record, int64_t
     time->op_type = record->op_type;
     time->group = record->group;
     time->group_id = record->group_id;
+    time->parallelism = record->parallelism;
     time->ranks = record->ranks;
     time->ops = 1;
     time->begin_ns = record->start_ns;

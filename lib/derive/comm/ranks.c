@@ -67,6 +67,8 @@ void ranks_enter(struct ranks *ranks, const struct capture_context *context)
         ranks_add(ranks, &context->devices[i]->head);
     for (size_t i = 0; i < context->metric_count; i++)
         ranks_add(ranks, &context->metrics[i]->head);
+    for (size_t i = 0; i < context->group_count; i++)
+        ranks_add(ranks, &context->groups[i]->head);
 }
 
 void ranks_add(struct ranks *ranks, const struct record *record)
