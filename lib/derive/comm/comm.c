@@ -29,7 +29,7 @@ struct comm {
 static bool is_result(uint32_t kind)
 {
     return kind == KIND_COMM_TIME || kind == KIND_COMM_LINK || kind == KIND_COMM_SIZE ||
-           kind == KIND_COMM_MATRIX || kind == KIND_COMM_PATH;
+           kind == KIND_COMM_MATRIX || kind == KIND_COMM_PATH || kind == KIND_COMM_WAIT;
 }
 
 static bool is_summary_kind(const struct kind *kind)
@@ -161,6 +161,7 @@ static void add_compute(struct comm *comm, const struct task *task)
     step.op_type = task->op_type;
     step.stream = task->stream;
     add_to_path(comm, &step);
+    comm_ops_add_compute(&comm->ops, task);
 }
 
 static void analyse_until(struct comm *comm, int64_t time_ns)

@@ -9,7 +9,7 @@ enum { OPEN_OPS_MAX = 4096, OPEN_ITERATIONS_MAX = 32 };
 
 struct gathered {
     TAILQ_ENTRY(gathered) by_age;
-    int64_t number, latest_ns, expected_tasks;
+    int64_t number, first_ns, latest_ns, expected_tasks;
     struct comm_time time; /* its scope is null until the op has come */
     struct comm_task *tasks;
     size_t task_count;
@@ -18,6 +18,7 @@ struct gathered {
 void comm_ops_open(struct comm_ops *ops)
 {
     TAILQ_INIT(&ops->by_age);
+    ops->peer_waits.comm_output = ops->comm_output;
 }
 
 static struct comm_sum empty_sum(const struct text *scope, const struct comm_time *op)
@@ -68,6 +69,7 @@ static void measure(struct comm_ops *ops, const struct gathered *op)
 {
     struct comm_sum sum = {.time = op->time};
     comm_sum_measure(&sum, op->tasks, op->task_count);
+    peer_waits_add_op(&ops->peer_waits, &sum.time, op->tasks, op->task_count);
     ops->undescribed += sum.time.elapsed_ns == ABSENT;
     ops->measured += sum.time.elapsed_ns != ABSENT;
     comm_sum_add(run_of(ops, &sum.time), &sum);
@@ -89,7 +91,7 @@ static void finish(struct comm_ops *ops, struct gathered *op)
     free(op);
 }
 
-static struct gathered *find(struct comm_ops *ops, int64_t number, int64_t now_ns)
+static void advance(struct comm_ops *ops, int64_t now_ns)
 {
     for (struct gathered *oldest = TAILQ_FIRST(&ops->by_age), *next; oldest; oldest = next) {
         if (subtract_clamped(now_ns, oldest->latest_ns) <= TIMEOUT_NS &&
@@ -98,10 +100,18 @@ static struct gathered *find(struct comm_ops *ops, int64_t number, int64_t now_n
         next = TAILQ_NEXT(oldest, by_age);
         finish(ops, oldest);
     }
+    const struct gathered *const oldest = TAILQ_FIRST(&ops->by_age);
+    peer_waits_advance(&ops->peer_waits, oldest ? oldest->first_ns : now_ns);
+}
+
+static struct gathered *find(struct comm_ops *ops, int64_t number, int64_t now_ns)
+{
+    advance(ops, now_ns);
     struct gathered *op = map_get(&ops->by_number, (uint64_t)number);
     if (!op) {
         op = map_obtain(&ops->by_number, (uint64_t)number, sizeof *op);
-        *op = (struct gathered){.number = number, .latest_ns = now_ns, .expected_tasks = ABSENT};
+        *op = (struct gathered){
+            .number = number, .first_ns = now_ns, .latest_ns = now_ns, .expected_tasks = ABSENT};
         TAILQ_INSERT_TAIL(&ops->by_age, op, by_age);
     }
     return op;
@@ -135,6 +145,7 @@ void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *record, int64_t
     time->parallelism = record->parallelism;
     time->ranks = record->ranks;
     time->ops = 1;
+    time->count = record->count;
     time->begin_ns = record->start_ns;
     time->end_ns = add_clamped(record->start_ns, MAX(record->duration_ns, 0));
     op->latest_ns = MAX(op->latest_ns, time->end_ns);
@@ -155,6 +166,12 @@ void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task)
     finish_if_complete(ops, op);
 }
 
+void comm_ops_add_compute(struct comm_ops *ops, const struct task *task)
+{
+    advance(ops, task->start_ns);
+    peer_waits_add_compute(&ops->peer_waits, task);
+}
+
 void comm_ops_close(struct comm_ops *ops)
 {
     for (struct gathered *op = TAILQ_FIRST(&ops->by_age), *next; op; op = next) {
@@ -165,6 +182,7 @@ void comm_ops_close(struct comm_ops *ops)
         comm_sum_finish(&ops->iterations[i], ops->comm_output);
     for (size_t i = 0; i < ops->run_count; i++)
         comm_sum_finish(&ops->runs[i], ops->comm_output);
+    peer_waits_finish(&ops->peer_waits);
     map_free(&ops->by_number, NULL);
     free(ops->iterations);
     free(ops->runs);

@@ -4,6 +4,7 @@
 
 #include <sys/queue.h>
 
+#include "derive/comm/peer_waits.h"
 #include "derive/comm/sum.h"
 
 /* Zero the struct, set `output`, and then call comm_ops_open(). */
@@ -17,13 +18,15 @@ struct comm_ops {
     size_t held_tasks;
     struct comm_sum *iterations, *runs; /* the first ones are recent ops, oldest first */
     size_t iteration_count, run_count;
+    struct peer_waits peer_waits;
 };
 
 void comm_ops_open(struct comm_ops *ops);
 
-/* The caller must add ops and tasks as one sequence in time order. */
+/* The caller must add ops, their tasks and compute ops as one sequence in time order. */
 void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *op, int64_t iteration);
 void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task);
+void comm_ops_add_compute(struct comm_ops *ops, const struct task *task);
 
 void comm_ops_close(struct comm_ops *ops);
 
