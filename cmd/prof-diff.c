@@ -186,6 +186,8 @@ static void apply_gate(const struct diff *diff, double allowed)
                    is_slower = text_is(change->verdict, "slower");
         buffer_format(&measures, "%s%s %+.1f%%", measures.size ? ", " : "", change->measure->bytes,
                       100 * change->change);
+        if (change->per_step != diff->gated[0].per_step)
+            buffer_add_string(&measures, " (whole run)");
         if (is_over && !is_slower)
             buffer_format(&measures, " (within its noise of %.1f%%)", 100 * change->noise);
         if (is_over && is_slower && (!worst || change->change > worst->change))
@@ -196,6 +198,9 @@ static void apply_gate(const struct diff *diff, double allowed)
     else
         diag_note("gated on %s, %s", buffer_string(&measures),
                   diff->gated[0].per_step ? "per step" : "over the whole run");
+    if (worst && worst->per_step != diff->gated[0].per_step &&
+        diff->a.step_count != diff->b.step_count)
+        diag_note("if B is meant to have more steps than A, name their first op with --anchor");
     if (worst)
         fail("%s is %.1f%% slower, and --fail-above allows %s", worst->measure->bytes,
              100 * worst->change, fail_above);

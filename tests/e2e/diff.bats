@@ -107,6 +107,18 @@ measure() {
     prof-diff --fail-above 3% slow before >/dev/null
 }
 
+@test "a run without marks that repeats its calls twice as often fails the gate" {
+    ops 6 100 a:10 b:20 >before
+    ops 12 100 a:10 b:20 >twice
+    assert_equal "$(measure elapsed '.a_ns, .b_ns, .per_step' before twice)" "[1120000,2320000,false]"
+    run -1 prof-diff -t --fail-above 3% before twice
+    assert_contains "$output" "elapsed is 107.1% slower"
+    assert_contains "$output" "with --anchor"
+    [[ $output == *$'\n'*"elapsed (whole run)"* ]]
+    prof-diff --anchor a --fail-above 3% before twice >/dev/null
+    prof-diff --fail-above 3% twice before >/dev/null
+}
+
 @test "one stall that doubles the run is not noise" {
     steps 1000 1000 1000 1000 1000 1000 >a
     steps 1000 1000 7000 1000 1000 1000 >stalled

@@ -251,7 +251,21 @@ static struct change judge_elapsed(struct comparison *self)
         const int64_t a_ns = take_span(a), b_ns = take_span(b);
         series_add(&spans, a_ns, b_ns);
     }
-    return judge_total(self, &spans, pairs_margin(&spans.pairs));
+    struct change change =
+        judge(self, &spans, (const int64_t[2]){1, 1}, pairs_margin(&spans.pairs));
+    change.per_step = false;
+    return change;
+}
+
+/*
+ * Guessed steps may leave out a part of the run, and twice as many of them may be the same steps
+ * with twice the work. With marks there are no spans.
+ */
+static bool is_elapsed_compared(const struct comparison *self)
+{
+    const struct diff *const diff = self->diff;
+    return !diff->a.warmup.steps &&
+           (!self->needs_step || diff->b.step_count >= 2 * diff->a.step_count);
 }
 
 /* The ops that pair say little about the noise of the rest, if that is the most. */
@@ -290,8 +304,7 @@ static void put_run(struct comparison *self)
 {
     if (self->per_step)
         put_gated(self, TEXT("step_time"), judge_mean(self, &self->step_time));
-    /* Guessed steps may leave out a part of the run. With marks there are no spans. */
-    if (!self->needs_step && !self->diff->a.warmup.steps)
+    if (is_elapsed_compared(self))
         put_gated(self, TEXT("elapsed"), judge_elapsed(self));
     put_gated(self, TEXT("op_time"), judge_total(self, &self->op_time, op_time_margin(self)));
     put_parts(self);

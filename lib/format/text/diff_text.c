@@ -26,6 +26,7 @@ static void end_table(struct diff_text *text)
 static void begin_table(struct diff_text *text, const struct change *first)
 {
     struct table_writer *const table_writer = &text->table_writer;
+    text->per_step = first->per_step == true;
     table_writer_open(table_writer, NULL, TABLE_STYLE_ALIGNED);
     table_writer_begin_headings(table_writer);
     table_writer_list(table_writer, "verdict,A,B,delta,change,noise");
@@ -36,7 +37,7 @@ static void begin_table(struct diff_text *text, const struct change *first)
     } else if (text_is(first->scope, "step")) {
         table_writer_word(table_writer, "step");
     } else {
-        table_writer_word(table_writer, first->per_step == true ? "per step" : "whole run");
+        table_writer_word(table_writer, text->per_step ? "per step" : "whole run");
     }
     table_writer_end_headings(table_writer);
 }
@@ -85,7 +86,8 @@ void diff_text_put(void *context, const struct change *change)
         begin_table(text, change);
     put_figures(&text->table_writer, change);
     if (change->measure)
-        table_writer_text(&text->table_writer, change->measure, "");
+        buffer_format(table_writer_cell(&text->table_writer), "%s%s", change->measure->bytes,
+                      text->per_step && change->per_step != true ? " (whole run)" : "");
     else if (change->step != ABSENT)
         table_writer_int(&text->table_writer, change->step, "");
     else

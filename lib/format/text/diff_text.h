@@ -14,6 +14,7 @@ struct diff_text {
     const struct text *scope;
     struct table_writer table_writer;
     int64_t changed, same, shown;
+    bool per_step; /* as the heading says */
 };
 
 /* Takes records grouped by scope, and writes to stdout. */
