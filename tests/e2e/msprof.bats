@@ -72,6 +72,15 @@ files() {
         "$(prof-decode "$capture" | prof-hwts | prof-iter | prof-slice -i 3 | prof-tojson -k task | jq length)"
 }
 
+@test "what starts at the end of an iteration is not exported with it" {
+    cp -r "$(sample --marks step --steps 2 --layers 1)" joined
+    # A mark has 40 bytes, with its time at byte 8. Step 1 gets the start of step 2 as its end.
+    local marks=joined/device_0/data/ts_track.data.0.slice_0
+    dd if=$marks of=$marks bs=8 skip=11 seek=6 count=1 conv=notrunc status=none
+    prof-msprof export summary -dir joined --output-dir out --format json --model-id "$STEPS" --iteration-id 1
+    assert_equal "$(jq -c 'map(."Iteration ID")' out/*/*/step_trace_*.json)" "[1]"
+}
+
 @test "a wrong choice says what there is, and writes nothing" {
     local export=(prof-msprof export summary -dir capture)
     refuses 1 "no iteration 6; it has 1 to 5" "${export[@]}" --model-id "$STEPS" --iteration-id 5 --iteration-count 2

@@ -82,6 +82,15 @@ static bool check(struct search *search, const struct capture_dir *capture_dir)
     return true;
 }
 
+/* What starts at the end is in the next iteration, except for the closing mark and its task. */
+static void add_is_after(struct buffer *condition, int64_t end_ns)
+{
+    buffer_format(condition,
+                  "(start_ns > %" PRId64 " or (start_ns == %" PRId64
+                  " and not (kind == 'mark' or duration_ns == 0)))",
+                  end_ns, end_ns);
+}
+
 static void describe(struct export_window *window, const struct search *search)
 {
     struct buffer *const condition = &window->condition;
@@ -94,9 +103,11 @@ static void describe(struct export_window *window, const struct search *search)
     MAP_EACH (span, &search->spans) {
         if (span->device != ABSENT)
             buffer_format(condition, " and not (device == %" PRId64, span->device);
-        if (span->device != ABSENT && span->has_opened)
-            buffer_format(condition, " and (start_ns < %" PRId64 " or start_ns > %" PRId64 ")",
-                          span->from_ns, span->to_ns);
+        if (span->device != ABSENT && span->has_opened) {
+            buffer_format(condition, " and (start_ns < %" PRId64 " or ", span->from_ns);
+            add_is_after(condition, span->to_ns);
+            buffer_add_char(condition, ')');
+        }
         if (span->device != ABSENT)
             buffer_add_char(condition, ')');
         if (span->has_opened) {
@@ -104,6 +115,8 @@ static void describe(struct export_window *window, const struct search *search)
             window->to_ns = MAX(window->to_ns, span->to_ns);
         }
     }
+    buffer_add_string(condition, " and not ");
+    add_is_after(condition, window->to_ns);
 }
 
 bool window_find(struct export_window *window, const struct capture_dir *capture_dir,
