@@ -87,6 +87,31 @@ is_damaged() {
     is_damaged "has no host folder"
 }
 
+@test "lost communication records are named" {
+    local family
+    for family in hccl_info hccl_op_info; do
+        rm -rf capture
+        cp -r "$(sample "${SMALL[@]}" --ranks 2 | head -n 1)" capture
+        prof-decode capture >stream
+        rm capture/host/data/*."$family"*
+        is_damaged "$family*: is missing"
+    done
+}
+
+@test "a lost family of samples is named if its setting is on" {
+    local pair
+    for pair in hbm:hbmProfiling llc:msprof_llc_profiling npu_mem:memProfiling \
+        host_cpu:host_cpu_profiling host_mem:host_mem_profiling host_network:host_network_profiling; do
+        fresh "${SMALL[@]}" --samples 3 --host-samples 3
+        sed -i "s/^{/{\"${pair#*:}\":\"on\",/" capture/*/sample.json
+        prof-decode capture >stream
+        rm capture/*/data/"${pair%:*}".*
+        is_damaged "sample.json has ${pair#*:} on"
+        sed -i "s/\"${pair#*:}\":\"on\"/\"${pair#*:}\":\"off\"/g" capture/*/sample.json
+        prof-decode capture >stream
+    done
+}
+
 @test "what the settings did not ask for is not missed" {
     fresh "${SMALL[@]}" --level 0 --marks none
     run -0 --separate-stderr prof-decode -j capture
@@ -98,6 +123,10 @@ is_damaged() {
     sed -i /MatMul/d capture/host/data/*hash_dic.slice_0
     rm capture/host/data/*hash_dic*.done
     is_damaged "a part of hash_dic is missing"
+    fresh "${SMALL[@]}"
+    sed -i /^20000_/d capture/host/data/*type_info_dic.slice_0
+    rm capture/host/data/*type_info_dic*.done
+    is_damaged "a part of type_info_dic is missing"
 }
 
 @test "the host's sample.json stands in for the device's; without both the metrics are missed" {

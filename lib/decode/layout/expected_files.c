@@ -8,7 +8,7 @@
 /* For each source. Every type of record appears early, so the rest is decoded at full speed. */
 enum { RECORDS_INSPECTED = 1 << 14 };
 
-enum { TYPE_OF_ID_CODING = 804 };
+enum { TYPE_OF_ID_CODING = 804, TYPE_OF_COMM_OP_INFO = 10 };
 
 /* What the records show. */
 enum {
@@ -33,6 +33,12 @@ enum {
     LEVEL_1_OR_MORE = 1 << 14,
     ACL_NOT_OFF = 1 << 15,
     KNOWS_EXPANDED_IDS = 1 << 16, /* older runtimes use the same bit for other things */
+    KNOWS_COMM_OP_INFO = 1 << 17, /* older releases of HCCL do not write it */
+    /* Of either side: */
+    SAMPLED = 1 << 18, /* the capture was long enough for periodic samples */
+    COMM_TASK_CALL = 1 << 19,
+    NAMED_ACL_CALL = 1 << 20,
+    NAMELESS_ACL_CALL = 1 << 21,
 };
 
 #define UNAGING(evidence) ((evidence) << 16)
@@ -62,6 +68,12 @@ static const struct expected_file device_files[] = {
      "ai_core_lpm", "kernels ran; the cores' frequency is not known"},
     {"ts_track", "ts_track.data*", MARK_LAUNCH | CORE_TASK, 0, "ts_keypoint",
      "the host launched marks; steps and ranges on the device are not known"},
+    {"hbm", "hbm.data*", SAMPLED, CHIP_SPLIT_CORES | CHIP_SHORT_IDS, "hbmProfiling",
+     "other samples were taken; HBM bandwidth is not known"},
+    {"llc", "llc.data*", SAMPLED, CHIP_SPLIT_CORES | CHIP_SHORT_IDS, "msprof_llc_profiling",
+     "other samples were taken; LLC traffic is not known"},
+    {"npu_mem", "npu_mem.data*|npu_mem.app*", SAMPLED, CHIP_SPLIT_CORES | CHIP_SHORT_IDS, "memProfiling",
+     "other samples were taken; the device's memory use is not known"},
 };
 
 /*
@@ -103,6 +115,17 @@ static const struct expected_file host_files[] = {
      "calls were made; numbers are shown instead of their names"},
     {"expand_stream_spec", "unaging.compact.expand_stream_spec*", EXPANDED_IDS | KNOWS_EXPANDED_IDS, 0, NULL,
      "the device's ids use the expanded encoding; some tasks have wrong ids and no names"},
+    {"hccl_info", "aging.additional.hccl_info*|*.hccl_info*", COMM_TASK_CALL | LEVEL_1_OR_MORE, 0, NULL,
+     "communication tasks were launched; their sizes and peers are not known"},
+    {"hccl_op_info", "aging.compact.hccl_op_info*|*hccl_op_info*",
+     COMM_TASK_CALL | LEVEL_1_OR_MORE | KNOWS_COMM_OP_INFO, 0, NULL,
+     "communication tasks were launched; the counts and data types of their ops are not known"},
+    {"host_cpu", "host_cpu.data*", SAMPLED, 0, "host_cpu_profiling",
+     "other samples were taken; the process's CPU use is not known"},
+    {"host_mem", "host_mem.data*", SAMPLED, 0, "host_mem_profiling",
+     "other samples were taken; the process's memory use is not known"},
+    {"host_network", "host_network.data*", SAMPLED, 0, "host_network_profiling",
+     "other samples were taken; the host's network use is not known"},
 };
 // clang-format on
 
@@ -132,10 +155,15 @@ static uint32_t evidence_of_op(const struct op_info *op)
            (strncmp(op->name->bytes, "aclnn", 5) == 0 ? ACLNN_OP : 0);
 }
 
+static bool is_number(const struct text *name)
+{
+    return name && strspn(name->bytes, "0123456789") == name->size;
+}
+
 /* A name that the dictionary lacks is left as its hash, a number of up to 20 digits. */
 static bool is_hash(const struct text *name)
 {
-    return name && name->size > 12 && strspn(name->bytes, "0123456789") == name->size;
+    return is_number(name) && name->size > 12;
 }
 
 void source_inspect(struct source *source, const struct record *record)
@@ -154,6 +182,10 @@ void source_inspect(struct source *source, const struct record *record)
     } else if (record->kind == KIND_CALL) {
         const struct call *const call = as_call(record);
         evidence = call->item && text_is(call->level, "node") ? NAMED_NODE : 0;
+        if (text_is(call->level, "communication") && text_is(call->name, "Notify_Wait"))
+            evidence = COMM_TASK_CALL;
+        else if (text_is(call->level, "acl"))
+            evidence = is_number(call->name) ? NAMELESS_ACL_CALL : NAMED_ACL_CALL;
         of_file = CALL;
     } else if (record->kind == KIND_OP_INFO) {
         evidence = is_hash(as_op_info(record)->name) ? UNKNOWN_NAME : 0;
@@ -187,6 +219,9 @@ void expected_files_watch(struct decoder *decoder)
         source->left_to_inspect = RECORDS_INSPECTED;
         if (source->family == &stars_soc_family && has_expanded_ids(source))
             source->side->evidence |= EXPANDED_IDS;
+        if (list_contains("hbm,llc,npu_mem,npu_module_mem,host_cpu,host_mem,host_network",
+                          source->family->name))
+            source->side->evidence |= SAMPLED;
     }
 }
 
@@ -235,7 +270,9 @@ static uint32_t evidence_of_settings(struct decoder *decoder, const struct side 
 {
     const char *const acl = metadata_string(host->settings, "acl");
     const struct text *const type = decoder_type_name(decoder, LEVEL_RUNTIME, TYPE_OF_ID_CODING);
-    return (decoder->capture.level >= 1 ? LEVEL_1_OR_MORE : 0) |
+    const struct text *const op_info = decoder_type_name(decoder, LEVEL_NODE, TYPE_OF_COMM_OP_INFO);
+    return (text_is(op_info, "hccl_op_info") ? KNOWS_COMM_OP_INFO : 0) |
+           (decoder->capture.level >= 1 ? LEVEL_1_OR_MORE : 0) |
            (!acl || strcmp(acl, "off") != 0 ? ACL_NOT_OFF : 0) |
            (text_is(type, "expand_stream_spec") ? KNOWS_EXPANDED_IDS : 0);
 }
@@ -261,6 +298,13 @@ void expected_files_check(struct decoder *decoder)
         decoder_damage(
             decoder, "missing_names", IN_FILE(host->folder->path),
             "a part of hash_dic is missing; numbers are shown instead of the names of some ops");
+    /* A healthy dictionary may lack some names, but not those of all ACL calls. */
+    if (host && (evidence & (NAMED_ACL_CALL | NAMELESS_ACL_CALL)) == NAMELESS_ACL_CALL &&
+        has_file(host, "*type_info_dic*") &&
+        !words_contain(&decoder->options->skip, "type_info_dic"))
+        decoder_damage(decoder, "missing_names", IN_FILE(host->folder->path),
+                       "a part of type_info_dic is missing; numbers are shown instead of the names "
+                       "of ACL calls");
     if (!host && evidence & CORE_TASK && decoder->chip->traits & CHIP_STARS)
         decoder_damage(decoder, "missing_file", IN_FILE(decoder->sides[0]->folder->parent->path),
                        "has no host folder, though kernels ran; they have no names");
