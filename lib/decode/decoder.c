@@ -64,6 +64,7 @@ void decoder_free(struct decoder *decoder)
         yajl_tree_free(decoder->sides[i]->settings);
         free(decoder->sides[i]);
     }
+    capture_context_clear(&decoder->job);
     names_free(&decoder->strings);
     map_free(&decoder->types, NULL);
     map_free(&decoder->notes_by_code, free);
@@ -260,6 +261,13 @@ static int64_t survey_all(struct decoder *decoder)
     return total;
 }
 
+void decoder_announce(struct decoder *decoder)
+{
+    writer_put(decoder->writer, &decoder->capture.head);
+    for (size_t i = 0; i < decoder->job.group_count; i++)
+        writer_put(decoder->writer, &decoder->job.groups[i]->head);
+}
+
 static void announce(struct decoder *decoder)
 {
     const struct source *const first = earliest_source(decoder);
@@ -273,7 +281,7 @@ static void announce(struct decoder *decoder)
         if (!decoder->capture.exporter)
             decoder->capture.exporter = is_native ? TEXT("native") : TEXT("python");
     }
-    writer_put(decoder->writer, &decoder->capture.head);
+    decoder_announce(decoder);
     for (size_t i = 0; i < decoder->side_count; i++) {
         struct side *const side = decoder->sides[i];
         if (side->clock.denominator)

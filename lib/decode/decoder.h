@@ -11,6 +11,7 @@
 #include "decode/raw/chip.h"
 #include "decode/raw/clock.h"
 #include "decode/raw/names.h"
+#include "stream/capture_context.h"
 #include "stream/reorder.h"
 
 enum side_type { ON_HOST = 1, ON_DEVICE = 2 };
@@ -34,6 +35,8 @@ struct decoder {
     const struct chip *chip;
     struct side **sides;
     size_t side_count;
+    struct capture_context job; /* holds only the groups; see layout/torch_metadata.h */
+    bool has_environment;
 
     /* Data that some families collect for the others. */
     struct names strings;
@@ -61,6 +64,9 @@ void decoder_add_folder(struct decoder *decoder, struct side *side, struct node 
 
 /* Whether a family has taken any bytes on a side of that type. */
 bool decoder_has_data(const struct decoder *decoder, enum side_type type);
+
+/* Writes the capture record and its groups. decoder_run() calls it. */
+void decoder_announce(struct decoder *decoder);
 
 /* Writes the capture. */
 void decoder_run(struct decoder *decoder);

@@ -33,10 +33,38 @@ int64_t parallel_group_member(const struct parallel_group *group, int64_t group_
     return ABSENT;
 }
 
+const struct text *comm_group_digits(const struct text *op_name)
+{
+    const char *const name = text_or(op_name, "");
+    const char *const digits = strstr(name, "__");
+    return digits && strspn(digits + 2, "0123456789") == 3 ? text_intern(digits + 2, 3) : NULL;
+}
+
+/* Returns a blank group unless exactly one has a hash that ends in the digits of the name. */
+static const struct parallel_group *group_by_op_name(const struct capture_context *context,
+                                                     const struct text *op_name)
+{
+    const struct text *const digits = comm_group_digits(op_name);
+    const struct parallel_group *found = &parallel_group_blank;
+    for (size_t i = 0; digits && i < context->group_count; i++) {
+        if (!text_ends_with(context->groups[i]->group_id, digits->bytes))
+            continue;
+        if (found->group_id)
+            return &parallel_group_blank;
+        found = context->groups[i];
+    }
+    return found;
+}
+
 void comm_op_label(struct comm_op *op, const struct capture_context *context)
 {
+    if (!context->group_count)
+        return;
     const struct parallel_group *const group =
-        parallel_group_find(context, op->group, op->group_id);
+        op->group || op->group_id ? parallel_group_find(context, op->group, op->group_id)
+                                  : group_by_op_name(context, op->name);
+    op->group = op->group ? op->group : group->group;
+    op->group_id = op->group_id ? op->group_id : group->group_id;
     op->parallelism = op->parallelism ? op->parallelism : group->parallelism;
     op->ranks = or_else(op->ranks, group->ranks);
 }

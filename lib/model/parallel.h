@@ -15,6 +15,9 @@ const struct parallel_group *parallel_group_find(const struct capture_context *c
 /* Turns a rank within the group into a rank of the job. Returns ABSENT if that is not known. */
 int64_t parallel_group_member(const struct parallel_group *group, int64_t group_rank);
 
+/* The last three digits of the group's hash: hcom_allReduce__483_1_1 gives 483. May be null. */
+const struct text *comm_group_digits(const struct text *op_name);
+
 /* Fills in what the op lacks and its parallel_group has. */
 void comm_op_label(struct comm_op *op, const struct capture_context *context);
 

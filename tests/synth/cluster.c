@@ -9,13 +9,14 @@
 #include "base/text.h"
 #include "collective.h"
 #include "parts.h"
+#include "pipeline.h"
 
 #define LOADER_NS US(3000)
 #define TASK_SLACK_NS US(2) /* more than a stream leaves between two tasks */
 
-enum fault { HEALTHY, LATE_RANK, SLOW_COMPUTE, SLOW_LINK, SMALL_PACKETS, FAULTS };
-static const char *const fault_names[] = {"healthy", "late-rank", "slow-compute", "slow-link",
-                                          "small-packets"};
+enum fault { HEALTHY, LATE_RANK, SLOW_COMPUTE, SLOW_LINK, SMALL_PACKETS, IMBALANCE, FAULTS };
+static const char *const fault_names[] = {"healthy",   "late-rank",     "slow-compute",
+                                          "slow-link", "small-packets", "imbalance"};
 
 enum { SMALL_CHUNKS = 8, JITTER_PERCENT = 1 };
 
@@ -30,6 +31,7 @@ static const struct op update_op = OP("ApplyAdamW", CORE_VECTOR, 700, 38);
 
 static int64_t ranks, host_size = 8, skew_us, culprit = ABSENT;
 static const char *fault_name = "healthy", *expansion_name = "host";
+static struct pipeline pipeline = {.stages = 1};
 
 /* What the seed has chosen. */
 static struct {
@@ -232,13 +234,18 @@ static void write_rank(struct settings settings, int64_t rank, const int64_t *me
     settings.host = rank / host_size + 1;
     settings.first_device = rank % host_size;
     settings.origin_us += host_skew_us(rank / host_size);
+    char *const folder = pipeline.stages > 1 ? pipeline_make_folder(&pipeline, &settings) : NULL;
+    settings.folder = folder ? folder : settings.folder;
     struct capture *const capture = capture_open(&settings);
     struct communicator group;
     communicator_open(&group, capture->devices);
-    for (int64_t step = 1; step <= settings.steps; step++)
+    if (pipeline.stages > 1)
+        pipeline_run(&pipeline, &group);
+    for (int64_t step = 1; step <= settings.steps && pipeline.stages == 1; step++)
         run_step(&group, step, meet_ns + (step - 1) * settings.layers);
     communicator_close(&group);
     capture_close(capture);
+    free(folder);
 }
 
 static void tell_job(void)
@@ -248,6 +255,8 @@ static void tell_job(void)
     truth_string("fault", fault_names[job.fault]);
     if (job.fault == LATE_RANK || job.fault == SLOW_COMPUTE)
         truth_int("rank", culprit);
+    if (job.fault == IMBALANCE)
+        truth_int("stage", pipeline.heavy_stage);
     if (job.fault == SLOW_LINK) {
         truth_int("src", culprit);
         truth_int("dst", peer_of(culprit, job.slow_link));
@@ -282,8 +291,10 @@ static void choose_fault(int64_t seed)
     struct rng rng = rng_for(-1, 0, 0);
     while (job.fault < FAULTS && strcmp(fault_name, fault_names[job.fault]) != 0)
         job.fault++;
+    static const enum fault of_pipelines[] = {HEALTHY, LATE_RANK, SLOW_COMPUTE, IMBALANCE};
     if (strcmp(fault_name, "any") == 0)
-        job.fault = (enum fault)((uint64_t)seed % FAULTS);
+        job.fault = pipeline.stages > 1 ? of_pipelines[(uint64_t)seed % COUNT_OF(of_pipelines)]
+                                        : (enum fault)((uint64_t)seed % IMBALANCE);
     if (job.fault == FAULTS)
         usage_error("--fault %s is none of those in --help", fault_name);
     culprit = or_else(culprit, rng_between(&rng, 0, ranks - 1));
@@ -297,11 +308,30 @@ static void choose_fault(int64_t seed)
         job.slow_link = job.slow_link == LINK_HCCS ? LINK_ROCE : LINK_HCCS;
 }
 
+static void configure_pipeline(void)
+{
+    require_range("stages", pipeline.stages, 1, ranks);
+    if (ranks % pipeline.stages)
+        usage_error("--ranks must be a multiple of --stages");
+    if (pipeline.stages == 1 && job.fault == IMBALANCE)
+        usage_error("--fault imbalance needs --stages");
+    if (pipeline.stages > 1 &&
+        (job.fault == SLOW_LINK || job.fault == SMALL_PACKETS || job.expansion != EXPAND_ON_HOST))
+        usage_error("--stages goes with neither --expand nor a fault of links");
+    pipeline.ranks = ranks;
+    pipeline.heavy_stage = job.fault == IMBALANCE ? pipeline_stage_of(&pipeline, culprit) : ABSENT;
+    pipeline.slow_rank = job.fault == SLOW_COMPUTE ? culprit : ABSENT;
+    pipeline.late_rank = job.fault == LATE_RANK ? culprit : ABSENT;
+    pipeline.compute_percent = job.compute_percent;
+    pipeline.delay_ns = job.delay_ns * 5; /* a step is that much longer */
+}
+
 static void configure(struct settings *settings)
 {
     if (!ranks) {
-        if (skew_us || culprit != ABSENT || strcmp(fault_name, "healthy") != 0)
-            usage_error("--fault, --culprit and --skew need --ranks");
+        if (skew_us || culprit != ABSENT || strcmp(fault_name, "healthy") != 0 ||
+            pipeline.stages != 1)
+            usage_error("--stages, --fault, --culprit and --skew need --ranks");
         return;
     }
     require_range("ranks", ranks, 2, 1024);
@@ -320,13 +350,18 @@ static void configure(struct settings *settings)
     else if (strcmp(expansion_name, "host") != 0)
         usage_error("--expand must be host, aicpu or mc2");
     choose_fault(settings->seed);
+    configure_pipeline();
 }
 
 static const struct flag flags[] = {
     {0, "ranks", "N", "a job of N captures that reduce their gradients together",
      .integer = &ranks},
     {0, "host-size", "N", "ranks on one host (8)", .integer = &host_size},
-    {0, "fault", "NAME", "healthy, late-rank, slow-compute, slow-link, small-packets; any: by seed",
+    {0, "stages", "N", "divide the ranks into N pipeline stages", .integer = &pipeline.stages},
+    {0, "no-metadata", NULL, "with --stages, write no profiler_metadata.json",
+     .on = &pipeline.lacks_metadata},
+    {0, "fault", "NAME",
+     "healthy, late-rank, slow-compute, slow-link, small-packets, imbalance, any",
      .text = &fault_name},
     {0, "culprit", "RANK", "the rank at fault (by seed)", .integer = &culprit},
     {0, "expand", "WHERE", "ops become tasks on the host (some as FFTS+), on the aicpu, or as mc2",

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "decode/import/metric_names.h"
+#include "model/parallel.h"
 #include "model/steps.h"
 #include "model/task.h"
 #include "model/task_type.h"
@@ -219,6 +220,7 @@ static void finish_comm_op(struct finishing *finishing, struct wide_record *reco
     struct comm_op *const op = (struct comm_op *)record;
     shift_if_valid(finishing->import, finishing->origin_ns, &op->call_ns);
     op->op = or_else(op->op, finishing->comm_ops++);
+    comm_op_label(op, &finishing->import->decoder->job);
     int64_t host_end_ns = ABSENT;
     if (op->call_ns != ABSENT) {
         const struct torch_origin origin =

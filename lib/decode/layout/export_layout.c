@@ -9,6 +9,7 @@
 #include "decode/import/timeline/timeline.h"
 #include "decode/layout/layout.h"
 #include "decode/layout/torch_info.h"
+#include "decode/layout/torch_metadata.h"
 
 /* For a file that may have been renamed. */
 static enum export_sort sort_by_contents(const struct node *file)
@@ -214,6 +215,7 @@ static void decode(struct decoder *decoder, struct node *node)
     const struct export_files files = find_files(node);
     yajl_val info = torch_info_read(decoder, node);
     torch_describe(&decoder->capture, info);
+    torch_metadata_read(decoder, node);
     yajl_tree_free(info);
     for (enum export_sort sort = best_from(&files, TORCH_DATABASE);
          sort != NO_EXPORT && !failed();) {

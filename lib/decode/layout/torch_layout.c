@@ -3,6 +3,7 @@
 
 #include "decode/layout/layout.h"
 #include "decode/layout/torch_info.h"
+#include "decode/layout/torch_metadata.h"
 
 /* The first folder with raw device data that comes after `previous`, or null. */
 static struct node *next_raw_folder(struct node *folder, const struct node *previous)
@@ -82,6 +83,7 @@ static void add_framework(struct decoder *decoder, struct node *folder, yajl_val
 {
     struct node *const framework = node_child(folder, "FRAMEWORK");
     torch_describe(&decoder->capture, info);
+    torch_metadata_read(decoder, folder);
     decoder->capture.framework = TEXT("torch");
     if (framework) {
         const struct clock clock = find_clock(decoder, info);

@@ -10,7 +10,7 @@ enum { GROUP_RANKS_MAX = 1 << 17 };
 /* One op on one rank. */
 struct occurrence {
     const struct held_capture *capture;
-    const struct text *name, *op_type, *group;
+    const struct text *name, *op_type, *group, *parallelism;
     int64_t rank, iteration, begin_ns, end_ns; /* times since 1970 */
 };
 
@@ -33,6 +33,7 @@ void collectives_add(struct sorter *occurrences, const struct held_capture *capt
                                           op->name,
                                           op->op_type,
                                           op->group,
+                                          op->parallelism,
                                           op->rank,
                                           op->iteration,
                                           add_clamped(capture->origin_ns, op->begin_ns),
@@ -62,6 +63,7 @@ static void put_collective(struct sorter *collectives, const struct occurrence *
     collective.name = all->name;
     collective.op_type = all->op_type;
     collective.group = all->group;
+    collective.parallelism = all->parallelism;
     collective.iteration = all->iteration;
     collective.ranks = (int64_t)count;
     for (const struct occurrence *one = all; one < all + count; one++) {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "decode/import/database/db_events.h"
 #include "decode/import/database/db_tasks.h"
+#include "decode/layout/torch_metadata.h"
 #include "model/torch.h"
 
 enum { API_TORCH_OP = 50001, API_TORCH_QUEUE = 50002 };
@@ -92,6 +93,20 @@ static void describe(struct import *import, struct db_source *source)
     import->end_ns = look_up(source, "SESSION_TIME_INFO", "endTimeNs", NULL);
     if (db_file_has(&source->file, "PYTORCH_API"))
         capture->framework = TEXT("torch");
+}
+
+static void read_metadata(struct import *import, struct db_source *source)
+{
+    sqlite3_stmt *const query =
+        db_file_query(&source->file, "META_DATA", "SELECT * FROM META_DATA");
+    while (db_file_step(&source->file, query)) {
+        const struct text *const name = db_column_text(query, db_column(query, "name"));
+        const struct text *const json = db_column_text(query, db_column(query, "value"));
+        yajl_val value = metadata_parse(text_or(json, ""));
+        torch_metadata_take(import->decoder, text_or(name, ""), value);
+        yajl_tree_free(value);
+    }
+    sqlite3_finalize(query);
 }
 
 static void read_calls(struct import *import, struct db_source *source)
@@ -201,6 +216,7 @@ static void read_tables(struct import *import, struct db_source *source)
         return;
     }
     describe(import, source);
+    read_metadata(import, source);
     /* Of records with one time, what encloses must come first. */
     if (!read_torch_ops(import, source))
         read_steps(import, source);

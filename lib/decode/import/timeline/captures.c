@@ -42,7 +42,7 @@ static int64_t announce(const struct timeline_import *import, const struct timel
     capture->origin = text_format("%" PRId64, origin_ns);
     capture->clock = origin_ns >= YEAR_2001_NS ? TEXT("wall") : TEXT("device");
     capture->first_ns = subtract_clamped(first_ns, zero_ns);
-    writer_put(import->decoder->writer, &capture->head);
+    decoder_announce(import->decoder);
     for (size_t i = 0; i < reader->device_count; i++) {
         struct device device = device_blank;
         device.device = reader->devices[i];

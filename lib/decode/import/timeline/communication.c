@@ -5,6 +5,7 @@
  */
 #include "base/memory.h"
 #include "decode/import/timeline/readings.h"
+#include "model/parallel.h"
 
 enum { ROUNDING_NS = 5, NOTIFY_BYTES = 4 };
 
@@ -74,6 +75,7 @@ static void read_op(struct event_reader *reader, const struct event *span)
     op.retry = answer_in(EVENT_ARGUMENT(span, "retry"));
     op.model = id_in(EVENT_ARGUMENT(span, "model id"));
     op.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
+    comm_op_label(&op, &reader->decoder->job);
     launch_links_add_work(&reader->launch_links, span, &op.head);
     const int64_t end_ns = record_end(kind_get(KIND_EVENT), &span->head);
     *lanes = (struct group_lanes){op.group, op.name, op.op, add_clamped(end_ns, ROUNDING_NS), 0};

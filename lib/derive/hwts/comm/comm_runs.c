@@ -5,6 +5,7 @@
 #include "derive/common/transfer.h"
 #include "derive/hwts/comm/comm_aicpu.h"
 #include "derive/hwts/launches.h"
+#include "model/parallel.h"
 #include "model/task.h"
 
 enum { OPEN_RUNS_MAX = 4096 };
@@ -176,6 +177,7 @@ static void write_run(struct joining *joining, struct comm_run *run)
     op->name = text_format("%s_%s_%" PRId64 "_%" PRId64, text_or(op->name, "N/A"),
                            group + strlen(group) - MIN(strlen(group), 3), run->node->comm->index,
                            run->number);
+    comm_op_label(op, joining->context);
     op->op = ++joining->comm.ops;
     op->tasks = (int64_t)run->task_count;
     reorder_put(&joining->output, &op->head);
