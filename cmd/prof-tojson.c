@@ -20,6 +20,8 @@ static const struct flag flags[] = {
     {'o', "output", "PATH", "write to this file", .text = &options.path},
     {0, "vendor-layout", NULL, "write a timeline for each capture into the folder PATH",
      .on = &options.vendor_layout},
+    {0, "no-torch", NULL, "leave out what the PyTorch profiler recorded",
+     .on = &options.without_torch},
     {'k', "kind", "KIND", "write the records of this kind as an array", .text = &plain.kind},
     {'f', "fields", "FIELD,...", "with -k, write only these fields, in this order",
      .list = &plain.fields},

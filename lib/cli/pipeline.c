@@ -242,6 +242,8 @@ static enum outcome report(const struct pipeline *pipeline)
             relay_messages(child, &seen_lines);
         if (code == EXIT_USAGE && pipeline->saw_usage_error)
             *pipeline->saw_usage_error = true;
+        if (code == EXIT_DAMAGED && pipeline->saw_damage)
+            *pipeline->saw_damage = true;
         if (code == EXIT_DAMAGED)
             diag_mark_damaged();
         else if (code == EXIT_FAILED || code == EXIT_USAGE)

@@ -36,6 +36,7 @@ struct pipeline {
     bool hides_notes;           /* a program's messages are printed only if it fails */
     const char *remedy;         /* printed if the first stage fails */
     bool *saw_usage_error;      /* if not null, is set when a program exits with status 2 */
+    bool *saw_damage;           /* likewise for status 3 */
     const char *scratch_folder; /* removed if a signal ends the run */
 };
 

@@ -84,6 +84,9 @@ static void describe_process(struct trace *trace, struct trace_process *process,
                              const struct text *name, const struct text *label, int64_t order)
 {
     process->heading = new_heading(trace, NULL);
+    process->is_hidden =
+        trace->without_torch && list_contains("Python,Python GC", text_or(name, ""));
+    process->heading->is_used = process->is_hidden; /* so that it is never written */
     struct buffer *const out = &process->heading->json;
     if (name || !trace->epoch) {
         begin_metadata(out, "process_name", process->pid, 0, "name");
@@ -121,7 +124,8 @@ static struct lane *new_lane(struct trace *trace, const struct lane *like, bool 
                           .floor_us = -INFINITY,
                           .swept_latest = none,
                           .swept_longest = none};
-    lane->is_shown = track_switches_show(trace->tracks, lane->report);
+    lane->is_shown = !process->is_hidden && track_switches_show(trace->tracks, lane->report);
+    lane->heading->is_used = process->is_hidden;
     /* Perfetto treats a tid as unique on the machine, so no tid is used twice. */
     const int64_t tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
     lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,

@@ -45,8 +45,10 @@ static void open_files(struct timeline *timeline, bool is_torch)
 {
     const struct timeline_options *const options = timeline->options;
     const struct vendor_folders *const folders = &timeline->folders;
-    timeline->trace =
-        (struct trace){.output = &timeline->output, .epoch = options->epoch, .origin_ns = ABSENT};
+    timeline->trace = (struct trace){.output = &timeline->output,
+                                     .epoch = options->epoch,
+                                     .without_torch = options->without_torch,
+                                     .origin_ns = ABSENT};
     char *const path = options->vendor_layout ? vendor_path(timeline, is_torch) : NULL;
     if (options->split)
         timeline->trace.pieces = pieces_new(*options->split, path ? path : options->path,
@@ -94,7 +96,7 @@ static void on_open(void *state, const struct capture_context *context)
         if (timeline->trace.output)
             close_files(timeline);
         vendor_folders_enter(&timeline->folders, context);
-        open_files(timeline, vendor_is_torch(context));
+        open_files(timeline, vendor_is_torch(context) && !options->without_torch);
     }
     if (options->filter)
         options->filter->open(options->filter->state, context);

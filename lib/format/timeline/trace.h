@@ -34,7 +34,7 @@ struct trace {
     /* Set these members, and zero the rest. The caller keeps ownership of output and pieces. */
     struct output *output;
     struct pieces *pieces; /* if set, they get the events, and the output is only scratch */
-    bool epoch;
+    bool epoch, without_torch;
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
     const struct capture_context *context; /* of the current capture */

@@ -8,7 +8,8 @@
 struct trace_process {
     struct heading *heading;
     int64_t pid;
-    const char *report;   /* its switch */
+    const char *report; /* its switch */
+    bool is_hidden;
     bool has_loose_flows; /* a flow's end may come without, or before, its span */
     struct map lanes;
 };

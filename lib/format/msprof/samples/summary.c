@@ -123,6 +123,8 @@ static void put_row(struct table_run *run, const struct compiled_row *row,
             cell_wall_time(run, record_int(record, row->slots[i]));
         else if (form == WHOLE || form == WHOLE_MEAN)
             cell_int(run, round_to_int(number));
+        else if (summarizer_of(run)->summary->is_unrounded && isfinite(number))
+            put_real(table_writer_cell(run->table_writer), number);
         else
             cell_short(run, number, 3);
     }

@@ -63,6 +63,12 @@ SAMPLE_TABLE(npu_module_mem, KIND_MODULE_MEMORY,
     .rows = {{{LABEL, "{module}"}, {WALL_TIME, "start_ns"}, {NUMBER, "reserved_bytes", AS_KIB},
               {LABEL, "NPU:{device}"}}});
 
+SAMPLE_TABLE_BY_NAME(torch_module_mem, KIND_MODULE_MEMORY,
+    "Component,Timestamp(us),Total Reserved(MB),Device",
+    .lists_records = true, .key = "module_id", .is_unrounded = true,
+    .rows = {{{LABEL, "{module}"}, {WALL_TIME, "start_ns"}, {NUMBER, "reserved_bytes", AS_MIB},
+              {LABEL, "NPU:{device}"}}});
+
 SAMPLE_TABLE(memory_record, KIND_OP_MEMORY,
     "Component,Timestamp(us),Total Allocated(KB),Total Reserved(KB),Device",
     .lists_records = true,

@@ -1,0 +1,85 @@
+#include "front/torch/outputs.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "stream/record.h"
+
+/* A table of prof-csv. A table without rows gives no file. */
+static const struct {
+    const char *table;
+    int64_t lowest_level;
+    const char *file; /* if it is not TABLE.csv */
+} tables[] = {
+    {"kernel_details", 0, NULL},
+    {"step_trace_time", 0, NULL},
+    {"task_time", 0, NULL},
+    {"torch_module_mem", 0, "npu_module_mem.csv"},
+    {"op_statistic", 1, NULL},
+    {"api_statistic", 1, NULL},
+    {"aicpu", 2, "data_preprocess.csv"},
+    {"l2_cache", TORCH_LEVEL_NONE, NULL},
+    {"soc_pmu", TORCH_LEVEL_NONE, NULL},
+    {"nic", TORCH_LEVEL_NONE, NULL},
+    {"roce", TORCH_LEVEL_NONE, NULL},
+    {"pcie", TORCH_LEVEL_NONE, NULL},
+    {"hccs", TORCH_LEVEL_NONE, NULL},
+};
+
+static void add_tables(struct pipeline *pipeline, const struct torch_folder *folder,
+                       const char *directory)
+{
+    struct command *const sink = pipeline_sink(pipeline, "prof-csv", "-o", directory, NULL);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (folder->level >= tables[i].lowest_level)
+            command_add(sink, "--table=%s", tables[i].table);
+    }
+}
+
+static void add_timeline(struct pipeline *pipeline, const struct torch_folder *folder,
+                         const char *directory)
+{
+    (void)folder;
+    command_add(pipeline_sink(pipeline, "prof-tojson", "--epoch", NULL),
+                "--output=%s/trace_view.json", directory);
+}
+
+static void add_database(struct pipeline *pipeline, const struct torch_folder *folder,
+                         const char *directory)
+{
+    struct command *const sink = pipeline_sink(pipeline, "prof-db", NULL);
+    if (folder->rank == ABSENT)
+        command_add(sink, "--output=%s/ascend_pytorch_profiler.db", directory);
+    else
+        command_add(sink, "--output=%s/ascend_pytorch_profiler_%" PRId64 ".db", directory,
+                    folder->rank);
+}
+
+static const struct {
+    enum export_type type;
+    int64_t lowest_level;
+    void (*add)(struct pipeline *pipeline, const struct torch_folder *folder,
+                const char *directory);
+} sinks[] = {
+    {EXPORT_TEXT, TORCH_LEVEL_NONE, add_tables},
+    {EXPORT_TEXT, TORCH_LEVEL_NONE, add_timeline},
+    {EXPORT_DB, TORCH_LEVEL_NONE, add_database},
+};
+
+void torch_outputs_add(struct pipeline *pipeline, const struct torch_folder *folder,
+                       const char *directory)
+{
+    for (size_t i = 0; i < COUNT_OF(sinks); i++) {
+        if (folder->types & sinks[i].type && folder->level >= sinks[i].lowest_level)
+            sinks[i].add(pipeline, folder, directory);
+    }
+}
+
+const char *torch_output_name(const char *written)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (tables[i].file && text_is(text_format("%s.csv", tables[i].table), written))
+            return tables[i].file;
+    }
+    return written;
+}
