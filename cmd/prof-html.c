@@ -11,12 +11,15 @@
 
 static const char *path, *title;
 static bool wants_index;
+static struct words jobs;
 
 static const struct flag flags[] = {
     {'o', "output", "FILE", "write to this file instead of stdout", .text = &path},
     {0, "title", "TEXT", "the heading (default: the capture's name)", .text = &title},
     {0, "index", NULL, "write an index that links to the report.html next to each stream",
      .on = &wants_index},
+    {0, "job", "STREAM", "with --index, link to the job.html next to this stream; may be repeated",
+     .each = &jobs},
     {0},
 };
 
@@ -31,14 +34,15 @@ static const struct program program = {
     .flags = flags,
 };
 
-static void put_rows(struct output *output, struct words paths)
+static void put_each(struct output *output, struct words paths,
+                     void (*put)(struct buffer *, const struct report_data *, const char *folder))
 {
     for (size_t i = 0; i < paths.count && !failed(); i++) {
         struct report_data *const report_data =
             report_data_read((struct words){&paths.items[i], 1});
         char *const copy = xstrdup(paths.items[i]);
         if (report_data)
-            index_put_row(&output->buffer, report_data, dirname(copy));
+            put(&output->buffer, report_data, dirname(copy));
         output_drain(output);
         free(copy);
         free(report_data);
@@ -50,6 +54,8 @@ int main(int argc, char **argv)
     const struct words paths = program_start(&program, argc, argv);
     if (wants_index && (!paths.count || words_contain(&paths, "-") || operands_need_loading(paths)))
         usage_error("--index needs streams in files");
+    if (jobs.count && !wants_index)
+        usage_error("--job needs --index");
     if (!path && isatty(STDOUT_FILENO))
         usage_error("stdout is a terminal; add -o report.html");
     load_operands(&program, argv, paths, LOAD_FOR_REPORT);
@@ -58,7 +64,9 @@ int main(int argc, char **argv)
     if (report_data && output_open(&output, path)) {
         if (wants_index) {
             index_begin(&output.buffer, title);
-            put_rows(&output, paths);
+            put_each(&output, jobs, index_put_job);
+            index_begin_rows(&output.buffer);
+            put_each(&output, paths, index_put_row);
             index_end(&output.buffer, report_data);
         } else {
             if (!report_data->ops && !report_data->advice_count && !report_data->model_count &&

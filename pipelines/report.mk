@@ -1,4 +1,5 @@
-# Writes tables, timeline pieces and a report for each capture in a folder, and one index:
+# Writes tables, timeline pieces and a report for each capture in a folder, a page for the ranks of
+# each job, and one index:
 #
 #     make -f report.mk -j CAPTURES=dir [OUT=prof-report] [PIECE=200M]
 #

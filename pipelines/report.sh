@@ -135,8 +135,61 @@ build() {
     printf '%s\n' "$folder/report.html"
 }
 
+# Prints how many different values a field has in one kind of a stream.
+count_values() {
+    { prof-csv -k "$1" -f "$2" "$3" 2>/dev/null || true; } | sed '1d; /^"*$/d' | sort -u | wc -l
+}
+
+# The page shows what these two say about the input, so only a failure is printed.
+merge_summaries() {
+    local messages
+    messages=$({ keeping prof-comm --quiet --merge -- "$@" | keeping prof-advise -z >.job.pp; } 2>&1) ||
+        die "$messages"
+}
+
+# job_pages FOLDER SUMMARY...: writes FOLDER/job.html if the summaries below it have several ranks.
+# If they are of several jobs, each folder inside it is tried instead.
+job_pages() {
+    local folder=$1 summary child rules
+    shift
+    (($# > 1)) || return 0
+    merge_summaries "$@"
+    (($(count_values capture rank .job.pp) > 1 || $(count_values comm_time rank .job.pp) > 1)) ||
+        return 0
+    rules=$(keeping prof-csv -k advice -f rule .job.pp 2>/dev/null)
+    if [[ $rules == *input_several_jobs* ]]; then
+        local -A children=()
+        local before=${#jobs[@]}
+        for summary; do
+            child=${summary#"$folder"/}
+            children[$folder/${child%%/*}]=1
+        done
+        while IFS= read -rd '' child; do
+            local below=()
+            for summary; do [[ $summary != "$child"/* ]] || below+=("$summary"); done
+            job_pages "$child" "${below[@]}"
+        done < <(printf '%s\0' "${!children[@]}" | LC_ALL=C sort -z)
+        ((${#jobs[@]} == before)) || return 0
+        # Folders do not separate the jobs. One page has them all, and each finding names its job.
+        merge_summaries "$@"
+    fi
+    printf '%s\0' "$folder" >>.jobs
+    mv -T -- .job.pp "$folder/job.pp"
+    keeping prof-html --title "${captures##*/}${folder#.}" -o "$folder/job.html" "$folder/job.pp"
+    jobs+=("--job=$folder/job.pp")
+    printf '%s\n' "$out${folder#.}/job.html"
+}
+
+# .jobs lists the folders that have a job page from an earlier run.
+remove_job_pages() {
+    local folder
+    [[ -f .jobs ]] || return 0
+    while IFS= read -rd '' folder; do rm -f -- "$folder"/job.{pp,html}; done <.jobs
+    rm .jobs
+}
+
 index() {
-    local name summaries=() failed=()
+    local name summaries=() failed=() jobs=()
     list_captures
     for name in "${names[@]}"; do
         if is_built "$name"; then summaries+=("./$name/summary.pp"); else failed+=("$name"); fi
@@ -144,7 +197,10 @@ index() {
     if ((${#summaries[@]})); then
         cd -- "$out"
         rm -f .index
-        keeping prof-html --index --title "${captures##*/}" -o index.html "${summaries[@]}"
+        remove_job_pages
+        job_pages . "${summaries[@]}"
+        rm -f .job.pp
+        keeping prof-html --index --title "${captures##*/}" "${jobs[@]}" -o index.html "${summaries[@]}"
         printf '%s\n' "$out/index.html"
     fi
     ((!${#failed[@]})) || die "no report of: ${failed[*]}"

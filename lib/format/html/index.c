@@ -8,28 +8,44 @@
 void index_begin(struct buffer *out, const char *title)
 {
     page_begin(out, text_of(title ? title : "Profiles"));
+}
+
+void index_begin_rows(struct buffer *out)
+{
     section_begin(out, "reports", "Reports");
     table_begin(out, "Capture|#Rank|#Mean step|#Compute|#Exposed comm.|#Idle|Shares|First advice");
 }
 
-static void put_link(struct buffer *out, const char *folder)
+static void put_link(struct buffer *out, const char *folder, const char *page)
 {
-    html(out, "<td class='text'><a href='");
+    html(out, "<a href='");
     for (const unsigned char *c = (const unsigned char *)folder; *c; c++) {
         if (isalnum(*c) || strchr("/._-", *c))
             buffer_add_char(out, (char)*c);
         else
             buffer_format(out, "%%%02X", *c);
     }
-    html_fill(out, "/report.html'>{x}</a>",
-              text_of(strncmp(folder, "./", 2) == 0 ? folder + 2 : folder));
+    const char *const name = strncmp(folder, "./", 2) == 0 ? folder + 2 : folder;
+    html_fill(out, "/{s}'>{x}</a>", page, text_of(strcmp(name, ".") == 0 ? page : name));
+}
+
+static const struct text *first_finding(const struct report_data *report_data)
+{
+    return report_data->advice[0].stake_ns == ABSENT ? NULL : report_data->advice[0].text;
+}
+
+void index_put_job(struct buffer *out, const struct report_data *report_data, const char *folder)
+{
+    html(out, "<p><b>All ranks together:</b> ");
+    put_link(out, folder, "job.html");
+    html_fill(out, ". {x}</p>\n", first_finding(report_data));
 }
 
 void index_put_row(struct buffer *out, const struct report_data *report_data, const char *folder)
 {
     const struct bin *const whole = &report_data->whole;
-    html(out, "<tr>");
-    put_link(out, folder);
+    html(out, "<tr><td class='text'>");
+    put_link(out, folder, "report.html");
     html(out, report_data->losses ? " <b>(data was lost)</b>" : "");
     html_cell_id(out, report_data->captures == 1 ? report_data->first_rank : ABSENT);
     html_cell_time(out, tally_mean(&report_data->models[0].times));
@@ -40,8 +56,7 @@ void index_put_row(struct buffer *out, const struct report_data *report_data, co
     }
     html(out, "<td>");
     chart_stack(out, whole, tally_mean(&whole->tally));
-    html_cell_text(out,
-                   report_data->advice[0].stake_ns == ABSENT ? NULL : report_data->advice[0].text);
+    html_cell_text(out, first_finding(report_data));
     html(out, "\n");
 }
 
