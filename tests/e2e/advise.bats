@@ -60,7 +60,7 @@ waits() {
     local stage cases=$SHARED/corpus/constructed
     for stage in cat prof-overlap; do
         prof-decode "$cases/cluster-slow-link/capture" | prof-hwts | prof-iter | $stage | prof-comm >link.pp
-        assert_equal "$(prof-advise -sj link.pp | jq -c 'select(.stake_ns or .rank) | [.rule, .src, .dst]')" \
+        assert_equal "$(prof-advise -sj link.pp | jq -c 'select(.rule and (.stake_ns or .rank)) | [.rule, .src, .dst]')" \
             '["slow_link",2,3]'
         assert_equal "$(prof-decode "$cases/cluster-slow-rank/capture" | prof-hwts | prof-iter | $stage |
             prof-comm | verdicts)" slow_rank:2:compute

@@ -10,9 +10,10 @@ make_job() {
     mv -- "$BATS_TEST_TMPDIR/new-job" "$1"
 }
 
-# All that a stream says, but its advice and the stages it has passed, by capture and kind.
+# All that a stream says, but its budget, advice and the stages it has passed, by capture and kind.
 records() {
-    prof-slice -j "$@" | jq -c 'select(.kind != "advice") | del(.stages, .slice_done, .advise_done)' |
+    prof-slice -j "$@" | jq -c 'select(.kind != "advice" and .kind != "budget") |
+        del(.stages, .slice_done, .advise_done)' |
         awk -F '"' '$4 == "capture" { n++ } { print n + 0, $4, $0 }' | sort -s -k 1,1n -k 2,2
 }
 

@@ -1,6 +1,7 @@
 #include "derive/advise/advise.h"
 
 #include "base/memory.h"
+#include "derive/advise/budget/divide.h"
 #include "derive/advise/rule_set.h"
 #include "model/rank_list.h"
 #include "model/task.h"
@@ -12,15 +13,19 @@ struct adviser {
     struct jobs jobs;
     struct job_ranks job_ranks;
     struct rule_set *rules;
-    struct spool earlier; /* input advice that is not about the capture it came in */
-    struct map seen;      /* captures */
+    struct budget_totals budgets;
+    struct sorter held_budgets; /* for a summary, which has them in order of rank */
+    struct spool earlier;       /* input advice that is not about the capture it came in */
+    struct map seen;            /* captures */
     int64_t repeats;
     bool has_device_data, lacks_comm, knew_of_missing, ends_in_cluster;
 
     /* Of the current capture: */
     const struct capture_context *context;
+    uint64_t identity;
     bool is_repeat;
     bool has[KINDS_DECLARED];
+    struct budget_divider divider;
     struct spool own_earlier; /* input advice about its devices */
 };
 
@@ -34,6 +39,33 @@ static void take_advice(struct adviser *self, const struct record *record)
     memcpy(spool_push(spool, sizeof *advice), advice, sizeof *advice);
 }
 
+struct held_budget {
+    struct budget record;
+    uint64_t capture; /* its identity */
+};
+
+static int by_capture(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct held_budget *const left = a, *const right = b;
+    return (left->capture > right->capture) - (left->capture < right->capture);
+}
+
+static void take_budget(void *state, const struct budget *budget)
+{
+    struct adviser *const self = state;
+    const struct job_rank *const job_rank =
+        self->has[KIND_BREAKDOWN] ? job_ranks_obtain(&self->job_ranks, budget->rank, budget->device)
+                                  : NULL;
+    budget_totals_add(&self->budgets, budget, job_rank);
+    if (self->pass_writer) {
+        writer_put(self->pass_writer, &budget->head);
+    } else if (self->options->writer) {
+        const struct held_budget held = {*budget, self->identity};
+        sorter_push(&self->held_budgets, budget->rank, &held, sizeof held);
+    }
+}
+
 static void on_open(void *state, const struct capture_context *context)
 {
     struct adviser *const self = state;
@@ -43,8 +75,10 @@ static void on_open(void *state, const struct capture_context *context)
         observer->open(observer->state, context);
     self->context = context;
     self->ends_in_cluster = capture_is_cluster(context);
-    self->is_repeat = capture->name && !self->ends_in_cluster &&
-                      map_put(&self->seen, capture_identity(context), self);
+    self->identity = capture_identity(context);
+    self->is_repeat =
+        capture->name && !self->ends_in_cluster && map_put(&self->seen, self->identity, self);
+    self->divider = (struct budget_divider){.context = context, .put = take_budget, .state = self};
     self->repeats += self->is_repeat;
     job_ranks_open(&self->job_ranks, context);
     rule_set_open(self->rules, context);
@@ -59,18 +93,22 @@ static void on_batch(void *state, struct batch *batch)
         return;
     if (self->options->observer && kind != KIND_ADVICE)
         self->options->observer->batch(self->options->observer->state, batch);
-    if (self->pass_writer && kind != KIND_ADVICE)
+    if (self->pass_writer && kind != KIND_ADVICE && (kind != KIND_BUDGET || self->is_repeat))
         writer_pass(self->pass_writer, batch);
     if (kind >= KINDS_DECLARED || self->is_repeat)
         return;
     self->has[kind] = true;
     job_ranks_batch(&self->job_ranks, batch);
     rule_set_batch(self->rules, batch);
-    if (kind != KIND_ADVICE)
+    if (kind != KIND_ADVICE && !budget_divider_reads(kind))
         return;
     const struct rows *const rows = batch_rows(batch);
-    for (uint32_t i = 0; i < rows->count; i++)
-        take_advice(self, rows_at(rows, i));
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (kind == KIND_ADVICE)
+            take_advice(self, rows_at(rows, i));
+        else
+            budget_divider_add(&self->divider, rows_at(rows, i));
+    }
 }
 
 static void on_watermark(void *state, int64_t time_ns)
@@ -81,12 +119,23 @@ static void on_watermark(void *state, int64_t time_ns)
         writer_watermark(self->pass_writer, time_ns);
 }
 
+/* Completes the budget of the capture, and lets it limit the findings about its devices. */
+static void finish_budget(struct adviser *self)
+{
+    const size_t first = self->budgets.count;
+    budget_divider_finish(&self->divider);
+    budget_totals_end_capture(&self->budgets);
+    for (size_t i = first; i < self->budgets.count; i++)
+        findings_use_budget(&self->findings, self->budgets.runs[i]);
+}
+
 static void on_close(void *state)
 {
     struct adviser *const self = state;
     const bool has_device_data = self->has[KIND_TASK] || self->has[KIND_GAP] ||
                                  self->has[KIND_NPU_MEMORY] || self->has[KIND_OP_MEMORY];
     job_ranks_close(&self->job_ranks);
+    finish_budget(self);
     rule_set_close(self->rules);
     self->lacks_comm |= self->has[KIND_COMM_OP] && !self->has[KIND_COMM_TIME];
     for (const struct advice *advice; !has_device_data && (advice = spool_peek(&self->own_earlier));
@@ -94,6 +143,7 @@ static void on_close(void *state)
         findings_add_of_device(&self->findings, advice);
     self->has_device_data |= has_device_data;
     spool_free(&self->own_earlier);
+    findings_forget_budgets(&self->findings);
 }
 
 static void ignore_context(void *state, const struct record *record)
@@ -136,7 +186,7 @@ static void put_to_writer(void *writer, const struct advice *advice)
 static void conclude(struct adviser *self)
 {
     if (!self->jobs.rank_count && !self->earlier.count && !self->findings.of_devices.count &&
-        !self->lacks_comm) {
+        !self->lacks_comm && !self->budgets.count) {
         const struct text *const why =
             TEXT("The input has no ops, steps or communication to advise on.");
         if (self->pass_writer || self->options->part) /* a later stage may still use the input */
@@ -146,7 +196,7 @@ static void conclude(struct adviser *self)
     }
     self->findings.devices = (int64_t)self->jobs.rank_count;
     jobs_form(&self->jobs, &self->findings);
-    rule_set_check_jobs(self->rules, &self->jobs);
+    rule_set_check_jobs(self->rules, &self->jobs, &self->budgets);
     report_about_input(self);
     keep_earlier(self);
     if (self->pass_writer && self->job_ranks.captures > 1 && !self->ends_in_cluster) {
@@ -156,10 +206,23 @@ static void conclude(struct adviser *self)
     }
 }
 
+static void put_budget(struct adviser *self)
+{
+    const struct advise_options *const options = self->options;
+    struct sorter *const held = &self->held_budgets;
+    for (const struct held_budget *one; !failed() && (one = sorter_peek(held, NULL));
+         sorter_pop(held))
+        writer_put(options->writer, &one->record.head);
+    if (options->put_overview && self->budgets.count && !failed()) {
+        const struct budget_overview overview = budget_totals_overview(&self->budgets);
+        options->put_overview(options->state, &overview);
+    }
+}
+
 void advise_list_kinds(struct buffer *list)
 {
     for (uint32_t kind = 0; kind < KINDS_DECLARED; kind++) {
-        if (job_ranks_reads(kind) || rule_set_reads(kind))
+        if (job_ranks_reads(kind) || rule_set_reads(kind) || budget_divider_reads(kind))
             buffer_format(list, ",%s", kind_get(kind)->name->bytes);
     }
 }
@@ -171,6 +234,7 @@ bool advise(const struct advise_options *options, struct words paths)
     self->pass_writer = options->summary ? NULL : options->writer;
     self->findings.limits = options->limits;
     self->findings.part = options->part;
+    self->held_budgets.compare = by_capture;
     self->job_ranks.jobs = &self->jobs;
     self->rules = rule_set_new(&self->findings, &self->job_ranks, self->has);
     const struct stage stage = {.state = self,
@@ -182,6 +246,7 @@ bool advise(const struct advise_options *options, struct words paths)
                                 .context = self->pass_writer ? NULL : ignore_context};
     if (options->input ? stage_run_input(&stage, options->input) : stage_run(&stage, paths))
         conclude(self);
+    put_budget(self);
     if (options->writer)
         findings_finish(&self->findings, put_to_writer, options->writer);
     else
@@ -189,6 +254,8 @@ bool advise(const struct advise_options *options, struct words paths)
     rule_set_free(self->rules);
     job_ranks_free(&self->job_ranks);
     spool_free(&self->earlier);
+    sorter_free(&self->held_budgets);
+    budget_totals_free(&self->budgets);
     jobs_free(&self->jobs);
     map_free(&self->seen, NULL);
     free(self);

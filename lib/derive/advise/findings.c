@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "derive/advise/budget/stake.h"
 
 #define MERGE_MARK " That is the worst of "
 
@@ -18,6 +19,11 @@ bool is_of_device(const struct advice *advice)
     return advice->devices != ABSENT;
 }
 
+static bool is_unchecked(const struct advice *advice)
+{
+    return text_is(advice->rule, "info_unchecked");
+}
+
 /* A total order, so that the order of the input has no effect. */
 static int worst_first(const void *a, const void *b, void *context)
 {
@@ -25,6 +31,7 @@ static int worst_first(const void *a, const void *b, void *context)
     const struct advice *const left = a, *const right = b;
     const int64_t keys[][2] = {
         {right->stake_ns, left->stake_ns},
+        {is_unchecked(right), is_unchecked(left)},
         {text_starts_with(left->rule, "info_"), text_starts_with(right->rule, "info_")},
         {text_compare(left->rule, right->rule), 0},
         {right->time_ns, left->time_ns},
@@ -44,20 +51,52 @@ static void push(struct sorter *sorter, int64_t key, struct advice advice)
     sorter_push(sorter, key, &advice, sizeof advice);
 }
 
+void findings_use_budget(struct findings *findings, const struct run_budget *run)
+{
+    if (run)
+        *APPEND(findings->runs, findings->run_count) = run;
+}
+
+void findings_forget_budgets(struct findings *findings)
+{
+    free((void *)findings->runs);
+    findings->runs = NULL;
+    findings->run_count = 0;
+}
+
+/* A finding about a device is limited by that device's budget, and any other by all of them. */
+static struct advice limited(const struct findings *findings, struct advice advice)
+{
+    for (size_t i = 0; i < findings->run_count && is_of_device(&advice); i++) {
+        const struct run_budget *const run = findings->runs[i];
+        if (run->device == advice.device && or_else(run->rank, advice.rank) == advice.rank)
+            stake_limit(&advice, &run, 1);
+    }
+    stake_limit(&advice, findings->runs, findings->run_count);
+    return advice;
+}
+
 void findings_add(struct findings *findings, const struct advice *advice)
 {
-    push(&findings->ranked, 0, *advice);
+    if (is_unchecked(advice) && advice->text &&
+        map_put(&findings->unchecked, advice->text->hash, findings))
+        return;
+    push(&findings->ranked, 0, limited(findings, *advice));
 }
 
 void findings_add_of_device(struct findings *findings, const struct advice *advice)
 {
+    if (is_unchecked(advice)) {
+        findings_add(findings, advice);
+        return;
+    }
     const struct text *const parts[] = {advice->rule, advice->name, advice->cause};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = hash_word(key + (parts[i] ? parts[i]->hash : 0));
     struct advice counted = *advice;
     counted.devices = MAX(advice->devices, 1);
-    push(&findings->of_devices, (int64_t)(key >> 2), counted);
+    push(&findings->of_devices, (int64_t)(key >> 2), limited(findings, counted));
 }
 
 static void merge_devices(struct findings *findings, int64_t key, struct advice worst)
@@ -90,6 +129,7 @@ void findings_finish(struct findings *findings, void (*put)(void *, const struct
     sorter_free(&findings->of_devices);
     sorter_free(&findings->ranked);
     map_free(&findings->unchecked, NULL);
+    findings_forget_budgets(findings);
 }
 
 static struct phrase phrase_of(struct buffer *buffer)

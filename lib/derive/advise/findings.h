@@ -5,19 +5,27 @@
 #include "base/readable.h"
 #include "base/spill/sorter.h"
 #include "derive/advise/advise.h"
+#include "derive/advise/budget/totals.h"
 
 /* Set the limits to begin. */
 struct findings {
     struct advise_limits limits;
     const struct advise_part *part; /* null unless a query asks */
     int64_t devices;                /* in the whole input */
-    struct sorter of_devices;       /* not merged yet */
+    const struct run_budget **runs; /* the budgets that limit the next findings */
+    size_t run_count;
+    struct sorter of_devices; /* not merged yet */
     struct sorter ranked;
     struct map unchecked; /* the sentences of rule_cannot_run() */
 };
 
 struct advice advice_of(const char *rule);
 
+/* Adds to the budgets that limit stakes (budget/stake.h). `run` may be null. */
+void findings_use_budget(struct findings *findings, const struct run_budget *run);
+void findings_forget_budgets(struct findings *findings);
+
+/* A stake is for the whole run of one rank. Both functions limit it to its part of the budget. */
 void findings_add(struct findings *findings, const struct advice *advice);
 
 /* Findings with the same rule, name and cause become one, with the worst device's figures. */

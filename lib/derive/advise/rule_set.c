@@ -46,8 +46,9 @@ void rule_cannot_run(struct rule_run *run, const char *purpose, const char *acti
 {
     struct advice advice = advice_of("info_unchecked");
     advice.text = text_format("To %s, %s.", purpose, action);
-    if (!map_put(&run->findings->unchecked, advice.text->hash, run))
-        findings_add(run->findings, &advice);
+    if (run->context)
+        advice.devices = 1; /* so summaries keep it */
+    findings_add(run->findings, &advice);
 }
 
 static void *new_state(size_t size)
@@ -145,12 +146,25 @@ void rule_set_close(struct rule_set *set)
     }
 }
 
-void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs)
+static void use_budgets(struct findings *findings, const struct budget_totals *budgets,
+                        struct job_rank *const *job_ranks, size_t count)
+{
+    findings_forget_budgets(findings);
+    for (size_t i = 0; i < count; i++)
+        findings_use_budget(findings, budget_totals_of(budgets, job_ranks[i]));
+}
+
+void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs,
+                         const struct budget_totals *budgets)
 {
     for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
+        use_budgets(run->findings, budgets, jobs->job_ranks, jobs->rank_count);
         if (run->rule->prepare_jobs)
             run->rule->prepare_jobs(run);
-        for (size_t i = 0; i < jobs->count && run->rule->check_job; i++)
+        for (size_t i = 0; i < jobs->count && run->rule->check_job; i++) {
+            use_budgets(run->findings, budgets, jobs->items[i]->job_ranks, jobs->items[i]->count);
             run->rule->check_job(run, jobs->items[i]);
+        }
+        findings_forget_budgets(run->findings);
     }
 }

@@ -20,6 +20,7 @@ void rule_set_watermark(struct rule_set *set, int64_t time_ns);
 void rule_set_close(struct rule_set *set);
 
 /* After jobs_form(). */
-void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs);
+void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs,
+                         const struct budget_totals *budgets);
 
 #endif

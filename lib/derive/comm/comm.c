@@ -37,7 +37,8 @@ static bool is_summary_kind(const struct kind *kind)
     const uint32_t id = kind->id;
     return kind->traits & KIND_IS_NOTE || is_result(id) || id == KIND_ITERATION ||
            id == KIND_BREAKDOWN || id == KIND_STAT || id == KIND_ADVICE || id == KIND_COLLECTIVE ||
-           id == KIND_CLOCK_OFFSET || id == KIND_ENV_VAR;
+           id == KIND_CLOCK_OFFSET || id == KIND_ENV_VAR || id == KIND_IDLE_TIME ||
+           id == KIND_LATENCY_OFFSET || id == KIND_BUDGET;
 }
 
 static bool is_detail(const struct record *record)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "base/readable.h"
 
 enum { WIDTH = 79, INDENT = 3 };
@@ -26,9 +27,78 @@ static void put_paragraph(struct buffer *out, const char *lead, const struct tex
     buffer_add_char(out, '\n');
 }
 
+static void put_right_aligned(struct buffer *out, int width, struct buffer *cell)
+{
+    const char *const text = buffer_string(cell);
+    buffer_format(out, "%*s", width + (strstr(text, "µ") != NULL), text); /* µ has two bytes */
+    buffer_free(cell);
+}
+
+static void put_overview_row(struct buffer *out, const struct budget_overview *overview,
+                             enum budget_part part)
+{
+    const struct budget_overview_row *const row = &overview->parts[part];
+    struct buffer cell = {0};
+    buffer_format(out, "   %-21s", budget_part_label(part));
+    put_readable_time(&cell, row->mean_ns);
+    put_right_aligned(out, 10, &cell);
+    put_readable_share(&cell, (double)row->mean_ns / (double)MAX(overview->mean_elapsed_ns, 1));
+    put_right_aligned(out, 7, &cell);
+    if (overview->devices > 1) {
+        put_readable_time(&cell, row->most_ns);
+        buffer_add_string(out, "  most:");
+        put_right_aligned(out, 9, &cell);
+        if (row->most_rank != ABSENT)
+            buffer_format(out, " on rank %" PRId64, row->most_rank);
+        else if (row->most_device != ABSENT)
+            buffer_format(out, " on device %" PRId64, row->most_device);
+    }
+    if (row->detail) {
+        buffer_add_string(out, overview->devices > 1 ? "\n      mostly " : "  mostly ");
+        put_paragraph(out, part <= BUDGET_OTHER_COMM ? "for " : "", row->detail);
+    } else {
+        buffer_add_char(out, '\n');
+    }
+}
+
+void advice_text_put_overview(void *text, const struct budget_overview *overview)
+{
+    struct buffer *const out = &((struct advice_text *)text)->output.buffer;
+    buffer_add_string(out, "Time budget of the run: ");
+    put_readable_time(out, overview->mean_elapsed_ns);
+    if (overview->most_steps) {
+        buffer_add_string(out, " in ");
+        if (overview->least_steps < overview->most_steps)
+            buffer_add_string(out, "up to ");
+        put_readable_count(out, overview->most_steps);
+        buffer_add_string(out, overview->most_steps == 1 ? " step" : " steps");
+    }
+    if (overview->devices > 1) {
+        buffer_add_string(out, ", as the mean of ");
+        put_readable_count(out, overview->devices);
+        buffer_add_string(out, overview->has_ranks ? " ranks" : " devices");
+    }
+    buffer_add_char(out, '\n');
+    for (enum budget_part part = 0; part < BUDGET_PARTS; part++) {
+        if (overview->parts[part].most_ns)
+            put_overview_row(out, overview, part);
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void put_unchecked(struct advice_text *text, const struct advice *advice)
+{
+    struct buffer *const out = &text->output.buffer;
+    if (!text->findings && !text->unchecked)
+        buffer_add_string(out, "The rules that could run found nothing to fix.\n");
+    if (!text->unchecked++)
+        buffer_add_string(out, "\nRules that could not run:\n");
+    put_paragraph(out, " - ", advice->text);
+}
+
 static void put_all_clear(struct advice_text *text)
 {
-    if (!text->findings && !text->remarks)
+    if (!text->findings && !text->unchecked && !text->remarks)
         buffer_add_string(&text->output.buffer, "No rule found anything to fix.\n");
 }
 
@@ -43,6 +113,8 @@ void advice_text_put(void *text, const struct advice *advice)
         put_paragraph(out, " at stake: ", advice->rule);
         put_paragraph(out, "   ", advice->text);
         put_paragraph(out, "   ", advice->remedy);
+    } else if (text_is(advice->rule, "info_unchecked")) {
+        put_unchecked(self, advice);
     } else if (!self->omits_input || !text_starts_with(advice->rule, "input_")) {
         put_all_clear(self);
         if (!self->remarks++)

@@ -1,17 +1,21 @@
-/* Prints advice as text: findings by time at stake, then flaws of the input, then figures. */
+/*
+ * Prints advice as text: the time budget, findings by time at stake, the rules that could not run,
+ * flaws of the input, and figures.
+ */
 #ifndef FORMAT_TEXT_ADVICE_TEXT_H
 #define FORMAT_TEXT_ADVICE_TEXT_H
 
 #include "base/io/output.h"
-#include "stream/kinds.h"
+#include "model/budget.h"
 
 struct advice_text {
     struct output output; /* the caller opens it */
     bool omits_input;     /* the reader has seen those on stderr */
-    int64_t findings, remarks;
+    int64_t findings, unchecked, remarks;
 };
 
-/* Takes the advice in order; `text` is a struct advice_text. */
+/* These take the overview, if any, and then the advice in order. `text` is an advice_text. */
+void advice_text_put_overview(void *text, const struct budget_overview *overview);
 void advice_text_put(void *text, const struct advice *advice);
 void advice_text_finish(struct advice_text *text);
 
