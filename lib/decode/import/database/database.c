@@ -1,14 +1,12 @@
 /* msprof_*.db, and ascend_pytorch_profiler*.db, which adds PyTorch's tables to it. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "decode/import/database/db_events.h"
+#include "decode/import/database/db_samples.h"
 #include "decode/import/database/db_tasks.h"
+#include "decode/import/database/db_torch.h"
 #include "decode/layout/torch_metadata.h"
-#include "model/torch.h"
-
-enum { API_TORCH_OP = 50001, API_TORCH_QUEUE = 50002 };
 
 static const struct db_field call_fields[] = {
     {"startNs", "start_ns", DB_INT, NULL},
@@ -17,41 +15,6 @@ static const struct db_field call_fields[] = {
     {"type", "level", DB_ENUM, "ENUM_API_TYPE"},
     {"globalTid", "thread", DB_THREAD, NULL},
     {"connectionId", "connection", DB_ID, NULL},
-    {0},
-};
-
-static const struct db_field torch_op_fields[] = {
-    {"startNs", "start_ns", DB_INT, NULL},
-    {"endNs", "duration_ns", DB_END, NULL},
-    {"name", "name", DB_STRING, NULL},
-    {"globalTid", "thread", DB_THREAD, NULL},
-    {"sequenceNumber", "sequence", DB_ID, NULL},
-    {"fwdThreadId", "forward_thread", DB_ID, NULL},
-    {"inputShapes", "input_shapes", DB_STRING, NULL},
-    {"inputDtypes", "input_dtypes", DB_STRING, NULL},
-    {0},
-};
-
-static const struct db_field torch_queue_fields[] = {
-    {"startNs", "start_ns", DB_INT, NULL},
-    {"endNs", "duration_ns", DB_END, NULL},
-    {"name", "name", DB_STRING, NULL},
-    {"globalTid", "thread", DB_THREAD, NULL},
-    {"correlation", "correlation", DB_INT, NULL},
-    {0},
-};
-
-static const struct db_field step_fields[] = {
-    {"startNs", "start_ns", DB_INT, NULL},
-    {"endNs", "duration_ns", DB_END, NULL},
-    {"id", "step", DB_ID, NULL},
-    {0},
-};
-
-static const struct db_field frequency_fields[] = {
-    {"timestampNs", "start_ns", DB_INT, NULL},
-    {"deviceId", "device", DB_ID, NULL},
-    {"freq", "mhz", DB_REAL, NULL},
     {0},
 };
 
@@ -122,89 +85,6 @@ static void read_calls(struct import *import, struct db_source *source)
     db_rows_close(&rows);
 }
 
-static bool has_letter(const struct text *text)
-{
-    const char *at = text_or(text, "");
-    while (*at && !isalpha((unsigned char)*at))
-        at++;
-    return *at;
-}
-
-/* Some releases of torch_npu write each of the two under the other's heading. */
-static void normalize_inputs(struct torch_op *op)
-{
-    const bool is_swapped = has_letter(op->input_shapes) && !has_letter(op->input_dtypes);
-    const struct text *const shapes = is_swapped ? op->input_dtypes : op->input_shapes;
-    op->input_dtypes = exported_list(is_swapped ? op->input_shapes : op->input_dtypes);
-    op->input_shapes = exported_list(shapes);
-}
-
-/* Returns whether a ProfilerStep was among them. */
-static bool read_torch_ops(struct import *import, struct db_source *source)
-{
-    struct db_rows rows;
-    bool has_steps = false;
-    char *const sql = xformat("SELECT * FROM PYTORCH_API WHERE type = %d", API_TORCH_OP);
-    db_rows_open(&rows, source, "PYTORCH_API", sql, KIND_TORCH_OP, torch_op_fields);
-    for (; rows.has_row; db_rows_next(&rows)) {
-        struct torch_op op = torch_op_blank;
-        db_rows_fill(&rows, &op.head);
-        normalize_inputs(&op);
-        op.step = torch_step_number(op.name);
-        has_steps |= op.step != ABSENT;
-        import_put(import, &op.head);
-    }
-    db_rows_close(&rows);
-    free(sql);
-    return has_steps;
-}
-
-static void read_torch_queue(struct import *import, struct db_source *source)
-{
-    struct db_rows rows;
-    char *const sql = xformat("SELECT a.*, c.connectionId AS correlation FROM PYTORCH_API a "
-                              "LEFT JOIN CONNECTION_IDS c ON c.id = a.connectionId "
-                              "WHERE a.type = %d",
-                              API_TORCH_QUEUE);
-    db_rows_open(&rows, source, "CONNECTION_IDS", sql, KIND_TORCH_QUEUE, torch_queue_fields);
-    for (; rows.has_row; db_rows_next(&rows)) {
-        struct torch_queue queue = torch_queue_blank;
-        db_rows_fill(&rows, &queue.head);
-        torch_queue_take_name(&queue, queue.name);
-        import_put(import, &queue.head);
-    }
-    db_rows_close(&rows);
-    free(sql);
-}
-
-/* A run that recorded no PyTorch ops may still have its steps. */
-static void read_steps(struct import *import, struct db_source *source)
-{
-    struct db_rows rows;
-    db_rows_open(&rows, source, "STEP_TIME", "SELECT * FROM STEP_TIME", KIND_TORCH_OP, step_fields);
-    for (; rows.has_row; db_rows_next(&rows)) {
-        struct torch_op op = torch_op_blank;
-        db_rows_fill(&rows, &op.head);
-        op.name = text_format(TORCH_STEP_PREFIX "%" PRId64, op.step);
-        if (op.step != ABSENT)
-            import_put(import, &op.head);
-    }
-    db_rows_close(&rows);
-}
-
-static void read_frequencies(struct import *import, struct db_source *source)
-{
-    struct db_rows rows;
-    db_rows_open(&rows, source, "AICORE_FREQ", "SELECT * FROM AICORE_FREQ", KIND_FREQUENCY,
-                 frequency_fields);
-    for (; rows.has_row; db_rows_next(&rows)) {
-        struct frequency frequency = frequency_blank;
-        db_rows_fill(&rows, &frequency.head);
-        import_put(import, &frequency.head);
-    }
-    db_rows_close(&rows);
-}
-
 static void read_tables(struct import *import, struct db_source *source)
 {
     const struct node *const file = source->file.node;
@@ -217,15 +97,11 @@ static void read_tables(struct import *import, struct db_source *source)
     }
     describe(import, source);
     read_metadata(import, source);
-    /* Of records with one time, what encloses must come first. */
-    if (!read_torch_ops(import, source))
-        read_steps(import, source);
-    if (db_file_has(&source->file, "PYTORCH_API"))
-        read_torch_queue(import, source);
+    db_read_torch(import, source);
     db_read_ranges(import, source);
     read_calls(import, source);
     db_read_memory(import, source);
-    read_frequencies(import, source);
+    db_read_samples(import, source);
     db_read_tasks(import, source);
     db_read_comm_ops(import, source);
 }

@@ -1,4 +1,7 @@
-/* The tables that msprof writes beside its ops: step_trace, msprof_tx, npu_mem, npu_module_mem. */
+/*
+ * The tables beside the table of ops: msprof's step_trace, msprof_tx, npu_mem and npu_module_mem,
+ * and the PyTorch profiler's memory_record and operator_memory.
+ */
 #ifndef DECODE_IMPORT_TABLES_SIDE_TABLES_H
 #define DECODE_IMPORT_TABLES_SIDE_TABLES_H
 
@@ -10,7 +13,9 @@ enum side_facts {
     SIDE_RANGES = 2,
     SIDE_MEMORY = 4,
     SIDE_MODULE_MEMORY = 8,
-    SIDE_ALL = 15
+    SIDE_TORCH_MEMORY = 16,
+    SIDE_TORCH_BLOCKS = 32,
+    SIDE_ALL = 63
 };
 
 /*

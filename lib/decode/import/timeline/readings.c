@@ -25,8 +25,7 @@ int64_t number_after_word(const struct text *text, const char *word)
     return number;
 }
 
-/* For viewers, prof-tojson renumbers the lanes, so only their names show the thread. */
-static int64_t thread_in(const struct event *event)
+int64_t event_thread(const struct event *event)
 {
     const bool is_named = text_starts_with(event->lane, "Thread ");
     return or_else(is_named ? number_after_word(event->lane, "Thread ") : ABSENT, event->tid);
@@ -111,7 +110,7 @@ static void read_call(struct event_reader *reader, const struct event *span)
     call.level = string_in(EVENT_ARGUMENT(span, "level"));
     call.category = string_in(EVENT_ARGUMENT(span, "Mode"));
     call.item = text_is(item, "0") ? NULL : item;
-    call.thread = or_else(integer_in(EVENT_ARGUMENT(span, "Thread Id")), thread_in(span));
+    call.thread = or_else(integer_in(EVENT_ARGUMENT(span, "Thread Id")), event_thread(span));
     call.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
     launch_links_add_call(&reader->launch_links, &call);
     put_event_copy(reader, &call.head);
@@ -119,7 +118,7 @@ static void read_call(struct event_reader *reader, const struct event *span)
 
 static void read_arrow_start(struct event_reader *reader, const struct event *end)
 {
-    struct arrow_start start = {.time_ns = end->start_ns, .thread = thread_in(end)};
+    struct arrow_start start = {.time_ns = end->start_ns, .thread = event_thread(end)};
     start.origin = torch_sweep_origin(&reader->launch_links.torch, start.thread, start.time_ns);
     const struct user_range *const range = &reader->last_range;
     if (range->start_ns == start.time_ns && range->thread == start.thread) {
@@ -129,41 +128,13 @@ static void read_arrow_start(struct event_reader *reader, const struct event *en
     arrows_add_start(&reader->launch_links.arrows, end, start);
 }
 
-static void read_torch_op(struct event_reader *reader, const struct event *span)
-{
-    struct torch_op op = torch_op_blank;
-    op.start_ns = span->start_ns;
-    op.duration_ns = span->duration_ns;
-    op.name = span->name;
-    op.thread = thread_in(span);
-    op.step = torch_step_number(span->name);
-    op.sequence = id_in(EVENT_ARGUMENT(span, "Sequence number"));
-    op.forward_thread = id_in(EVENT_ARGUMENT(span, "Fwd thread id"));
-    op.input_shapes = exported_list(string_in(EVENT_ARGUMENT(span, "Input Dims")));
-    op.input_dtypes = exported_list(string_in(EVENT_ARGUMENT(span, "Input type")));
-    torch_sweep_add(&reader->launch_links.torch, &op.head);
-    put_event_copy(reader, &op.head);
-}
-
-static void read_torch_queue(struct event_reader *reader, const struct event *span)
-{
-    struct torch_queue queue = torch_queue_blank;
-    queue.start_ns = span->start_ns;
-    queue.duration_ns = span->duration_ns;
-    queue.thread = thread_in(span);
-    queue.correlation = integer_in(EVENT_ARGUMENT(span, "correlation_id"));
-    torch_queue_take_name(&queue, span->name);
-    torch_sweep_add(&reader->launch_links.torch, &queue.head);
-    put_event_copy(reader, &queue.head);
-}
-
 static void read_host_range(struct event_reader *reader, const struct event *span)
 {
     struct user_range range = user_range_blank;
     range.start_ns = span->start_ns;
     range.duration_ns = span->duration_ns;
     range.name = span->name;
-    range.thread = thread_in(span);
+    range.thread = event_thread(span);
     range.type = string_in(EVENT_ARGUMENT(span, "event_type"));
     range.domain = string_in(EVENT_ARGUMENT(span, "domain"));
     range.id = id_in(EVENT_ARGUMENT(span, "mark_id"));
@@ -178,12 +149,14 @@ static void read_host_range(struct event_reader *reader, const struct event *spa
 /* PyTorch's process has had many names, and that of mstx ranges has the name of the program. */
 static void read_other(struct event_reader *reader, const struct event *span)
 {
-    if (text_is(span->category, "enqueue") || text_is(span->category, "dequeue"))
-        read_torch_queue(reader, span);
-    else if (text_is(span->category, "cpu_op") || torch_step_number(span->name) != ABSENT)
-        read_torch_op(reader, span);
-    else if (string_in(EVENT_ARGUMENT(span, "event_type")))
+    union torch_record torch;
+    if (torch_record_of(span, &torch)) {
+        if (torch.head.kind == KIND_TORCH_OP || torch.head.kind == KIND_TORCH_QUEUE)
+            torch_sweep_add(&reader->launch_links.torch, &torch.head);
+        put_event_copy(reader, &torch.head);
+    } else if (string_in(EVENT_ARGUMENT(span, "event_type"))) {
         read_host_range(reader, span);
+    }
 }
 
 static const struct reading readings[] = {

@@ -48,6 +48,20 @@ void read_memory(struct event_reader *reader, const struct event *point);
 int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns);
 void memory_advance(struct event_reader *reader, int64_t time_ns);
 
+union torch_record {
+    struct record head;
+    struct torch_op op;
+    struct torch_queue queue;
+    struct python_call call;
+    struct gc_pause pause;
+};
+
+/* Returns false unless the span is one of those that the PyTorch profiler adds to a timeline. */
+bool torch_record_of(const struct event *span, union torch_record *record);
+
+/* For viewers, prof-tojson renumbers the lanes, so only their names show the thread. */
+int64_t event_thread(const struct event *event);
+
 /* Never returns null. */
 const struct reading *reading_for(const struct text *process);
 
