@@ -38,7 +38,10 @@ static void account_until(struct breakdown_builder *breakdown_builder, int64_t t
     add_to(&sums->comm_ns, comm);
     add_to(&sums->overlapped_ns, MIN(compute, comm));
     add_to(&sums->exposed_comm_ns, comm - MIN(compute, comm));
-    add_to(&sums->idle_ns, elapsed - MAX(compute, comm));
+    const int64_t idle = elapsed - MAX(compute, comm);
+    add_to(&sums->idle_ns, idle);
+    if (idle > 0)
+        idle_causes_explain(breakdown_builder->idle, (struct time_range){time_ns - idle, time_ns});
     breakdown_builder->now_ns = time_ns;
 }
 
@@ -58,6 +61,13 @@ static void open_account(struct breakdown_builder *breakdown_builder, const stru
     breakdown_builder->closes_ns = step->closes_ns;
     breakdown_builder->now_ns = time_ns;
     breakdown_builder->is_open = true;
+    idle_totals_open_step(&breakdown_builder->idle->totals);
+}
+
+static void put_account(struct breakdown_builder *breakdown_builder)
+{
+    writer_put(breakdown_builder->writer, &breakdown_builder->sums.head);
+    idle_totals_close_step(&breakdown_builder->idle->totals, &breakdown_builder->sums);
 }
 
 static void close_account(struct breakdown_builder *breakdown_builder, int64_t time_ns)
@@ -66,7 +76,7 @@ static void close_account(struct breakdown_builder *breakdown_builder, int64_t t
         return;
     account_until(breakdown_builder, time_ns);
     if (breakdown_builder->has_steps)
-        writer_put(breakdown_builder->writer, &breakdown_builder->sums.head);
+        put_account(breakdown_builder);
     breakdown_builder->is_open = false;
 }
 
@@ -170,7 +180,7 @@ void breakdown_builder_finish(struct breakdown_builder *breakdown_builder)
 {
     if (breakdown_builder->is_open) {
         account_until(breakdown_builder, busy_until(breakdown_builder));
-        writer_put(breakdown_builder->writer, &breakdown_builder->sums.head);
+        put_account(breakdown_builder);
     }
     spool_free(&breakdown_builder->announced);
 }

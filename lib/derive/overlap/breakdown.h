@@ -10,13 +10,14 @@
 #define DERIVE_OVERLAP_BREAKDOWN_H
 
 #include "base/spill/spool.h"
-#include "derive/overlap/sweep.h"
+#include "derive/overlap/idle/causes.h"
 #include "stream/writer.h"
 
-/* Zero the struct, and set the first three members. */
+/* Zero the struct, and set the first four members. */
 struct breakdown_builder {
     struct writer *writer;
     int64_t rank, device;
+    struct idle_causes *idle; /* gets each idle interval that is booked */
 
     /* private */
     struct spool announced; /* iterations whose work has not begun */

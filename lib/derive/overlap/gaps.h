@@ -5,30 +5,23 @@
 #ifndef DERIVE_OVERLAP_GAPS_H
 #define DERIVE_OVERLAP_GAPS_H
 
-#include "base/map.h"
-#include "derive/overlap/sweep.h"
-#include "stream/kinds.h"
+#include "derive/overlap/cover.h"
 
-/* How much time after `since_ns` some intervals cover, and where the last interval ends. */
-struct cover {
-    bool is_used;
-    int64_t since_ns, covered_ns, until_ns;
-};
-
+/* All private. */
 struct gap_finder {
-    bool has_two_clocks; /* so the time of a launch says nothing */
-
-    /* private */
     bool has_computed;
     int64_t computed_until_ns;
     const struct text *last_op;
-    struct cover communication, copies;
-    struct map waits; /* a cover for each stream */
+    struct cover communication;
+    struct task_covers others;
 };
 
-/* Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`. */
-bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t shortest_ns,
-                      struct gap *gap);
+/*
+ * Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`.
+ * `launch_ns` is on the device's clock, or ABSENT.
+ */
+bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t launch_ns,
+                      int64_t shortest_ns, struct gap *gap);
 void gaps_add_communication(struct gap_finder *finder, struct time_range time_range);
 
 /* Adds a task that does not compute. Waits and copies can explain a gap. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/overlap/breakdown.h"
 #include "derive/overlap/gaps.h"
+#include "derive/overlap/latency.h"
 #include "derive/overlap/rounds.h"
 #include "model/task.h"
 #include "stream/merge.h"
@@ -17,9 +18,11 @@ struct overlap {
     struct merge work;
     struct map devices;
     struct map host_steps; /* when each ProfilerStep began, by its number */
+    struct host_spans host;
+    struct map passing_clocks; /* by device: tasks are passed on before the sweep reaches them */
     struct rounds rounds;
     bool has_work;
-    struct spool earlier_breakdowns; /* they stay if the ops are gone, as in a summary */
+    struct spool earlier_totals; /* they stay if the ops are gone, as in a summary */
     struct reorder output;
 };
 
@@ -27,6 +30,9 @@ struct device_sweep {
     struct sweep sweep;
     struct breakdown_builder breakdown_builder;
     struct gap_finder gaps;
+    struct idle_causes idle;
+    struct launch_clock clock;
+    int64_t graph_launch_ns; /* of the latest task that runs a graph */
     struct overlap *overlap;
     int64_t device;
 };
@@ -50,9 +56,12 @@ static struct device_sweep *device_of(struct overlap *overlap, int64_t number)
         map_obtain(&overlap->devices, (uint64_t)number, sizeof *device);
     if (!device->overlap) {
         device->sweep = (struct sweep){.report = put_interval, .context = device};
-        device->breakdown_builder = (struct breakdown_builder){
-            .writer = overlap->writer, .rank = overlap->context->capture->rank, .device = number};
-        device->gaps.has_two_clocks = capture_has_two_clocks(overlap->context);
+        device->breakdown_builder =
+            (struct breakdown_builder){.writer = overlap->writer,
+                                       .rank = overlap->context->capture->rank,
+                                       .device = number,
+                                       .idle = &device->idle};
+        device->graph_launch_ns = ABSENT;
         device->overlap = overlap;
         device->device = number;
     }
@@ -75,15 +84,39 @@ static bool widens_span(const struct text *type)
            !text_is(type, "PROFILING_ENABLE") && !text_is(type, "PROFILING_DISABLE");
 }
 
+/* Returns when the host launched the task, on the device's clock, or ABSENT. */
+static int64_t take_launch(struct device_sweep *device, const struct task *task)
+{
+    if (capture_has_two_clocks(device->overlap->context))
+        return ABSENT;
+    const int64_t latency_ns = launch_clock_add(&device->clock, task);
+    return latency_ns == ABSENT ? ABSENT : subtract_clamped(task->start_ns, latency_ns);
+}
+
+static void add_work(struct device_sweep *device, const struct work *work, const struct next_op *op)
+{
+    sweep_add(&device->sweep, work->activity, work->time_range);
+    idle_causes_begin_op(&device->idle, op);
+    breakdown_builder_add_work(&device->breakdown_builder, work);
+    idle_causes_end_op(&device->idle, work->time_range);
+}
+
 static void add_compute(struct overlap *overlap, const struct task *op)
 {
     struct device_sweep *const device = device_of(overlap, op->device);
     const struct work work = {COMPUTE, time_range_of(&op->head),
                               record_int(&op->head, overlap->task_iteration_slot), false};
-    sweep_add(&device->sweep, COMPUTE, work.time_range);
-    breakdown_builder_add_work(&device->breakdown_builder, &work);
+    int64_t launch_ns = take_launch(device, op);
+    /* An op of a graph has the launch time at which the graph was built. */
+    const bool is_in_graph = op->model != ABSENT;
+    if (is_in_graph)
+        launch_ns = MAX(launch_ns, device->graph_launch_ns);
+    host_spans_note_launch(&overlap->host, op->thread, op->start_ns);
+    add_work(device, &work,
+             &(struct next_op){op->name, op->stream, launch_ns, op->launch_ns == ABSENT,
+                               is_in_graph && device->graph_launch_ns == ABSENT});
     struct gap gap;
-    if (gaps_add_compute(&device->gaps, op, overlap->options.shortest_gap_ns, &gap)) {
+    if (gaps_add_compute(&device->gaps, op, launch_ns, overlap->options.shortest_gap_ns, &gap)) {
         gap.iteration = work.iteration;
         reorder_put(&overlap->output, &gap.head);
     }
@@ -95,8 +128,12 @@ static void add_communication(struct overlap *overlap, const struct comm_op *op)
     const struct work work = {COMMUNICATION, time_range_of(&op->head),
                               record_int(&op->head, overlap->comm_op_iteration_slot),
                               text_starts_with(op->name, "hcom_receive")};
-    sweep_add(&device->sweep, COMMUNICATION, work.time_range);
-    breakdown_builder_add_work(&device->breakdown_builder, &work);
+    const int64_t launch_ns = op->call_ns == ABSENT || capture_has_two_clocks(overlap->context)
+                                  ? ABSENT
+                                  : subtract_clamped(op->call_ns, device->clock.offset_ns);
+    add_work(device, &work,
+             &(struct next_op){op->name, ABSENT, launch_ns, true,
+                               op->model != ABSENT && device->graph_launch_ns == ABSENT});
     gaps_add_communication(&device->gaps, work.time_range);
 }
 
@@ -105,7 +142,22 @@ static void add_other(struct overlap *overlap, const struct task *task)
     struct device_sweep *const device = device_of(overlap, task->device);
     if (widens_span(task->runtime_type))
         sweep_add(&device->sweep, IDLE, time_range_of(&task->head));
+    const int64_t launch_ns = take_launch(device, task);
+    if (text_is(task_kind_of_work(task), "MODEL_EXECUTE"))
+        device->graph_launch_ns = launch_ns;
     gaps_add_other(&device->gaps, task);
+    idle_causes_add_other(&device->idle, task);
+}
+
+static void add_host_spans(struct overlap *overlap, int64_t before_ns)
+{
+    /* Spans wait for the first device, because one of them may last into its first idle time. */
+    for (struct host_span span;
+         overlap->devices.count && host_spans_next(&overlap->host, before_ns, &span);) {
+        struct device_sweep *device;
+        MAP_EACH (device, &overlap->devices)
+            idle_causes_add_host(&device->idle, &span, device->clock.offset_ns);
+    }
 }
 
 static void note_host_steps(struct overlap *overlap, const struct rows *rows)
@@ -159,24 +211,27 @@ static void on_open(void *state, const struct capture_context *context)
     merge_add_kind(&overlap->work, KIND_OUTER_TASK);
 }
 
-static void put_with_latency(struct writer *writer, const struct rows *rows)
+static void put_with_latency(struct overlap *overlap, const struct rows *rows)
 {
     const uint32_t slot = kind_slot(kind_get(KIND_TASK), TEXT("latency_ns"), TYPE_INT);
     struct wide_record copy;
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct task *const task = record_copy(&copy, rows_at(rows, i));
-        const int64_t launch_ns = or_else(task->launch_ns, task->call_ns);
-        if (launch_ns != ABSENT && task->start_ns != ABSENT)
-            record_at(&copy, slot)->integer = subtract_clamped(task->start_ns, launch_ns);
-        writer_put(writer, &copy.head);
+        const int64_t latency_ns =
+            launch_clock_add(map_obtain(&overlap->passing_clocks, (uint64_t)task->device,
+                                        sizeof(struct launch_clock)),
+                             task);
+        if (latency_ns != ABSENT)
+            record_at(&copy, slot)->integer = latency_ns;
+        writer_put(overlap->writer, &copy.head);
     }
 }
 
-static void hold_breakdowns(struct overlap *overlap, const struct rows *rows)
+static void hold_totals(struct overlap *overlap, const struct rows *rows)
 {
     const size_t size = record_size_for(rows->width);
     for (uint32_t i = 0; i < rows->count; i++)
-        memcpy(spool_push(&overlap->earlier_breakdowns, size), rows_at(rows, i), size);
+        memcpy(spool_push(&overlap->earlier_totals, size), rows_at(rows, i), size);
 }
 
 static void on_batch(void *state, struct batch *batch)
@@ -189,16 +244,20 @@ static void on_batch(void *state, struct batch *batch)
         rounds_add(&overlap->rounds, batch_rows(batch));
     if (kind == KIND_TORCH_OP)
         note_host_steps(overlap, batch_rows(batch));
-    if (kind == KIND_BREAKDOWN)
-        hold_breakdowns(overlap, batch_rows(batch));
+    if (host_spans_reads(kind) && !capture_has_two_clocks(overlap->context))
+        host_spans_add(&overlap->host, batch_rows(batch));
+    const bool is_total =
+        kind == KIND_BREAKDOWN || kind == KIND_IDLE_TIME || kind == KIND_LATENCY_OFFSET;
+    if (is_total)
+        hold_totals(overlap, batch_rows(batch));
     overlap->has_work |= kind == KIND_TASK || kind == KIND_COMM_OP;
     /* Results of an earlier run are made anew. */
-    if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP ||
-        kind == KIND_BREAKDOWN || kind == KIND_COMM_ROUND)
+    if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP || is_total ||
+        kind == KIND_COMM_ROUND)
         return;
     if (kind == KIND_TASK && overlap->options.adds_latency &&
         !capture_has_two_clocks(overlap->context))
-        put_with_latency(overlap->writer, batch_rows(batch));
+        put_with_latency(overlap, batch_rows(batch));
     else
         writer_pass(overlap->writer, batch);
 }
@@ -209,9 +268,12 @@ static void on_watermark(void *state, int64_t time_ns)
     overlap->order.watermark = time_ns = MAX(overlap->order.watermark, time_ns);
     for (const struct record *record; (record = merge_peek(&overlap->work, time_ns));
          merge_pop(&overlap->work)) {
-        if (merge_next_time(&overlap->work) != ABSENT)
-            sweep_over(overlap, record);
+        if (merge_next_time(&overlap->work) == ABSENT)
+            continue;
+        add_host_spans(overlap, merge_next_time(&overlap->work));
+        sweep_over(overlap, record);
     }
+    add_host_spans(overlap, time_ns);
     int64_t settled = MIN(time_ns, rounds_earliest(&overlap->rounds));
     struct device_sweep *device;
     MAP_EACH (device, &overlap->devices) {
@@ -229,9 +291,12 @@ static void on_close(void *state)
     MAP_EACH (device, &overlap->devices) {
         sweep_finish(&device->sweep);
         breakdown_builder_finish(&device->breakdown_builder);
+        idle_causes_finish(&device->idle, overlap->writer);
+        launch_clock_report(&device->clock, overlap->writer, overlap->context->capture->rank,
+                            device->device);
         gaps_free(&device->gaps);
     }
-    struct spool *const earlier = &overlap->earlier_breakdowns;
+    struct spool *const earlier = &overlap->earlier_totals;
     if (earlier->count && !overlap->has_work)
         diag_note(
             "%s: has no tasks left, so its earlier breakdowns are kept and no gaps are reported",
@@ -244,6 +309,8 @@ static void on_close(void *state)
     reorder_free(&overlap->output);
     map_free(&overlap->devices, free);
     map_free(&overlap->host_steps, free);
+    map_free(&overlap->passing_clocks, free);
+    host_spans_free(&overlap->host);
     merge_free(&overlap->work);
 }
 

@@ -1,4 +1,4 @@
-/* Reports how each device spent its time, as `interval`, `gap` and `breakdown` records. */
+/* Reports how each device spent its time: `interval`, `gap`, `breakdown` and `idle_time`. */
 #ifndef DERIVE_OVERLAP_OVERLAP_H
 #define DERIVE_OVERLAP_OVERLAP_H
 
