@@ -5,10 +5,12 @@
 #include "cli/program.h"
 #include "derive/comm/comm.h"
 #include "format/msprof/comm_json.h"
+#include "format/torch/communication.h"
 
 static struct writer_options encoding;
 static struct comm_options options;
 static struct comm_json json;
+static bool wants_torch_layout;
 
 static const struct flag flags[] = {
     {'s', "summary", NULL, "keep only what is needed to compare ranks", .on = &options.summary},
@@ -18,6 +20,8 @@ static const struct flag flags[] = {
      .on = &options.align},
     {'o', "output", "DIR", "instead of a stream, write msprof's DIR/<capture>/analyze/*.json",
      .text = &json.folders.root},
+    {0, "torch-layout", NULL, "with -o, write the PyTorch profiler's DIR/communication*.json",
+     .on = &wants_torch_layout},
     {'q', "quiet", NULL, "print no note if there is no communication", .on = &options.quiet},
     WRITER_FLAGS(encoding),
     {0},
@@ -38,14 +42,19 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
+    if (wants_torch_layout && !json.folders.root)
+        usage_error("--torch-layout needs -o");
     load_operands(&program, argv, paths, json.folders.root ? LOAD_FOR_EXPORT : LOAD_ALL);
     const struct comm_sink files = {&json, comm_json_open, comm_json_put, comm_json_close};
+    struct torch_comm torch = {.folder = json.folders.root};
+    const struct comm_sink torch_files = {&torch, torch_comm_open, torch_comm_put,
+                                          torch_comm_close};
     if (!json.folders.root)
         options.writer = writer_new(program.name, STDOUT_FILENO, encoding);
     else if (options.summary || options.merge || options.align || encoding.ndjson || encoding.zstd)
         usage_error("--output writes files, so it cannot be used with -s, -m, --align, -j or -z");
     else
-        options.sink = &files;
+        options.sink = wants_torch_layout ? &torch_files : &files;
     comm_analyse(&options, paths);
     if (options.writer)
         writer_finish(options.writer);

@@ -74,7 +74,7 @@ static void put(void *state, const struct record *record)
 static void pass_on(struct comm *comm, struct batch *batch)
 {
     const struct comm_options *const options = comm->options;
-    if (options->sink ? !is_result(batch->kind->id)
+    if (options->sink ? !is_result(batch->kind->id) && batch->kind->id != KIND_ITERATION
                       : options->summary && !is_summary_kind(batch->kind))
         return;
     if (!options->sink && !options->summary && !comm->holds_ranks) {

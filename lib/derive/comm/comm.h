@@ -20,7 +20,8 @@ struct comm_options {
     bool summary; /* keep only what is needed to compare ranks */
     bool merge, align, quiet;
     struct writer *writer;
-    const struct comm_sink *sink; /* if there is no writer; it gets no path, and only results */
+    const struct comm_sink
+        *sink; /* if there is no writer; it gets iterations, and results but no path */
 };
 
 bool comm_analyse(const struct comm_options *options, struct words paths);

@@ -44,6 +44,13 @@ static void add_timeline(struct pipeline *pipeline, const struct torch_folder *f
                 "--output=%s/trace_view.json", directory);
 }
 
+static void add_communication(struct pipeline *pipeline, const struct torch_folder *folder,
+                              const char *directory)
+{
+    (void)folder;
+    pipeline_sink(pipeline, "prof-comm", "--torch-layout", "-o", directory, NULL);
+}
+
 static void add_database(struct pipeline *pipeline, const struct torch_folder *folder,
                          const char *directory)
 {
@@ -63,6 +70,7 @@ static const struct {
 } sinks[] = {
     {EXPORT_TEXT, TORCH_LEVEL_NONE, add_tables},
     {EXPORT_TEXT, TORCH_LEVEL_NONE, add_timeline},
+    {EXPORT_TEXT, 0, add_communication},
     {EXPORT_DB, TORCH_LEVEL_NONE, add_database},
 };
 
