@@ -29,8 +29,9 @@ static const struct op forward_op = OP("MatMulV2", CORE_CUBE, 1900, 86);
 static const struct op backward_op = OP("MatMulV3", CORE_CUBE, 3600, 84);
 static const struct op update_op = OP("ApplyAdamW", CORE_VECTOR, 700, 38);
 
+static bool is_late_once;
 static int64_t ranks, host_size = 8, skew_us, culprit = ABSENT;
-static const char *fault_name = "healthy", *expansion_name = "host";
+static const char *fault_name = "healthy", *expansion_name = "host", *algorithm_name;
 static struct pipeline pipeline = {.stages = 1};
 
 /* What the seed has chosen. */
@@ -39,6 +40,8 @@ static struct {
     int64_t seed, delay_ns, compute_percent, link_percent, chunks;
     enum link slow_link;
     enum expansion expansion;
+    enum algorithm algorithm;
+    int64_t *arrival_ns; /* by reduction, and then by rank */
 } job;
 
 /* How the data of one op crosses one type of link. */
@@ -74,7 +77,8 @@ static bool suffers(int64_t rank, enum fault fault)
 static int64_t loader_ns(int64_t rank, int64_t step)
 {
     struct rng rng = rng_for(rank, step, -1);
-    return rng_around(&rng, LOADER_NS, 2) + (suffers(rank, LATE_RANK) ? job.delay_ns : 0);
+    const bool is_late = suffers(rank, LATE_RANK) && (step == 1 || !is_late_once);
+    return rng_around(&rng, LOADER_NS, 2) + (is_late ? job.delay_ns : 0);
 }
 
 /* `item` tells the ops of a step apart. */
@@ -159,7 +163,10 @@ static void reduce(struct communicator *group, int64_t index, int64_t meet_ns, b
         .size_bytes = job.chunks * leg_of(LINK_HCCS).chunk_bytes,
         .expansion = is_ffts && job.expansion == EXPAND_ON_HOST ? EXPAND_AS_FFTS : job.expansion,
     };
-    add_meeting(&op, meet_ns);
+    if (job.algorithm == ALGORITHM_USUAL)
+        add_meeting(&op, meet_ns);
+    else
+        collective_wait_for_peers(&op, job.algorithm, job.arrival_ns + index * ranks);
     add_step(&op, (struct comm_step){MOVE_WAIT, 1, LINK_ON_CHIP, rank, 0, 20, meet_ns});
     add_step(&op, (struct comm_step){MOVE_COPY, 1, LINK_ON_CHIP, rank, op.size_bytes,
                                      op.size_bytes / 450, 0});
@@ -182,8 +189,10 @@ static int64_t plan_step(int64_t step, int64_t layers, int64_t after_ns, int64_t
         ns += step > 1 ? op_ns(&update_op, rank, step - 1, 2 * layers) : 0;
         for (int64_t i = 0; i < 2 * layers; i++) {
             ns += op_ns(i < layers ? &forward_op : &backward_op, rank, step, i) + 2 * TASK_SLACK_NS;
-            if (i >= layers)
+            if (i >= layers) {
+                job.arrival_ns[((step - 1) * layers + i - layers) * ranks + rank] = ns;
                 meet_ns[i - layers] = MAX(meet_ns[i - layers], ns);
+            }
         }
     }
     for (int64_t i = 1; i < layers; i++)
@@ -275,6 +284,7 @@ static bool write_job(const struct settings *settings)
     if (!ranks)
         return false;
     int64_t *const meet_ns = xcalloc((size_t)(settings->steps * settings->layers), sizeof *meet_ns);
+    job.arrival_ns = xcalloc((size_t)(settings->steps * settings->layers * ranks), sizeof(int64_t));
     int64_t end_ns = NS_PER_MS;
     for (int64_t step = 1; step <= settings->steps; step++)
         end_ns = plan_step(step, settings->layers, end_ns, meet_ns + (step - 1) * settings->layers);
@@ -282,6 +292,7 @@ static bool write_job(const struct settings *settings)
     for (int64_t rank = 0; rank < ranks; rank++)
         write_rank(*settings, rank, meet_ns);
     free(meet_ns);
+    free(job.arrival_ns);
     return true;
 }
 
@@ -318,7 +329,10 @@ static void configure_pipeline(void)
     if (pipeline.stages > 1 &&
         (job.fault == SLOW_LINK || job.fault == SMALL_PACKETS || job.expansion != EXPAND_ON_HOST))
         usage_error("--stages goes with neither --expand nor a fault of links");
+    if (is_late_once && (job.fault != LATE_RANK || pipeline.stages > 1))
+        usage_error("--once needs --fault late-rank, and does not go with --stages");
     pipeline.ranks = ranks;
+    pipeline.algorithm = job.algorithm;
     pipeline.heavy_stage = job.fault == IMBALANCE ? pipeline_stage_of(&pipeline, culprit) : ABSENT;
     pipeline.slow_rank = job.fault == SLOW_COMPUTE ? culprit : ABSENT;
     pipeline.late_rank = job.fault == LATE_RANK ? culprit : ABSENT;
@@ -349,6 +363,10 @@ static void configure(struct settings *settings)
         job.expansion = EXPAND_AS_MC2;
     else if (strcmp(expansion_name, "host") != 0)
         usage_error("--expand must be host, aicpu or mc2");
+    if (algorithm_name && !list_contains("ring,mesh", algorithm_name))
+        usage_error("--algorithm must be ring or mesh");
+    if (algorithm_name)
+        job.algorithm = strcmp(algorithm_name, "ring") == 0 ? ALGORITHM_RING : ALGORITHM_MESH;
     choose_fault(settings->seed);
     configure_pipeline();
 }
@@ -364,6 +382,9 @@ static const struct flag flags[] = {
      "healthy, late-rank, slow-compute, slow-link, small-packets, imbalance, any",
      .text = &fault_name},
     {0, "culprit", "RANK", "the rank at fault (by seed)", .integer = &culprit},
+    {0, "once", NULL, "the late rank is late only in the first step", .on = &is_late_once},
+    {0, "algorithm", "NAME", "ranks wait for each other in a ring or a mesh",
+     .text = &algorithm_name},
     {0, "expand", "WHERE", "ops become tasks on the host (some as FFTS+), on the aicpu, or as mc2",
      .text = &expansion_name},
     {0, "skew", "US", "the hosts' wall clocks are off by up to so many microseconds",

@@ -365,6 +365,28 @@ static void launch_in_node(struct run *run)
     call_end(run->capture, &node);
 }
 
+static void add_wait(struct collective *collective, int plane, int64_t peer, int64_t until_ns)
+{
+    const enum link link = peer == collective->rank ? LINK_ON_CHIP : LINK_HCCS;
+    *APPEND(collective->steps, collective->step_count) =
+        (struct comm_step){MOVE_WAIT, plane, link, peer, 0, 20, until_ns};
+}
+
+void collective_wait_for_peers(struct collective *collective, enum algorithm algorithm,
+                               const int64_t *arrival_ns)
+{
+    const int64_t own = collective->rank, count = collective->ranks;
+    int64_t last_ns = 0;
+    add_wait(collective, 1, own, arrival_ns[own]);
+    for (int64_t i = 1; i < count; i++) {
+        const int64_t peer = (own + i) % count;
+        last_ns = MAX(last_ns, arrival_ns[peer]);
+        if (algorithm == ALGORITHM_MESH)
+            add_wait(collective, (int)(i % PLANES), peer, arrival_ns[peer]);
+    }
+    add_wait(collective, 0, algorithm == ALGORITHM_MESH ? own : (own + count - 1) % count, last_ns);
+}
+
 void launch_collective(struct communicator *communicator, const struct collective *collective)
 {
     struct stream *const planes = communicator->planes;

@@ -29,6 +29,13 @@ enum expansion {
     EXPAND_AS_MC2,   /* a kernel issues them, reports its rounds, and lasts as long as they do */
 };
 
+/* Whom a rank waits for at the start of an op. */
+enum algorithm {
+    ALGORITHM_USUAL, /* the scenario's own */
+    ALGORITHM_RING,  /* the rank before it, which answers when all other ranks have arrived */
+    ALGORITHM_MESH,  /* every other rank, on planes side by side */
+};
+
 struct collective {
     const char *type, *group;
     int64_t index; /* among the ops of its group */
@@ -37,6 +44,10 @@ struct collective {
     struct comm_step *steps;
     size_t step_count;
 };
+
+/* Adds the steps that last until all ranks have arrived. `arrival_ns` is by rank in the group. */
+void collective_wait_for_peers(struct collective *collective, enum algorithm algorithm,
+                               const int64_t *arrival_ns);
 
 /* The streams of a group on one rank. */
 struct communicator {

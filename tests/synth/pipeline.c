@@ -178,7 +178,6 @@ static void pass(struct schedule *self, struct group group, int64_t from, int64_
     *sender_ns = *receiver_ns = end_ns + 2 * SLACK_NS;
 }
 
-/* A mesh: each rank waits for every other in turn. */
 static void reduce(struct schedule *self, struct group group, int64_t size_bytes)
 {
     if (group.count == 1)
@@ -189,11 +188,10 @@ static void reduce(struct schedule *self, struct group group, int64_t size_bytes
     end_ns += transfer_ns(size_bytes) + (group.count + 2) * SLACK_NS;
     if (group_of(self->pipeline, group.parallelism, self->rank).first == group.first) {
         const int64_t own = place_in(group, self->rank);
-        struct collective op = {.size_bytes = size_bytes};
-        for (int64_t i = 1; i < group.count; i++) {
-            const int64_t peer = (own + i) % group.count;
-            add_step(&op, MOVE_WAIT, peer, 0, self->ready_ns[member(group, peer)]);
-        }
+        struct collective op = {.rank = own, .ranks = group.count, .size_bytes = size_bytes};
+        collective_wait_for_peers(
+            &op, self->pipeline->algorithm == ALGORITHM_RING ? ALGORITHM_RING : ALGORITHM_MESH,
+            self->ready_ns + group.first); /* these groups have no gaps */
         add_step(&op, MOVE_REDUCE, (own + 1) % group.count, size_bytes, 0);
         launch(self, group, "hcom_allReduce_", &op);
     }

@@ -10,6 +10,7 @@
 struct pipeline {
     int64_t ranks, stages;
     bool lacks_metadata;
+    enum algorithm algorithm;
 
     /* The fault. Each of the first three is ABSENT if there is none. */
     int64_t heavy_stage, slow_rank, late_rank;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "derive/common/transfer.h"
+#include "model/parallel.h"
 
 /* Past this, the sums of iterations are written early. An iteration may then have two parts. */
 enum { ITERATION_SUMS_MAX = 16 << 10, RUN_SUMS_MAX = 128 << 10 };
@@ -23,6 +24,10 @@ struct device_state {
 
 static int64_t peer_in_job(const struct peer_waits *waits, const struct activity *wait)
 {
+    const struct parallel_group *const group =
+        parallel_group_find(waits->comm_output->context, wait->group, NULL);
+    if (group->members)
+        return parallel_group_member(group, wait->dst);
     /* A rank that keeps its own number in a group is taken to be in the group of all ranks. */
     return wait->src == comm_output_rank(waits->comm_output, wait->device) ? wait->dst : ABSENT;
 }
@@ -109,7 +114,7 @@ static struct op_waits find_waits(const struct comm_time *op, const struct comm_
                                   size_t count)
 {
     struct op_waits found = {.first_transfer_ns = INT64_MAX};
-    const bool is_send_receive = comm_is_send_receive(op->name);
+    const bool is_send_receive = comm_is_point_to_point(op->name);
     for (size_t at = 0; at < count;) {
         const struct comm_task *const task = &tasks[at];
         const struct transfer transfer = transfer_at(task, count - at);

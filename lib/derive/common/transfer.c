@@ -1,7 +1,8 @@
 #include "derive/common/transfer.h"
 
 #include <stdlib.h>
-#include <strings.h>
+
+#include "model/parallel.h"
 
 static int by_plane_and_time(const void *left, const void *right)
 {
@@ -24,15 +25,6 @@ void comm_tasks_sort(struct comm_task *tasks, size_t count)
         qsort(tasks, count, sizeof *tasks, by_plane_and_time);
 }
 
-bool comm_is_send_receive(const struct text *op_name)
-{
-    for (const char *at = text_or(op_name, ""); *at; at++) {
-        if (strncasecmp(at, "send", 4) == 0 || strncasecmp(at, "receive", 7) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* A payload task only rings a doorbell. The data has arrived when the peer has answered. */
 static struct transfer rdma_transfer(const struct comm_task *tasks, size_t count)
 {
@@ -43,7 +35,7 @@ static struct transfer rdma_transfer(const struct comm_task *tasks, size_t count
         transfer.size_bytes = add_clamped(transfer.size_bytes, MAX(task->size_bytes, 0));
         transfer.payloads++;
     }
-    transfer.tasks = transfer.payloads + (comm_is_send_receive(tasks->op_name) ? 2 : 4);
+    transfer.tasks = transfer.payloads + (comm_is_point_to_point(tasks->op_name) ? 2 : 4);
     if (transfer.tasks > count || tasks[transfer.tasks - 1].plane != tasks->plane)
         return (struct transfer){.payloads = transfer.payloads};
     transfer.transit_ns =

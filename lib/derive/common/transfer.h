@@ -20,9 +20,6 @@ static inline int64_t comm_task_end(const struct comm_task *task)
     return add_clamped(task->start_ns, MAX(task->duration_ns, 0));
 }
 
-/* Whether an op of this name is a send, a receive or a batch of them, and not a collective. */
-bool comm_is_send_receive(const struct text *op_name);
-
 /* Sorts the tasks by plane, and then by time. */
 void comm_tasks_sort(struct comm_task *tasks, size_t count);
 

@@ -1,214 +1,126 @@
-/* Compares how long the ranks wait: slow_rank (see slow_ranks.h), abnormal_links and info_wait. */
+/* Who waits for whom: slow_rank, late_once, abnormal_links and info_wait. The parts are in waits/.
+ */
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "derive/advise/rule.h"
-#include "derive/advise/rules/slow_ranks.h"
+#include "derive/advise/rules/waits/arrivals.h"
+#include "derive/advise/rules/waits/rounds.h"
+#include "derive/advise/rules/waits/slow_ranks.h"
+#include "model/parallel.h"
 
-#define LAG_OF_WAIT (1.0 / 3) /* the least lag / median wait that counts */
-
-/* One rank's communication in one round. */
-struct sample {
-    struct job_rank *job_rank;
-    int64_t model, iteration;
-    bool is_run, lacks_wait_detail; /* without detail, wait_ns is the ops' duration */
-    double ops, wait_ns, sync_ns, transit_ns;
+struct waits {
+    struct wait_rounds rounds;
+    struct spool arrivals;
+    struct map hidden_by_job;
 };
 
-static void keep(struct spool *waits, struct sample sample)
+static void on_op(struct rule_run *run, struct round_rank part, const struct comm_time *op)
 {
-    memcpy(spool_push(waits, sizeof sample), &sample, sizeof sample);
-}
-
-static void on_comm_time(struct rule_run *run, const struct record *record)
-{
-    struct spool *const waits = run->input_state;
-    const struct comm_time *const time = as_comm_time(record);
-    struct job_rank *const job_rank = rule_job_rank(run, time->rank, time->device);
-    const bool is_op = text_is(time->scope, "op"), is_run = text_is(time->scope, "run");
-    struct sample sample = {.job_rank = job_rank,
-                            .model = time->model,
-                            .iteration = time->iteration,
-                            .lacks_wait_detail = time->wait_ns == ABSENT,
-                            .ops = (double)MAX(time->ops, 1),
-                            .wait_ns = known_ns(time->wait_ns),
-                            .sync_ns = known_ns(time->sync_ns),
-                            .transit_ns = known_ns(time->transit_ns)};
-    if (is_op != sample.lacks_wait_detail)
+    struct waits *const waits = run->input_state;
+    if (op->begin_ns == ABSENT)
         return;
-    if (is_op && time->begin_ns != ABSENT)
-        sample.wait_ns = known_ns(subtract_clamped(or_else(time->end_ns, 0), time->begin_ns));
-    if (sample.iteration != ABSENT)
-        keep(waits, sample);
-    sample.is_run = true;
-    sample.model = sample.iteration = ABSENT;
-    if (is_run || is_op)
-        keep(waits, sample);
+    struct rank_waits *const totals = rank_waits_of(&waits->rounds.rank_waits, part.job_rank);
+    const bool is_send_receive = comm_is_point_to_point(op->name);
+    const bool joins_stages = op_joins_stages(run->context, op);
+    part.source = FROM_OPS;
+    part.ops = 1;
+    part.busy_ns = known_ns(subtract_clamped(or_else(op->end_ns, 0), op->begin_ns));
+    part.bubble_ns = joins_stages ? part.busy_ns : 0;
+    wait_rounds_add(&waits->rounds, &part);
+    totals->sends |= is_send_receive;
+    if (joins_stages || is_send_receive || !op->name)
+        return;
+    const struct arrival arrival = {.job_rank = part.job_rank,
+                                    .name = op->name,
+                                    .op_type = op->op_type,
+                                    .group = op->group_id ? op->group_id : op->group,
+                                    .count = op->count,
+                                    .is_first = !totals->largest_op,
+                                    .ns = part.busy_ns};
+    memcpy(spool_push(&waits->arrivals, sizeof arrival), &arrival, sizeof arrival);
+    if (!totals->largest_op || op->count > totals->largest_count) {
+        totals->largest_op = op->name;
+        totals->largest_count = op->count;
+    }
 }
 
-static double busy_ns(const struct sample *sample)
+static void on_comm_time(struct rule_run *run, const struct comm_time *time)
 {
-    return sample->wait_ns + sample->transit_ns;
+    struct waits *const waits = run->input_state;
+    struct round_rank part = {.job_rank = rule_job_rank(run, time->rank, time->device),
+                              .model = time->model,
+                              .iteration = time->iteration};
+    if (text_is(time->scope, "op")) {
+        on_op(run, part, time);
+    } else if (time->wait_ns != ABSENT) {
+        part.source = text_is(time->scope, "run") ? FROM_RUN_SUM : FROM_ITERATION_SUM;
+        part.summed_ops = (double)MAX(time->ops, 1);
+        part.wait_ns = known_ns(time->wait_ns);
+        part.sync_ns = known_ns(time->sync_ns);
+        part.transit_ns = known_ns(time->transit_ns);
+        wait_rounds_add(&waits->rounds, &part);
+    }
 }
 
-static double busy_ns_per_op(const struct sample *sample)
+static void keep_if_long(struct rank_waits *totals, struct peer_wait wait)
 {
-    return busy_ns(sample) / sample->ops;
-}
-
-static double wait_ns(const struct sample *sample)
-{
-    return sample->wait_ns;
-}
-
-static double wait_ratio(const struct sample *sample)
-{
-    return fmax(share_of(sample->wait_ns, busy_ns(sample)), 0);
-}
-
-static double sync_ratio(const struct sample *sample)
-{
-    return fmax(share_of(sample->sync_ns, sample->sync_ns + sample->transit_ns), 0);
-}
-
-struct round {
-    struct sample *samples;
-    size_t count;
-};
-
-static double round_median(struct round round, double (*figure)(const struct sample *))
-{
-    double *const values = xcalloc(round.count, sizeof *values);
-    for (size_t i = 0; i < round.count; i++)
-        values[i] = figure(&round.samples[i]);
-    const double value = upper_median(values, round.count);
-    free(values);
-    return value;
-}
-
-/* The rank with the shortest ops did not wait, so its time is the transit time. */
-static void split_without_detail(struct round round)
-{
-    double least_ns = INFINITY;
-    for (size_t i = 0; i < round.count; i++)
-        least_ns = fmin(least_ns, busy_ns_per_op(&round.samples[i]));
-    for (struct sample *one = round.samples; one < round.samples + round.count; one++) {
-        if (one->lacks_wait_detail) {
-            one->transit_ns = least_ns * one->ops;
-            one->wait_ns = one->sync_ns = fmax(one->wait_ns - one->transit_ns, 0);
+    for (struct peer_wait *kept = totals->longest; kept < totals->longest + LONGEST_WAITS; kept++) {
+        if (!kept->ops || wait.blocking_ns > kept->blocking_ns) {
+            const struct peer_wait shorter = *kept;
+            *kept = wait;
+            wait = shorter;
         }
     }
 }
 
-static void add_lag(struct lag *lag, double ns, const struct sample *most)
+static void on_comm_wait(struct rule_run *run, const struct comm_wait *record)
 {
-    lag->ns += ns;
-    lag->rounds++;
-    if (wait_ratio(most) > lag->wait_ratio) {
-        lag->wait_ratio = wait_ratio(most);
-        lag->sync_ratio = sync_ratio(most);
-    }
-}
-
-/*
- * A rank with a slow link waits least too, but spends that time in transit. Only one that comes
- * late spends less time in its ops than the others do.
- */
-static void blame_late_ranks(struct round round, const struct sample *most)
-{
-    const double waited_ns = round_median(round, wait_ns), spent_ns = round_median(round, busy_ns),
-                 per_op_ns = round_median(round, busy_ns_per_op);
-    const double least_ns = LAG_OF_WAIT * fmax(waited_ns, most->sync_ns);
-    for (const struct sample *one = round.samples; one < round.samples + round.count; one++) {
-        const double shortfall_ns = fmin(spent_ns, per_op_ns * one->ops) - busy_ns(one);
-        const double lag_ns = fmin(waited_ns - one->wait_ns, shortfall_ns);
-        if (shortfall_ns > least_ns)
-            add_lag(&one->job_rank->shortfall, shortfall_ns, most);
-        if (lag_ns > least_ns)
-            add_lag(&one->job_rank->lag, lag_ns, most);
-    }
-}
-
-static void compare_round(struct round round, const struct advise_limits *limits)
-{
-    struct job *const job = round.samples->job_rank->job;
-    const struct sample *most = round.samples;
-    split_without_detail(round);
-    for (size_t i = 1; i < round.count; i++) {
-        if (wait_ratio(&round.samples[i]) > wait_ratio(most))
-            most = &round.samples[i];
-    }
-    if (most->lacks_wait_detail && round.count == 1)
+    struct wait_rounds *const rounds = &((struct waits *)run->input_state)->rounds;
+    const struct parallel_group *const group =
+        parallel_group_find(run->context, record->group, NULL);
+    const struct peer_wait wait = {.group = record->group,
+                                   .dst = record->dst,
+                                   .peer = record->peer,
+                                   .ops = MAX(record->ops, 1),
+                                   .late_ops = MAX(record->late_ops, 0),
+                                   .is_peer_stated = group->members,
+                                   .time_ns = known_ns(record->time_ns),
+                                   .sync_ns = known_ns(record->sync_ns),
+                                   .blocking_ns = known_ns(record->blocking_ns),
+                                   .exposed_ns = known_ns(record->exposed_ns),
+                                   .first_ns = known_ns(record->first_ns)};
+    struct round_rank part = {.job_rank = rule_job_rank(run, record->rank, record->device),
+                              .model = record->model,
+                              .iteration = record->iteration,
+                              .source = text_is(record->scope, "run") ? FROM_RUN_SUM
+                                                                      : FROM_ITERATION_SUM};
+    const bool joins_stages =
+        group_joins_stages(run->context, group, record->is_send_receive == true);
+    *(joins_stages ? &part.between_stages : &part.in_stage) = (struct wait_total){
+        1, fmin(wait.sync_ns, wait.blocking_ns), wait.blocking_ns, wait.exposed_ns, wait};
+    part.job_rank->communicates = true;
+    wait_rounds_add(rounds, &part);
+    if (part.source != FROM_RUN_SUM)
         return;
-    job->rounds++;
-    if (wait_ratio(most) > job->wait_ratio) {
-        job->wait_ratio = wait_ratio(most);
-        job->sync_ratio = sync_ratio(most);
-    }
-    if (wait_ratio(most) <= limits->wait_ratio)
-        return;
-    job->held_rounds++;
-    if (sync_ratio(most) > limits->sync_ratio) {
-        blame_late_ranks(round, most);
-    } else if (round.count > 1) {
-        job->link_rounds++;
-        job->link_wait_ns += most->wait_ns - most->sync_ns;
-    }
+    seen_groups_add(&rounds->groups, part.job_rank, record);
+    if (!joins_stages)
+        keep_if_long(rank_waits_of(&rounds->rank_waits, part.job_rank), wait);
 }
 
-static int by_round(const struct sample *a, const struct sample *b)
+static void on_record(struct rule_run *run, const struct record *record)
 {
-    if (a->job_rank->job != b->job_rank->job)
-        return a->job_rank->job->number < b->job_rank->job->number ? -1 : 1;
-    if (a->iteration != b->iteration)
-        return a->iteration < b->iteration ? -1 : 1;
-    return (a->model > b->model) - (a->model < b->model);
+    if (record->kind == KIND_COMM_TIME)
+        on_comm_time(run, as_comm_time(record));
+    else
+        on_comm_wait(run, as_comm_wait(record));
 }
 
-static int by_round_and_rank(const void *a, const void *b, void *context)
+static void prepare_jobs(struct rule_run *run)
 {
-    (void)context;
-    const int order = by_round(a, b);
-    const struct job_rank *const left = ((const struct sample *)a)->job_rank;
-    const struct job_rank *const right = ((const struct sample *)b)->job_rank;
-    if (order)
-        return order;
-    if (left->rank != right->rank)
-        return left->rank < right->rank ? -1 : 1;
-    return (left->device > right->device) - (left->device < right->device);
-}
-
-static struct round take_round(struct sorter *sorted)
-{
-    struct round round = {0};
-    for (const struct sample *one; (one = sorter_peek(sorted, NULL)); sorter_pop(sorted)) {
-        struct sample *const last = round.count ? &round.samples[round.count - 1] : NULL;
-        if (last && by_round(last, one))
-            break;
-        if (last && last->job_rank == one->job_rank) {
-            last->ops += one->ops;
-            last->wait_ns += one->wait_ns;
-            last->sync_ns += one->sync_ns;
-            last->transit_ns += one->transit_ns;
-        } else {
-            *APPEND(round.samples, round.count) = *one;
-        }
-    }
-    return round;
-}
-
-static void compare_rounds(struct rule_run *run)
-{
-    struct spool *const waits = run->input_state;
-    struct sorter sorted = {.compare = by_round_and_rank};
-    for (const struct sample *one; (one = spool_peek(waits)); spool_pop(waits)) {
-        if (one->is_run != one->job_rank->job->has_steps &&
-            one->lacks_wait_detail == one->job_rank->lacks_detail)
-            sorter_push(&sorted, one->iteration, one, sizeof *one);
-    }
-    for (struct round round; (round = take_round(&sorted)).count; free(round.samples))
-        compare_round(round, &run->findings->limits);
-    sorter_free(&sorted);
+    struct waits *const waits = run->input_state;
+    wait_rounds_compare(&waits->rounds, &run->findings->limits);
+    arrivals_match(&waits->arrivals, &waits->rounds.rank_waits, &waits->hidden_by_job);
 }
 
 static struct advice advice_on_waits(const struct job *job, const char *rule, int64_t rounds)
@@ -232,49 +144,77 @@ static void blame_links(const struct job *job, struct findings *findings)
     findings_add(findings, &advice);
 }
 
-static void report_waits(const struct job *job, struct findings *findings, int64_t slow_ranks,
-                         bool blames_links)
+static void report_waits(const struct job *job, struct findings *findings, const char *verdict)
 {
     struct advice advice = advice_on_waits(job, "info_wait", job->held_rounds);
-    const char *verdict = "no rank is late in most of the run";
-    if (!job->held_rounds)
-        verdict = "waiting is no bottleneck";
-    else if (slow_ranks)
-        verdict = text_format("%" PRId64 " of %zu ranks %s slow", slow_ranks, job->count,
-                              slow_ranks == 1 ? "is" : "are")
-                      ->bytes;
-    else if (blames_links)
-        verdict = "the links are the cause, and no rank is slow";
-    else if (job->count == 1)
-        verdict = "give the captures of all ranks to learn for whom it waits";
     advice.text = text_format("%sThe highest wait ratio is %.2f, with a synchronization ratio of "
                               "%.2f: %s.",
                               job->label->bytes, job->wait_ratio, job->sync_ratio, verdict);
     findings_add(findings, &advice);
 }
 
+static const char *verdict_of(const struct job *job, int64_t late_ranks, bool blames_links)
+{
+    if (!job->held_rounds)
+        return "waiting in collectives is no bottleneck";
+    if (late_ranks)
+        return text_format("%" PRId64 " of %zu ranks %s late", late_ranks, job->count,
+                           late_ranks == 1 ? "is" : "are")
+            ->bytes;
+    if (blames_links)
+        return "the links are the cause, and no rank is slow";
+    return job->count == 1 ? "give the captures of all ranks to learn for whom it waits"
+                           : "no rank is late in most of the run";
+}
+
+static void resolve_peers(struct wait_rounds *rounds, struct job *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        struct rank_waits *const totals = rank_waits_of(&rounds->rank_waits, job->job_ranks[i]);
+        for (size_t at = 0; at < LONGEST_WAITS && totals->longest[at].ops; at++)
+            seen_groups_resolve(&rounds->groups, job, &totals->longest[at]);
+    }
+}
+
 static void check_job(struct rule_run *run, struct job *job)
 {
+    struct waits *const waits = run->input_state;
     struct findings *const findings = run->findings;
-    const int64_t slow_ranks = slow_ranks_check(job, findings);
+    struct map *const rank_waits = &waits->rounds.rank_waits;
+    resolve_peers(&waits->rounds, job);
+    struct chain_ends *const ends = map_get(&waits->rounds.ends_by_job, (uint64_t)job->number);
+    const struct hidden_wait *const hidden = map_get(&waits->hidden_by_job, (uint64_t)job->number);
+    const bool has_end = ends && chain_ends_report(ends, job, rank_waits, findings);
+    const bool has_hidden = !has_end && hidden && hidden_wait_report(hidden, job, findings);
+    const int64_t late_ranks =
+        slow_ranks_check(job, rank_waits, has_hidden ? LAG_OF_OWN_WAIT * hidden->ns : 0, findings);
+    if (has_end || has_hidden) {
+        if (job->rounds)
+            report_waits(job, findings, "the waits lead to a rank that was not captured");
+        return;
+    }
     const bool is_unexplained =
-        !slow_ranks && !job->has_slow_link && matters(findings, job->link_wait_ns, job->span_ns);
+        !late_ranks && !job->has_slow_link && matters(findings, job->link_wait_ns, job->span_ns);
     if (is_unexplained)
         blame_links(job, findings);
     if (job->rounds)
-        report_waits(job, findings, slow_ranks, is_unexplained || job->has_slow_link);
+        report_waits(job, findings,
+                     verdict_of(job, late_ranks, is_unexplained || job->has_slow_link));
 }
 
 static void release(struct rule_run *run)
 {
-    spool_free(run->input_state);
+    struct waits *const waits = run->input_state;
+    wait_rounds_free(&waits->rounds);
+    spool_free(&waits->arrivals);
+    map_free(&waits->hidden_by_job, free);
 }
 
 const struct rule waits_rule = {
-    .kinds = {KIND_COMM_TIME},
-    .input_state_size = sizeof(struct spool),
-    .record = on_comm_time,
-    .prepare_jobs = compare_rounds,
+    .kinds = {KIND_COMM_TIME, KIND_COMM_WAIT},
+    .input_state_size = sizeof(struct waits),
+    .record = on_record,
+    .prepare_jobs = prepare_jobs,
     .check_job = check_job,
     .release = release,
 };

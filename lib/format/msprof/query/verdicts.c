@@ -77,7 +77,10 @@ const char *ranks_verdict(const struct query_run *run)
     struct buffer out = {0};
     const struct advice *const end = run->advice + run->advice_count;
     for (const struct advice *one = run->advice; one < end; one++) {
-        if (text_is(one->rule, "slow_rank"))
+        if (text_is(one->rule, "late_once") ||
+            (text_is(one->rule, "slow_rank") && text_is(one->cause, "not_captured")))
+            add_sentences(&out, advice_sentences(one));
+        else if (text_is(one->rule, "slow_rank"))
             add_sentences(
                 &out, text_format("Rank %" PRId64 " is slow. %s", one->rank, advice_sentences(one))
                           ->bytes);
