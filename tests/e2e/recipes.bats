@@ -90,7 +90,7 @@ setup() {
 
 @test "the README's first screen shows the figures that its command prints" {
     eval "$(grep -om1 'prof-synth -o job[^`]*' "$ROOT/README.md")"
-    assert_equal "$(prof-advise -t job | sed '/^$/,$d' | grep -o '[0-9][0-9.]*[0-9]' | xargs)" \
+    assert_equal "$(prof-advise -t job | awk -v RS= 'NR <= 2' | grep -o '[0-9][0-9.]*[0-9]' | xargs)" \
         "$(sed -n '/^    \$ prof-advise job/,/^    \.\.\./p' "$ROOT/README.md" |
             grep -o '[0-9][0-9.]*[0-9]' | xargs)"
 }

@@ -34,6 +34,7 @@ static int worst_first(const void *a, const void *b, void *context)
         {is_unchecked(right), is_unchecked(left)},
         {text_starts_with(left->rule, "info_"), text_starts_with(right->rule, "info_")},
         {text_compare(left->rule, right->rule), 0},
+        {is_unchecked(left) ? text_compare(left->cause, right->cause) : 0, 0},
         {right->time_ns, left->time_ns},
         {right->size_bytes, left->size_bytes},
         {left->rank, right->rank}};

@@ -76,7 +76,8 @@ int64_t rule_part_rank(const struct rule_run *run, int64_t device, int64_t model
 
 /*
  * Reports that the rule could not run, as "To PURPOSE, ACTION." The action names a stage or a
- * collection setting: "add prof-pmu", "collect at level 1". Equal sentences are reported once.
+ * collection setting: "add prof-pmu", "collect at level 1". Equal sentences are reported once, and
+ * the text joins those with the same action. Name the rule in the purpose: "check few_blocks".
  */
 void rule_cannot_run(struct rule_run *run, const char *purpose, const char *action);
 

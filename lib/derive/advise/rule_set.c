@@ -46,6 +46,7 @@ void rule_cannot_run(struct rule_run *run, const char *purpose, const char *acti
 {
     struct advice advice = advice_of("info_unchecked");
     advice.text = text_format("To %s, %s.", purpose, action);
+    advice.cause = text_of(action);
     if (run->context)
         advice.devices = 1; /* so summaries keep it */
     findings_add(run->findings, &advice);

@@ -53,7 +53,7 @@ static void put_overview_row(struct buffer *out, const struct budget_overview *o
         else if (row->most_device != ABSENT)
             buffer_format(out, " on device %" PRId64, row->most_device);
     }
-    if (row->detail) {
+    if (row->detail && part != BUDGET_COPY && part != BUDGET_DEVICE_STALL) {
         buffer_add_string(out, overview->devices > 1 ? "\n      mostly " : "  mostly ");
         put_paragraph(out, part <= BUDGET_OTHER_COMM ? "for " : "", row->detail);
     } else {
@@ -86,6 +86,17 @@ void advice_text_put_overview(void *text, const struct budget_overview *overview
     buffer_add_char(out, '\n');
 }
 
+static void end_unchecked(struct advice_text *text)
+{
+    if (text->action)
+        put_paragraph(&text->output.buffer, " - ",
+                      text_format("%.*s, %.*s.", TEXT_MAX / 4, buffer_string(&text->purposes),
+                                  TEXT_MAX / 4, text->action->bytes));
+    text->action = NULL;
+    buffer_free(&text->purposes);
+}
+
+/* Its sentence is "To PURPOSE, ACTION." Those with the same action become one sentence. */
 static void put_unchecked(struct advice_text *text, const struct advice *advice)
 {
     struct buffer *const out = &text->output.buffer;
@@ -93,7 +104,23 @@ static void put_unchecked(struct advice_text *text, const struct advice *advice)
         buffer_add_string(out, "The rules that could run found nothing to fix.\n");
     if (!text->unchecked++)
         buffer_add_string(out, "\nRules that could not run:\n");
-    put_paragraph(out, " - ", advice->text);
+    if (!text_equal(text->action, advice->cause))
+        end_unchecked(text);
+    const char *purpose = text_or(advice->text, "");
+    const char *const action = advice->cause ? strstr(purpose, advice->cause->bytes) : NULL;
+    if (!action || !text_starts_with(advice->text, "To ") ||
+        action - purpose < (int)sizeof "To check, ") {
+        put_paragraph(out, " - ", advice->text);
+        return;
+    }
+    if (text->action) {
+        const bool is_check = text_starts_with(advice->text, "To check ") &&
+                              strncmp(text->purposes.bytes, purpose, strlen("To check ")) == 0;
+        buffer_add_string(&text->purposes, is_check ? ", " : ", and to ");
+        purpose += strlen(is_check ? "To check " : "To ");
+    }
+    buffer_add(&text->purposes, purpose, (size_t)(action - purpose) - strlen(", "));
+    text->action = advice->cause;
 }
 
 static void put_all_clear(struct advice_text *text)
@@ -106,6 +133,9 @@ void advice_text_put(void *text, const struct advice *advice)
 {
     struct advice_text *const self = text;
     struct buffer *const out = &self->output.buffer;
+    const bool is_unchecked = text_is(advice->rule, "info_unchecked");
+    if (!is_unchecked)
+        end_unchecked(self);
     if (advice->stake_ns != ABSENT) {
         buffer_format(out, "%s%" PRId64 ". ", self->findings ? "\n" : "", self->findings + 1);
         self->findings++;
@@ -113,7 +143,7 @@ void advice_text_put(void *text, const struct advice *advice)
         put_paragraph(out, " at stake: ", advice->rule);
         put_paragraph(out, "   ", advice->text);
         put_paragraph(out, "   ", advice->remedy);
-    } else if (text_is(advice->rule, "info_unchecked")) {
+    } else if (is_unchecked) {
         put_unchecked(self, advice);
     } else if (!self->omits_input || !text_starts_with(advice->rule, "input_")) {
         put_all_clear(self);
@@ -126,6 +156,7 @@ void advice_text_put(void *text, const struct advice *advice)
 
 void advice_text_finish(struct advice_text *text)
 {
+    end_unchecked(text);
     if (!failed())
         put_all_clear(text);
     output_close(&text->output);

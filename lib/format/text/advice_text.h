@@ -12,6 +12,10 @@ struct advice_text {
     struct output output; /* the caller opens it */
     bool omits_input;     /* the reader has seen those on stderr */
     int64_t findings, unchecked, remarks;
+
+    /* The rules that could not run for one cause, which is the action that they need: */
+    struct buffer purposes;
+    const struct text *action;
 };
 
 /* These take the overview, if any, and then the advice in order. `text` is an advice_text. */
