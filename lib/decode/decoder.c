@@ -261,6 +261,15 @@ static int64_t survey_all(struct decoder *decoder)
     return total;
 }
 
+void decoder_rate_links(const struct decoder *decoder, struct device *device)
+{
+    const struct link_rates rates =
+        chip_link_rates_of_export(decoder->capture.product, decoder->export_clues);
+    device->hccs_gbps = rates.hccs;
+    device->pcie_gbps = rates.pcie;
+    device->rdma_gbps = rates.rdma;
+}
+
 void decoder_announce(struct decoder *decoder)
 {
     writer_put(decoder->writer, &decoder->capture.head);

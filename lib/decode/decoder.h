@@ -37,6 +37,7 @@ struct decoder {
     size_t side_count;
     struct capture_context job; /* holds only the groups; see layout/torch_metadata.h */
     bool has_environment;
+    struct chip_clues export_clues;
 
     /* Data that some families collect for the others. */
     struct names strings;
@@ -64,6 +65,9 @@ void decoder_add_folder(struct decoder *decoder, struct side *side, struct node 
 
 /* Whether a family has taken any bytes on a side of that type. */
 bool decoder_has_data(const struct decoder *decoder, enum side_type type);
+
+/* Gives a device of an export the nominal rates of its links. */
+void decoder_rate_links(const struct decoder *decoder, struct device *device);
 
 /* Writes the capture record and its groups. decoder_run() calls it. */
 void decoder_announce(struct decoder *decoder);

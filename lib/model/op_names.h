@@ -15,4 +15,15 @@ static inline const struct text *comm_op_family(const struct comm_op *op)
     return text_intern(op->name->bytes, size);
 }
 
+/* hcom_allReduce__483_1_1 gives hcom_allReduce_. Other names give null. */
+static inline const struct text *comm_op_type_in(const struct text *name)
+{
+    if (!text_starts_with(name, "hcom_"))
+        return NULL;
+    size_t size = name->size;
+    for (int fields = 0; size && fields < 3;)
+        fields += name->bytes[--size] == '_';
+    return size > strlen("hcom_") ? text_intern(name->bytes, size) : NULL;
+}
+
 #endif

@@ -18,6 +18,7 @@ struct finishing {
     int64_t origin_ns, comm_ops;
     struct torch_sweep torch;
     struct steps steps;
+    struct map stated_times; /* by name: comm_time records that wait for their op */
     struct wide_record record;
 };
 
@@ -133,6 +134,11 @@ void import_drop_lost_times(struct import *import)
         import->end_ns = ABSENT;
 }
 
+static bool uses_vector_cores(const struct task *task)
+{
+    return text_is(task->task_type, "AI_VECTOR_CORE") || text_starts_with(task->task_type, "MIX_");
+}
+
 void import_put(struct import *import, const struct record *record)
 {
     const int64_t start_ns = record_start(kind_get(record->kind), record);
@@ -141,12 +147,19 @@ void import_put(struct import *import, const struct record *record)
         meet_device(import, as_task(record)->device);
         import->has_steps |= as_task(record)->step != ABSENT;
         time_ns = or_else(as_task(record)->call_ns, time_ns);
+        import->decoder->export_clues.has_vector_cores |= uses_vector_cores(as_task(record));
+    } else if (record->kind == KIND_BREAKDOWN) {
+        meet_device(import, as_breakdown(record)->device);
     } else if (record->kind == KIND_COMM_OP) {
         meet_device(import, as_comm_op(record)->device);
         time_ns = or_else(as_comm_op(record)->call_ns, time_ns);
     }
     if (!is_on_clock_of(time_ns, start_ns))
         time_ns = start_ns;
+    if (record->kind == KIND_COMM_TIME) /* ahead of its op, whose time is rounded differently */
+        time_ns = subtract_clamped(as_comm_time(record)->begin_ns, NS_PER_MS);
+    if (record->kind == KIND_BREAKDOWN) /* it has no time, so its time is not lost */
+        time_ns = INT64_MAX;
     import->has_iterations |= record->kind == KIND_ITERATION || record->kind == KIND_MARK;
     import->work_count += record->kind == KIND_TASK || record->kind == KIND_COMM_OP;
     if (start_ns != ABSENT)
@@ -215,11 +228,26 @@ static void finish_task(struct finishing *finishing, struct task *task)
                                                     task_end(task), host_end_ns});
 }
 
+static void take_stated_times(struct finishing *finishing, struct comm_op *op)
+{
+    struct comm_time *const stated =
+        op->name ? map_remove(&finishing->stated_times, op->name->hash) : NULL;
+    if (!stated)
+        return;
+    op->group = stated->group;
+    op->group_id = stated->group_id;
+    op->transit_ns = stated->transit_ns;
+    op->wait_ns = stated->wait_ns;
+    op->sync_ns = stated->sync_ns;
+    free(stated);
+}
+
 static void finish_comm_op(struct finishing *finishing, struct wide_record *record)
 {
     struct comm_op *const op = (struct comm_op *)record;
     shift_if_valid(finishing->import, finishing->origin_ns, &op->call_ns);
     op->op = or_else(op->op, finishing->comm_ops++);
+    take_stated_times(finishing, op);
     comm_op_label(op, &finishing->import->decoder->job);
     int64_t host_end_ns = ABSENT;
     if (op->call_ns != ABSENT) {
@@ -235,6 +263,11 @@ static void finish_comm_op(struct finishing *finishing, struct wide_record *reco
 
 static void finish_record(struct finishing *finishing, const struct record *staged)
 {
+    if (staged->kind == KIND_COMM_TIME) {
+        free(map_put(&finishing->stated_times, as_comm_time(staged)->name->hash,
+                     xmemdup(staged, sizeof(struct comm_time))));
+        return;
+    }
     struct wide_record *const record = &finishing->record;
     record_copy(record, staged);
     const uint32_t start_slot = kind_get(staged->kind)->start_slot;
@@ -269,11 +302,13 @@ static void write_capture(struct import *import)
     for (size_t i = 0; i < import->device_count; i++) {
         struct device *const device = &decoder_add_side(decoder, ON_DEVICE, NULL)->device;
         device->device = import->devices[i];
+        decoder_rate_links(decoder, device);
         device->has_marks = steps_know_device(&finishing->steps, device->device);
         if (!device->has_marks && import->has_iterations)
             device->has_marks = ABSENT;
     }
     steps_release(&finishing->steps, INT64_MAX, decoder->reorder);
+    map_free(&finishing->stated_times, free);
     torch_sweep_free(&finishing->torch);
     free(finishing);
     decoder_run(decoder);

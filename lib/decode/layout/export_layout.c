@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "decode/files/archive.h"
+#include "decode/import/analysis/analysis.h"
 #include "decode/import/files.h"
 #include "decode/import/import.h"
 #include "decode/import/tables/side_tables.h"
@@ -54,13 +55,28 @@ static struct export_files find_files(struct node *node)
     return files;
 }
 
+/* The folder with a rank's analysis files, or null. People also copy them out of their folder. */
+static struct node *analysis_folder(struct node *node)
+{
+    struct node *const output = node_child(node, "ASCEND_PROFILER_OUTPUT");
+    if (analysis_file_in(output))
+        return output;
+    size_t count = 0;
+    struct node **const children = node_children(node, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (children[i]->is_folder || export_file_of(children[i]).sort != NO_EXPORT)
+            return NULL;
+    }
+    return analysis_file_in(node) ? node : NULL;
+}
+
 static bool claims(struct node *node, bool is_given, const struct decode_options *options)
 {
     if ((is_given && options->raw.family) || (node->is_folder && prof_has_raw_data(node)))
         return false;
     const struct export_files files = find_files(node);
     free(files.items);
-    return files.count > 0;
+    return files.count > 0 || (node->is_folder && analysis_folder(node));
 }
 
 static void check_slice(struct decoder *decoder, const struct export_files *files,
@@ -180,6 +196,14 @@ static void write_table(struct import *import, const struct export_files *files,
             "the timeline beside the table is empty or comes from another run, and was skipped");
     }
     read_side_tables(import, files, table_sort, capture, SIDE_ALL);
+    for (const struct export_file *file = files->items; file != files->items + files->count;
+         file++) {
+        if (file->sort == KERNEL_DETAILS && table_sort == KERNEL_DETAILS && !decoder->refusal &&
+            file->node->parent && owns_folder(files, file)) {
+            import_analysis(import, file->node->parent);
+            break;
+        }
+    }
     import_run(import);
 }
 
@@ -210,6 +234,24 @@ static void decode_sort(struct decoder *decoder, const struct export_files *file
     import_close(&import);
 }
 
+static void decode_analysis(struct decoder *decoder, struct node *folder)
+{
+    struct import import;
+    import_open(&import, decoder);
+    decoder->capture.source = text_of(analysis_file_in(folder)->name);
+    decoder->capture.lacks_tasks = true;
+    if (!import_analysis(&import, folder))
+        decoder_refuse(decoder,
+                       "%s: has only the profiler's analysis files, and they list neither "
+                       "steps nor communication",
+                       folder->path);
+    else
+        decoder_note(decoder, "analysis_only", IN_FILE(folder->path),
+                     "has no table of ops; only its step times and communication are read");
+    import_run(&import);
+    import_close(&import);
+}
+
 static void decode(struct decoder *decoder, struct node *node)
 {
     const struct export_files files = find_files(node);
@@ -217,6 +259,8 @@ static void decode(struct decoder *decoder, struct node *node)
     torch_describe(&decoder->capture, info);
     torch_metadata_read(decoder, node);
     yajl_tree_free(info);
+    if (!files.count && analysis_folder(node))
+        decode_analysis(decoder, analysis_folder(node));
     for (enum export_sort sort = best_from(&files, TORCH_DATABASE);
          sort != NO_EXPORT && !failed();) {
         decode_sort(decoder, &files, sort, node);

@@ -68,6 +68,20 @@ struct link_rates chip_link_rates(const struct chip *chip)
     return (struct link_rates){NAN, NAN, NAN};
 }
 
+/* Two chips have HCCS. Only the 910B has vector cores, and only it is faster than the 910. */
+struct link_rates chip_link_rates_of_export(const struct text *product, struct chip_clues clues)
+{
+    enum { PLATFORM_910 = 1, PLATFORM_910B = 5 };
+    for (size_t i = 0; i < COUNT_OF(chips); i++) {
+        if (text_is(product, chips[i].product))
+            return chip_link_rates(&chips[i]);
+    }
+    const bool is_910b = clues.has_vector_cores ||
+                         clues.fastest_hccs_gbps > chip_link_rates(chip_find(PLATFORM_910)).hccs;
+    return (struct link_rates){is_910b ? chip_link_rates(chip_find(PLATFORM_910B)).hccs : NAN, NAN,
+                               NAN};
+}
+
 const struct chip *chip_find(int64_t platform)
 {
     for (size_t i = 0; i < COUNT_OF(chips); i++) {

@@ -45,6 +45,14 @@ struct link_rates {
 
 struct link_rates chip_link_rates(const struct chip *chip);
 
+/* What an export shows of a chip that it may not name. */
+struct chip_clues {
+    bool has_vector_cores;
+    double fastest_hccs_gbps;
+};
+
+struct link_rates chip_link_rates_of_export(const struct text *product, struct chip_clues clues);
+
 const struct chip *chip_find(int64_t platform); /* or null */
 
 /* The supported platform versions, for messages. */

@@ -116,7 +116,7 @@ static bool check_missing(const struct job *job, struct findings *findings)
         if (job_rank->rank > next)
             rank_list_add(&missing, next, job_rank->rank - 1);
         next = add_clamped(job_rank->rank, 1);
-        size = MAX(size, job_rank->group_size);
+        size = MAX(size, MAX(job_rank->group_size, job_rank->world_size));
         present++;
     }
     if (size > next)

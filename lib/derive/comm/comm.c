@@ -20,7 +20,8 @@ struct comm {
     bool is_analysed;
     struct order order;
     struct merge work;
-    uint32_t task_iteration_slot, op_iteration_slot; /* the slots of `iteration` */
+    uint32_t task_iteration_slot, op_iteration_slot,
+        traffic_iteration_slot; /* the slots of `iteration` */
     struct comm_ops ops;
     struct map paths;             /* by device */
     struct spool earlier_results; /* imported, for other steps, or without a capture record */
@@ -94,11 +95,14 @@ static void on_open(void *state, const struct capture_context *context)
     comm->is_analysed = stage_is_done(&comm->stage, context);
     comm->task_iteration_slot = kind_slot(kind_get(KIND_TASK), TEXT("iteration"), TYPE_INT);
     comm->op_iteration_slot = kind_slot(kind_get(KIND_COMM_OP), TEXT("iteration"), TYPE_INT);
+    comm->traffic_iteration_slot =
+        kind_slot(kind_get(KIND_COMM_TRAFFIC), TEXT("iteration"), TYPE_INT);
     comm->ops = (struct comm_ops){.comm_output = &comm->comm_output};
     comm_ops_open(&comm->ops);
     order_reset(&comm->order);
     merge_add_kind(&comm->work, KIND_COMM_OP);
     merge_add_kind(&comm->work, KIND_COMM_TASK);
+    merge_add_kind(&comm->work, KIND_COMM_TRAFFIC);
     if (sink)
         sink->open(sink->state, context);
     else
@@ -145,7 +149,7 @@ static void add_op(struct comm *comm, const struct comm_op *op)
     step.name = op->name;
     step.op_type = op->op_type;
     step.op = op->op;
-    if (!comm->options->sink)
+    if (!comm->options->sink && comm->comm_output.context->capture->lacks_tasks != true)
         add_to_path(comm, &step);
 }
 
@@ -169,7 +173,10 @@ static void analyse_until(struct comm *comm, int64_t time_ns)
 {
     for (const struct record *record; (record = merge_peek(&comm->work, time_ns));
          merge_pop(&comm->work)) {
-        if (merge_next_time(&comm->work) == ABSENT)
+        if (record->kind == KIND_COMM_TRAFFIC)
+            comm_ops_add_traffic(&comm->ops, as_comm_traffic(record),
+                                 record_int(record, comm->traffic_iteration_slot));
+        else if (merge_next_time(&comm->work) == ABSENT)
             comm->ops.stray_tasks += record->kind == KIND_COMM_TASK;
         else if (record->kind == KIND_COMM_OP)
             add_op(comm, as_comm_op(record));

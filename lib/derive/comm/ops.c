@@ -145,11 +145,14 @@ void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *record, int64_t
     time->parallelism = record->parallelism;
     time->ranks = record->ranks;
     time->ops = 1;
+    time->transit_ns = record->transit_ns;
+    time->wait_ns = record->wait_ns;
+    time->sync_ns = record->sync_ns;
     time->count = record->count;
     time->begin_ns = record->start_ns;
     time->end_ns = add_clamped(record->start_ns, MAX(record->duration_ns, 0));
     op->latest_ns = MAX(op->latest_ns, time->end_ns);
-    op->expected_tasks = record->op == ABSENT ? 0 : record->tasks;
+    op->expected_tasks = record->op == ABSENT || record->transit_ns != ABSENT ? 0 : record->tasks;
     finish_if_complete(ops, op);
 }
 
@@ -170,6 +173,18 @@ void comm_ops_add_compute(struct comm_ops *ops, const struct task *task)
 {
     advance(ops, task->start_ns);
     peer_waits_add_compute(&ops->peer_waits, task);
+}
+
+void comm_ops_add_traffic(struct comm_ops *ops, const struct comm_traffic *traffic,
+                          int64_t iteration)
+{
+    struct comm_time owner = comm_time_blank;
+    owner.rank = comm_output_rank(ops->comm_output, traffic->device);
+    owner.device = traffic->device;
+    owner.iteration = iteration;
+    comm_sum_add_traffic(run_of(ops, &owner), traffic);
+    if (iteration != ABSENT)
+        comm_sum_add_traffic(iteration_of(ops, &owner), traffic);
 }
 
 void comm_ops_close(struct comm_ops *ops)

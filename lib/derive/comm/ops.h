@@ -26,6 +26,8 @@ void comm_ops_open(struct comm_ops *ops);
 /* The caller must add ops, their tasks and compute ops as one sequence in time order. */
 void comm_ops_add_op(struct comm_ops *ops, const struct comm_op *op, int64_t iteration);
 void comm_ops_add_task(struct comm_ops *ops, const struct comm_task *task);
+void comm_ops_add_traffic(struct comm_ops *ops, const struct comm_traffic *traffic,
+                          int64_t iteration);
 void comm_ops_add_compute(struct comm_ops *ops, const struct task *task);
 
 void comm_ops_close(struct comm_ops *ops);

@@ -145,7 +145,7 @@ static void check_ranks(const struct ranks *ranks, const struct comm_output *com
         else if (capture->iterations < iterations)
             rank_list_add(&uneven, rank, rank);
         next = add_clamped(rank, 1);
-        size = MAX(size, capture->group_size);
+        size = MAX(size, MAX(capture->group_size, capture->record->world_size));
     }
     if (next && size > next)
         rank_list_add(&missing, next, size - 1);

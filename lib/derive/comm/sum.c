@@ -44,7 +44,7 @@ static double ratio(int64_t part, int64_t whole)
 
 static void add_traffic(struct traffic *total, const struct traffic *part)
 {
-    if (!total->transfers) {
+    if (!total->transfers && !total->size_bytes) {
         *total = *part;
         return;
     }
@@ -100,6 +100,27 @@ static void count_transfer(struct comm_sum *sum, const struct comm_task *task,
         add_by_size(sum, one);
     if (task->src != ABSENT)
         add_by_pair(sum, one);
+}
+
+void comm_sum_add_traffic(struct comm_sum *sum, const struct comm_traffic *stated)
+{
+    struct traffic part = {.link = OTHER,
+                           .src = stated->src,
+                           .dst = stated->dst,
+                           .group = stated->group,
+                           .size_bytes = MAX(stated->size_bytes, 0),
+                           .transit_ns = MAX(stated->transit_ns, 0),
+                           .peak_gbps = ABSENT_REAL};
+    for (enum link link = 0; link < LINKS; link++)
+        part.link = text_starts_with(stated->link, links[link].name) ? link : part.link;
+    if (stated->src != ABSENT) {
+        add_by_pair(sum, part);
+    } else if (stated->transfers > 0 && stated->transfers <= INT32_MAX) {
+        part.transfers = stated->transfers;
+        part.size_each = part.size_bytes / part.transfers;
+        part.large_transfers = part.size_each > links[part.link].large_above ? part.transfers : 0;
+        add_by_size(sum, part);
+    }
 }
 
 struct plane {
@@ -162,9 +183,14 @@ void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t coun
         start_ns = MIN(start_ns, plane.start_ns);
         end_ns = MAX(end_ns, plane.end_ns);
     }
+    struct comm_time *const time = &sum->time;
+    if (end_ns == ABSENT && time->transit_ns != ABSENT) { /* an export has stated the parts */
+        time->elapsed_ns = time->span_ns = subtract_clamped(time->end_ns, time->begin_ns);
+        time->idle_ns = subtract_clamped(time->elapsed_ns,
+                                         add_clamped(time->transit_ns, MAX(time->wait_ns, 0)));
+    }
     if (end_ns == ABSENT)
         return;
-    struct comm_time *const time = &sum->time;
     time->span_ns = subtract_clamped(end_ns, start_ns);
     time->elapsed_ns = subtract_clamped(main.end_ns, main.start_ns);
     time->transit_ns = main.transit_ns;
@@ -239,12 +265,12 @@ static struct traffic *take_in_order(struct map *map)
         (record).name = (time)->name;                                                              \
         (record).link = text_of(links[(traffic)->link].name);                                      \
         (record).transit_ns = (traffic)->transit_ns;                                               \
-        (record).transfers = (traffic)->transfers;                                                 \
+        (record).transfers = (traffic)->transfers ? (traffic)->transfers : ABSENT;                 \
     } while (0)
 
 #define SAY_RATES(record, device, traffic)                                                         \
     do {                                                                                           \
-        if (links[(traffic)->link].large_above != ABSENT)                                          \
+        if (links[(traffic)->link].large_above != ABSENT && (traffic)->transfers)                  \
             (record).large_transfers = (traffic)->large_transfers;                                 \
         (record).size_bytes = (traffic)->size_bytes;                                               \
         (record).large_ratio = ratio((record).large_transfers, (traffic)->transfers);              \

@@ -22,6 +22,7 @@ struct comm_sum {
 void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t count);
 
 void comm_sum_add(struct comm_sum *sum, const struct comm_sum *part);
+void comm_sum_add_traffic(struct comm_sum *sum, const struct comm_traffic *stated);
 
 /* Writes the comm_time, comm_link, comm_size and comm_matrix records, and frees the sum's data. */
 void comm_sum_finish(struct comm_sum *sum, const struct comm_output *comm_output);

@@ -238,7 +238,8 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct overlap *const overlap = state;
     const uint32_t kind = batch->kind->id;
-    if (merge_has_kind(&overlap->work, kind))
+    const bool can_measure = overlap->context->capture->lacks_tasks != true;
+    if (can_measure && merge_has_kind(&overlap->work, kind))
         merge_push(&overlap->work, rows_in_order(&overlap->order, batch));
     if (kind == KIND_EVENT)
         rounds_add(&overlap->rounds, batch_rows(batch));
@@ -250,7 +251,7 @@ static void on_batch(void *state, struct batch *batch)
         kind == KIND_BREAKDOWN || kind == KIND_IDLE_TIME || kind == KIND_LATENCY_OFFSET;
     if (is_total)
         hold_totals(overlap, batch_rows(batch));
-    overlap->has_work |= kind == KIND_TASK || kind == KIND_COMM_OP;
+    overlap->has_work |= can_measure && (kind == KIND_TASK || kind == KIND_COMM_OP);
     /* Results of an earlier run are made anew. */
     if (!require_joined(batch) || kind == KIND_INTERVAL || kind == KIND_GAP || is_total ||
         kind == KIND_COMM_ROUND)
@@ -297,7 +298,7 @@ static void on_close(void *state)
         gaps_free(&device->gaps);
     }
     struct spool *const earlier = &overlap->earlier_totals;
-    if (earlier->count && !overlap->has_work)
+    if (earlier->count && !overlap->has_work && overlap->context->capture->lacks_tasks != true)
         diag_note(
             "%s: has no tasks left, so its earlier breakdowns are kept and no gaps are reported",
             text_or(overlap->context->capture->name, "input"));

@@ -46,6 +46,7 @@ static int64_t announce(const struct timeline_import *import, const struct timel
     for (size_t i = 0; i < reader->device_count; i++) {
         struct device device = device_blank;
         device.device = reader->devices[i];
+        decoder_rate_links(import->decoder, &device);
         device.has_marks = rank->has_steps ? true : ABSENT;
         writer_put(import->decoder->writer, &device.head);
     }

@@ -5,6 +5,7 @@
  */
 #include "base/memory.h"
 #include "decode/import/timeline/readings.h"
+#include "model/op_names.h"
 #include "model/parallel.h"
 
 enum { ROUNDING_NS = 5, NOTIFY_BYTES = 4 };
@@ -39,16 +40,6 @@ static const struct text *group_in(const struct text *lane)
 }
 
 /* What is left of hcom_allReduce__586_0_1 without its group, index and run. */
-static const struct text *type_in(const struct text *name)
-{
-    if (!text_starts_with(name, "hcom_"))
-        return NULL;
-    size_t size = name->size;
-    for (int fields = 0; size && fields < 3;)
-        fields += name->bytes[--size] == '_';
-    return size > strlen("hcom_") ? text_intern(name->bytes, size) : NULL;
-}
-
 static int64_t answer_in(struct value value)
 {
     return string_in(value) ? text_is(value.as.text, "yes") : ABSENT;
@@ -63,7 +54,7 @@ static void read_op(struct event_reader *reader, const struct event *span)
     op.start_ns = span->start_ns;
     op.duration_ns = span->duration_ns;
     op.name = span->name;
-    op.op_type = type_in(span->name);
+    op.op_type = comm_op_type_in(span->name);
     op.device = or_else(span->device, 0);
     op.op = or_else(id_in(EVENT_ARGUMENT(span, "op id")), next_op(reader, lanes));
     op.group = group_in(span->lane);
