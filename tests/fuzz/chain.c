@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "derive/advise/advise.h"
+#include "derive/classify/classify.h"
 #include "derive/comm/comm.h"
 #include "derive/html/report_data_read.h"
 #include "derive/hwts/join.h"
@@ -74,6 +75,11 @@ static void iterations(struct words in, struct writer *out)
     run_stage(iter_stage(out, &options), in);
 }
 
+static void classes(struct words in, struct writer *out)
+{
+    run_stage(classify_stage(out), in);
+}
+
 static void overlap(struct words in, struct writer *out)
 {
     const struct overlap_options options = {.shortest_gap_ns = 1000, .adds_latency = roll(2)};
@@ -126,9 +132,10 @@ static const struct filter {
     void (*run)(struct words in, struct writer *out);
     size_t one_in; /* so many runs have it */
 } filters[] = {
-    {"prof-sort", sort, 8},          {"prof-hwts", join, 1},       {"prof-pmu", metrics, 1},
-    {"prof-iter", iterations, 1},    {"prof-overlap", overlap, 1}, {"prof-range", ranges, 8},
-    {"prof-comm", communication, 3}, {"prof-advise", advice, 4},   {"prof-stat", statistics, 12},
+    {"prof-sort", sort, 8},        {"prof-hwts", join, 1},          {"prof-pmu", metrics, 1},
+    {"prof-iter", iterations, 1},  {"prof-classify", classes, 2},   {"prof-overlap", overlap, 1},
+    {"prof-range", ranges, 8},     {"prof-comm", communication, 3}, {"prof-advise", advice, 4},
+    {"prof-stat", statistics, 12},
 };
 
 /* Returns the path of its output; or of its input, if it refused that. */
