@@ -20,6 +20,8 @@ static const struct flag flags[] = {
     {'o', "output", "PATH", "write to this file", .text = &options.path},
     {0, "vendor-layout", NULL, "write a timeline for each capture into the folder PATH",
      .on = &options.vendor_layout},
+    {0, "torch-layout", NULL, "write the PyTorch profiler's trace_view.json; implies --epoch",
+     .on = &options.torch_layout},
     {0, "no-torch", NULL, "leave out what the PyTorch profiler recorded",
      .on = &options.without_torch},
     {'k', "kind", "KIND", "write the records of this kind as an array", .text = &plain.kind},
@@ -67,6 +69,7 @@ int main(int argc, char **argv)
         usage_error("--id, --model-id and --iteration-id need --query; see prof-slice");
     if (plain.fields.count && !plain.kind)
         usage_error("-f needs -k");
+    options.epoch |= options.torch_layout;
     if (options.vendor_layout && !options.path)
         usage_error("--vendor-layout needs -o");
     if (options.for_insight && (options.epoch || options.vendor_layout))
@@ -75,7 +78,7 @@ int main(int argc, char **argv)
         usage_error("--insight writes binary data; redirect it, or add -o");
     options.epoch |= options.vendor_layout;
     const bool is_vendor_output =
-        options.vendor_layout || vendor.tables.count || view || query.name;
+        options.vendor_layout || options.torch_layout || vendor.tables.count || view || query.name;
     load_operands(&program, argv, paths, is_vendor_output ? LOAD_FOR_EXPORT : LOAD_ALL);
     plain.path = options.path;
     if (view)

@@ -97,6 +97,15 @@ checksums() {
     ls a_ascend_pt/$OUTPUTS/ascend_pytorch_profiler*.db
 }
 
+@test "under -o, results that cannot be made again are copied" {
+    copy_sample a_ascend_pt
+    prof-torch a_ascend_pt
+    rm -r a_ascend_pt/{FRAMEWORK,PROF_*}
+    printf 'Stream Id,Task Id,Hit Rate\r\n2,7,0.5\r\n' >a_ascend_pt/$OUTPUTS/l2_cache.csv
+    refuses 0 "copied: l2_cache.csv" prof-torch -o out a_ascend_pt
+    cmp {.,out}/a_ascend_pt/$OUTPUTS/l2_cache.csv
+}
+
 @test "a folder that fails gets no analyse.done, and does not stop the others" {
     copy_sample job/b_ascend_pt
     mkdir job/a_ascend_pt

@@ -89,6 +89,8 @@ static const char *fixed_name(const char *category)
 {
     if (strcmp(category, "async_npu") == 0)
         return "torch_to_npu";
+    if (strcmp(category, "fwdbwd") == 0)
+        return category;
     return strcmp(category, "async_task_queue") == 0 ? "enqueue_to_dequeue" : NULL;
 }
 
@@ -97,15 +99,16 @@ static void spell_arrow(const struct trace *trace, const char *category, uint64_
                         struct buffer *out)
 {
     const char *const name = fixed_name(category);
+    const bool quotes_id = trace->epoch && !(trace->torch_layout && name);
     out->size = 0;
     buffer_add_string(out, name ? name : category);
     if (trace->epoch && !name)
         put_uint(out, id);
     buffer_add_string(out, "\",\"cat\":\"");
     buffer_add_string(out, category);
-    buffer_add_string(out, trace->epoch ? "\",\"id\":\"" : "\",\"id\":");
+    buffer_add_string(out, quotes_id ? "\",\"id\":\"" : "\",\"id\":");
     put_uint(out, id);
-    if (trace->epoch)
+    if (quotes_id)
         buffer_add_char(out, '"');
 }
 
@@ -119,12 +122,21 @@ ALWAYS_INLINE void put_arrow_end(struct trace *trace, const struct buffer *commo
     buffer_add_char(out, '}');
 }
 
+/* One call may start many tasks, and viewers want each arrow to have an id of its own. */
+static uint64_t next_id(struct trace *trace, const struct arrow *arrow)
+{
+    trace->flow_count++;
+    if (!trace->torch_layout || !fixed_name(arrow->category))
+        return trace->epoch ? map_pair(arrow->group, trace->flow_count)
+                            : (uint64_t)trace->flow_count;
+    return (uint64_t)(strcmp(arrow->category, "async_npu") == 0
+                          ? add_clamped(trace->context->origin_ns, arrow->to.time_ns)
+                          : arrow->group);
+}
+
 static void put_arrow(struct trace *trace, const struct arrow *arrow)
 {
-    /* One call may start many tasks, and viewers want each arrow to have an id of its own. */
-    trace->flow_count++;
-    const uint64_t id =
-        trace->epoch ? map_pair(arrow->group, trace->flow_count) : (uint64_t)trace->flow_count;
+    const uint64_t id = next_id(trace, arrow);
     struct piece_position position = position_at(ABSENT);
     position_to(&position, trace, &arrow->from);
     position_to(&position, trace, &arrow->to);

@@ -61,6 +61,8 @@ static int64_t choose_pid(struct trace *trace, int64_t vendor_pid)
 static int64_t packed_pid(const struct trace *trace, int64_t order, int64_t device)
 {
     const uint64_t process = (uint32_t)or_else(trace->context->capture->pid, 0);
+    if (trace->torch_layout && order == TORCH_LAYER_ORDER)
+        return (int64_t)process;
     return (uint32_t)(process << 10 | (uint64_t)order << 5 |
                       ((uint64_t)or_else(device, VENDOR_HOST_DEVICE) & 31));
 }

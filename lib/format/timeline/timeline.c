@@ -48,6 +48,7 @@ static void open_files(struct timeline *timeline, bool is_torch)
     timeline->trace = (struct trace){.output = &timeline->output,
                                      .epoch = options->epoch,
                                      .without_torch = options->without_torch,
+                                     .torch_layout = options->torch_layout,
                                      .origin_ns = ABSENT};
     char *const path = options->vendor_layout ? vendor_path(timeline, is_torch) : NULL;
     if (options->split)
@@ -111,12 +112,20 @@ static void on_open(void *state, const struct capture_context *context)
         timeline->states[i] = xcalloc(1, tracks[i]->state_size);
 }
 
+static bool leaves_out(const struct trace *trace, uint32_t kind)
+{
+    if (kind == KIND_CALL)
+        return trace->torch_layout && trace->context->capture->level == 0;
+    return trace->without_torch && (kind == KIND_TORCH_OP || kind == KIND_TORCH_QUEUE ||
+                                    kind == KIND_PYTHON_CALL || kind == KIND_TORCH_MEMORY);
+}
+
 /* Returns how many tracks draw the kind, and their numbers in `found`. */
 static size_t choose_tracks(struct timeline *timeline, const struct kind *kind, size_t *found)
 {
     size_t count = 0;
     for (size_t t = 0; t < COUNT_OF(tracks); t++) {
-        if (tracks[t]->kind == kind->id)
+        if (tracks[t]->kind == kind->id && !leaves_out(&timeline->trace, kind->id))
             found[count++] = t;
     }
     timeline->trace.part = timeline->trace.tracks ? track_switch_of_kind(kind->name) : NULL;

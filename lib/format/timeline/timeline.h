@@ -19,6 +19,7 @@ struct timeline_options {
     bool epoch;         /* see trace.h */
     const char *path;   /* null is stdout */
     bool for_insight;   /* visualize_data.bin; see chart.h */
+    bool torch_layout;  /* see trace.h */
     bool without_torch; /* only what CANN recorded */
     bool vendor_layout; /* the path is a root, with a folder and msprof's name for each capture */
 

@@ -26,6 +26,7 @@ struct layer {
     int64_t order;
 };
 
+enum { TORCH_LAYER_ORDER = 0 };
 enum { DPU_LAYER_ORDER = 8 }; /* the one layer whose devices are DPUs */
 
 struct lane;
@@ -35,6 +36,7 @@ struct trace {
     struct output *output;
     struct pieces *pieces; /* if set, they get the events, and the output is only scratch */
     bool epoch, without_torch;
+    bool torch_layout; /* with `epoch`: the ids and the spelling of trace_view.json */
     int64_t origin_ns; /* or ABSENT for that of the first capture */
 
     const struct capture_context *context; /* of the current capture */

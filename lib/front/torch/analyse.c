@@ -148,21 +148,23 @@ static void copy_metadata(const struct analysis *analysis)
 }
 
 /* An export can hold results without the data that they came from. */
-static void note_missing_files(const struct analysis *analysis, const char *outputs)
+static void copy_other_results(const struct analysis *analysis, const char *outputs)
 {
     const struct torch_folder *const folder = analysis->folder;
-    struct listing listing = folder_list(join(folder->path, TORCH_OUTPUT_FOLDER));
+    const char *const inputs = join(folder->path, TORCH_OUTPUT_FOLDER);
+    struct listing listing = folder_list(inputs);
     struct buffer names = {0};
-    for (size_t i = 0; i < listing.count; i++) {
+    for (size_t i = 0; i < listing.count && !failed(); i++) {
         const char *const name = listing.names[i];
         const unsigned type = text_ends_with(text_of(name), ".db") ? EXPORT_DB : EXPORT_TEXT;
-        if (folder->types & type && fnmatch(TORCH_OUTPUT_PATTERN, name, FNM_EXTMATCH) == 0 &&
-            !exists(join(outputs, name)))
-            buffer_format(&names, "%s%s", names.size ? ", " : "", name);
+        if (!(folder->types & type) || fnmatch(TORCH_OUTPUT_PATTERN, name, FNM_EXTMATCH) != 0 ||
+            exists(join(outputs, name)))
+            continue;
+        copy_file(join(inputs, name), join(outputs, name));
+        buffer_format(&names, "%s%s", names.size ? ", " : "", name);
     }
     if (names.size)
-        diag_note("%s: these files of the input were not written again: %s; copy them if you need "
-                  "them",
+        diag_note("%s: these files cannot be made from the others, so they were copied: %s",
                   folder->path, buffer_string(&names));
     buffer_free(&names);
     listing_free(&listing);
@@ -177,7 +179,7 @@ static void publish_outputs(struct analysis *analysis, bool writes_cann)
         move_cann_files(analysis);
     if (!analysis->is_in_place) {
         copy_metadata(analysis);
-        note_missing_files(analysis, outputs);
+        copy_other_results(analysis, outputs);
     }
     if (analysis->kept_count)
         diag_note("%s: %zu file(s) of the earlier export were kept, because the raw data is not "

@@ -40,7 +40,7 @@ static void add_timeline(struct pipeline *pipeline, const struct torch_folder *f
                          const char *directory)
 {
     (void)folder;
-    command_add(pipeline_sink(pipeline, "prof-tojson", "--epoch", NULL),
+    command_add(pipeline_sink(pipeline, "prof-tojson", "--torch-layout", NULL),
                 "--output=%s/trace_view.json", directory);
 }
 

@@ -5,8 +5,11 @@
 #include "format/msprof/tables/task_cells.h"
 #include "model/task.h"
 
+#define TENSOR_HEADINGS                                                                            \
+    "Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats"
+
 struct state {
-    bool has_subtasks, has_steps, has_iterations, is_brief;
+    bool has_subtasks, has_steps, has_iterations, is_brief, has_tensors;
     struct map steps;     /* by device: the one that its marks have opened */
     struct map last_ends; /* by device */
     struct metric_columns metrics;
@@ -19,9 +22,7 @@ static void open_table(struct table_run *run)
     state->has_subtasks = !context->device_count || context->devices[0]->has_subtasks != false;
     if (state->has_subtasks)
         table_writer_word(run->table_writer, "Mix Block Num");
-    table_writer_list(run->table_writer,
-                      "HF32 Eligible,Input Shapes,Input Data Types,Input Formats,"
-                      "Output Shapes,Output Data Types,Output Formats");
+    table_writer_list(run->table_writer, "HF32 Eligible," TENSOR_HEADINGS);
     if (state->has_subtasks)
         table_writer_word(run->table_writer, "Context ID");
     metric_columns_open(&state->metrics, run, true);
@@ -44,12 +45,13 @@ static void open_op_summary(struct table_run *run)
     table_writer_end_headings(run->table_writer);
 }
 
-/* At level 0 the PyTorch profiler keeps only the columns that have values. */
+/* At level 0 the PyTorch profiler keeps only the first columns, and new releases the tensors. */
 static void open_kernel_details(struct table_run *run)
 {
     struct state *const state = run->state;
     const struct capture_context *const context = run->context;
     state->is_brief = context->capture->level == 0 && !context->metric_count;
+    state->has_tensors = !context->capture->source;
     state->has_steps = !context->device_count && vendor_is_torch(context);
     for (size_t i = 0; i < context->device_count; i++)
         state->has_steps |= context->devices[i]->has_marks == true;
@@ -62,6 +64,8 @@ static void open_kernel_details(struct table_run *run)
                       "Accelerator Core,Start Time(us),Duration(us),Wait Time(us),Block Num");
     if (!state->is_brief)
         open_table(run);
+    else if (state->has_tensors)
+        table_writer_list(run->table_writer, TENSOR_HEADINGS);
     table_writer_end_headings(run->table_writer);
 }
 
@@ -102,6 +106,16 @@ static void put_wait_time(struct table_run *run, const struct task *task)
     *last_end_ns = task_end(task);
 }
 
+static void put_tensors(struct table_run *run, const struct task *task)
+{
+    cell_shapes(run, task->input_shapes);
+    cell_text(run, task->input_dtypes);
+    cell_text(run, task->input_formats);
+    cell_shapes(run, task->output_shapes);
+    cell_text(run, task->output_dtypes);
+    cell_text(run, task->output_formats);
+}
+
 static void put_details(struct table_run *run, const struct task *task)
 {
     struct state *const state = run->state;
@@ -109,12 +123,7 @@ static void put_details(struct table_run *run, const struct task *task)
     if (state->has_subtasks)
         cell_int(run, is_collective ? ABSENT : or_else(task->mix_blocks, 0));
     cell_text(run, task->hf32 == ABSENT ? NULL : task->hf32 ? TEXT("YES") : TEXT("NO"));
-    cell_shapes(run, task->input_shapes);
-    cell_text(run, task->input_dtypes);
-    cell_text(run, task->input_formats);
-    cell_shapes(run, task->output_shapes);
-    cell_text(run, task->output_dtypes);
-    cell_text(run, task->output_formats);
+    put_tensors(run, task);
     if (state->has_subtasks)
         cell_int(run, task->context);
     metric_columns_put(&state->metrics, run, &task->head);
@@ -153,6 +162,8 @@ static void put_row(struct table_run *run, const struct task *task, const struct
     cell_int(run, or_else(task->blocks, 0));
     if (!state->is_brief)
         put_details(run, task);
+    else if (state->has_tensors)
+        put_tensors(run, task);
     table_writer_end_row(run->table_writer);
 }
 

@@ -50,6 +50,8 @@ static void draw_iteration(struct trace *trace, void *state, const struct record
 {
     (void)state;
     const struct iteration *const it = as_iteration(record);
+    if (trace->torch_layout && text_is(it->source, "step")) /* the ProfilerStep shows it */
+        return;
     struct lane *const lane = lane_of(trace, it->device, it->model);
     begin_span(trace, lane, "Iteration", it->iteration, it->start_ns, it->duration_ns);
     put_time(trace, "FP Start", it->fp_start_ns);

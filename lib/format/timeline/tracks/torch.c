@@ -4,21 +4,75 @@
 
 enum { QUEUED_MAX = 64 << 10 }; /* more than this means that the dequeues were lost */
 
-const struct layer torch_layer = {"Python", 0};
+const struct layer torch_layer = {"Python", TORCH_LAYER_ORDER};
 
-static void draw_op(struct trace *trace, void *state, const struct record *record)
+/* An op that has a sequence number. */
+struct pass_op {
+    struct flow_end place;
+    bool is_backward;
+};
+
+static void put_plain(struct buffer *out, const char *bytes, size_t size)
 {
-    (void)state;
+    buffer_add(out, bytes, size);
+}
+
+/* The PyTorch profiler starts a new line after each semicolon. */
+static void put_list(struct trace *trace, const char *key, const struct text *list)
+{
+    if (!list || !trace->torch_layout) {
+        trace_text(trace, key, list);
+        return;
+    }
+    struct buffer *const out = trace_argument(trace, key);
+    void (*const put)(struct buffer *, const char *, size_t) =
+        list->traits & TEXT_NEEDS_JSON_ESCAPE ? json_put_escaped : put_plain;
+    const char *at = list->bytes, *const end = at + list->size;
+    buffer_add_char(out, '"');
+    for (const char *mark; (mark = memchr(at, ';', (size_t)(end - at))); at = mark + 1) {
+        put(out, at, (size_t)(mark - at));
+        buffer_add_string(out, ";\\r\\n");
+    }
+    put(out, at, (size_t)(end - at));
+    buffer_add_char(out, '"');
+}
+
+static void draw_op(struct trace *trace, void *by_sequence, const struct record *record)
+{
     const struct torch_op *const op = as_torch_op(record);
-    trace_span(trace, torch_lane(trace, op->thread), "", op->name, op->start_ns, op->duration_ns);
+    struct lane *const lane = torch_lane(trace, op->thread);
+    trace_span(trace, lane, "", op->name, op->start_ns, op->duration_ns);
     buffer_add_string(&trace->output->buffer, ",\"cat\":\"cpu_op\"");
     trace_int(trace, "Sequence number", or_else(op->sequence, -1));
     trace_int(trace, "Fwd thread id", op->forward_thread);
-    trace_text(trace, "Input Dims", op->input_shapes);
-    trace_text(trace, "Input type", op->input_dtypes);
-    trace_text(trace, "Call stack", op->stack);
-    trace_text(trace, "Module Hierarchy", op->modules);
+    put_list(trace, "Input Dims", op->input_shapes);
+    put_list(trace, "Input type", op->input_dtypes);
+    put_list(trace, "Call stack", op->stack);
+    put_list(trace, "Module Hierarchy", op->modules);
+    put_list(trace, "flops", op->flops);
     trace_end(trace);
+    if (op->sequence >= 0) {
+        const struct pass_op item = {{lane, op->start_ns}, op->is_backward == true};
+        sorter_push(by_sequence, op->sequence, &item, sizeof item);
+    }
+}
+
+/* An arrow goes from the last forward op of a sequence to its last backward op on another thread.
+ */
+static void draw_pass_arrows(struct trace *trace, void *by_sequence)
+{
+    for (int64_t sequence = 0; sorter_peek(by_sequence, &sequence);) {
+        struct flow_end ends[2] = {{NULL, ABSENT}, {NULL, ABSENT}};
+        int64_t key = 0;
+        for (const struct pass_op *op; (op = sorter_peek(by_sequence, &key)) && key == sequence;
+             sorter_pop(by_sequence)) {
+            if (op->place.time_ns > ends[op->is_backward].time_ns)
+                ends[op->is_backward] = op->place;
+        }
+        if (ends[0].lane && ends[1].lane && ends[0].lane != ends[1].lane)
+            trace_flow(trace, "fwdbwd", sequence, ends[0], ends[1]);
+    }
+    sorter_free(by_sequence);
 }
 
 static void draw_queue(struct trace *trace, void *state, const struct record *record)
@@ -53,6 +107,7 @@ static void close_queue(struct trace *trace, void *queued)
     map_free(queued, free);
 }
 
-const struct track torch_ops_track = {.kind = KIND_TORCH_OP, .draw = draw_op};
+const struct track torch_ops_track = {KIND_TORCH_OP, sizeof(struct sorter), draw_op,
+                                      draw_pass_arrows};
 const struct track torch_queue_track = {KIND_TORCH_QUEUE, sizeof(struct map), draw_queue,
                                         close_queue};
