@@ -7,6 +7,8 @@
 
 enum { WIDTH = 79, INDENT = 3 };
 
+#define SMALL_SHARE 0.01 /* parts below this on every device share one line */
+
 /* Indented and wrapped. Names come from the input, and must not drive the terminal. */
 static void put_paragraph(struct buffer *out, const char *lead, const struct text *text)
 {
@@ -34,16 +36,23 @@ static void put_right_aligned(struct buffer *out, int width, struct buffer *cell
     buffer_free(cell);
 }
 
+static void put_mean(struct buffer *out, const struct budget_overview *overview, const char *label,
+                     int64_t mean_ns)
+{
+    struct buffer cell = {0};
+    buffer_format(out, "   %-21s", label);
+    put_readable_time(&cell, mean_ns);
+    put_right_aligned(out, 10, &cell);
+    put_readable_share(&cell, (double)mean_ns / (double)MAX(overview->mean_elapsed_ns, 1));
+    put_right_aligned(out, 7, &cell);
+}
+
 static void put_overview_row(struct buffer *out, const struct budget_overview *overview,
                              enum budget_part part)
 {
     const struct budget_overview_row *const row = &overview->parts[part];
     struct buffer cell = {0};
-    buffer_format(out, "   %-21s", budget_part_label(part));
-    put_readable_time(&cell, row->mean_ns);
-    put_right_aligned(out, 10, &cell);
-    put_readable_share(&cell, (double)row->mean_ns / (double)MAX(overview->mean_elapsed_ns, 1));
-    put_right_aligned(out, 7, &cell);
+    put_mean(out, overview, budget_part_label(part), row->mean_ns);
     if (overview->devices > 1) {
         put_readable_time(&cell, row->most_ns);
         buffer_add_string(out, "  most:");
@@ -57,6 +66,29 @@ static void put_overview_row(struct buffer *out, const struct budget_overview *o
         buffer_add_string(out, overview->devices > 1 ? "\n      mostly " : "  mostly ");
         put_paragraph(out, part <= BUDGET_OTHER_COMM ? "for " : "", row->detail);
     } else {
+        buffer_add_char(out, '\n');
+    }
+}
+
+static bool is_small(const struct budget_overview *overview, enum budget_part part)
+{
+    return (double)overview->parts[part].most_ns < SMALL_SHARE * (double)overview->mean_elapsed_ns;
+}
+
+static void put_overview_rows(struct buffer *out, const struct budget_overview *overview)
+{
+    int64_t small_ns = 0, small_parts = 0;
+    for (enum budget_part part = BUDGET_COMPUTE + 1; part < BUDGET_PARTS; part++)
+        small_parts += overview->parts[part].most_ns && is_small(overview, part);
+    for (enum budget_part part = 0; part < BUDGET_PARTS; part++) {
+        if (small_parts > 1 && part != BUDGET_COMPUTE && is_small(overview, part))
+            small_ns = add_clamped(small_ns, overview->parts[part].mean_ns);
+        else if (overview->parts[part].most_ns)
+            put_overview_row(out, overview, part);
+    }
+    if (small_parts > 1) {
+        put_mean(out, overview, text_format("%" PRId64 " smaller parts", small_parts)->bytes,
+                 small_ns);
         buffer_add_char(out, '\n');
     }
 }
@@ -79,10 +111,7 @@ void advice_text_put_overview(void *text, const struct budget_overview *overview
         buffer_add_string(out, overview->has_ranks ? " ranks" : " devices");
     }
     buffer_add_char(out, '\n');
-    for (enum budget_part part = 0; part < BUDGET_PARTS; part++) {
-        if (overview->parts[part].most_ns)
-            put_overview_row(out, overview, part);
-    }
+    put_overview_rows(out, overview);
     buffer_add_char(out, '\n');
 }
 
