@@ -12,7 +12,8 @@ job() {
 }
 
 # The accusations against ranks and links, a word each.
-VERDICTS='select(.kind == "advice" and .stake_ns and .rule != "late_host" and .rule != "exposed_comm") |
+VERDICTS='select(.kind == "advice" and .stake_ns and .rule != "late_host" and .rule != "exposed_comm" and
+    .rule != "few_blocks") |
     [.rule, .rank, .src, .dst, .cause] | map(values | tostring) | join(":")'
 
 verdicts() {
@@ -60,7 +61,7 @@ waits() {
     local stage cases=$SHARED/corpus/constructed
     for stage in cat prof-overlap; do
         prof-decode "$cases/cluster-slow-link/capture" | prof-hwts | prof-iter | $stage | prof-comm >link.pp
-        assert_equal "$(prof-advise -sj link.pp | jq -c 'select(.rule and (.stake_ns or .rank)) | [.rule, .src, .dst]')" \
+        assert_equal "$(prof-advise -sj link.pp | jq -c 'select(.rule and (.stake_ns or .rank) and .rule != "few_blocks") | [.rule, .src, .dst]')" \
             '["slow_link",2,3]'
         assert_equal "$(prof-decode "$cases/cluster-slow-rank/capture" | prof-hwts | prof-iter | $stage |
             prof-comm | verdicts)" slow_rank:2:compute
@@ -184,7 +185,7 @@ waits() {
 {"kind":"npu_memory","start_ns":2,"device":0,"used_bytes":1024}
 {"kind":"breakdown","device":0,"elapsed_ns":8000,"exposed_comm_ns":900}
 END
-    assert_equal "$(prof-advise -sj in | jq -r 'select(.rule) | "\(.rule)=\(.stake_ns // .size_bytes // .name)"' | xargs)" \
+    assert_equal "$(prof-advise -sj in | jq -r 'select(.rule and .rule != "info_unchecked") | "\(.rule)=\(.stake_ns // .size_bytes // .name)"' | xargs)" \
         "aicpu_fallback=3000 late_host=1400 exposed_comm=900 memory_bound=800 frequency_drop=250 idle_pipes=200 info_compute_bound=MatMul info_peak_memory=4096"
     assert_contains "$(prof-advise -t in)" "Sort?[2J runs on the AI CPU"
     assert_contains "$(prof-advise in | prof-html)" "Gather is bound by loads"

@@ -87,10 +87,10 @@ late_host:dispatch:120,device_stall:30,other_comm:40,unknown:50"
 @test "a stake is for the run, and is at most its part" {
     {
         step
-        echo '{"kind":"task","device":0,"stream":1,"start_ns":0,"duration_ns":300,"op_type":"Sort","task_type":"AI_CPU"}'
-        echo '{"kind":"task","device":0,"stream":2,"start_ns":0,"duration_ns":300,"op_type":"Sort","task_type":"AI_CPU"}'
+        echo '{"kind":"task","device":0,"stream":1,"start_ns":0,"duration_ns":300,"op_type":"Sort","mte2_ratio":1}'
+        echo '{"kind":"task","device":0,"stream":2,"start_ns":0,"duration_ns":300,"op_type":"Sort","mte2_ratio":1}'
     } >in
-    run -0 jq -c 'select(.rule == "aicpu_fallback") | [.time_ns, .stake_ns, .part, .scope, .steps], .text' \
+    run -0 jq -c 'select(.rule == "memory_bound") | [.time_ns, .stake_ns, .part, .scope, .steps], .text' \
         <(prof-advise -sj in)
     assert_equal "${lines[0]}" '[600,300,"compute","run",1]'
     assert_contains "${lines[1]}" "The stake is for the whole run, and is limited to its part"
@@ -111,6 +111,6 @@ late_host:dispatch:120,device_stall:30,other_comm:40,unknown:50"
     assert_contains "$(xargs -0 <<<"$output" | tr -s '\n ' ' ')" \
         "To check slow_link, small_packets and degraded_links, collect at level 1"
     prof-synth -o detailed --ranks 2 --layers 1 >/dev/null
-    [[ $(prof-advise -t detailed) != *"could not run"* ]]
+    [[ $(prof-advise -sj detailed) != *"level 1"* ]]
     assert_contains "$(prof-load job | prof-comm -s | prof-advise -t 2>&1)" "To check the kernels and the host"
 }

@@ -45,7 +45,9 @@ struct settings {
     int64_t wrap;      /* task ids start over on reaching this */
     int64_t steps, tasks, layers;
     bool plain_ids, late_flips;
-    bool is_cann_9_2; /* task_track has the longer records, and some have twins in a v2 family */
+    bool is_cann_9_2;  /* task_track has the longer records, and some have twins in a v2 family */
+    int cube_blocks;   /* of a cube kernel; 0 for one on each core */
+    bool hides_blocks; /* level 0 does not state them */
 };
 
 struct stream {

@@ -93,6 +93,8 @@ static struct task make_kernel(struct stream *stream, const struct op *op)
     task.is_static = capture->unaging;
     if (core == CORE_VECTOR)
         task.blocks = op->duration_ns < 5 * NS_PER_US ? 1 : chip->vector_cores;
+    else if (core == CORE_CUBE && capture->settings.cube_blocks)
+        task.blocks = capture->settings.cube_blocks;
     else if (core != CORE_CPU)
         task.blocks = chip->cube_cores;
     task.mix_ratio = core == CORE_MIX_CUBE ? 2 : core == CORE_MIX_VECTOR;

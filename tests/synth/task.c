@@ -125,7 +125,8 @@ void task_launch(struct task *task)
         track(task->stream, &task->type->runtime, task->id, task->batch % DESTROYED);
     store_u64(record + 40, kernel);
     /* At level 0, nothing else would tell the blocks. */
-    const bool needs_blocks = capture->settings.level == 0 && capture->settings.metrics;
+    const bool needs_blocks = capture->settings.level == 0 && capture->settings.metrics &&
+                              !capture->settings.hides_blocks;
     if (task_is_on_cores(task) && (needs_blocks || capture->settings.is_cann_9_2)) {
         store_u32(record + 12, LONG_TRACK_LENGTH);
         store_u16(record + 48, (uint16_t)task->blocks);
