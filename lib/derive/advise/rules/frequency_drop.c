@@ -1,9 +1,14 @@
 /* frequency_drop: the AI cores run ops below their full frequency. */
+#include "base/memory.h"
 #include "derive/advise/rule.h"
 #include "model/task.h"
 
 /* Of the full frequency. Some chips always stay a little below the nominal one. */
 #define DROP_RATIO 0.95
+
+/* A chip lowers its frequency when it is idle for so long, and needs less time to raise it again.
+ */
+enum { POWER_SAVING_NS = 100000000 };
 
 struct timed_value {
     int64_t at_ns;
@@ -14,6 +19,9 @@ struct frequency_totals {
     struct spool runs, changes; /* ops and frequencies that wait for a watermark */
     double full_mhz;            /* the nominal frequency, or the highest that was logged */
     double mhz, lowest_mhz;
+    int64_t changed_ns; /* when `mhz` was logged */
+    bool has_run, is_waking;
+    int64_t busy_until_ns, awake_ns;
     double timed_ns; /* compute time at a known frequency */
     double mhz_ns;   /* the sum of time * frequency */
 };
@@ -37,18 +45,36 @@ static void change_until(struct frequency_totals *stats, int64_t time_ns)
 {
     for (const struct timed_value *change;
          (change = spool_peek(&stats->changes)) && change->at_ns <= time_ns;
-         spool_pop(&stats->changes))
+         spool_pop(&stats->changes)) {
         stats->mhz = change->value;
+        stats->changed_ns = change->at_ns;
+        stats->is_waking = false;
+    }
 }
 
-/* An idle chip slows down to save power, so only the frequency at which ops start counts. */
+/* Whether the op starts at a frequency that is left from a long idle time. */
+static bool runs_while_waking(struct frequency_totals *stats, const struct timed_value *run)
+{
+    const int64_t idle_since_ns = stats->has_run ? stats->busy_until_ns : stats->changed_ns;
+    if (stats->changed_ns >= idle_since_ns &&
+        subtract_clamped(run->at_ns, idle_since_ns) >= POWER_SAVING_NS) {
+        stats->is_waking = true;
+        stats->awake_ns = add_clamped(run->at_ns, POWER_SAVING_NS);
+    }
+    const int64_t end_ns = add_clamped(run->at_ns, round_to_int(run->value));
+    stats->busy_until_ns = stats->has_run ? MAX(stats->busy_until_ns, end_ns) : end_ns;
+    stats->has_run = true;
+    return stats->is_waking && run->at_ns < stats->awake_ns;
+}
+
+/* Only the frequency at which ops start counts. */
 static void advance(void *state, int64_t time_ns)
 {
     struct frequency_totals *const stats = state;
     for (const struct timed_value *run; (run = spool_peek(&stats->runs)) && run->at_ns < time_ns;
          spool_pop(&stats->runs)) {
         change_until(stats, run->at_ns);
-        if (stats->mhz > 0) {
+        if (!runs_while_waking(stats, run) && stats->mhz > 0) {
             stats->lowest_mhz =
                 stats->timed_ns > 0 ? fmin(stats->lowest_mhz, stats->mhz) : stats->mhz;
             stats->timed_ns += run->value;
