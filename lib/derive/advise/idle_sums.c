@@ -32,7 +32,7 @@ const char *idle_sum_phrase(const struct idle_sum *sum, const struct job_rank *j
 {
     return text_format("%s idle for %s, %s of the %s, in %" PRId64 " gap%s",
                        job_rank_name(job_rank), TIME(sum->ns),
-                       SHARE(share_of(sum->ns, job_rank_span_ns(job_rank))),
+                       SHARE(share_of(sum->ns, idle_span_ns(job_rank))),
                        job_rank_span_name(job_rank), sum->count, plural_suffix(sum->count))
         ->bytes;
 }

@@ -4,18 +4,16 @@
 
 #include "derive/advise/rule.h"
 
-#define IDLE_SHARE_MIN 0.1 /* of the run. Every run has many short waits, which matter from here.  \
-                            */
+#define IDLE_SHARE_MIN                                                                             \
+    0.1 /* of the run. Every run has many short waits, which matter from here.                     \
+         */
 
-static inline double job_rank_run_ns(const struct job_rank *job_rank)
+/* The steady state as the budget has it, so that shares of idle time agree with the budget's. */
+static inline double idle_span_ns(const struct job_rank *job_rank)
 {
-    return job_rank_span_ns(job_rank);
-}
-
-static inline const char *job_rank_span_name(const struct job_rank *job_rank)
-{
-    (void)job_rank;
-    return "run";
+    const double pause_ns = job_rank_run_ns(job_rank) - job_rank_span_ns(job_rank);
+    return job_rank->breakdown_ns > pause_ns ? job_rank->breakdown_ns - pause_ns
+                                             : job_rank_span_ns(job_rank);
 }
 
 /* A zeroed sum is empty. */

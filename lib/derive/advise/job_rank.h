@@ -30,6 +30,7 @@ struct job_rank {
     double work_ns[WORKS];
     int64_t work_count[WORKS]; /* of the records that were added up */
     double exposed_ns, breakdown_ns;
+    double pause_ns; /* idle in one-time pauses */
 
     int64_t ops, group_size;
     bool has_steps, lacks_detail; /* of its communication */
@@ -57,10 +58,22 @@ struct job {
     bool has_slow_link;
 };
 
-static inline double job_rank_span_ns(const struct job_rank *job_rank)
+static inline double job_rank_run_ns(const struct job_rank *job_rank)
 {
     return job_rank->first_ns == ABSENT ? 0
                                         : (double)job_rank->last_ns - (double)job_rank->first_ns;
+}
+
+/* The steady state: the run without its one-time pauses. Findings are judged against it. */
+static inline double job_rank_span_ns(const struct job_rank *job_rank)
+{
+    return fmax(job_rank_run_ns(job_rank) - job_rank->pause_ns, 0);
+}
+
+/* What a sentence calls that time. */
+static inline const char *job_rank_span_name(const struct job_rank *job_rank)
+{
+    return job_rank->pause_ns > 0 ? "steady state" : "run";
 }
 
 /* An advice with the rank and device filled in. */

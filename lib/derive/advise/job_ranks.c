@@ -107,6 +107,13 @@ static void take_gap(struct job_ranks *self, const struct record *record)
     extend_span(job_ranks_obtain(self, ABSENT, gap->device), gap->start_ns, gap->duration_ns);
 }
 
+static void take_idle_time(struct job_ranks *self, const struct record *record)
+{
+    const struct idle_time *const idle = as_idle_time(record);
+    if (text_is(idle->part, "one_time_pause"))
+        job_ranks_obtain(self, idle->rank, idle->device)->pause_ns += known_ns(idle->time_ns);
+}
+
 static void (*const handlers[KINDS_DECLARED])(struct job_ranks *, const struct record *) = {
     [KIND_TASK] = take_task,
     [KIND_ITERATION] = take_iteration,
@@ -114,6 +121,7 @@ static void (*const handlers[KINDS_DECLARED])(struct job_ranks *, const struct r
     [KIND_COMM_TIME] = take_comm_time,
     [KIND_COMM_MATRIX] = take_comm_matrix,
     [KIND_GAP] = take_gap,
+    [KIND_IDLE_TIME] = take_idle_time,
 };
 
 bool job_ranks_reads(uint32_t kind)

@@ -6,6 +6,7 @@
 #define DERIVE_OVERLAP_GAPS_H
 
 #include "derive/overlap/cover.h"
+#include "derive/overlap/latency.h"
 
 /* All private. */
 struct gap_finder {
@@ -16,11 +17,8 @@ struct gap_finder {
     struct task_covers others;
 };
 
-/*
- * Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`.
- * `launch_ns` is on the device's clock, or ABSENT.
- */
-bool gaps_add_compute(struct gap_finder *finder, const struct task *op, int64_t launch_ns,
+/* Returns whether a gap of `shortest_ns` or more ends with this op, and then fills in `gap`. */
+bool gaps_add_compute(struct gap_finder *finder, const struct task *op, struct launch_time launch,
                       int64_t shortest_ns, struct gap *gap);
 void gaps_add_communication(struct gap_finder *finder, struct time_range time_range);
 

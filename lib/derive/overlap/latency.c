@@ -21,7 +21,15 @@ int64_t launch_clock_add(struct launch_clock *clock, const struct task *task)
         note_early_task(clock, subtract_clamped(launch_ns, task->start_ns));
     const int64_t latency_ns =
         add_clamped(subtract_clamped(task->start_ns, launch_ns), clock->offset_ns);
+    if (clock->tasks == 1 || latency_ns <= USUAL_LATENCY_NS)
+        clock->agreed_ns = task->start_ns;
     return MAX(latency_ns, 0);
+}
+
+int64_t launch_clock_drift(const struct launch_clock *clock, int64_t time_ns)
+{
+    enum { NS_PER_DRIFT_NS = 10000 }; /* 100 ppm; real captures have shown 25 */
+    return clock->tasks ? MAX(subtract_clamped(time_ns, clock->agreed_ns), 0) / NS_PER_DRIFT_NS : 0;
 }
 
 void launch_clock_report(const struct launch_clock *clock, struct writer *writer, int64_t rank,

@@ -93,8 +93,15 @@ static int64_t take_launch(struct device_sweep *device, const struct task *task)
     return latency_ns == ABSENT ? ABSENT : subtract_clamped(task->start_ns, latency_ns);
 }
 
-static void add_work(struct device_sweep *device, const struct work *work, const struct next_op *op)
+/* Also completes the op's launch time. */
+static void add_work(struct device_sweep *device, const struct work *work, struct next_op *op,
+                     int64_t model)
 {
+    op->launch.drift_ns = launch_clock_drift(&device->clock, work->time_range.start_ns);
+    if (model != ABSENT) { /* its own launch was when the graph was built */
+        op->launch.ns = MAX(op->launch.ns, device->graph_launch_ns);
+        op->lacks_graph_launch = device->graph_launch_ns == ABSENT;
+    }
     sweep_add(&device->sweep, work->activity, work->time_range);
     idle_causes_begin_op(&device->idle, op);
     breakdown_builder_add_work(&device->breakdown_builder, work);
@@ -106,17 +113,12 @@ static void add_compute(struct overlap *overlap, const struct task *op)
     struct device_sweep *const device = device_of(overlap, op->device);
     const struct work work = {COMPUTE, time_range_of(&op->head),
                               record_int(&op->head, overlap->task_iteration_slot), false};
-    int64_t launch_ns = take_launch(device, op);
-    /* An op of a graph has the launch time at which the graph was built. */
-    const bool is_in_graph = op->model != ABSENT;
-    if (is_in_graph)
-        launch_ns = MAX(launch_ns, device->graph_launch_ns);
+    struct next_op next = {
+        op->name, op->stream, {take_launch(device, op), 0, op->launch_ns == ABSENT}, false};
+    add_work(device, &work, &next, op->model);
     host_spans_note_launch(&overlap->host, op->thread, op->start_ns);
-    add_work(device, &work,
-             &(struct next_op){op->name, op->stream, launch_ns, op->launch_ns == ABSENT,
-                               is_in_graph && device->graph_launch_ns == ABSENT});
     struct gap gap;
-    if (gaps_add_compute(&device->gaps, op, launch_ns, overlap->options.shortest_gap_ns, &gap)) {
+    if (gaps_add_compute(&device->gaps, op, next.launch, overlap->options.shortest_gap_ns, &gap)) {
         gap.iteration = work.iteration;
         reorder_put(&overlap->output, &gap.head);
     }
@@ -128,12 +130,10 @@ static void add_communication(struct overlap *overlap, const struct comm_op *op)
     const struct work work = {COMMUNICATION, time_range_of(&op->head),
                               record_int(&op->head, overlap->comm_op_iteration_slot),
                               text_starts_with(op->name, "hcom_receive")};
-    const int64_t launch_ns = op->call_ns == ABSENT || capture_has_two_clocks(overlap->context)
-                                  ? ABSENT
-                                  : subtract_clamped(op->call_ns, device->clock.offset_ns);
-    add_work(device, &work,
-             &(struct next_op){op->name, ABSENT, launch_ns, true,
-                               op->model != ABSENT && device->graph_launch_ns == ABSENT});
+    struct next_op next = {op->name, ABSENT, {ABSENT, 0, true}, false};
+    if (op->call_ns != ABSENT && !capture_has_two_clocks(overlap->context))
+        next.launch.ns = subtract_clamped(op->call_ns, device->clock.offset_ns);
+    add_work(device, &work, &next, op->model);
     gaps_add_communication(&device->gaps, work.time_range);
 }
 

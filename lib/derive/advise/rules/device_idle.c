@@ -44,8 +44,7 @@ static void on_record(struct rule_run *run, const struct record *record)
 static void report_stalls(struct findings *findings, const struct job_rank *job_rank,
                           const struct idle_sum *sum)
 {
-    struct advice advice =
-        idle_sum_advice(sum, job_rank, "device_stall", job_rank_span_ns(job_rank));
+    struct advice advice = idle_sum_advice(sum, job_rank, "device_stall", idle_span_ns(job_rank));
     advice.name = sum->longest.next;
     advice.text = text_format(
         "The device does not start ops that were already launched. That leaves %s. The longest "
@@ -61,7 +60,7 @@ static void report_stalls(struct findings *findings, const struct job_rank *job_
 static void report_short_ops(struct findings *findings, const struct job_rank *job_rank,
                              const struct idle_sum *sum)
 {
-    struct advice advice = idle_sum_advice(sum, job_rank, "short_ops", job_rank_span_ns(job_rank));
+    struct advice advice = idle_sum_advice(sum, job_rank, "short_ops", idle_span_ns(job_rank));
     advice.text = text_format("Ops are launched in time, but the device needs %s on average to go "
                               "from one to the next. That leaves %s.",
                               TIME(sum->ns / (double)sum->count), idle_sum_phrase(sum, job_rank));
@@ -73,8 +72,7 @@ static void report_short_ops(struct findings *findings, const struct job_rank *j
 static void report_copies(struct findings *findings, const struct job_rank *job_rank,
                           const struct idle_sum *sum)
 {
-    struct advice advice =
-        idle_sum_advice(sum, job_rank, "exposed_copy", job_rank_span_ns(job_rank));
+    struct advice advice = idle_sum_advice(sum, job_rank, "exposed_copy", idle_span_ns(job_rank));
     advice.text = text_format(
         "Copies run while no op runs. That leaves %s. The longest costs %s, before %.200s.",
         idle_sum_phrase(sum, job_rank), TIME((double)sum->longest.longest_ns), idle_sum_next(sum));
@@ -103,7 +101,7 @@ static void report_pauses(struct findings *findings, const struct job_rank *job_
                     "The other findings are about the steady state, which is the remaining %s.",
                     sum->count, plural_suffix(sum->count), job_rank_name(job_rank), TIME(sum->ns),
                     SHARE(advice.share), TIME((double)sum->longest.longest_ns), idle_sum_next(sum),
-                    and_second, TIME(job_rank_span_ns(job_rank)));
+                    and_second, TIME(idle_span_ns(job_rank)));
     advice.remedy = TEXT("Run a warm-up step before you collect. To start sooner, keep the "
                          "compiler's cache between runs.");
     findings_add_of_device(findings, &advice);
@@ -133,7 +131,7 @@ static void check_device(struct rule_run *run, const struct job_rank *job_rank, 
 {
     const struct device_idle *const totals = state;
     struct findings *const findings = run->findings;
-    const double span_ns = job_rank_span_ns(job_rank);
+    const double span_ns = idle_span_ns(job_rank);
     if (has_device_findings(run))
         return;
     if (matters(findings, totals->stalls.ns, span_ns))

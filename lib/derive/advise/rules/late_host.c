@@ -112,8 +112,7 @@ static const struct text *main_name(const struct cause_totals *totals)
 /* The host keeps up if it launches the same ops in the time that remains without this idle time. */
 static const char *launch_rates(const struct job_rank *job_rank, double idle_ns)
 {
-    const double ops = (double)job_rank->work_count[WORK_TASKS],
-                 span_ns = job_rank_span_ns(job_rank);
+    const double ops = (double)job_rank->work_count[WORK_TASKS], span_ns = idle_span_ns(job_rank);
     if (!(ops > 0 && span_ns > idle_ns))
         return "";
     return text_format(" It launches %.0f ops a second, and %.0f would be needed.",
@@ -133,7 +132,7 @@ static void report_cause(struct findings *findings, const struct job_rank *job_r
 {
     const struct idle_sum *const sum = &totals->sum;
     const bool is_dispatch = text_is(sum->longest.detail, "dispatch");
-    struct advice advice = idle_sum_advice(sum, job_rank, "late_host", job_rank_span_ns(job_rank));
+    struct advice advice = idle_sum_advice(sum, job_rank, "late_host", idle_span_ns(job_rank));
     advice.cause = sum->longest.detail;
     advice.name = is_dispatch ? NULL : main_name(totals); /* no single op causes dispatch */
     advice.text = text_format(
@@ -149,7 +148,7 @@ static void report_cause(struct findings *findings, const struct job_rank *job_r
 static void check_host(const struct host_totals *totals, const struct job_rank *job_rank,
                        struct findings *findings)
 {
-    const double span_ns = job_rank_span_ns(job_rank);
+    const double span_ns = idle_span_ns(job_rank);
     double host_ns = 0;
     for (size_t i = 0; i < CAUSES; i++)
         host_ns += totals->causes[i].sum.ns;
@@ -163,7 +162,7 @@ static void check_host(const struct host_totals *totals, const struct job_rank *
 static void report_unexplained(const struct idle_sum *sum, const struct job_rank *job_rank,
                                struct findings *findings)
 {
-    const double span_ns = job_rank_span_ns(job_rank);
+    const double span_ns = idle_span_ns(job_rank);
     if (!matters(findings, sum->ns, span_ns) || sum->ns < IDLE_SHARE_MIN * span_ns)
         return;
     struct advice advice = advice_about(job_rank, "info_unexplained_gaps");

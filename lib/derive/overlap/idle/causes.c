@@ -1,7 +1,5 @@
 #include "derive/overlap/idle/causes.h"
 
-#include "derive/overlap/latency.h"
-
 enum {
     STALL_NS = 100000,        /* a device needs a few microseconds between two queued ops */
     BETWEEN_OPS_NS = 1000000, /* a program that only calls ops needs less between two of them */
@@ -61,7 +59,7 @@ static void assign(struct division *division, const struct idle_cause *cause,
         .time_ns = time_ns,
         .at_ns = division->idle.start_ns,
         .latency_ns =
-            next->launch_ns == ABSENT ? ABSENT : time_until(next->launch_ns, division->idle.end_ns),
+            next->launch.ns == ABSENT ? ABSENT : time_until(next->launch.ns, division->idle.end_ns),
         .may_be_one_time = division->is_pause,
     };
     idle_totals_add(&division->causes->totals, &share);
@@ -136,9 +134,9 @@ static void divide_host_time(struct division *division)
 static bool shows_stall(const struct division *division)
 {
     const struct next_op *const next = &division->causes->next;
-    const bool may_be_in_call =
-        next->is_call_time && time_until(next->launch_ns, division->idle.end_ns) < SLOW_OP_NS;
-    return !next->lacks_graph_launch && !may_be_in_call;
+    const int64_t latency_ns = time_until(next->launch.ns, division->idle.end_ns);
+    return !next->lacks_graph_launch && latency_ns - next->launch.drift_ns >=
+                                            (next->launch.is_call_time ? SLOW_OP_NS : STALL_NS);
 }
 
 static void divide_device_time(struct division *division)
@@ -146,7 +144,7 @@ static void divide_device_time(struct division *division)
     struct idle_causes *const causes = division->causes;
     const struct next_op *const next = &causes->next;
     assign(division, &copy_task, NULL, cover_within(&causes->others.copies, division->idle));
-    if (next->launch_ns == ABSENT || (division->left_ns >= STALL_NS && !shows_stall(division)))
+    if (next->launch.ns == ABSENT || (division->left_ns >= STALL_NS && !shows_stall(division)))
         assign(division, &no_launch_time, NULL, division->left_ns);
     assign(division, &stream_wait, NULL,
            cover_within(map_get(&causes->others.waits, (uint64_t)next->stream), division->idle));
@@ -158,8 +156,8 @@ void idle_causes_explain(struct idle_causes *causes, struct time_range idle)
 {
     const struct next_op *const next = &causes->next;
     const int64_t idle_ns = time_until(idle.start_ns, idle.end_ns);
-    int64_t late_ns = MIN(time_until(idle.start_ns, next->launch_ns), idle_ns);
-    if (is_launch_delay(late_ns, idle_ns - late_ns))
+    int64_t late_ns = MIN(time_until(idle.start_ns, next->launch.ns), idle_ns);
+    if (is_launch_delay(late_ns, idle_ns - late_ns, next->launch.drift_ns))
         late_ns = idle_ns;
     struct division division = {causes, idle, late_ns, false, false};
     if (late_ns && next->name) {

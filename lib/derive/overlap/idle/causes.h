@@ -8,13 +8,13 @@
 #include "derive/overlap/cover.h"
 #include "derive/overlap/idle/host_spans.h"
 #include "derive/overlap/idle/totals.h"
+#include "derive/overlap/latency.h"
 
 /* A compute or communication op, which ends the idle interval before it. */
 struct next_op {
     const struct text *name;
     int64_t stream;
-    int64_t launch_ns;       /* on the device's clock, or ABSENT */
-    bool is_call_time;       /* that is only when the launching call began */
+    struct launch_time launch;
     bool lacks_graph_launch; /* it is in a graph, and the launch of this run is not known */
 };
 
