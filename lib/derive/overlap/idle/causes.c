@@ -85,8 +85,10 @@ static int64_t assign_pause(struct division *division, int64_t *shares, int64_t 
 {
     const int64_t compiled_ns = shares[HOST_COMPILATION],
                   untraced_ns = unexplained_ns - shares[HOST_OP];
-    const bool is_traced = compiled_ns >= SLOW_OP_NS && compiled_ns >= untraced_ns;
-    if (compiled_ns < SLOW_OP_NS && untraced_ns < PAUSE_NS)
+    const bool is_traced = compiled_ns > 0 && compiled_ns >= untraced_ns;
+    /* After one long pause, the run is known to have had no warm-up. */
+    division->causes->is_cold |= compiled_ns >= SLOW_OP_NS || untraced_ns >= PAUSE_NS;
+    if (!division->causes->is_cold || compiled_ns + unexplained_ns < BETWEEN_OPS_NS)
         return unexplained_ns;
     division->is_pause = true;
     assign(division, is_traced ? &host_causes[HOST_COMPILATION] : &untraced,

@@ -22,7 +22,7 @@ struct idle_causes {
     struct idle_totals totals;
 
     /* private */
-    bool has_worked;
+    bool has_worked, is_cold;
     int64_t busy_until_ns;
     struct next_op next;
     struct map seen_ops; /* by the hash of the name */
