@@ -1,11 +1,13 @@
 /* The AI cores' frequency, as the power manager logs it. */
+#include "frequency.h"
+
 #include "parts.h"
 
 enum { LPM_SIZE = 888, THROTTLE_MHZ = 400 };
 
 static bool throttles;
 
-static void set_frequency(struct device *device, int64_t ns, int64_t mhz)
+void log_frequency(struct device *device, int64_t ns, int64_t mhz)
 {
     char *const record = device_record(device, "lpmFreqConv.data", LPM_SIZE, ns);
     store_u32(record, 1);
@@ -18,7 +20,7 @@ static void plant(struct device *device, int64_t step, enum phase phase)
 {
     const struct chip *const chip = device->capture->settings.chip;
     if (phase == STEP_BEGINS && chip->has_split_cores && (step == 1 || throttles))
-        set_frequency(device, device->capture->now_ns,
+        log_frequency(device, device->capture->now_ns,
                       chip->core_mhz - (step % 2 ? 0 : THROTTLE_MHZ));
 }
 

@@ -23,10 +23,10 @@ static const struct host_cause {
      "Copy from pinned memory with non_blocking=True, or with aclrtMemcpyAsync."},
     {"data_loader", " because it waits for the data loader", "It waits in",
      "Raise num_workers, set pin_memory=True, and prepare the data before the run."},
-    {"compilation", " because it compiles ops, or looks them up in the compiler's cache",
-     "It does so in",
-     "Use binary kernels: call torch_npu.npu.set_compile_mode(jit_compile=False), and set "
-     "torch_npu.npu.config.allow_internal_format = False. Keep shapes fixed."},
+    {"compilation", " because it compiles, looks up or loads kernels", "It does so in",
+     "Keep shapes and data types fixed, and warm up with each of them. To avoid aclopCompile "
+     "calls, use torch_npu.npu.set_compile_mode(jit_compile=False) and "
+     "torch_npu.npu.config.allow_internal_format = False."},
     {"optimizer", " because it runs the optimizer", "That is",
      "Use a fused optimizer, such as those in torch_npu.optim, or set foreach=True."},
     {"task_queue", " because work waits in PyTorch's task queue", "The longest wait is for",

@@ -122,9 +122,9 @@ static void divide_host_time(struct division *division)
         assign(division, &host_causes[activity], causes->longest[activity].name, shares[activity]);
 
     const struct host_span *const op = &causes->longest[HOST_OP];
-    const struct text *const op_name = shares[HOST_OP] ? op->name : NULL;
+    const struct text *const op_name = shares[HOST_OP] && op->is_torch_op ? op->name : NULL;
     if (time_after(division->idle.start_ns, op) >= SLOW_OP_NS && shares[HOST_OP] >= SLOW_OP_NS)
-        assign(division, &slow_op, op_name, shares[HOST_OP]);
+        assign(division, &slow_op, op->name, shares[HOST_OP]);
     else if (left_ns - shares[HOST_OP] < BETWEEN_OPS_NS)
         assign(division, &dispatch, op_name, left_ns);
     else
