@@ -121,6 +121,12 @@ wait_for() {
     done
 }
 
+@test "ranks that have less to send do not make the links look abnormal" {
+    job --ranks 6 --host-size 4 --algorithm mesh --layers 3
+    advise 0 1 2 3 4 5
+    assert_equal "$(verdicts)" ""
+}
+
 # Chooses a job by the seed, and prints "healthy", "found", or what is wrong.
 try_job() {
     local seed=$1 sizes=(4 6 8 8 12 16 16 24 32 64) faults=(healthy late-rank slow-compute) algorithms=(ring mesh)

@@ -162,6 +162,15 @@ static double blame_late_ranks(struct wait_rounds *rounds, struct like_ranks lik
     return longest_ns;
 }
 
+/* A rank that has less to send waits for the others' transfers, and that is no fault of a link. */
+static double link_wait_ns(struct like_ranks like, const struct round_rank *most)
+{
+    double transit_ns = 0;
+    for (size_t i = 0; i < like.count; i++)
+        transit_ns = fmax(transit_ns, like.ranks[i].transit_ns);
+    return most->wait_ns - most->sync_ns - (transit_ns - most->transit_ns);
+}
+
 /* What the stages of one round show. */
 struct round_result {
     bool is_compared, is_held;
@@ -200,7 +209,7 @@ static void compare_like(struct wait_rounds *rounds, struct like_ranks like,
         result->lag_ns =
             fmax(result->lag_ns, blame_late_ranks(rounds, like, most, end.waiter ? end.ns : 0));
     else if (like.count > 1)
-        result->link_wait_ns = fmax(result->link_wait_ns, most->wait_ns - most->sync_ns);
+        result->link_wait_ns = fmax(result->link_wait_ns, link_wait_ns(like, most));
 }
 
 /* A captured late rank also holds up the other stages, through ranks that may not be captured. */
