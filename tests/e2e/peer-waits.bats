@@ -127,6 +127,18 @@ wait_for() {
     assert_equal "$(verdicts)" ""
 }
 
+@test "a longer bubble does not count against the other rank of its stage" {
+    local rank
+    for rank in 0 1; do
+        printf '{"kind":"capture","name":"r%d","rank":%d,"pp_size":2,"pipeline_stage":0}\n' $rank $rank
+        printf '{"kind":"comm_op","device":0,"name":"%s","start_ns":%d,"duration_ns":%d}\n' \
+            hcom_batchSendRecv 0 $((300 + rank * 200)) hcom_allReduce 600 $((100 + rank * 10))
+    done | prof-comm -s 2>/dev/null >summary
+    judge summary
+    assert_equal "$(verdicts)" ""
+    assert_contains "$(cat advice)" "no bottleneck"
+}
+
 # Chooses a job by the seed, and prints "healthy", "found", or what is wrong.
 try_job() {
     local seed=$1 sizes=(4 6 8 8 12 16 16 24 32 64) faults=(healthy late-rank slow-compute) algorithms=(ring mesh)

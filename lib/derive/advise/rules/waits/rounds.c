@@ -63,9 +63,15 @@ static double wait_ns(const struct round_rank *one)
     return one->wait_ns;
 }
 
+static double busy_in_stage_ns(const struct round_rank *one)
+{
+    return one->busy_ns - one->bubble_ns;
+}
+
 static double wait_ratio(const struct round_rank *one)
 {
-    return fmax(share_of(one->wait_ns, one->wait_ns + one->transit_ns), 0);
+    const double ns = fmax(one->wait_ns - one->bubble_ns, 0);
+    return fmax(share_of(ns, ns + one->transit_ns), 0);
 }
 
 static double sync_ratio(const struct round_rank *one)
@@ -135,18 +141,21 @@ static void add_lag(struct lag *lag, double ns, const struct round_rank *most)
 
 /*
  * A rank with a slow link waits least too, but spends that time in transit. Only one that comes
- * late spends less time in its ops than the others do. Returns the longest lag.
+ * late spends less time in its ops than the others do. A bubble can show that a rank is held up
+ * itself, but only waits within the stage count against a rank. Returns the longest lag.
  */
 static double blame_late_ranks(struct wait_rounds *rounds, struct like_ranks like,
                                const struct round_rank *most, double own_wait_ns)
 {
     const double waited_ns = median(like, wait_ns), spent_ns = median(like, busy_ns),
-                 per_op_ns = median(like, busy_ns_per_op);
+                 per_op_ns = median(like, busy_ns_per_op),
+                 in_stage_ns = median(like, busy_in_stage_ns);
     const double least_ns =
         fmax(LAG_OF_WAIT * fmax(waited_ns, most->sync_ns), LAG_OF_OWN_WAIT * own_wait_ns);
     double longest_ns = 0;
     for (const struct round_rank *one = like.ranks; one < like.ranks + like.count; one++) {
-        const double shortfall_ns = fmin(spent_ns, per_op_ns * one->ops) - one->busy_ns;
+        const double shortfall_ns = fmin(fmin(spent_ns, per_op_ns * one->ops) - one->busy_ns,
+                                         in_stage_ns - busy_in_stage_ns(one));
         const double lag_ns = fmin(waited_ns - one->wait_ns, shortfall_ns);
         if (shortfall_ns <= least_ns)
             continue;

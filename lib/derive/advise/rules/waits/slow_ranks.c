@@ -251,7 +251,7 @@ int64_t slow_ranks_check(struct job *job, struct map *rank_waits, double least_n
     confirm_shortfall(job, rank_waits);
     for (size_t i = 0; i < job->count; i++) {
         const struct lag *const lag = &job->job_ranks[i]->lag;
-        const bool is_rare = 2 * lag->rounds <= job->rounds;
+        const bool is_rare = 2 * lag->rounds <= job->rounds || (job->has_steps && job->rounds == 1);
         if (lag->ns >= least_ns &&
             matters(findings, lag->ns / (is_rare ? RARE_FACTOR : 1), job->span_ns))
             sorter_push(&suspects, -MAX(round_to_int(lag->ns), 0), &i, sizeof i);
