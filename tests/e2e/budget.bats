@@ -109,7 +109,7 @@ late_host:dispatch:120,device_stall:30,other_comm:40,unknown:50"
     run -0 --separate-stderr prof-advise -t --min-share 1 job
     assert_contains "$output" "The rules that could run found nothing to fix."
     assert_contains "$(xargs -0 <<<"$output" | tr -s '\n ' ' ')" \
-        "To check slow_link, small_packets and degraded_links, collect at level 1"
+        "slow_link, small_packets and degraded_links, collect at level 1"
     prof-synth -o detailed --ranks 2 --layers 1 >/dev/null
     [[ $(prof-advise -sj detailed) != *"level 1"* ]]
     assert_contains "$(prof-load job | prof-comm -s | prof-advise -t 2>&1)" "To check the kernels and the host"

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/rule.h"
+#include "derive/advise/rules/transfer_classes.h"
 
 enum { SLOW_LINKS_MAX = 16 };
 
@@ -91,12 +92,9 @@ static double gbps(const struct link *link)
     return link->bytes / link->transit_ns;
 }
 
-/* Planes run side by side, so less time passes than their transfers add up to. */
 static double wall_ns(const struct link *link)
 {
-    const struct job_rank *const job_rank = link->job_rank;
-    return link->transit_ns *
-           (job_rank->transit_ns > 0 ? fmin(job_rank->transit_ns / job_rank->links_ns, 1) : 1);
+    return wall_time_ns(link->job_rank, link->transit_ns);
 }
 
 static void totals_add(struct link_totals *totals, const struct link *link)
