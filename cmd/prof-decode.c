@@ -9,6 +9,7 @@
 static struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT},
                                         .progress = program_progress};
 static struct writer_options encoding;
+static struct words labels;
 static const char *page_size;
 static bool lists_families, lists_captures, lists_all_archives, ends_with_nul;
 
@@ -18,6 +19,7 @@ static const struct flag flags[] = {
     {0, "skip", "FAMILY,...", "do not read these families", .list = &options.skip},
     {0, "keep-going", NULL, "describe a capture that cannot be decoded, and do not fail",
      .on = &options.keep_going},
+    {0, "label", "NAME=REGEX", "make a field from the path of each capture", .each = &labels},
     {0, "list", NULL, "print the path of each capture, and decode nothing", .on = &lists_captures},
     {'0', "null", NULL, "with --list, end each path with NUL", .on = &ends_with_nul},
     {0, "all-archives", NULL, "with --list, also list archives of any name",
@@ -82,6 +84,11 @@ int main(int argc, char **argv)
         return program_finish();
     }
     read_page_size();
+    for (size_t i = 0; i < labels.count; i++) {
+        const struct text *const problem = labels_add(&options.labels, labels.items[i]);
+        if (problem)
+            usage_error("--label %s: %s", labels.items[i], problem->bytes);
+    }
     check_families(options.only);
     check_families(options.skip);
     check_families((struct words){&options.raw.family, options.raw.family != NULL});

@@ -12,7 +12,11 @@ static const struct flag flags[] = {
      .text = &options.kind},
     {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
      .list = &options.by},
-    {'f', "field", "FIELD", "the field to measure (default duration_ns)", .text = &options.field},
+    {'f', "field", "FIELD,...", "the fields to measure (default duration_ns)",
+     .text = &options.fields},
+    {0, "calls", "N", "each capture holds N calls; add the time of one", .integer = &options.calls},
+    {0, "skip-calls", "N", "skip the first N calls of each capture",
+     .integer = &options.skip_calls},
     {0, "warmup", "N", "skip the first N steps of each capture", .integer = &options.warmup},
     WRITER_FLAGS(writing),
     {0},
@@ -26,6 +30,7 @@ static const struct program program = {
     .examples = "  prof-stat -k op --by op_type PROF_x | prof-csv\n"
                 "  prof-stat -k call --by level,name run.pp\n"
                 "  prof-stat --by direction -f size_bytes run.pp\n"
+                "  prof-stat -k op --by path --calls 700 --skip-calls 10 sweep\n"
                 "  cat rank0.stat rank1.stat | prof-stat --by op_type\n",
     .flags = flags,
 };
@@ -35,6 +40,10 @@ int main(int argc, char **argv)
     const struct words paths = program_start(&program, argc, argv);
     if (options.warmup < 0)
         usage_error("--warmup cannot be negative");
+    if (options.calls < 0 || options.skip_calls < 0)
+        usage_error("--calls and --skip-calls cannot be negative");
+    if (options.calls && options.skip_calls >= options.calls)
+        usage_error("--skip-calls must be less than --calls, which includes the skipped calls");
     if (options.by.count > GROUP_KEYS_MAX)
         usage_error("--by takes at most %d fields", GROUP_KEYS_MAX);
     for (size_t i = 0; i < options.by.count; i++) {

@@ -54,15 +54,25 @@ static bool is_small_enough(const char *source)
     return copies <= COPIES_MAX;
 }
 
-const struct text *regexp_compile(regex_t *regex, const char *source)
+static const struct text *compile(regex_t *regex, const char *source, int flags)
 {
     if (!is_small_enough(source))
         return text_format("it is over the limit of %d repeated parts, or %d nested groups",
                            COPIES_MAX, GROUP_DEPTH_MAX);
-    const int error = regcomp(regex, source, REG_EXTENDED | REG_NOSUB);
+    const int error = regcomp(regex, source, REG_EXTENDED | flags);
     if (!error)
         return NULL;
     char reason[128];
     regerror(error, regex, reason, sizeof reason);
     return text_of(reason);
+}
+
+const struct text *regexp_compile(regex_t *regex, const char *source)
+{
+    return compile(regex, source, REG_NOSUB);
+}
+
+const struct text *regexp_compile_with_groups(regex_t *regex, const char *source)
+{
+    return compile(regex, source, 0);
 }

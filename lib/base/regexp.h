@@ -12,4 +12,7 @@
 /* Returns null on success; free `regex` with regfree(). Otherwise it returns what is wrong. */
 const struct text *regexp_compile(regex_t *regex, const char *source);
 
+/* The same, but regexec() also reports where it matches, which is slower. */
+const struct text *regexp_compile_with_groups(regex_t *regex, const char *source);
+
 #endif

@@ -40,7 +40,7 @@ static void report_refusal(struct job *job, struct decoder *decoder)
     note.code = TEXT("refused");
     note.text = decoder->refusal;
     note.damage = has_others;
-    writer_put(job->writer, &decoder->capture.head);
+    labels_put_capture(&job->options->labels, job->writer, &decoder->capture);
     for (size_t i = 0; i < decoder->side_count; i++)
         folder_info_write(decoder->sides[i], job->writer);
     writer_put(job->writer, &note.head);
@@ -59,6 +59,7 @@ static void decode_find(struct job *job, struct find find, const struct node *cu
 {
     struct decoder *const decoder = decoder_new(job->options, job->writer);
     decoder->capture.name = text_of(find.node->name);
+    decoder->capture.path = text_of(find.node->path);
     job_name_from_path(&decoder->capture, find.node->path);
     if (holds(find.node, cut_at))
         decoder_damage(decoder, "cut_archive", IN_FILE(cut_at->path), CUT_ARCHIVE);
@@ -96,9 +97,18 @@ static void decode_tree(struct job *job, struct node *root)
     node_free(root);
 }
 
-static void pass_batch(void *writer, struct batch *batch)
+static void pass_batch(void *job, struct batch *batch)
 {
-    writer_pass(writer, batch);
+    writer_pass(((struct job *)job)->writer, batch);
+}
+
+static void pass_context(void *state, const struct record *record)
+{
+    const struct job *const job = state;
+    if (record->kind == KIND_CAPTURE)
+        labels_put_capture(&job->options->labels, job->writer, as_capture(record));
+    else
+        writer_put(job->writer, record);
 }
 
 /* Unlike other files it is read once, from start to end, so a pipe needs no copy. */
@@ -107,6 +117,7 @@ static void decode_timeline(struct job *job, struct input *input)
     struct decoder *const decoder = decoder_new(job->options, job->writer);
     const char *const slash = strrchr(input->name, '/');
     decoder->capture.name = text_of(slash ? slash + 1 : input->name);
+    decoder->capture.path = text_of(input->name);
     struct timeline_import *const import = timeline_import_new(decoder);
     timeline_import_read(import, input);
     timeline_import_finish(import, input->name);
@@ -127,7 +138,7 @@ static void decode_plain(struct job *job, struct input *input)
         decode_timeline(job, input);
     } else if (looks_like_stream(input)) {
         const struct stage copy = {
-            .state = job->writer, .writer = job->writer, .batch = pass_batch};
+            .state = job, .writer = job->writer, .batch = pass_batch, .context = pass_context};
         job->decoded += stage_run_input(&copy, input);
     } else if (looks_like_export(input) || looks_like_insight(input)) {
         decode_tree(job, file_spool(input, job->file));

@@ -3,7 +3,7 @@
 #define DECODE_DECODE_H
 
 #include "base/words.h"
-#include "stream/writer.h"
+#include "decode/labels.h"
 
 /* These options replace the metadata of a single raw file. Null and ABSENT select the defaults. */
 struct raw_options {
@@ -17,6 +17,7 @@ struct raw_options {
 struct decode_options {
     struct words only, skip; /* families */
     struct raw_options raw;
+    struct labels labels;
     int64_t page_bytes; /* the host's page size; 0 to detect it */
     bool keep_going; /* a capture that cannot be decoded is described, even if it is the only one */
     void (*progress)(const char *what, int64_t done, int64_t total); /* may be null */

@@ -272,7 +272,7 @@ void decoder_rate_links(const struct decoder *decoder, struct device *device)
 
 void decoder_announce(struct decoder *decoder)
 {
-    writer_put(decoder->writer, &decoder->capture.head);
+    labels_put_capture(&decoder->options->labels, decoder->writer, &decoder->capture);
     for (size_t i = 0; i < decoder->job.group_count; i++)
         writer_put(decoder->writer, &decoder->job.groups[i]->head);
 }

@@ -26,9 +26,24 @@ static struct value capture_value(const struct capture_field *field,
                         kind_find_slot(kind, text_of(field->source)));
 }
 
+static bool is_label(const struct text *name, const struct capture_context *context)
+{
+    return context->capture->labels && list_contains(context->capture->labels->bytes, name->bytes);
+}
+
+/* A label that does not match has no value. It is declared all the same, so that it is known. */
+static struct value label_value(const struct text *name, const struct capture_context *context)
+{
+    struct kind *const kind = kind_get(KIND_CAPTURE);
+    kind_slot(kind, label_field(name), TYPE_STRING);
+    return record_value(kind, &context->capture->head, kind_find_slot(kind, label_field(name)));
+}
+
 static struct value outside_value(const struct text *name, const struct kind *kind,
                                   const struct capture_context *context)
 {
+    if (is_label(name, context))
+        return label_value(name, context);
     if (text_is(name, "kind"))
         return text_value(kind->name);
     const struct capture_field *const field = find_capture_field(name);
@@ -39,13 +54,17 @@ void field_ref_bind(struct field_ref *ref, const struct kind *kind,
                     const struct capture_context *context)
 {
     ref->kind = kind;
-    ref->slot = kind_find_slot(kind, ref->name);
+    ref->slot = is_label(ref->name, context) ? NO_SLOT : kind_find_slot(kind, ref->name);
     ref->outside = outside_value(ref->name, kind, context);
 }
 
 void field_values(const struct text *name, struct batch *batch,
                   const struct capture_context *context, struct values *values)
 {
+    if (is_label(name, context)) {
+        values_set_all(values, label_value(name, context));
+        return;
+    }
     batch_values(batch, name, values);
     const struct value outside = outside_value(name, batch->kind, context);
     for (uint32_t i = 0; outside.type && i < values->count; i++) {
@@ -56,7 +75,8 @@ void field_values(const struct text *name, struct batch *batch,
 
 bool field_is_known(const struct kind *kind, const struct text *name)
 {
-    if (text_is(name, "kind") || find_capture_field(name))
+    if (text_is(name, "kind") || find_capture_field(name) ||
+        kind_find_slot(kind_get(KIND_CAPTURE), label_field(name)) != NO_SLOT)
         return true;
     if (kind)
         return kind_find_slot(kind, name) != NO_SLOT;
@@ -91,6 +111,14 @@ void record_set(struct wide_record *record, const struct text *name, struct valu
         *record_at(record, kind_slot(kind_get(record->head.kind), name, value.type)) = value.as;
 }
 
+void record_clear(struct wide_record *record, const struct text *name)
+{
+    const struct kind *const kind = kind_get(record->head.kind);
+    for (uint32_t slot = kind_find_slot(kind, name); slot < record->head.width;
+         slot = kind->fields[slot].namesake)
+        record->slots[slot] = kind->blank[slot];
+}
+
 void record_add_capture_fields(struct wide_record *record, const struct capture_context *context)
 {
     const struct kind *const kind = kind_get(record->head.kind);
@@ -98,6 +126,12 @@ void record_add_capture_fields(struct wide_record *record, const struct capture_
         const struct text *const name = text_of(capture_fields[i].name);
         if (!record_value(kind, &record->head, kind_find_slot(kind, name)).type)
             record_set(record, name, capture_value(&capture_fields[i], context));
+    }
+    for (const char *at = text_or(context->capture->labels, ""); *at; at += *at == ',') {
+        const struct text *const name = text_intern(at, strcspn(at, ","));
+        record_clear(record, name);
+        record_set(record, name, label_value(name, context));
+        at += strcspn(at, ",");
     }
 }
 

@@ -1,6 +1,7 @@
 /*
  * A field as the user names it, in records of any kind. A record that has no value of its own for
  * `kind`, or for a name in capture_fields.def, gets it from outside: from its kind or its capture.
+ * A label of the capture hides a field of the same name, since the user chose that name.
  */
 #ifndef MODEL_FIELD_REF_H
 #define MODEL_FIELD_REF_H
@@ -14,6 +15,12 @@ struct field_ref {
     uint32_t slot;
     struct value outside;
 };
+
+/* The field of a `capture` record that holds the value of this label. */
+static inline const struct text *label_field(const struct text *name)
+{
+    return text_format("label.%.200s", name->bytes);
+}
 
 /* Once for each batch, after batch_rows(): decoding may add fields to the kind. */
 void field_ref_bind(struct field_ref *ref, const struct kind *kind,
@@ -52,6 +59,8 @@ static inline struct value text_value(const struct text *text)
 
 /* Sets the field of that name and the value's type, adding it to the kind if need be. */
 void record_set(struct wide_record *record, const struct text *name, struct value value);
+
+void record_clear(struct wide_record *record, const struct text *name);
 
 /* For a record that leaves its capture. A value that the record has itself stays. */
 void record_add_capture_fields(struct wide_record *record, const struct capture_context *context);

@@ -9,24 +9,54 @@ struct ranked {
     struct wide_record record; /* only as much of it as is used */
 };
 
-void stat_layout_set_field(struct stat_layout *layout, const struct text *field)
+static const char *unit_of(const struct text *field)
+{
+    return text_ends_with(field, "_ns") ? "_ns" : text_ends_with(field, "_bytes") ? "_bytes" : "";
+}
+
+static struct stat_field name_figures(const struct text *name, bool is_first)
 {
     static const char *const stems[STAT_FIGURES] = {"total", "min", "mean", "max",
                                                     "p50",   "p95", "p99"};
-    const char *unit = text_ends_with(field, "_ns") ? "_ns" : "";
-    if (text_ends_with(field, "_bytes"))
-        unit = "_bytes";
-    layout->field = field;
-    for (size_t i = 0; i < STAT_FIGURES; i++)
-        layout->figures[i] = text_format("%s%s", stems[i], unit);
+    const char *const suffix = is_first ? "" : text_format("_%s", name->bytes)->bytes;
+    struct stat_field field = {name, text_format("missing%s", suffix), {NULL}, 0};
+    for (size_t i = 0; i < (is_first ? STAT_FIGURES : STAT_P50); i++)
+        field.figures[i] = text_format("%s%s", stems[i], is_first ? unit_of(name) : suffix);
+    return field;
+}
+
+bool stat_layout_set_fields(struct stat_layout *layout, const struct text *list)
+{
+    layout->field_list = list;
+    layout->field_count = 0;
+    const char *at = list->bytes;
+    do {
+        const size_t size = strcspn(at, ",");
+        const struct text *const name = text_intern(at, size);
+        if (layout->field_count == STAT_FIELDS_MAX)
+            return fail("at most %d fields can be measured", STAT_FIELDS_MAX);
+        for (size_t i = 0; i < layout->field_count; i++) {
+            if (text_equal(layout->fields[i].name, name))
+                return fail("the measured fields name '%s' twice", name->bytes);
+        }
+        layout->fields[layout->field_count] = name_figures(name, !layout->field_count);
+        layout->field_count++;
+        at += size;
+    } while (*at++);
+    layout->per_call = text_format("per_call%s", unit_of(layout->fields[0].name));
+    return true;
 }
 
 bool stat_name_is_taken(const struct stat_layout *layout, const struct text *name)
 {
-    for (size_t i = 0; i < STAT_FIGURES; i++) {
-        if (text_equal(name, layout->figures[i]))
-            return true;
+    for (size_t f = 0; f < layout->field_count; f++) {
+        for (size_t i = 0; i < STAT_FIGURES; i++) {
+            if (text_equal(name, layout->fields[f].figures[i]))
+                return true;
+        }
     }
+    if (layout->has_calls && (text_is(name, "calls") || text_equal(name, layout->per_call)))
+        return true;
     return list_contains("kind,count,missing,share,_kind,_field,_by,_sketch", name->bytes);
 }
 
@@ -36,20 +66,28 @@ static struct value get(const struct record *record, const struct text *name)
     return record_value(kind, record, kind_find_slot(kind, name));
 }
 
-bool stat_record_merge(const struct stat_layout *layout, const struct record *record,
+int64_t stat_record_calls(const struct record *record)
+{
+    const struct value calls = get(record, TEXT("calls"));
+    const bool is_key = list_contains(text_or(as_stat(record)->_by, ""), "calls");
+    return calls.type == TYPE_INT && !is_key ? calls.as.integer : ABSENT;
+}
+
+bool stat_record_merge(const struct stat_field *field, const struct record *record,
                        struct group *group)
 {
-    const struct value count = get(record, TEXT("count")), missing = get(record, TEXT("missing"));
+    const struct value count = get(record, TEXT("count")), missing = get(record, field->missing);
     const struct value sketch = get(record, TEXT("_sketch"));
     const struct summary summary = {
         .count = count.type == TYPE_INT ? count.as.integer : 0,
         .missing = missing.type == TYPE_INT ? missing.as.integer : 0,
-        .total = get(record, layout->figures[STAT_TOTAL]),
-        .min = get(record, layout->figures[STAT_MIN]),
-        .max = get(record, layout->figures[STAT_MAX]),
+        .total = get(record, field->figures[STAT_TOTAL]),
+        .min = get(record, field->figures[STAT_MIN]),
+        .max = get(record, field->figures[STAT_MAX]),
     };
     return figures_add_summary(&group->figures, &summary) &&
-           (sketch.type != TYPE_STRING || sketch_add_text(&group->sketch, sketch.as.text->bytes));
+           (sketch.type != TYPE_STRING || !field->figures[STAT_P50] ||
+            sketch_add_text(&group->sketch, sketch.as.text->bytes));
 }
 
 /* Fields are written in the order in which their kind first met them. */
@@ -61,11 +99,14 @@ static void order_fields(const struct stat_layout *layout)
             kind_slot(kind, layout->keys[i], layout->key_types[i]);
     }
     kind_slot(kind, TEXT("count"), TYPE_INT);
-    for (size_t i = 0; i < STAT_FIGURES; i++) {
-        if (i == STAT_P50)
-            kind_slot(kind, TEXT("share"), TYPE_REAL);
-        if (layout->field_type)
-            kind_slot(kind, layout->figures[i], layout->field_type);
+    for (size_t f = 0; f < layout->field_count; f++) {
+        const struct stat_field *const field = &layout->fields[f];
+        for (size_t i = 0; i < STAT_FIGURES && field->figures[i]; i++) {
+            if (i == STAT_P50)
+                kind_slot(kind, TEXT("share"), TYPE_REAL);
+            if (field->type)
+                kind_slot(kind, field->figures[i], field->type);
+        }
     }
 }
 
@@ -81,22 +122,22 @@ static struct value percentile(const struct group *group, const struct summary *
                                          : real_value(middle);
 }
 
-static void set_figures(struct wide_record *record, const struct stat_layout *layout,
+static void set_figures(struct wide_record *record, const struct stat_field *field,
                         const struct group *group, const struct summary *summary)
 {
     record_set(record, TEXT("count"), int_value(summary->count));
-    record_set(record, layout->figures[STAT_TOTAL], summary->total);
-    record_set(record, layout->figures[STAT_MIN], summary->min);
-    record_set(record, layout->figures[STAT_MEAN], summary->mean);
-    record_set(record, layout->figures[STAT_MAX], summary->max);
+    record_set(record, field->figures[STAT_TOTAL], summary->total);
+    record_set(record, field->figures[STAT_MIN], summary->min);
+    record_set(record, field->figures[STAT_MEAN], summary->mean);
+    record_set(record, field->figures[STAT_MAX], summary->max);
     if (summary->missing)
-        record_set(record, TEXT("missing"), int_value(summary->missing));
+        record_set(record, field->missing, int_value(summary->missing));
     /* Percentiles of only some of the numbers would be wrong without showing it. */
     if (!group->sketch.count || group->sketch.count != summary->count - summary->missing)
         return;
-    record_set(record, layout->figures[STAT_P50], percentile(group, summary, 50));
-    record_set(record, layout->figures[STAT_P95], percentile(group, summary, 95));
-    record_set(record, layout->figures[STAT_P99], percentile(group, summary, 99));
+    record_set(record, field->figures[STAT_P50], percentile(group, summary, 50));
+    record_set(record, field->figures[STAT_P95], percentile(group, summary, 95));
+    record_set(record, field->figures[STAT_P99], percentile(group, summary, 99));
     struct buffer sketch = {0};
     sketch_put(&sketch, &group->sketch);
     record_set(record, TEXT("_sketch"), text_value(text_of_buffer(&sketch)));
@@ -110,7 +151,7 @@ static struct stat_record describe(const struct stat_layout *layout)
         buffer_format(&by, "%s%s", i ? "," : "", layout->keys[i]->bytes);
     struct stat_record record = stat_blank;
     record._kind = layout->kind;
-    record._field = layout->field;
+    record._field = layout->field_list;
     record._by = text_of_buffer(&by);
     buffer_free(&by);
     return record;
@@ -126,21 +167,45 @@ static int compare_ranked(const void *first, const void *second, void *context)
     return value_compare(b->total, a->total);
 }
 
+static void set_calls(struct ranked *item, const struct stat_layout *layout, int64_t calls)
+{
+    const double per_call = value_number(item->total) / (double)calls;
+    record_set(&item->record, TEXT("calls"), int_value(calls));
+    record_set(&item->record, layout->per_call,
+               *unit_of(layout->per_call) ? int_value(round_to_int(per_call))
+                                          : real_value(per_call));
+}
+
+/* The parts of one result come together, in the order of their numbers. */
 static void rank_groups(const struct stat_layout *layout, struct groups *groups,
                         struct sorter *ranking, struct figures *all)
 {
     static struct ranked item;
     const struct stat_record described = describe(layout);
+    int64_t calls = 0;
     for (const struct group *group; (group = groups_next(groups));) {
         const struct summary summary = figures_summary(&group->figures);
-        figures_merge(all, &group->figures);
-        item.total = summary.total;
-        item.count = summary.count;
-        record_copy(&item.record, &described.head);
-        for (size_t i = 0; i < layout->key_count; i++)
-            record_set(&item.record, layout->keys[i], group->keys[i]);
-        set_figures(&item.record, layout, group, &summary);
-        sorter_push(ranking, summary.total.type ? -value_sort_key(summary.total) : INT64_MAX, &item,
+        const int64_t part =
+            stat_layout_has_parts(layout) ? group->keys[layout->key_count].as.integer : 0;
+        if (part < 0) {
+            calls = add_clamped(calls, summary.max.as.integer);
+            continue;
+        }
+        if (part == 0) {
+            figures_merge(all, &group->figures);
+            item.total = summary.total;
+            item.count = summary.count;
+            record_copy(&item.record, &described.head);
+            for (size_t i = 0; i < layout->key_count; i++)
+                record_set(&item.record, layout->keys[i], group->keys[i]);
+        }
+        set_figures(&item.record, &layout->fields[part], group, &summary);
+        if ((size_t)part + 1 < layout->field_count)
+            continue;
+        if (layout->has_calls)
+            set_calls(&item, layout, calls);
+        calls = 0;
+        sorter_push(ranking, item.total.type ? -value_sort_key(item.total) : INT64_MAX, &item,
                     offsetof(struct ranked, record) + record_size(&item.record.head));
     }
 }

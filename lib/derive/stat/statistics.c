@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "derive/common/warmup.h"
+#include "derive/stat/first_calls.h"
 #include "derive/stat/stat_record.h"
 #include "model/iteration.h"
 #include "model/kind_choice.h"
@@ -13,7 +14,9 @@ struct statistics {
     struct stat_layout layout; /* open to change until the first record counts */
     struct groups groups;
     struct field_ref keys[GROUP_KEYS_MAX];
-    struct field_ref measured;
+    struct field_ref measured[STAT_FIELDS_MAX];
+    struct first_calls first_calls;
+    int64_t calls_part; /* of the current capture or earlier result; see stat_record.h */
     struct warmup warmup;
     struct counted_steps steps;
     bool has_records, has_results;
@@ -26,7 +29,7 @@ static bool names_a_kind(const struct statistics_options *options)
     return options->kind && strcmp(options->kind, "stat") != 0;
 }
 
-static const struct kind *subject_kind(const struct statistics *self)
+static struct kind *subject_kind(const struct statistics *self)
 {
     return kind_named(text_of(chosen_kind_name(self->layout.kind->bytes)));
 }
@@ -40,9 +43,10 @@ static struct value as_key(struct value value)
     return whole.type ? whole : value;
 }
 
-static struct group *group_of(struct statistics *self, const struct record *record)
+static struct group *group_of(struct statistics *self, const struct record *record, int64_t part)
 {
-    struct value keys[GROUP_KEYS_MAX];
+    struct value keys[GROUP_KEYS_MAX + 1];
+    keys[self->layout.key_count] = int_value(part);
     for (size_t i = 0; i < self->layout.key_count; i++) {
         keys[i] = as_key(field_ref_value(&self->keys[i], record));
         if (keys[i].type)
@@ -57,9 +61,31 @@ static void bind_fields(struct statistics *self, struct kind *kind)
 {
     for (size_t i = 0; i < self->layout.key_count; i++)
         field_ref_bind(&self->keys[i], kind, self->context);
-    self->measured = (struct field_ref){.name = self->layout.field};
-    field_ref_bind(&self->measured, kind, self->context);
+    for (size_t i = 0; i < self->layout.field_count; i++) {
+        self->measured[i].name = self->layout.fields[i].name;
+        field_ref_bind(&self->measured[i], kind, self->context);
+    }
     warmup_bind(&self->warmup, kind);
+}
+
+static void measure(void *state, const struct record *record)
+{
+    struct statistics *const self = state;
+    const struct statistics_options *const options = self->options;
+    self->has_records = true;
+    for (size_t i = 0; i < self->layout.field_count; i++) {
+        const struct value value = field_ref_value(&self->measured[i], record);
+        struct group *const group = group_of(self, record, (int64_t)i);
+        figures_add(&group->figures, value);
+        if (value.type != TYPE_INT && value.type != TYPE_REAL)
+            continue;
+        self->layout.fields[i].type = value.type;
+        if (i == 0)
+            sketch_add(&group->sketch, value_number(value));
+    }
+    if (options->calls)
+        figures_add(&group_of(self, record, self->calls_part)->figures,
+                    int_value(options->calls - options->skip_calls));
 }
 
 static void add_record(struct statistics *self, const struct record *record,
@@ -67,14 +93,10 @@ static void add_record(struct statistics *self, const struct record *record,
 {
     if (!warmup_keeps(&self->warmup, record) || !choice_keeps(choice, record))
         return;
-    self->has_records = true;
-    const struct value value = field_ref_value(&self->measured, record);
-    struct group *const group = group_of(self, record);
-    figures_add(&group->figures, value);
-    if (value.type == TYPE_INT || value.type == TYPE_REAL) {
-        sketch_add(&group->sketch, value_number(value));
-        self->layout.field_type = value.type;
-    }
+    if (self->first_calls.skip)
+        first_calls_add(&self->first_calls, record);
+    else
+        measure(self, record);
 }
 
 static void add_step(void *self, const struct iteration *step)
@@ -91,7 +113,8 @@ static bool shares_group_with_steps(const struct stat_layout *layout,
             (text_is(layout->keys[i], "model") && iteration->model != ABSENT))
             return false;
     }
-    return text_is(layout->field, "duration_ns") || text_is(layout->field, "time_ns");
+    return list_contains(layout->field_list->bytes, "duration_ns") ||
+           list_contains(layout->field_list->bytes, "time_ns");
 }
 
 static void add_records(struct statistics *self, struct batch *batch, enum kind_choice choice)
@@ -108,12 +131,21 @@ static void add_records(struct statistics *self, struct batch *batch, enum kind_
     }
 }
 
+static void count_keys(struct statistics *self)
+{
+    self->groups.key_count = self->layout.key_count + stat_layout_has_parts(&self->layout);
+    if (self->groups.key_count > GROUP_KEYS_MAX)
+        fail("with several fields or calls, --by takes at most %d fields", GROUP_KEYS_MAX - 1);
+}
+
 static void adopt_subject(struct statistics *self, const struct stat_record *result)
 {
     if (!names_a_kind(self->options) && result->_kind)
         self->layout.kind = result->_kind;
-    if (!self->options->field && result->_field)
-        stat_layout_set_field(&self->layout, result->_field);
+    if (!self->options->fields && result->_field)
+        stat_layout_set_fields(&self->layout, result->_field);
+    self->layout.has_calls = stat_record_calls(&result->head) != ABSENT;
+    count_keys(self);
 }
 
 static bool check_result(const struct statistics *self, const struct stat_record *result,
@@ -121,11 +153,20 @@ static bool check_result(const struct statistics *self, const struct stat_record
 {
     const struct stat_layout *const layout = &self->layout;
     if ((result->_kind && !text_equal(result->_kind, layout->kind)) ||
-        (result->_field && !text_equal(result->_field, layout->field)))
+        (result->_field && !text_equal(result->_field, layout->field_list)))
         return fail("%s: statistics of %s of '%s' records cannot be merged with statistics of %s "
                     "of '%s' records",
                     source, text_or(result->_field, "a field"), text_or(result->_kind, "other"),
-                    layout->field->bytes, layout->kind->bytes);
+                    layout->field_list->bytes, layout->kind->bytes);
+    if (layout->has_calls != (stat_record_calls(&result->head) != ABSENT))
+        return fail("%s: statistics with and without --calls cannot be merged", source);
+    /* Each group of one capture states the same calls, so they must not be added up. */
+    const struct text *const by = result->_by;
+    size_t by_count = by && by->size;
+    for (size_t i = 0; by && i < by->size; i++)
+        by_count += by->bytes[i] == ',';
+    if (layout->has_calls && by_count != layout->key_count)
+        return fail("%s: statistics with --calls can only be merged with the same --by", source);
     for (size_t i = 0; result->_by && i < layout->key_count; i++) {
         const char *const key = layout->keys[i]->bytes;
         if (!list_contains(result->_by->bytes, key) &&
@@ -137,8 +178,22 @@ static bool check_result(const struct statistics *self, const struct stat_record
     return true;
 }
 
+static bool merge_result(struct statistics *self, const struct record *record)
+{
+    if (self->layout.has_calls)
+        figures_add(&group_of(self, record, --self->calls_part)->figures,
+                    int_value(stat_record_calls(record)));
+    bool is_complete = true;
+    for (size_t i = 0; i < self->layout.field_count; i++)
+        is_complete &=
+            stat_record_merge(&self->layout.fields[i], record, group_of(self, record, (int64_t)i));
+    return is_complete;
+}
+
 static void add_results(struct statistics *self, struct batch *batch)
 {
+    if (self->options->calls || self->options->skip_calls)
+        fail("%s: give --calls and --skip-calls to the earlier prof-stat", batch->source);
     if (self->warmup.steps)
         fail("%s: statistics have no steps; give --warmup to the earlier prof-stat", batch->source);
     const struct rows *const rows = batch_rows(batch);
@@ -148,8 +203,8 @@ static void add_results(struct statistics *self, struct batch *batch)
         if (!self->has_records && !self->has_results)
             adopt_subject(self, as_stat(record));
         self->has_results = true;
-        if (check_result(self, as_stat(record), batch->source) &&
-            !stat_record_merge(&self->layout, record, group_of(self, record)))
+        if (!failed() && check_result(self, as_stat(record), batch->source) &&
+            !merge_result(self, record))
             fail("%s: a stat record cannot be merged: its count, total, min, max or _sketch is "
                  "missing or altered",
                  batch->source);
@@ -161,6 +216,7 @@ static void on_open(void *state, const struct capture_context *context)
     struct statistics *const self = state;
     self->context = context;
     self->has_passed_iter |= capture_has_stage(context, "prof-iter");
+    self->calls_part--;
     warmup_open_capture(&self->warmup);
 }
 
@@ -185,6 +241,10 @@ static void on_close(void *state)
     if (self->kind_was_met[KIND_ITERATION])
         bind_fields(self, kind_get(KIND_ITERATION));
     counted_steps_finish(&self->steps);
+    if (self->first_calls.skip && self->kind_was_met[subject_kind(self)->id]) {
+        bind_fields(self, subject_kind(self));
+        first_calls_finish(&self->first_calls, measure, self);
+    }
 }
 
 /* The result belongs to no one capture, and has no times. */
@@ -206,6 +266,8 @@ static bool fail_no_records(const struct statistics *self)
         return fail("--warmup needs steps; %s",
                     self->has_passed_iter ? "prof-iter found none; try its --auto or --anchor"
                                           : "add prof-iter before this stage");
+    if (self->first_calls.skip && self->kind_was_met[subject_kind(self)->id])
+        return fail("--skip-calls leaves no record to summarise");
     struct buffer others = {0};
     for (uint32_t id = 0; id < kind_count(); id++) {
         if (self->kind_was_met[id])
@@ -234,11 +296,20 @@ static bool check_fields(const struct statistics *self)
         if (!layout->key_types[i] && text_is(layout->keys[i], "op_type"))
             diag_note("no record has an op_type, which is normal at level 0; try --by name");
     }
-    if (!self->options->field || layout->field_type || self->has_results)
-        return true;
-    if (!field_is_known(kind, layout->field))
-        return fail_unknown_field(kind, layout->field);
-    return fail("no '%s' record has a number in '%s'", kind->name->bytes, layout->field->bytes);
+    for (size_t i = 0; self->options->fields && !self->has_results && i < layout->field_count;
+         i++) {
+        const struct text *const field = layout->fields[i].name;
+        if (layout->fields[i].type)
+            continue;
+        /* Which metrics exist depends on how a capture was collected. */
+        if (i > 0)
+            diag_note("no '%s' record has a number in '%s'", kind->name->bytes, field->bytes);
+        else if (!field_is_known(kind, field))
+            return fail_unknown_field(kind, field);
+        else
+            return fail("no '%s' record has a number in '%s'", kind->name->bytes, field->bytes);
+    }
+    return true;
 }
 
 bool statistics_run(const struct statistics_options *options, struct words paths,
@@ -248,12 +319,16 @@ bool statistics_run(const struct statistics_options *options, struct words paths
         .options = options,
         .writer = writer,
         .layout = {.kind = text_of(names_a_kind(options) ? options->kind : "task"),
-                   .key_count = options->by.count},
+                   .key_count = options->by.count,
+                   .has_calls = options->calls > 0},
+        .first_calls = {.skip = options->skip_calls, .calls = options->calls},
         .warmup = {.steps = options->warmup},
         .steps = {.take = add_step, .context = &self},
-        .groups = {.key_count = options->by.count, .budget = options->budget},
+        .groups = {.budget = options->budget},
     };
-    stat_layout_set_field(&self.layout, text_of(options->field ? options->field : "duration_ns"));
+    stat_layout_set_fields(&self.layout,
+                           text_of(options->fields ? options->fields : "duration_ns"));
+    count_keys(&self);
     for (size_t i = 0; i < options->by.count; i++)
         self.keys[i].name = self.layout.keys[i] = text_of(options->by.items[i]);
     const struct stage stage = {.state = &self,
@@ -263,7 +338,7 @@ bool statistics_run(const struct statistics_options *options, struct words paths
                                 .close = on_close,
                                 .watermark = drop_watermark,
                                 .context = drop_context};
-    if (stage_run(&stage, paths) && check_fields(&self))
+    if (!failed() && stage_run(&stage, paths) && check_fields(&self))
         stat_records_write(&self.layout, &self.groups, writer);
     groups_free(&self.groups);
     return !failed();

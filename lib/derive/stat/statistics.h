@@ -1,6 +1,6 @@
 /*
- * Implements prof-stat. It groups the records of one kind over all captures, and summarises one
- * field. `stat` records in the input are earlier results, and are merged in.
+ * Implements prof-stat. It groups the records of one kind over all captures, and summarises some
+ * fields. `stat` records in the input are earlier results, and are merged in.
  */
 #ifndef DERIVE_STAT_STATISTICS_H
 #define DERIVE_STAT_STATISTICS_H
@@ -11,12 +11,13 @@
 struct statistics_options {
     /*
      * If these are null, they come from earlier results in the input, else `task` and
-     * `duration_ns`.
+     * `duration_ns`. The fields are separated by commas.
      */
-    const char *kind, *field;
-    struct words by; /* distinct, and at most GROUP_KEYS_MAX */
-    int64_t warmup;  /* steps to drop from each capture */
-    size_t budget;   /* as in groups.h */
+    const char *kind, *fields;
+    struct words by;           /* distinct, and at most GROUP_KEYS_MAX */
+    int64_t warmup;            /* steps to drop from each capture */
+    int64_t calls, skip_calls; /* of a benchmark, in each capture; or 0. See first_calls.h */
+    size_t budget;             /* as in groups.h */
 };
 
 /* Reads the files, or stdin, and writes notes and `stat` records. */
