@@ -60,9 +60,9 @@ void comm_op_label(struct comm_op *op, const struct capture_context *context)
 {
     if (!context->group_count)
         return;
-    const struct parallel_group *const group =
-        op->group || op->group_id ? parallel_group_find(context, op->group, op->group_id)
-                                  : group_by_op_name(context, op->name);
+    const struct parallel_group *group = parallel_group_find(context, op->group, op->group_id);
+    if (!group->group_id && !op->group_id) /* old timelines only number their groups */
+        group = group_by_op_name(context, op->name);
     op->group = op->group ? op->group : group->group;
     op->group_id = op->group_id ? op->group_id : group->group_id;
     op->parallelism = op->parallelism ? op->parallelism : group->parallelism;

@@ -104,6 +104,10 @@ checksums() {
     printf 'Stream Id,Task Id,Hit Rate\r\n2,7,0.5\r\n' >a_ascend_pt/$OUTPUTS/l2_cache.csv
     refuses 0 "copied: l2_cache.csv" prof-torch -o out a_ascend_pt
     cmp {.,out}/a_ascend_pt/$OUTPUTS/l2_cache.csv
+
+    rm a_ascend_pt/$OUTPUTS/trace_view.json
+    refuses 0 "no text file is made" prof-torch -o tables a_ascend_pt
+    diff -r {.,tables}/a_ascend_pt
 }
 
 @test "a folder that fails gets no analyse.done, and does not stop the others" {

@@ -56,3 +56,28 @@ reduce-bottom3@77 4 hcom_reduceScatter__077_5_1"
     refuses 2 "needs -o" prof-comm --torch-layout
     refuses 1 "only one capture" prof-comm --torch-layout -o out "$(sample)" "$(sample --steps 2)"
 }
+
+@test "the hashes of groups are taken from the export, whose timeline has only their names" {
+    local flags=(--ranks 2 --steps 1 --layers 1) rank=a_ascend_pt/ASCEND_PROFILER_OUTPUT captures
+    mapfile -t captures <<<"$(sample "${flags[@]}")"
+    prof-comm --torch-layout -o $rank "${captures[0]}"
+    prof-tojson --torch-layout -o $rank/trace_view.json "${captures[0]}"
+    prof-comm --torch-layout -o again a_ascend_pt
+    local keys='map(.collective | keys) | flatten'
+    assert_equal "$(jq -c "$keys" again/communication.json)" "$(jq -c "$keys" $rank/communication.json)"
+    jq -e "$keys | any(test(\"@[0-9]{10}\"))" again/communication.json
+}
+
+@test "both files of a real job are the vendor's" {
+    need_corpus
+    local job=$SHARED/corpus/exports/torch-ranks file
+    prof-torch -o out "$job"
+    for file in rank{0,1}_ascend_pt/ASCEND_PROFILER_OUTPUT/communication{,_matrix}.json; do
+        assert_equal "$(jq -c --slurpfile ours "out/$file" '
+            def leaves: [paths(type != "object" and type != "array" or length == 0)] | sort;
+            . as $theirs | (leaves == ($ours[0] | leaves)),
+            (leaves[] as $path | [($theirs, $ours[0]) | getpath($path)] |
+             select(.[0] != .[1] and (.[0] - .[1] | fabs) > ([1.1e-4, ([.[0] * 2e-4, 0.3] | min)] | max)) | $path)' \
+            "$job/$file")" true
+    done
+}

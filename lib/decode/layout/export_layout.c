@@ -261,6 +261,9 @@ static void decode(struct decoder *decoder, struct node *node)
     yajl_tree_free(info);
     if (!files.count && analysis_folder(node))
         decode_analysis(decoder, analysis_folder(node));
+    else if (best_from(&files, TORCH_DATABASE) == TORCH_DATABASE ||
+             best_from(&files, TORCH_TIMELINE) == TORCH_TIMELINE)
+        import_group_ids(decoder, analysis_folder(node));
     for (enum export_sort sort = best_from(&files, TORCH_DATABASE);
          sort != NO_EXPORT && !failed();) {
         decode_sort(decoder, &files, sort, node);

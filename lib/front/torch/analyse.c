@@ -48,11 +48,20 @@ static bool is_same_folder(const char *left, const char *right)
 
 static bool run_sinks(struct analysis *analysis, bool writes_cann)
 {
-    const char *path = analysis->folder->path;
+    struct torch_folder folder = *analysis->folder;
+    if (folder.has_only_tables && folder.types & EXPORT_TEXT) {
+        diag_note("%s: has no raw data, timeline or database, so no text file is made from it; "
+                  "prof-export writes what its tables give",
+                  folder.path);
+        folder.types &= ~(unsigned)EXPORT_TEXT;
+    }
+    if (!folder.types)
+        return true;
+    const char *path = folder.path;
     struct pipeline pipeline = {
         .may_fail = true, .saw_damage = &analysis->is_damaged, .scratch_folder = analysis->hidden};
     export_derive(&pipeline, (struct words){&path, 1});
-    torch_outputs_add(&pipeline, analysis->folder, join(analysis->hidden, TORCH_OUTPUT_FOLDER));
+    torch_outputs_add(&pipeline, &folder, join(analysis->hidden, TORCH_OUTPUT_FOLDER));
     if (writes_cann) {
         const char *const cann = join(analysis->hidden, CANN_FOLDER);
         export_tables(&pipeline, cann);

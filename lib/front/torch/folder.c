@@ -3,6 +3,8 @@
 #include "base/io/folder.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "decode/import/analysis/analysis.h"
+#include "decode/import/files.h"
 #include "decode/layout/layout.h"
 #include "decode/layout/torch_info.h"
 #include "decode/list.h"
@@ -47,6 +49,18 @@ static void read_settings(struct torch_folder *folder, struct node *node)
     yajl_tree_free(info);
 }
 
+static bool has_only_tables(struct node *node)
+{
+    struct export_files files = {0};
+    export_files_gather(&files, node);
+    size_t tables = 0;
+    for (size_t i = 0; i < files.count; i++)
+        tables += files.items[i].sort == KERNEL_DETAILS || files.items[i].sort == OP_SUMMARY;
+    free(files.items);
+    return tables == files.count &&
+           (tables || analysis_file_in(node_child(node, TORCH_OUTPUT_FOLDER)));
+}
+
 static void add_folder(struct node *node, const char *name)
 {
     struct torch_folder *const folder = APPEND(found.items, found.count);
@@ -59,6 +73,7 @@ static void add_folder(struct node *node, const char *name)
         if (children[i]->is_folder && prof_has_raw_data(children[i]))
             folder->prof_name = xstrdup(children[i]->name);
     }
+    folder->has_only_tables = !folder->prof_name && !folder->has_framework && has_only_tables(node);
     read_settings(folder, node);
 }
 

@@ -18,6 +18,7 @@ struct torch_folder {
     char *name;      /* the last part of its real path */
     char *prof_name; /* of the PROF_* folder that has raw data, or null */
     bool has_framework;
+    bool has_only_tables; /* it is an export that has neither a timeline nor a database */
 
     unsigned types; /* of enum export_type */
     int64_t level;  /* TORCH_LEVEL_MAX if it is not stated */

@@ -16,4 +16,8 @@ const struct node *analysis_file_in(struct node *folder);
  */
 int64_t import_analysis(struct import *import, struct node *folder);
 
+/* For an export that has the ops themselves, but not the hashes of their groups: adds only those.
+ */
+void import_group_ids(struct decoder *decoder, struct node *folder);
+
 #endif

@@ -110,10 +110,28 @@ static void put_times_for_table(struct import *import, const struct comm_op *op)
     import_put(import, &time.head);
 }
 
+static bool is_hash(const struct text *group)
+{
+    return group && group->size && strspn(group->bytes, "0123456789") == group->size;
+}
+
+static void add_group(struct capture_context *job, const struct text *hash)
+{
+    struct parallel_group group = parallel_group_blank;
+    group.group_id = hash;
+    if (is_hash(hash) && !parallel_group_find(job, NULL, hash)->group_id &&
+        job->group_count < CAPTURE_CONTEXT_ITEMS_MAX / 2)
+        capture_context_add(job, &group.head);
+}
+
 bool stated_add_op(struct stated_figures *figures, const struct stated_op *stated)
 {
     const size_t size_count = figures->size_count;
     figures->size_count = 0;
+    if (figures->only_groups) {
+        add_group(&figures->import->decoder->job, stated->group);
+        return true;
+    }
     if (!stated->name || stated->start_ns < 0 || stated->elapsed_ns < 0)
         return false;
     const int64_t middle_ns = add_clamped(stated->start_ns, stated->elapsed_ns / 2);
@@ -129,7 +147,7 @@ bool stated_add_op(struct stated_figures *figures, const struct stated_op *state
     op.op_type = comm_op_type_in(stated->name);
     op.device = device_of(figures);
     op.group = group_name(figures, stated->group);
-    if (stated->group && strspn(stated->group->bytes, "0123456789") == stated->group->size)
+    if (is_hash(stated->group))
         op.group_id = stated->group;
     take_times(&op, stated, links_ns);
     if (figures->has_table)
@@ -150,7 +168,8 @@ void stated_add_pair(struct stated_figures *figures, const struct text *row_name
 {
     const bool is_wanted =
         text_ends_with(row_name, "-total") || text_starts_with(row_name, "hcom_");
-    if (!is_wanted || !pair.link || pair.src < 0 || pair.size_bytes <= 0 || pair.transit_ns < 0)
+    if (figures->only_groups || !is_wanted || !pair.link || pair.src < 0 || pair.size_bytes <= 0 ||
+        pair.transit_ns < 0)
         return;
     pair.dst = or_else(exported_id(pair.dst), pair.src);
     pair.group = group_name(figures, pair.group);

@@ -4,10 +4,11 @@
 
 #include "decode/import/import.h"
 
-/* Zero it and set the first two members. */
+/* Zero it and set the members that are not private. */
 struct stated_figures {
     struct import *import;
-    bool has_table; /* of ops, which was read before */
+    bool has_table;   /* of ops, which was read before */
+    bool only_groups; /* nothing is kept but the hashes of groups */
     int64_t rows;
 
     /* private */
