@@ -27,6 +27,7 @@ routes_agree() {
     diagnosis "$1" >direct
     grep -q '"kind":"budget"' direct
     keeping prof-load -q "$1" | diagnosis | diff direct -
+    keeping prof-advise "$1" | diagnosis | diff direct -
     keeping prof-load -q --for report "$1" | keeping prof-comm -q -s | diagnosis | diff direct -
 
     report "$1" 2>/dev/null

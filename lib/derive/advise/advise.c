@@ -136,7 +136,12 @@ static void on_close(void *state)
                                  self->has[KIND_NPU_MEMORY] || self->has[KIND_OP_MEMORY];
     job_ranks_close(&self->job_ranks);
     finish_budget(self);
+    /* The findings that a summary brings were made from more data than it has. */
+    self->findings.ignores_devices = !has_device_data &&
+                                     capture_has_stage(self->context, "prof-advise") &&
+                                     (self->own_earlier.count || self->has[KIND_IDLE_TIME]);
     rule_set_close(self->rules);
+    self->findings.ignores_devices = false;
     self->lacks_comm |= self->has[KIND_COMM_OP] && !self->has[KIND_COMM_TIME];
     for (const struct advice *advice; !has_device_data && (advice = spool_peek(&self->own_earlier));
          spool_pop(&self->own_earlier))

@@ -87,6 +87,8 @@ void findings_add(struct findings *findings, const struct advice *advice)
 
 void findings_add_of_device(struct findings *findings, const struct advice *advice)
 {
+    if (findings->ignores_devices)
+        return;
     if (is_unchecked(advice)) {
         findings_add(findings, advice);
         return;

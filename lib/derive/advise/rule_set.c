@@ -47,9 +47,8 @@ void rule_cannot_run(struct rule_run *run, const char *purpose, const char *acti
     struct advice advice = advice_of("info_unchecked");
     advice.text = text_format("To %s, %s.", purpose, action);
     advice.cause = text_of(action);
-    if (run->context)
-        advice.devices = 1; /* so summaries keep it */
-    findings_add(run->findings, &advice);
+    advice.devices = run->context ? 1 : ABSENT; /* summaries keep what is about a capture */
+    (run->context ? findings_add_of_device : findings_add)(run->findings, &advice);
 }
 
 static void *new_state(size_t size)
