@@ -43,7 +43,9 @@ struct decoder {
     struct names strings;
     struct map types; /* type_info_dic: texts by level and type */
     bool expanded_ids;
-    struct sorter mstx_parts; /* see families/host/msproftx.h */
+    struct sorter mstx_parts;        /* see families/host/msproftx.h */
+    struct sorter torch_allocations; /* see families/torch/allocations.h */
+    struct map python_names;         /* see families/torch/python_names.h */
 
     /* private */
     const struct text *refusal;
@@ -71,6 +73,13 @@ void decoder_rate_links(const struct decoder *decoder, struct device *device);
 
 /* Writes the capture record and its groups. decoder_run() calls it. */
 void decoder_announce(struct decoder *decoder);
+
+/* Tells every device that prof-hwts will add marks around the work of each ProfilerStep. */
+static inline void decoder_promise_marks(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->side_count; i++)
+        decoder->sides[i]->device.has_marks = true;
+}
 
 /* Writes the capture. */
 void decoder_run(struct decoder *decoder);

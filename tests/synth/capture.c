@@ -70,7 +70,8 @@ struct capture *capture_open(const struct settings *settings)
     const uint64_t rank = (uint64_t)MAX(settings->rank, 0);
     capture->settings = *settings;
     capture->rng.state = (uint64_t)settings->seed + (rank << 40);
-    capture->path = capture_path(settings, &capture->rng);
+    CALL_PARTS(place, &capture->settings);
+    capture->path = capture_path(&capture->settings, &capture->rng);
     if (access(capture->path, F_OK) == 0)
         fatal("%s: exists already; remove it, or choose another folder or seed", capture->path);
     capture->counter = (struct counter){

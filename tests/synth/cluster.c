@@ -10,6 +10,7 @@
 #include "collective.h"
 #include "parts.h"
 #include "pipeline.h"
+#include "torch.h"
 
 #define LOADER_NS US(3000)
 #define TASK_SLACK_NS US(2) /* more than a stream leaves between two tasks */
@@ -202,6 +203,7 @@ static int64_t plan_step(int64_t step, int64_t layers, int64_t after_ns, int64_t
 
 static void compute(struct stream *stream, const struct op *op, int64_t step, int64_t item)
 {
+    torch_before_launch(stream->device->capture);
     struct task task = report_op(stream, op);
     task_run(&task, op_ns(op, stream->device->capture->settings.rank, step, item));
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "torch.h"
+
 enum { NONE = -1, OP_COMMUNICATION = 9, DATA_FP16 = 3, STEP_GAP_NS = 700, FIRST_STREAM = 1100 };
 enum transport { TRANSPORT_SDMA = 0, TRANSPORT_RDMA = 1, TRANSPORT_LOCAL = 2 };
 enum { SQE_NOTIFY_RECORD = 6, SQE_NOTIFY_WAIT = 7, SQE_WRITE_VALUE = 8, SQE_CONDITION = 20 };
@@ -391,12 +393,14 @@ void launch_collective(struct communicator *communicator, const struct collectiv
 {
     struct stream *const planes = communicator->planes;
     struct run run = {collective, communicator, planes, planes->device->capture, INT64_MAX, 0};
+    torch_before_collective(run.capture);
     if (collective->expansion >= EXPAND_ON_AICPU && !collective->index)
         announce_streams(&run);
     if (collective->expansion == EXPAND_AS_MC2)
         expand_as_mc2(&run);
     else
         launch_in_node(&run);
+    torch_after_collective(run.capture, collective);
     tell_collective(&run);
 }
 

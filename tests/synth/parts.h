@@ -23,6 +23,9 @@ struct part {
     /* True if it has written the output, in place of the one training run. */
     bool (*write)(const struct settings *settings);
 
+    /* May change the folder that a capture is about to be opened in. */
+    void (*place)(struct settings *settings);
+
     void (*open)(struct capture *capture);
     void (*close)(struct capture *capture); /* before the metadata is written */
 

@@ -10,6 +10,7 @@
 #include "base/io/output.h"
 #include "base/text.h"
 #include "parts.h"
+#include "torch.h"
 
 enum { MICRO_BATCHES = 4, JITTER_PERCENT = 1, BYTES_PER_US = 25000 };
 enum { ACTIVATION_BYTES = 8 << 20, GRADIENT_BYTES = 40 << 20, NORM_BYTES = 8 };
@@ -124,6 +125,7 @@ static void compute(struct schedule *self, int64_t rank, const struct op *op, in
                            (is_slow ? pipeline->compute_percent : 100) / 100;
         self->ready_ns[rank] += ns + SLACK_NS;
         if (rank == self->rank) {
+            torch_before_launch(self->device->capture);
             struct task task = report_op(self->device->streams, op);
             task_run(&task, ns);
         }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "decode/layout/layout.h"
+#include "decode/layout/torch_export.h"
 #include "decode/layout/torch_info.h"
 #include "decode/layout/torch_metadata.h"
 
@@ -117,9 +118,8 @@ static bool has_prof_folder(const struct decoder *decoder, struct node *folder)
     return false;
 }
 
-/* PyTorch itself may delete all of FRAMEWORK after its export, so only a part of it can be lost. */
-static void check_parts(struct decoder *decoder, struct node *folder, yajl_val info,
-                        bool has_raw_data)
+static void check_device_data(struct decoder *decoder, struct node *folder, yajl_val info,
+                              bool has_raw_data)
 {
     if (!has_raw_data &&
         (has_prof_folder(decoder, folder) || has_activity(info, "ProfilerActivity.NPU")))
@@ -129,13 +129,58 @@ static void check_parts(struct decoder *decoder, struct node *folder, yajl_val i
     else if (!has_raw_data)
         decoder_note(decoder, "no_device_data", IN_FILE(folder->path),
                      "has no device data, only PyTorch's ops on the host");
-    struct node *const framework = node_child(folder, "FRAMEWORK");
-    if (node_child(framework, "torch.op_mark") && !node_child(framework, "torch.op_range") &&
-        has_activity(info, "ProfilerActivity.CPU"))
-        decoder_damage(
-            decoder, "missing_file", IN_FILE(framework->path),
-            "has no torch.op_range, though the CPU was profiled; PyTorch's ops and steps "
-            "are not known");
+}
+
+static bool has_option(yajl_val info, const char *name)
+{
+    return YAJL_IS_TRUE(
+        metadata_member(metadata_member(metadata_member(info, "config"), "common_config"), name));
+}
+
+static void expect_file(struct decoder *decoder, struct node *framework, const char *name,
+                        const char *reason, const char *facts)
+{
+    if (!node_child(framework, name))
+        decoder_damage(decoder, "missing_file", IN_FILE(framework->path),
+                       "has no %s, though %s; %s are not known", name, reason, facts);
+}
+
+/* Releases before 6.0.rc3 have with_stack too, but no python_tracer files and no GC setting. */
+static bool writes_python_tracer(yajl_val info)
+{
+    return metadata_member(metadata_member(metadata_member(info, "config"), "experimental_config"),
+                           "_gc_detect_threshold") &&
+           (has_option(info, "with_stack") || has_option(info, "with_modules"));
+}
+
+static void check_framework(struct decoder *decoder, struct node *framework, yajl_val info)
+{
+    const bool has_cpu = has_activity(info, "ProfilerActivity.CPU");
+    if (has_cpu)
+        expect_file(decoder, framework, "torch.op_range", "the CPU was profiled",
+                    "PyTorch's ops and steps");
+    if (has_cpu && has_option(info, "profile_memory"))
+        expect_file(decoder, framework, "torch.memory_usage", "profile_memory was on",
+                    "PyTorch's allocations");
+    if (node_child(framework, "torch.python_tracer_func"))
+        expect_file(decoder, framework, "torch.python_tracer_hash", "it has Python calls",
+                    "their names");
+    else if (has_cpu && writes_python_tracer(info))
+        expect_file(decoder, framework, "torch.python_tracer_func", "stacks were recorded",
+                    "Python's calls");
+}
+
+/* Some releases of analyse() delete FRAMEWORK, and keep the raw device data. */
+static void replace_framework(struct decoder *decoder, struct node *folder, yajl_val info)
+{
+    const struct node *const export = torch_export_add(decoder, folder);
+    if (export)
+        decoder_note(decoder, "framework_from_export", IN_FILE(folder->path),
+                     "has no FRAMEWORK files; PyTorch's ops and steps come from %s", export->name);
+    else if (has_activity(info, "ProfilerActivity.CPU"))
+        decoder_damage(decoder, "missing_file", IN_FILE(folder->path),
+                       "has neither FRAMEWORK files nor an export of them, though the CPU was "
+                       "profiled; PyTorch's ops and steps are not known");
 }
 
 static void decode(struct decoder *decoder, struct node *folder)
@@ -144,12 +189,20 @@ static void decode(struct decoder *decoder, struct node *folder)
     if (raw && !prof_prepare(decoder, raw))
         return;
     yajl_val info = torch_info_read(decoder, folder);
-    check_parts(decoder, folder, info, raw != NULL);
+    check_device_data(decoder, folder, info, raw != NULL);
     while (raw && (raw = next_raw_folder(folder, raw)))
         decoder_damage(decoder, "further_capture", IN_FILE(raw->path),
                        "is another capture in the same PyTorch run, and was not read; to read it, "
                        "give its path as an operand");
     add_framework(decoder, folder, info);
+    struct node *const framework = node_child(folder, "FRAMEWORK");
+    size_t file_count = 0;
+    if (framework)
+        node_children(framework, &file_count);
+    if (file_count)
+        check_framework(decoder, framework, info);
+    else
+        replace_framework(decoder, folder, info);
     yajl_tree_free(info);
     decoder_run(decoder);
 }

@@ -67,7 +67,7 @@ int64_t side_device(struct side_reading *reading, size_t column)
         cell = (struct cell){cell.bytes + 4, cell.size - 4};
     const int64_t device = or_else(side_cell_number(reading, cell, 0), reading->device);
     /* Ops that name no device belong to the only device. */
-    return reading->import->device_count ? device : ABSENT;
+    return reading->import->device_count || !reading->import->work_count ? device : ABSENT;
 }
 
 bool side_row_is_complete(const struct side_reading *reading, int64_t time_ns)

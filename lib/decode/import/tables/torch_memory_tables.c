@@ -1,4 +1,6 @@
 /* The PyTorch profiler's memory_record.csv and operator_memory.csv. */
+#include <inttypes.h>
+
 #include "decode/import/tables/side_row.h"
 
 #define GRAPH_OP_PREFIX "cann::"
@@ -12,6 +14,13 @@ enum {
     RECORD_ACTIVE,
     RECORD_STREAM,
 };
+
+static void skip_row(const struct side_reading *reading, const char *reason)
+{
+    const struct saved_csv *const csv = reading->csv;
+    decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
+                   "line %" PRId64 ": %s; the row is skipped", csv->line, reason);
+}
 
 /* An APP row repeats a sample of CANN, which the timeline or npu_mem may have given already. */
 static void put_process_sample(struct side_reading *reading, const struct torch_memory *row)
@@ -39,10 +48,14 @@ static void read_totals(struct side_reading *reading)
     row.stream_ptr = side_cell_number(reading, side_cell(reading, RECORD_STREAM), 0);
     if (!side_row_is_complete(reading, row.start_ns))
         return;
-    if (text_is(row.component, "APP"))
+    if (row.reserved_bytes == ABSENT)
+        skip_row(reading, "it has no Total Reserved(MB)");
+    else if (text_is(row.component, "APP"))
         put_process_sample(reading, &row);
-    else
+    else if (list_contains("PTA,GE,WORKSPACE", text_or(row.component, "none")))
         import_put(reading->import, &row.head);
+    else
+        skip_row(reading, "its Component is not APP, PTA, GE, PTA+GE or WORKSPACE");
 }
 
 enum {
@@ -86,7 +99,11 @@ static void read_block(struct side_reading *reading)
     block.release_reserved_bytes = side_bytes(reading, BLOCK_RELEASE_RESERVED, MIB);
     block.release_active_bytes = side_bytes(reading, BLOCK_RELEASE_ACTIVE, MIB);
     block.stream_ptr = side_cell_number(reading, side_cell(reading, BLOCK_STREAM), 0);
-    if (side_row_is_complete(reading, block.start_ns))
+    if (!side_row_is_complete(reading, block.start_ns))
+        return;
+    if (block.size_bytes == ABSENT)
+        skip_row(reading, "it has no Size(KB)");
+    else
         import_put(reading->import, &block.head);
 }
 

@@ -160,6 +160,24 @@ uint32_t timeline_import_missing_facts(const struct timeline_import *import)
     return SIDE_ALL & ~import->side_facts;
 }
 
+void timeline_import_take_torch(struct timeline_import *import, struct import *into)
+{
+    static struct wide_record wide;
+    timeline_settle(import);
+    for (const struct packed_event *packed;
+         !import->problem && (packed = sorter_peek(&import->events, NULL));
+         sorter_pop(&import->events)) {
+        if (packed->time_ns == ABSENT)
+            continue;
+        struct event *const event = unpack(&wide, packed);
+        union torch_record record;
+        event->start_ns = add_clamped(packed->time_ns, import->base_ns);
+        if (event_phase(event) == 'X' && torch_record_of(event, &record))
+            import_put(into, &record.head);
+    }
+    free_import(import);
+}
+
 static void write_ranks(struct timeline_import *import)
 {
     struct decoder *const decoder = import->decoder;

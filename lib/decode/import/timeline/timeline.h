@@ -24,6 +24,9 @@ bool timeline_import_join(struct timeline_import *import, struct import *table);
 /* After the join: the facts of side_tables.h that the timeline does not hold. */
 uint32_t timeline_import_missing_facts(const struct timeline_import *import);
 
+/* Gives `into` only the records that torch_record_of() makes. Then it frees the import. */
+void timeline_import_take_torch(struct timeline_import *import, struct import *into);
+
 /* Writes the capture (instead of decoder_run()) or refuses it. Then it frees the import. */
 void timeline_import_finish(struct timeline_import *import, const char *path);
 

@@ -1,0 +1,117 @@
+/* torch.op_range and torch.op_mark: PyTorch's ops and its task queue. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "decode/families/torch/allocations.h"
+#include "decode/families/torch/tagged.h"
+#include "model/torch.h"
+
+enum { RANGE_SIZE = 58, OLD_RANGE_SIZE = 57, MARK_SIZE = 40, OPEN_MARKS_MAX = 64 << 10 };
+enum { NAME_TAG = 2, OLD_NAME_TAG = 3, STACK_TAG = 8, OLD_STACK_TAG = 6 };
+enum mark_category { ENQUEUE_START, ENQUEUE_END, DEQUEUE_START, DEQUEUE_END };
+
+struct marks {
+    struct map starts; /* struct mark_start, by thread, side of the queue and name */
+    int64_t unpaired;
+};
+
+struct mark_start {
+    bool is_open;
+    int64_t time_ns;
+};
+
+/* In 2024 the fixed part gained a byte, and later the tags of the first texts fell by one. */
+static bool decode_range(struct source *source, struct tagged_value record)
+{
+    struct tagged_value texts[TAGGED_TEXTS];
+    const bool is_old = record.size >= OLD_RANGE_SIZE + TAGGED_HEAD_SIZE &&
+                        load_u16(record.bytes + OLD_RANGE_SIZE) == OLD_NAME_TAG;
+    if (!tagged_split(record, is_old ? OLD_RANGE_SIZE : RANGE_SIZE, texts))
+        return false;
+    const struct tagged_value *const name = &texts[texts[NAME_TAG].bytes ? NAME_TAG : OLD_NAME_TAG];
+    const struct tagged_value *const stack = &texts[is_old ? OLD_STACK_TAG : STACK_TAG];
+    struct torch_op op = torch_op_blank;
+    op.start_ns = tagged_time(source, record.bytes);
+    op.duration_ns = MAX(tagged_time(source, record.bytes + 8) - op.start_ns, 0);
+    op.sequence = tagged_id(record.bytes + 16);
+    op.thread = tagged_id(record.bytes + 32);
+    op.forward_thread = tagged_id(record.bytes + 48);
+    op.name = tagged_text(name[0]);
+    op.input_dtypes = tagged_text(name[1]);
+    op.input_shapes = tagged_text(name[2]);
+    op.stack = tagged_text(stack[0]);
+    op.modules = tagged_text(stack[1]);
+    op.flops = tagged_text(stack[2]);
+    op.is_backward = op.forward_thread > 0 ? true : ABSENT;
+    op.step = torch_step_number(op.name);
+    if (op.step != ABSENT)
+        decoder_promise_marks(source->decoder);
+    struct capture *const capture = &source->decoder->capture;
+    capture->pid = or_else(capture->pid, tagged_id(record.bytes + 24));
+    source_put(source, &op.head);
+    allocations_add_op(source->decoder, &op);
+    return true;
+}
+
+static bool decode_mark(struct source *source, struct tagged_value record)
+{
+    struct marks *const marks = source->state;
+    struct tagged_value texts[TAGGED_TEXTS];
+    if (!tagged_split(record, MARK_SIZE, texts) || load_u64(record.bytes + 8) > DEQUEUE_END)
+        return false;
+    const uint64_t category = load_u64(record.bytes + 8);
+    struct torch_queue queue = torch_queue_blank;
+    queue.name = tagged_text(texts[1].bytes ? texts[1] : texts[2]);
+    queue.is_dequeue = category >= DEQUEUE_START;
+    queue.thread = tagged_id(record.bytes + 24);
+    if (marks->starts.count >= OPEN_MARKS_MAX)
+        map_free(&marks->starts, free);
+    const uint64_t key =
+        hash_word(map_pair(queue.thread, queue.is_dequeue)) ^ (queue.name ? queue.name->hash : 0);
+    struct mark_start *const start = map_obtain(&marks->starts, key, sizeof *start);
+    const int64_t time_ns = tagged_time(source, record.bytes);
+    if (category == ENQUEUE_START || category == DEQUEUE_START) {
+        *start = (struct mark_start){true, time_ns};
+    } else if (start->is_open) {
+        start->is_open = false;
+        queue.start_ns = start->time_ns;
+        queue.duration_ns = MAX(time_ns - start->time_ns, 0);
+        queue.correlation = load_i64(record.bytes + 16); /* only the end is sure to know it */
+        source_put(source, &queue.head);
+        allocations_add_queue(source->decoder, &queue);
+    } else {
+        marks->unpaired++;
+    }
+    return true;
+}
+
+static void read_ranges(struct source *source, struct input *input)
+{
+    tagged_read(source, input, decode_range);
+}
+
+static void read_marks(struct source *source, struct input *input)
+{
+    struct marks *const marks = source->state;
+    tagged_read(source, input, decode_mark);
+    map_free(&marks->starts, free);
+    if (marks->unpaired)
+        decoder_note(source->decoder, "unpaired_marks",
+                     (struct place){source_path(source), ABSENT, marks->unpaired},
+                     "%" PRId64 " end mark(s) of the task queue have no start", marks->unpaired);
+}
+
+const struct family torch_op_range_family = {
+    .name = "torch_op_range",
+    .files = "torch.op_range",
+    .sides = ON_HOST,
+    .read = read_ranges,
+};
+
+const struct family torch_op_mark_family = {
+    .name = "torch_op_mark",
+    .files = "torch.op_mark",
+    .sides = ON_HOST,
+    .state_size = sizeof(struct marks),
+    .read = read_marks,
+};
