@@ -16,13 +16,13 @@ count() {
 @test "an archive gives the same stream as the folder, in every packing" {
     local capture
     capture=$(sample)
-    prof-decode -j "$capture" >folder.json
+    prof-decode -j "$capture" | without_path >folder.json
     tar cf plain.tar -C "${capture%/*}" "${capture##*/}"
     gzip -k plain.tar
     zstd -q plain.tar
     for archive in plain.tar plain.tar.gz plain.tar.zst; do
-        prof-decode -j "$archive" | cmp - folder.json
-        prof-decode -j < <(cat "$archive") | cmp - folder.json
+        prof-decode -j "$archive" | without_path | cmp - folder.json
+        prof-decode -j < <(cat "$archive") | without_path | cmp - folder.json
     done
 }
 
@@ -67,7 +67,7 @@ count() {
 }
 
 @test "the records do not depend on where the slices are cut" {
-    local data='select(.kind != "folder_info" and .kind != "watermark")'
+    local data='select(.kind != "folder_info" and .kind != "watermark") | del(.path)'
     prof-decode -j "$(sample)" | jq -c "$data" | sort >whole
     prof-decode -j "$(sample --slice-size 1500)" | jq -c "$data" | sort | cmp - whole
     [[ -n $(find "$(sample --slice-size 1500)" -name 'stars_soc*slice_11') ]]

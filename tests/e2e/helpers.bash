@@ -50,6 +50,11 @@ sample_truth() {
     echo "$(dirname "$(sample "$@")").truth"
 }
 
+# Filters NDJSON: removes the one field in which two copies of a capture differ.
+without_path() {
+    sed -E '/^\{"kind":"capture"/s/,"path":"([^"\\]|\\.)*"//'
+}
+
 # assert_equal ACTUAL EXPECTED
 assert_equal() {
     [[ $1 == "$2" ]] && return
