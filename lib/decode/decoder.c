@@ -51,6 +51,8 @@ static void free_source(struct source *source)
     }
     map_free(&source->skipped, free);
     free(source->slices);
+    if (source->family->free_state)
+        source->family->free_state(source->state);
     free(source->state);
     free(source);
 }
@@ -67,6 +69,7 @@ void decoder_free(struct decoder *decoder)
     capture_context_clear(&decoder->job);
     names_free(&decoder->strings);
     map_free(&decoder->types, NULL);
+    map_free(&decoder->python_names, free);
     map_free(&decoder->notes_by_code, free);
     reorder_free(decoder->reorder);
     free(decoder->reorder);
@@ -79,6 +82,12 @@ struct side *decoder_add_side(struct decoder *decoder, enum side_type type, stru
 {
     const struct side side = {.type = type, .folder = folder, .device = device_blank};
     return *APPEND(decoder->sides, decoder->side_count) = xmemdup(&side, sizeof side);
+}
+
+void decoder_promise_marks(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->side_count; i++)
+        decoder->sides[i]->device.has_marks = true;
 }
 
 uint64_t timestamp_at_8(const uint8_t *record)
@@ -162,6 +171,18 @@ static void survey_records(struct source *source, struct slice_reader *reader)
     }
 }
 
+static void survey_chunks(struct source *source, struct slice_reader *reader)
+{
+    struct source_progress *const progress = source->progress = xcalloc(1, sizeof *progress);
+    const uint8_t *records = NULL;
+    for (size_t count; (count = slice_reader_next(reader, &records));)
+        *APPEND(progress->chunks, progress->chunk_count) =
+            (struct chunk){.floor = source->family->survey_chunk(source, records, count)};
+    for (size_t i = progress->chunk_count; i-- > 1;)
+        progress->chunks[i - 1].floor =
+            MIN(progress->chunks[i - 1].floor, progress->chunks[i].floor);
+}
+
 static void find_next_time(struct source *source)
 {
     struct source_progress *const progress = source->progress;
@@ -184,6 +205,10 @@ static void survey(struct source *source)
         slice_reader_as_input(&reader, &input);
         family->read(source, &input);
         input_close(&input);
+    } else if (family->decode_chunk) {
+        survey_chunks(source, &reader);
+        slice_reader_open(&source->progress->reader, source, false);
+        find_next_time(source);
     } else if (family->decode) {
         survey_records(source, &reader);
         slice_reader_open(&source->progress->reader, source, false);
@@ -207,7 +232,9 @@ static int64_t advance(struct source *source)
     const uint8_t *records = NULL;
     const size_t count = slice_reader_next(&progress->reader, &records);
     const size_t size = count * family->size;
-    if (chunk.has_late_records) {
+    if (family->decode_chunk) {
+        family->decode_chunk(source, records, count);
+    } else if (chunk.has_late_records) {
         for (size_t at = 0; at < size; at += family->size) {
             if (family->timestamp(records + at) >= chunk.floor)
                 family->decode(source, records + at);

@@ -75,11 +75,7 @@ void decoder_rate_links(const struct decoder *decoder, struct device *device);
 void decoder_announce(struct decoder *decoder);
 
 /* Tells every device that prof-hwts will add marks around the work of each ProfilerStep. */
-static inline void decoder_promise_marks(struct decoder *decoder)
-{
-    for (size_t i = 0; i < decoder->side_count; i++)
-        decoder->sides[i]->device.has_marks = true;
-}
+void decoder_promise_marks(struct decoder *decoder);
 
 /* Writes the capture. */
 void decoder_run(struct decoder *decoder);

@@ -54,6 +54,14 @@ struct family {
      */
     uint64_t (*timestamp)(const uint8_t *record);
 
+    /*
+     * Instead of those two, for records that depend on earlier ones. Each function gets all chunks
+     * in file order, in a pass of its own. The first returns ticks, and nothing that the second
+     * decodes from that chunk may start earlier.
+     */
+    uint64_t (*survey_chunk)(struct source *source, const uint8_t *records, size_t count);
+    void (*decode_chunk)(struct source *source, const uint8_t *records, size_t count);
+
     /* For any other format, such as text: reads all slices as one input. It also runs first. */
     void (*read)(struct source *source, struct input *input);
 
@@ -62,6 +70,7 @@ struct family {
     bool (*start)(struct source *source);
     void (*finish)(struct source *source);     /* after the last record that is decoded first */
     void (*conclude)(struct decoder *decoder); /* once, when that is done for all families */
+    void (*free_state)(void *state);           /* frees what the state points to */
 };
 
 #define FAMILY(name) extern const struct family name##_family;

@@ -1,8 +1,7 @@
 /*
  * torch.python_tracer_func: calls and returns, with the threads interleaved. It is the largest
- * file, so its calls are made in order of start, and need no sorting. The first pass keeps the end
- * of each call that returns in a later chunk. With those, the second pass completes chunk after
- * chunk.
+ * file, so its calls are written as they are read, and not sorted. The first pass keeps the end of
+ * each call that returns in a later chunk. With those, the second pass completes chunk after chunk.
  *
  * The frames that were open when profiling began come at the end of the file, outermost first.
  */
@@ -11,7 +10,6 @@
 #include "base/memory.h"
 #include "decode/families/torch/python_names.h"
 #include "decode/families/torch/tagged.h"
-#include "decode/raw/slices.h"
 #include "model/python.h"
 
 enum { EVENT_SIZE = 33, THREAD_AT = 8, KEY_AT = 24, TAG_AT = 32, LAST_TAG = 3 };
@@ -107,10 +105,11 @@ static void meet_call(const struct source *source, struct python_thread *thread,
     }
 }
 
-static void survey_events(struct source *source, const uint8_t *event, size_t count)
+static uint64_t survey_events(struct source *source, const uint8_t *event, size_t count)
 {
     struct tracer *const tracer = source->state;
     const int64_t chunk_position = tracer->position;
+    uint64_t floor = UINT64_MAX >> 2;
     for (; count--; event += EVENT_SIZE, tracer->position++) {
         const enum action action = next_action(tracer, event);
         struct python_thread *const thread = tracer->last_thread;
@@ -118,6 +117,7 @@ static void survey_events(struct source *source, const uint8_t *event, size_t co
         if (action == CALL) {
             push_frame(thread, (struct frame){.position = tracer->position});
             meet_call(source, thread, key);
+            floor = MIN(floor, ticks);
         } else if (action == RETURN) {
             const int64_t position = thread->frames[--thread->depth].position;
             if (position < chunk_position)
@@ -131,6 +131,7 @@ static void survey_events(struct source *source, const uint8_t *event, size_t co
             tracer->bad_events++;
         }
     }
+    return floor;
 }
 
 /* `counts` has the number of instances so far, by class. */
@@ -282,23 +283,9 @@ static void free_thread(void *value)
     free(thread);
 }
 
-static void read_pass(struct source *source, bool reports,
-                      void (*take_chunk)(struct source *, const uint8_t *, size_t))
+static void free_tracer(void *state)
 {
-    struct slice_reader reader;
-    const uint8_t *events = NULL;
-    slice_reader_open(&reader, source, reports);
-    for (size_t count; !failed() && (count = slice_reader_next(&reader, &events));)
-        take_chunk(source, events, count);
-    slice_reader_close(&reader);
-}
-
-static void read_calls(struct source *source)
-{
-    struct tracer *const tracer = source->state;
-    read_pass(source, true, survey_events);
-    finish_survey(source);
-    read_pass(source, false, decode_events);
+    struct tracer *const tracer = state;
     map_free(&tracer->threads, free_thread);
     sorter_free(&tracer->late_ends);
     free(tracer->calls);
@@ -311,5 +298,8 @@ const struct family torch_python_calls_family = {
     .state_size = sizeof(struct tracer),
     .size = EVENT_SIZE,
     .is_never_blank = true,
-    .finish = read_calls,
+    .survey_chunk = survey_events,
+    .decode_chunk = decode_events,
+    .finish = finish_survey,
+    .free_state = free_tracer,
 };

@@ -35,11 +35,6 @@ static void read_names(struct source *source, struct input *input)
     tagged_read(source, input, decode_name);
 }
 
-static void free_names(struct decoder *decoder)
-{
-    map_free(&decoder->python_names, free);
-}
-
 enum { IMPL, STORAGE, DTYPE, ELEMENT_SIZE, SIZES, STRIDES, DEVICE_TYPE, DEVICE, TENSOR_FIELDS };
 
 static int64_t tensor_bytes(const char *element_size, char *sizes)
@@ -145,7 +140,6 @@ const struct family torch_python_names_family = {
     .sides = ON_HOST,
     .is_needed = true,
     .read = read_names,
-    .conclude = free_names,
 };
 
 const struct family torch_parameters_family = {
