@@ -173,3 +173,8 @@ late_host:optimizer:Optimizer.step#SGD.step=2000 late_host:untraced=1000 synchro
     { op a 10 100 0 && op a 20000000 100 19999500 && op a 20000400 100 19999900; } >in
     assert_equal "$(parts <in)" "late_host:untraced=19999890 unknown:no_launch_time=300"
 }
+
+@test "copies that no op hides are a finding" {
+    { op a 0 100 0 && op c 100 800 0 '"is_op":false,"runtime_type":"MEMCPY_ASYNC"' && op a 900 100 0; } >in
+    assert_equal "$(prof-overlap in | advice '.[0] | [.rule, .stake_ns]')" '["exposed_copy",800000]'
+}
