@@ -174,7 +174,20 @@ late_host:optimizer:Optimizer.step#SGD.step=2000 late_host:untraced=1000 synchro
     assert_equal "$(parts <in)" "late_host:untraced=19999890 unknown:no_launch_time=300"
 }
 
+@test "another kernel of a known op has its own first launch" {
+    { op a 0 100 0 '"kernel":"half"' && op a 90100 100 90090 '"kernel":"float"'; } >in
+    assert_equal "$(parts <in)" "one_time_pause:untraced=90000"
+}
+
 @test "copies that no op hides are a finding" {
     { op a 0 100 0 && op c 100 800 0 '"is_op":false,"runtime_type":"MEMCPY_ASYNC"' && op a 900 100 0; } >in
     assert_equal "$(prof-overlap in | advice '.[0] | [.rule, .stake_ns]')" '["exposed_copy",800000]'
+}
+
+@test "the pauses of a real run do not hide its kernel findings" {
+    need_corpus
+    rules=$(prof-advise -s "$SHARED/corpus/real/fla-gdr/capture" | prof-csv -k advice -f rule,name)
+    assert_equal "$(sed -n '2s/,.*//p' <<<"$rules")" one_time_pause
+    assert_contains "$rules" scalar_bound,ChunkGatedDeltaRuleFwdH
+    [[ $rules != *frequency_drop* ]]
 }

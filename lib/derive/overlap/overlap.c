@@ -113,8 +113,11 @@ static void add_compute(struct overlap *overlap, const struct task *op)
     struct device_sweep *const device = device_of(overlap, op->device);
     const struct work work = {COMPUTE, time_range_of(&op->head),
                               record_int(&op->head, overlap->task_iteration_slot), false};
-    struct next_op next = {
-        op->name, op->stream, {take_launch(device, op), 0, op->launch_ns == ABSENT}, false};
+    struct next_op next = {op->name,
+                           op->kernel,
+                           op->stream,
+                           {take_launch(device, op), 0, op->launch_ns == ABSENT},
+                           false};
     add_work(device, &work, &next, op->model);
     host_spans_note_launch(&overlap->host, op->thread, op->start_ns);
     struct gap gap;
@@ -130,7 +133,7 @@ static void add_communication(struct overlap *overlap, const struct comm_op *op)
     const struct work work = {COMMUNICATION, time_range_of(&op->head),
                               record_int(&op->head, overlap->comm_op_iteration_slot),
                               text_starts_with(op->name, "hcom_receive")};
-    struct next_op next = {op->name, ABSENT, {ABSENT, 0, true}, false};
+    struct next_op next = {op->name, NULL, ABSENT, {ABSENT, 0, true}, false};
     if (op->call_ns != ABSENT && !capture_has_two_clocks(overlap->context))
         next.launch.ns = subtract_clamped(op->call_ns, device->clock.offset_ns);
     add_work(device, &work, &next, op->model);

@@ -136,6 +136,12 @@ static bool report(const struct kernel_sum *sum, struct findings *findings)
     return true;
 }
 
+/* A late host must not hide slow kernels, so they are judged against the time of all ops. */
+static double op_time_ns(const struct job_rank *job_rank)
+{
+    return fmin(job_rank->work_ns[WORK_TASKS], job_rank_span_ns(job_rank));
+}
+
 static void report_worst(struct kernels *kernels, struct findings *findings)
 {
     struct sorter *const spilled = &kernels->spilled, ranked = {0};
@@ -147,7 +153,7 @@ static void report_worst(struct kernels *kernels, struct findings *findings)
              sorter_pop(spilled))
             merge_sum(&sum, one);
         if (sum.calls && (checks[sum.check]->ignores_min_share ||
-                          matters(findings, sum.stake_ns, job_rank_span_ns(sum.longest.job_rank))))
+                          matters(findings, sum.stake_ns, op_time_ns(sum.longest.job_rank))))
             sorter_push(&ranked, -MAX(round_to_int(sum.stake_ns), 0), &sum, sizeof sum);
     }
     for (struct kernel_sum *sum; (sum = sorter_peek(&ranked, NULL)); sorter_pop(&ranked)) {

@@ -39,6 +39,11 @@ static int64_t idle_since(const struct idle_causes *causes)
     return causes->has_worked ? causes->busy_until_ns : INT64_MAX;
 }
 
+static uint64_t identity_of(const struct next_op *op)
+{
+    return hash_word(op->name->hash) + (op->kernel ? op->kernel->hash : 0);
+}
+
 static int64_t time_after(int64_t since_ns, const struct host_span *span)
 {
     return time_until(MAX(since_ns, span->time_range.start_ns), span->time_range.end_ns);
@@ -164,8 +169,9 @@ void idle_causes_explain(struct idle_causes *causes, struct time_range idle)
     struct division division = {causes, idle, late_ns, false, false};
     if (late_ns && next->name) {
         division.is_first_launch =
-            causes->seen_ops.count < SEEN_OPS_MAX && !map_get(&causes->seen_ops, next->name->hash);
-        idle_totals_note_delay(&causes->totals, next->name, late_ns);
+            causes->seen_ops.count < SEEN_OPS_MAX && !map_get(&causes->seen_ops, identity_of(next));
+        if (!division.is_first_launch)
+            idle_totals_note_delay(&causes->totals, next->name, late_ns);
     }
     if (late_ns)
         divide_host_time(&division);
@@ -185,7 +191,7 @@ void idle_causes_end_op(struct idle_causes *causes, struct time_range time_range
     causes->busy_until_ns = causes->has_worked ? MAX(causes->busy_until_ns, end_ns) : end_ns;
     causes->has_worked = true;
     if (causes->next.name && causes->seen_ops.count < SEEN_OPS_MAX)
-        map_put(&causes->seen_ops, causes->next.name->hash, causes->next.name);
+        map_put(&causes->seen_ops, identity_of(&causes->next), causes->next.name);
 }
 
 void idle_causes_add_other(struct idle_causes *causes, const struct task *task)

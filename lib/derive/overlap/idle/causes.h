@@ -13,6 +13,7 @@
 /* A compute or communication op, which ends the idle interval before it. */
 struct next_op {
     const struct text *name;
+    const struct text *kernel; /* an op has one for each data type and layout; may be null */
     int64_t stream;
     struct launch_time launch;
     bool lacks_graph_launch; /* it is in a graph, and the launch of this run is not known */
@@ -25,7 +26,7 @@ struct idle_causes {
     bool has_worked, is_cold;
     int64_t busy_until_ns;
     struct next_op next;
-    struct map seen_ops; /* by the hash of the name */
+    struct map seen_ops; /* by the hash of name and kernel */
     struct task_covers others;
     struct cover host[HOST_ACTIVITIES];        /* each covers its activity and all before it */
     struct host_span longest[HOST_ACTIVITIES]; /* the span with most time after busy_until_ns */
