@@ -11,13 +11,14 @@
 
 static struct words by;
 static int64_t warmup, limit = 20;
-static const char *anchor, *fail_above, *threshold = "1%";
+static const char *anchor, *range, *fail_above, *threshold = "1%";
 static bool wants_text;
 static struct writer_options encoding;
 
 static const struct flag flags[] = {
     {'b', "by", "FIELD,...", "the fields that identify an operator (default name)", .list = &by},
     {0, "anchor", "NAME", "start a step at each operator with this name or type", .text = &anchor},
+    {0, "range", "REGEX", "make a step of each range whose name matches", .text = &range},
     {0, "warmup", "N", "skip the first N steps of each capture", .integer = &warmup},
     {0, "threshold", "PERCENT", "ignore smaller changes (default 1%)", .text = &threshold},
     {0, "fail-above", "PERCENT", "fail if step, elapsed or operator time grows by more than this",
@@ -35,7 +36,7 @@ static const struct program program = {
                "than in run A. Noise is ignored. A run is a capture, an export or a stream.",
     .examples = "  prof-diff before after\n"
                 "  prof-diff --warmup 1 --fail-above 3% -t baseline.pp PROF_x\n"
-                "  prof-diff --by op_type,input_shapes before after | prof-csv\n",
+                "  prof-diff --by base_type,input_shapes before after | prof-csv\n",
     .flags = flags,
 };
 
@@ -56,10 +57,12 @@ struct stored_run {
     int fd;
 };
 
-/* Takes the stages up to prof-overlap. */
+/* Takes the stages up to prof-iter. */
 static struct stored_run store_run(struct pipeline *pipeline, const char *path)
 {
     const struct stored_run run = {path, spill_open()};
+    pipeline_stage(pipeline, "prof-classify", NULL);
+    pipeline_stage(pipeline, "prof-overlap", NULL);
     pipeline_stage(pipeline, "prof-slice", "-k", "task,outer_task,comm_op,iteration,breakdown",
                    NULL)
         ->output_fd = run.fd;
@@ -70,11 +73,14 @@ static struct stored_run store_run(struct pipeline *pipeline, const char *path)
 static struct stored_run load_run(const char *path)
 {
     struct pipeline pipeline = {0};
-    struct command *const load = pipeline_stage(&pipeline, "prof-load", "--for=export", NULL);
+    struct command *const load = pipeline_stage(&pipeline, "prof-load", "--for=tasks", NULL);
     if (anchor)
         command_add(load, "--anchor=%s", anchor);
+    if (range)
+        command_add(load, "--range=%s", range);
     command_add(load, "--");
     command_add(load, "%s", path);
+    pipeline_stage(&pipeline, "prof-pmu", NULL);
     return store_run(&pipeline, path);
 }
 
@@ -106,7 +112,6 @@ static struct stored_run with_steps(struct stored_run run, struct step_contents 
     if (!has_steps(run)) {
         struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
         pipeline_stage(&pipeline, "prof-iter", "--auto", NULL);
-        pipeline_stage(&pipeline, "prof-overlap", NULL);
         run = store_run(&pipeline, run.path);
     }
     struct input input = open_run(run);
@@ -135,45 +140,95 @@ static void guess_steps(struct stored_run runs[2], struct step_contents *a, stru
     }
 }
 
-static bool read_runs(struct diff *diff, struct words paths)
+/* Returns a bit for each phase to compare by itself, or 0 to compare the runs as a whole. */
+static unsigned common_phases(const struct stored_run runs[2])
 {
-    struct stored_run runs[2] = {load_run(paths.items[0])};
-    if (failed()) {
-        close(runs[0].fd);
-        return false;
-    }
-    runs[1] = load_run(paths.items[1]);
-    if (!failed() && !(has_steps(runs[0]) && has_steps(runs[1])))
-        guess_steps(runs, &diff->a_work, &diff->b_work);
+    const unsigned named = (1U << (RUN_PHASES - 1)) - 1;
+    unsigned phases[2];
     for (size_t i = 0; i < 2; i++) {
         struct input input = open_run(runs[i]);
-        if (!failed())
-            run_times_read(i ? &diff->b : &diff->a, &input);
+        phases[i] = run_phases_read(&input, warmup);
         input_close(&input);
-        close(runs[i].fd);
     }
-    return !failed();
+    const unsigned common = phases[0] & phases[1];
+    if (!(common & named)) {
+        if ((phases[0] | phases[1]) & named)
+            diag_note("the runs have no phase in common, so all their steps are compared");
+        return 0;
+    }
+    for (size_t i = 0; i < RUN_PHASES; i++) {
+        if ((phases[0] ^ phases[1]) >> i & 1)
+            diag_note("only %s has steps of phase %s, so they are left out",
+                      phases[0] >> i & 1 ? "A" : "B", text_or(run_phase(i), "none"));
+    }
+    return common;
 }
 
-static void put_record(void *writer, const struct change *change)
+struct change_writer {
+    struct writer *writer;
+    const struct text *phase;
+};
+
+static void put_record(void *context, const struct change *change)
 {
-    writer_put(writer, &change->head);
+    const struct change_writer *const out = context;
+    struct wide_record copy;
+    record_copy(&copy, &change->head);
+    if (out->phase)
+        record_set(&copy, TEXT("phase"), text_value(out->phase));
+    writer_put(out->writer, &copy.head);
 }
 
-static void write_changes(struct diff *diff)
+/* Compares one phase, or the whole runs. Without a writer it prints tables. */
+static void compare(struct diff *diff, const struct stored_run runs[2], struct writer *writer)
 {
-    if (wants_text || (!encoding.ndjson && !encoding.zstd && isatty(STDOUT_FILENO))) {
-        struct diff_text text = {
-            .keys = diff->a.keys, .key_count = diff->a.key_count, .limit = limit};
+    for (size_t i = 0; i < 2 && !failed(); i++) {
+        struct input input = open_run(runs[i]);
+        run_times_read(i ? &diff->b : &diff->a, &input);
+        input_close(&input);
+    }
+    struct diff_text text = {.keys = diff->a.keys,
+                             .key_count = diff->a.key_count,
+                             .limit = limit,
+                             .phase = diff->a.is_one_phase ? text_or(diff->a.phase, "none") : NULL};
+    if (!failed() && writer)
+        diff_run(diff, put_record, &(struct change_writer){writer, diff->a.phase});
+    else if (!failed())
         diff_run(diff, diff_text_put, &text);
-        diff_text_finish(&text);
-        return;
-    }
-    struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);
-    if (diag_status() == EXIT_DAMAGED)
+    diff_text_finish(&text);
+    run_times_free(&diff->a);
+    run_times_free(&diff->b);
+}
+
+/* Fills one result for each comparison, and returns their number. */
+static size_t compare_runs(struct diff *results, const struct stored_run runs[2])
+{
+    const struct diff blank = results[0];
+    const unsigned phases = common_phases(runs);
+    const bool is_text =
+        wants_text || (!encoding.ndjson && !encoding.zstd && isatty(STDOUT_FILENO));
+    struct writer *const writer =
+        is_text ? NULL : writer_new(program.name, STDOUT_FILENO, encoding);
+    if (writer && diag_status() == EXIT_DAMAGED)
         writer_count_damage(writer);
-    diff_run(diff, put_record, writer);
-    writer_finish(writer);
+    size_t count = 0;
+    if (!phases)
+        compare(&results[count++], runs, writer);
+    for (size_t i = 0; i < RUN_PHASES; i++) {
+        if (!(phases >> i & 1))
+            continue;
+        struct diff *const diff = &results[count++];
+        step_contents_free(&diff->a_work); /* the elapsed time of a whole run mixes the phases */
+        step_contents_free(&diff->b_work);
+        *diff = (struct diff){.a = blank.a, .threshold = blank.threshold};
+        diff->a.is_one_phase = true;
+        diff->a.phase = run_phase(i);
+        diff->b = diff->a;
+        compare(diff, runs, writer);
+    }
+    if (writer)
+        writer_finish(writer);
+    return count;
 }
 
 static void apply_gate(const struct diff *diff, double allowed)
@@ -196,8 +251,9 @@ static void apply_gate(const struct diff *diff, double allowed)
     if (!diff->gated_count)
         fail("--fail-above has nothing to test: the runs have no step time or op time in common");
     else
-        diag_note("gated on %s, %s", buffer_string(&measures),
-                  diff->gated[0].per_step ? "per step" : "over the whole run");
+        diag_note("gated on %s, %s%s%s", buffer_string(&measures),
+                  diff->gated[0].per_step ? "per step" : "over the whole run",
+                  diff->a.phase ? " of " : "", text_or(diff->a.phase, ""));
     if (worst && worst->per_step != diff->gated[0].per_step &&
         diff->a.step_count != diff->b.step_count)
         diag_note("if B is meant to have more steps than A, name their first op with --anchor");
@@ -225,16 +281,18 @@ int main(int argc, char **argv)
     }
     const struct run_times blank = {
         .keys = keys, .key_count = MAX(by.count, 1), .warmup = {.steps = warmup}};
-    struct diff diff = {.a = blank, .b = blank};
-    diff.threshold = fmin(parse_percent("--threshold", threshold), allowed);
+    struct diff results[RUN_PHASES] = {{.a = blank, .b = blank}};
+    results->threshold = fmin(parse_percent("--threshold", threshold), allowed);
 
-    if (read_runs(&diff, paths))
-        write_changes(&diff);
-    if (fail_above && !failed())
-        apply_gate(&diff, allowed);
-    run_times_free(&diff.a);
-    run_times_free(&diff.b);
-    step_contents_free(&diff.a_work);
-    step_contents_free(&diff.b_work);
+    struct stored_run runs[2] = {load_run(paths.items[0])};
+    if (!failed())
+        runs[1] = load_run(paths.items[1]);
+    if (!failed() && !(has_steps(runs[0]) && has_steps(runs[1])))
+        guess_steps(runs, &results->a_work, &results->b_work);
+    const size_t count = failed() ? 0 : compare_runs(results, runs);
+    for (size_t i = 0; i < count && fail_above && !failed(); i++)
+        apply_gate(&results[i], allowed);
+    step_contents_free(&results->a_work);
+    step_contents_free(&results->b_work);
     return program_finish();
 }

@@ -3,17 +3,21 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/regexp.h"
 #include "cli/load.h"
 #include "cli/pipeline.h"
 #include "cli/program.h"
 #include "derive/iter/iter.h"
 
 static struct writer_options encoding;
+static const char *range;
 static struct iter_options options = {.model = ABSENT};
 
 static const struct flag flags[] = {
     {0, "anchor", "NAME", "start an iteration at each operator with this name or type",
      .text = &options.anchor},
+    {0, "range", "REGEX", "make an iteration of each range or annotation whose name matches",
+     .text = &range},
     {0, "auto", NULL, "find iterations from the operators that repeat",
      .on = &options.finds_period},
     {0, "marks-or-auto", NULL, "use marks, or else a period that looks like a step",
@@ -42,6 +46,8 @@ static int run_load(struct words paths)
     struct command *const load = pipeline_stage(&pipeline, "prof-load", NULL);
     if (options.anchor)
         command_add(load, "--anchor=%s", options.anchor);
+    if (range)
+        command_add(load, "--range=%s", range);
     if (options.model != ABSENT)
         command_add(load, "--model=%" PRId64, options.model);
     if (options.finds_period)
@@ -62,10 +68,16 @@ static int run_load(struct words paths)
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
-    if ((options.anchor != NULL) + options.finds_period + options.falls_back +
+    if ((options.anchor != NULL) + (range != NULL) + options.finds_period + options.falls_back +
             (options.model != ABSENT) >
         1)
-        usage_error("--anchor, --auto, --marks-or-auto and --model exclude one another");
+        usage_error("--anchor, --range, --auto, --marks-or-auto and --model exclude one another");
+    static regex_t pattern;
+    const struct text *const problem = range ? regexp_compile(&pattern, range) : NULL;
+    if (problem)
+        usage_error("--range takes an extended regular expression, not '%s': %s", range,
+                    problem->bytes);
+    options.range = range ? &pattern : NULL;
     if (operands_need_loading(paths))
         return run_load(paths);
     const struct stage stage =

@@ -18,6 +18,8 @@ static const struct flag flags[] = {
     {0, "skip-calls", "N", "skip the first N calls of each capture",
      .integer = &options.skip_calls},
     {0, "warmup", "N", "skip the first N steps of each capture", .integer = &options.warmup},
+    {0, "mix-phases", NULL, "add up prefill and decode steps together",
+     .on = &options.mixes_phases},
     WRITER_FLAGS(writing),
     {0},
 };
@@ -27,11 +29,11 @@ static const struct program program = {
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Groups records and writes count, total, min, mean, max, share and percentiles,\n"
                "largest total first. If the input has such results, they are merged.",
-    .examples = "  prof-stat -k op --by op_type PROF_x | prof-csv\n"
+    .examples = "  prof-stat -k op --by base_type PROF_x | prof-csv\n"
                 "  prof-stat -k call --by level,name run.pp\n"
                 "  prof-stat --by direction -f size_bytes run.pp\n"
                 "  prof-stat -k op --by path --calls 700 --skip-calls 10 sweep\n"
-                "  cat rank0.stat rank1.stat | prof-stat --by op_type\n",
+                "  cat rank0.stat rank1.stat | prof-stat --by base_type\n",
     .flags = flags,
 };
 

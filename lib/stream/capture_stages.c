@@ -10,6 +10,7 @@ static const struct stage_field {
     {"prof-hwts", offsetof(struct capture, hwts_done), NULL},
     {"prof-pmu", offsetof(struct capture, pmu_done), NULL},
     {"prof-iter", offsetof(struct capture, iter_done), "prof-hwts"},
+    {"prof-classify", offsetof(struct capture, classify_done), "prof-iter"},
     {"prof-overlap", offsetof(struct capture, overlap_done), "prof-iter"},
     {"prof-comm", offsetof(struct capture, comm_done), "prof-iter"},
     {"prof-slice", offsetof(struct capture, slice_done), NULL},

@@ -1,7 +1,7 @@
 #include "derive/diff/run_times.h"
 
 #include "model/op_names.h"
-#include "model/task.h"
+#include "model/ops/op_class.h"
 
 int op_call_compare(const void *a, const void *b, void *run)
 {
@@ -16,6 +16,13 @@ int op_call_compare(const void *a, const void *b, void *run)
     return 0;
 }
 
+static bool keeps(struct run_times *run, const struct record *record, const struct text *phase)
+{
+    return warmup_keeps(&run->warmup, record) &&
+           (!run->is_one_phase ||
+            (text_equal(phase, run->phase) && warmup_step_of(&run->warmup, record) != ABSENT));
+}
+
 static void add_calls(struct run_times *run, const struct rows *rows)
 {
     struct field_ref keys[OP_KEYS_MAX] = {0};
@@ -28,10 +35,11 @@ static void add_calls(struct run_times *run, const struct rows *rows)
     for (uint32_t row = 0; row < rows->count; row++) {
         const struct record *const record = rows_at(rows, row);
         call.duration_ns = record_int(record, rows->kind->duration_slot);
-        if (!warmup_keeps(&run->warmup, record) || call.duration_ns < 0 ||
-            (!is_comm_op && !task_is_op(as_task(record))))
+        if (!keeps(run, record, is_comm_op ? as_comm_op(record)->phase : as_task(record)->phase) ||
+            call.duration_ns < 0 || (!is_comm_op && !task_is_op(as_task(record))))
             continue;
-        call.is_communication = is_comm_op || !task_computes(as_task(record));
+        call.is_communication =
+            is_comm_op || task_category(as_task(record)) == CATEGORY_COMMUNICATION;
         call.is_in_step = warmup_step_of(&run->warmup, record) != ABSENT;
         uint64_t hash = 0;
         for (size_t i = 0; i < run->key_count; i++) {
@@ -53,7 +61,7 @@ static void add_step(void *state, const struct iteration *step)
     struct run_times *const run = state;
     int64_t *const count = map_obtain(&run->devices, (uint64_t)step->device, sizeof *count);
     const int64_t time_ns = or_else(step->time_ns, step->duration_ns);
-    if (time_ns < 0 || !warmup_keeps(&run->warmup, &step->head))
+    if (time_ns < 0 || !keeps(run, &step->head, step->phase))
         return;
     sorter_push(&run->steps, ++*count, &time_ns, sizeof time_ns);
     run->step_count++;
@@ -64,7 +72,7 @@ static void add_parts(struct run_times *run, const struct breakdown *breakdown)
     const int64_t parts[RUN_PARTS] = {MAX(breakdown->compute_ns, 0),
                                       MAX(breakdown->exposed_comm_ns, 0),
                                       MAX(breakdown->idle_ns, 0)};
-    if (warmup_keeps(&run->warmup, &breakdown->head))
+    if (keeps(run, &breakdown->head, breakdown->phase))
         memcpy(spool_push(&run->parts, sizeof parts), parts, sizeof parts);
 }
 
@@ -116,6 +124,47 @@ bool run_times_read(struct run_times *run, struct input *input)
     return fail("%s: %s", input->name,
                 run->warmup.has_met_steps ? "--warmup leaves no step to compare"
                                           : "has no steps, so --warmup cannot drop any");
+}
+
+const struct text *run_phase(size_t index)
+{
+    return index == 0 ? TEXT("prefill") : index == 1 ? TEXT("decode") : NULL;
+}
+
+struct phase_survey {
+    struct warmup warmup;
+    unsigned phases;
+};
+
+static void open_survey(void *state, const struct capture_context *context)
+{
+    (void)context;
+    warmup_open_capture(&((struct phase_survey *)state)->warmup);
+}
+
+static void survey_steps(void *state, struct batch *batch)
+{
+    struct phase_survey *const survey = state;
+    if (batch->kind->id != KIND_ITERATION)
+        return;
+    const struct rows *const rows = batch_rows(batch);
+    warmup_bind(&survey->warmup, batch->kind);
+    for (uint32_t row = 0; row < rows->count; row++) {
+        const struct iteration *const step = as_iteration(rows_at(rows, row));
+        if (!warmup_keeps(&survey->warmup, &step->head) ||
+            !(step->phase || iteration_is_step(step)))
+            continue;
+        for (size_t i = 0; i < RUN_PHASES; i++)
+            survey->phases |= (unsigned)text_equal(step->phase, run_phase(i)) << i;
+    }
+}
+
+unsigned run_phases_read(struct input *input, int64_t warmup_steps)
+{
+    struct phase_survey survey = {.warmup = {.steps = warmup_steps}};
+    stage_run_input(&(struct stage){.state = &survey, .open = open_survey, .batch = survey_steps},
+                    input);
+    return survey.phases;
 }
 
 void run_times_free(struct run_times *run)

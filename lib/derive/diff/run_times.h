@@ -18,11 +18,13 @@ struct op_call {
 
 enum run_part { PART_COMPUTE, PART_EXPOSED_COMM, PART_IDLE, RUN_PARTS };
 
-/* Zero the struct, and set the first two members and the number of warm-up steps. */
+/* Zero the struct, and set the first five members; of `warmup`, only its number of steps. */
 struct run_times {
     const struct text *const *keys; /* the fields that make calls the same op */
     size_t key_count;
     struct warmup warmup;
+    bool is_one_phase;        /* only the steps of `phase` count */
+    const struct text *phase; /* null for the steps that have none */
 
     struct sorter calls; /* of struct op_call: an op's calls are together, in their order */
     struct sorter steps; /* of int64_t times; the key is the step's place on its device */
@@ -34,6 +36,13 @@ struct run_times {
     struct counted_steps counted;
     struct map devices; /* how many steps each has had */
 };
+
+/* The phases of prof-classify, and null for the steps that have none. */
+enum { RUN_PHASES = 3 };
+const struct text *run_phase(size_t index);
+
+/* Returns a bit for each phase that has a step after the warm-up. */
+unsigned run_phases_read(struct input *input, int64_t warmup_steps);
 
 /* Fails if the run has nothing to compare. */
 bool run_times_read(struct run_times *run, struct input *input);

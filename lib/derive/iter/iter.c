@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "derive/iter/anchors.h"
 #include "derive/iter/marks.h"
+#include "derive/iter/ranges.h"
 #include "model/iteration.h"
 #include "stream/merge.h"
 
@@ -36,9 +37,11 @@ struct iter {
     bool has_given_steps;    /* and for those of steps */
     struct window host_step; /* the latest ProfilerStep */
     struct order order;
-    struct merge bounds, waiting, spare_tasks;
+    struct merge bounds, waiting;
+    struct merge spare_tasks; /* the work that steps are made from at the end of the capture */
     struct marks marks;
     struct anchors anchors;
+    struct range_steps ranges;
     struct windows windows;
     struct reorder output;
 };
@@ -53,7 +56,8 @@ static bool may_have_marks(const struct capture_context *context)
 
 static bool has_own_rule(const struct iter *self)
 {
-    return self->options.anchor || self->options.finds_period || self->options.model != ABSENT;
+    return self->options.anchor || self->options.range || self->options.finds_period ||
+           self->options.model != ABSENT;
 }
 
 static void on_open(void *state, const struct capture_context *context)
@@ -62,7 +66,8 @@ static void on_open(void *state, const struct capture_context *context)
     self->context = context;
     self->is_first_run = !capture_has_stage(context, "prof-iter");
     self->may_fall_back = self->options.falls_back && may_have_marks(context);
-    self->goes_by_tasks = self->options.anchor || self->options.finds_period ||
+    self->goes_by_tasks = self->options.anchor || self->options.range ||
+                          self->options.finds_period ||
                           (self->options.falls_back && !self->may_fall_back);
     self->passes_on = !may_have_marks(context) && !self->goes_by_tasks;
     self->is_given = self->has_given_steps = false;
@@ -74,9 +79,16 @@ static void on_open(void *state, const struct capture_context *context)
                                      .name = text_of(self->options.anchor),
                                      .capture = context->capture->name,
                                      .wants_steps = self->options.falls_back};
+    self->ranges = (struct range_steps){
+        .output = &self->output, .windows = &self->windows, .pattern = self->options.range};
     order_reset(&self->order);
     merge_add_kind(&self->bounds, KIND_ITERATION);
-    merge_add_kind(&self->bounds, self->goes_by_tasks ? KIND_TASK : KIND_MARK);
+    if (self->options.range) {
+        merge_add_kind(&self->bounds, KIND_USER_RANGE);
+        merge_add_kind(&self->bounds, KIND_TORCH_OP);
+    } else {
+        merge_add_kind(&self->bounds, self->goes_by_tasks ? KIND_TASK : KIND_MARK);
+    }
 }
 
 static uint32_t int_slot(const struct kind *kind, const struct text *name)
@@ -120,6 +132,11 @@ static const struct rows *given_rows(struct iter *self, const struct rows *rows)
     return &self->given;
 }
 
+static bool is_work(uint32_t kind)
+{
+    return kind == KIND_TASK || kind == KIND_COMM_OP;
+}
+
 static void on_batch(void *state, struct batch *batch)
 {
     struct iter *const self = state;
@@ -140,7 +157,7 @@ static void on_batch(void *state, struct batch *batch)
     find_slots(self, kind);
     if (merge_has_kind(&self->bounds, kind->id))
         merge_push(&self->bounds, rows);
-    if (self->may_fall_back && kind->id == KIND_TASK)
+    if (self->options.range ? is_work(kind->id) : self->may_fall_back && kind->id == KIND_TASK)
         merge_push(&self->spare_tasks, rows);
     merge_push(&self->waiting, rows);
 }
@@ -173,6 +190,8 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
          merge_pop(&self->bounds)) {
         if (record->kind == KIND_ITERATION)
             take_given(self, as_iteration(record));
+        else if (self->options.range)
+            range_steps_add_range(&self->ranges, record);
         else if (record->kind == KIND_TASK)
             anchors_add(&self->anchors, as_task(record));
         else if (mark_bounds_step(as_mark(record)) ? !self->has_given_steps : !self->is_given)
@@ -191,6 +210,14 @@ static void fall_back(struct iter *self)
     for (const struct record *task; (task = merge_peek(&self->spare_tasks, INT64_MAX));
          merge_pop(&self->spare_tasks))
         anchors_add(&self->anchors, as_task(task));
+}
+
+static void cut_by_ranges(struct iter *self)
+{
+    for (const struct record *work; (work = merge_peek(&self->spare_tasks, INT64_MAX));
+         merge_pop(&self->spare_tasks))
+        range_steps_add_work(&self->ranges, work);
+    range_steps_finish(&self->ranges);
 }
 
 static void put_numbered(struct iter *self, const struct record *record,
@@ -244,6 +271,14 @@ static bool try_to_number(struct iter *self, const struct record *record, int64_
     const int64_t start_ns = record_start(slots->kind, record);
     const int64_t device = record_int(record, slots->device);
     const bool is_host = device == ABSENT && !is_device_work(record->kind);
+    if (self->options.range && (is_host || is_work(record->kind))) {
+        const struct window range = {.iteration =
+                                         is_host ? range_steps_at_host_time(&self->ranges, start_ns)
+                                                 : range_steps_of_work(&self->ranges, record),
+                                     .model = ABSENT};
+        put_numbered(self, record, range.iteration != ABSENT ? &range : NULL);
+        return true;
+    }
     const int64_t step = framework_step(self, record, start_ns, is_host);
     if (step != ABSENT && self->windows.has_steps) {
         put_numbered(self, record, &(struct window){.iteration = step, .model = ABSENT});
@@ -305,7 +340,8 @@ static void on_watermark(void *state, int64_t time_ns)
     }
     self->order.watermark = time_ns = MAX(self->order.watermark, time_ns);
     find_iterations(self, time_ns);
-    release(self, time_ns, false);
+    if (!self->options.range) /* on the device's clock, work may start before its range */
+        release(self, time_ns, false);
 }
 
 static void say(struct iter *self, const char *code, int64_t count, const struct text *text)
@@ -340,6 +376,7 @@ static void report_source(const struct iter *self)
 
 static void sum_up(struct iter *self)
 {
+    report_outdated(self, "prof-classify");
     report_outdated(self, "prof-overlap");
     report_outdated(self, "prof-comm");
     const struct marks *const marks = &self->marks;
@@ -354,12 +391,16 @@ static void sum_up(struct iter *self)
                         marks->ignored));
     if (self->options.falls_back && !self->options.quiet)
         report_source(self);
-    if (marks->iterations || self->anchors.iterations || self->is_given ||
-        self->options.finds_period || self->options.falls_back)
+    if (marks->iterations || self->anchors.iterations || self->ranges.iterations ||
+        self->is_given || self->options.finds_period || self->options.falls_back)
         return;
     if (self->options.anchor)
         fail("%s: no task has the name or op type '%s'; prof-stat -k task --by name lists them",
              text_or(self->context->capture->name, "input"), self->options.anchor);
+    else if (self->options.range)
+        fail("%s: no range matches --range and launches work; prof-stat -k user_range --by name "
+             "lists the ranges, and -k torch_op the annotations",
+             text_or(self->context->capture->name, "input"));
     else if (self->options.model != ABSENT)
         diag_note("%s: has no iterations of model %" PRId64,
                   text_or(self->context->capture->name, "input"), self->options.model);
@@ -375,6 +416,8 @@ static void on_close(void *state)
     marks_finish(&self->marks);
     if (self->may_fall_back)
         fall_back(self);
+    if (self->options.range)
+        cut_by_ranges(self);
     anchors_finish(&self->anchors);
     release(self, INT64_MAX, true);
     if (!failed())
@@ -383,6 +426,7 @@ static void on_close(void *state)
     merge_free(&self->bounds);
     merge_free(&self->waiting);
     merge_free(&self->spare_tasks);
+    range_steps_free(&self->ranges);
     windows_free(&self->windows);
     reorder_free(&self->output);
 }

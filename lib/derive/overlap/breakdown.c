@@ -5,6 +5,7 @@
 
 struct step {
     int64_t number, model, opens_ns, closes_ns;
+    const struct text *phase;
 };
 
 /* How much of the time from `from` to `to` lies before `until`. */
@@ -35,6 +36,9 @@ static void account_until(struct breakdown_builder *breakdown_builder, int64_t t
     struct breakdown *const sums = &breakdown_builder->sums;
     add_to(&sums->elapsed_ns, elapsed);
     add_to(&sums->compute_ns, compute);
+    const int64_t pure = time_before(breakdown_builder->pure_until_ns, from, time_ns);
+    if (compute > pure)
+        sums->comm_kernel_ns = add_clamped(or_else(sums->comm_kernel_ns, 0), compute - pure);
     add_to(&sums->comm_ns, comm);
     add_to(&sums->overlapped_ns, MIN(compute, comm));
     add_to(&sums->exposed_comm_ns, comm - MIN(compute, comm));
@@ -54,6 +58,8 @@ static void open_account(struct breakdown_builder *breakdown_builder, const stru
         .device = breakdown_builder->device,
         .model = step->model,
         .iteration = step->number,
+        .phase = step->phase,
+        .comm_kernel_ns = ABSENT,
         .begin_ns = time_ns,
         .preparing_ns =
             step->opens_ns == ABSENT ? ABSENT : subtract_clamped(time_ns, step->opens_ns),
@@ -100,7 +106,7 @@ void breakdown_builder_add_step(struct breakdown_builder *breakdown_builder,
         forget_open_runs(breakdown_builder, step->start_ns);
     }
     struct step *const kept = spool_push(&breakdown_builder->announced, sizeof *kept);
-    *kept = (struct step){step->iteration, step->model, opens_ns, INT64_MAX};
+    *kept = (struct step){step->iteration, step->model, opens_ns, INT64_MAX, step->phase};
     if (step->start_ns != ABSENT && step->duration_ns != ABSENT)
         kept->closes_ns = add_clamped(step->start_ns, step->duration_ns);
 }
@@ -129,7 +135,7 @@ static bool find_new_step(struct breakdown_builder *breakdown_builder, const str
                           struct step *step)
 {
     if (!find_announced(breakdown_builder, work, step)) {
-        *step = (struct step){work->iteration, ABSENT, ABSENT, INT64_MAX};
+        *step = (struct step){work->iteration, ABSENT, ABSENT, INT64_MAX, NULL};
         return work->iteration >
                (breakdown_builder->has_steps ? breakdown_builder->sums.iteration : ABSENT);
     }
@@ -138,6 +144,7 @@ static bool find_new_step(struct breakdown_builder *breakdown_builder, const str
         step->number != breakdown_builder->sums.iteration)
         return true;
     breakdown_builder->sums.model = step->model;
+    breakdown_builder->sums.phase = step->phase;
     breakdown_builder->closes_ns = step->closes_ns;
     return false;
 }
@@ -153,7 +160,8 @@ static void choose_account(struct breakdown_builder *breakdown_builder, const st
         breakdown_builder->has_steps = true;
         open_account(breakdown_builder, &step, start);
     } else if (!breakdown_builder->has_steps && !breakdown_builder->is_open) {
-        open_account(breakdown_builder, &(struct step){ABSENT, ABSENT, ABSENT, INT64_MAX}, start);
+        open_account(breakdown_builder, &(struct step){ABSENT, ABSENT, ABSENT, INT64_MAX, NULL},
+                     start);
     } else if (work->iteration == ABSENT && start >= breakdown_builder->closes_ns) {
         close_account(breakdown_builder, idle_from);
     }
@@ -165,12 +173,14 @@ void breakdown_builder_add_work(struct breakdown_builder *breakdown_builder,
     const struct time_range time_range = work->time_range;
     if (!breakdown_builder->is_open && !breakdown_builder->has_steps)
         breakdown_builder->compute_until_ns = breakdown_builder->comm_until_ns =
-            time_range.start_ns;
+            breakdown_builder->pure_until_ns = time_range.start_ns;
     choose_account(breakdown_builder, work);
     account_until(breakdown_builder, time_range.start_ns);
     int64_t *const until = work->activity == COMPUTE ? &breakdown_builder->compute_until_ns
                                                      : &breakdown_builder->comm_until_ns;
     *until = MAX(*until, time_range.end_ns);
+    if (work->activity == COMPUTE && !work->is_comm_kernel)
+        breakdown_builder->pure_until_ns = MAX(breakdown_builder->pure_until_ns, time_range.end_ns);
     if (work->is_receive)
         add_to(&breakdown_builder->sums.bubble_ns,
                subtract_clamped(time_range.end_ns, time_range.start_ns));

@@ -24,13 +24,14 @@ struct breakdown_builder {
     bool is_open, has_steps, has_framework_steps;
     struct breakdown sums;
     int64_t closes_ns, now_ns, compute_until_ns, comm_until_ns;
+    int64_t pure_until_ns; /* as compute_until_ns, without the kernels that communicate */
 };
 
 struct work {
     enum activity activity; /* COMPUTE or COMMUNICATION */
     struct time_range time_range;
     int64_t iteration; /* the number in its record, or ABSENT */
-    bool is_receive;
+    bool is_receive, is_comm_kernel;
 };
 
 /* `opens_ns` is the step's start, or earlier if the host opened it before the device did. */

@@ -5,7 +5,7 @@
 #include "derive/overlap/gaps.h"
 #include "derive/overlap/latency.h"
 #include "derive/overlap/rounds.h"
-#include "model/task.h"
+#include "model/ops/op_class.h"
 #include "stream/merge.h"
 #include "stream/reorder.h"
 
@@ -112,7 +112,8 @@ static void add_compute(struct overlap *overlap, const struct task *op)
 {
     struct device_sweep *const device = device_of(overlap, op->device);
     const struct work work = {COMPUTE, time_range_of(&op->head),
-                              record_int(&op->head, overlap->task_iteration_slot), false};
+                              record_int(&op->head, overlap->task_iteration_slot), false,
+                              task_is_comm_kernel(op)};
     struct next_op next = {op->name,
                            op->kernel,
                            op->stream,
@@ -132,7 +133,7 @@ static void add_communication(struct overlap *overlap, const struct comm_op *op)
     struct device_sweep *const device = device_of(overlap, op->device);
     const struct work work = {COMMUNICATION, time_range_of(&op->head),
                               record_int(&op->head, overlap->comm_op_iteration_slot),
-                              text_starts_with(op->name, "hcom_receive")};
+                              text_starts_with(op->name, "hcom_receive"), false};
     struct next_op next = {op->name, NULL, ABSENT, {ABSENT, 0, true}, false};
     if (op->call_ns != ABSENT && !capture_has_two_clocks(overlap->context))
         next.launch.ns = subtract_clamped(op->call_ns, device->clock.offset_ns);

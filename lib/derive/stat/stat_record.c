@@ -147,7 +147,8 @@ static void set_figures(struct wide_record *record, const struct stat_field *fie
 static struct stat_record describe(const struct stat_layout *layout)
 {
     struct buffer by = {0};
-    for (size_t i = 0; i < layout->key_count; i++)
+    const bool omits_last = layout->has_optional_key && !layout->key_types[layout->key_count - 1];
+    for (size_t i = 0; i < layout->key_count - omits_last; i++)
         buffer_format(&by, "%s%s", i ? "," : "", layout->keys[i]->bytes);
     struct stat_record record = stat_blank;
     record._kind = layout->kind;

@@ -29,6 +29,7 @@ struct stat_layout {
     enum type key_types[GROUP_KEYS_MAX]; /* of some value; 0 if there was none */
     struct stat_field fields[STAT_FIELDS_MAX];
     size_t key_count, field_count;
+    bool has_optional_key; /* the last key is named only if some record has it */
     bool has_calls;
 };
 

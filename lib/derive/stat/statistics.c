@@ -165,9 +165,9 @@ static bool check_result(const struct statistics *self, const struct stat_record
     size_t by_count = by && by->size;
     for (size_t i = 0; by && i < by->size; i++)
         by_count += by->bytes[i] == ',';
-    if (layout->has_calls && by_count != layout->key_count)
+    if (layout->has_calls && by_count != self->options->by.count)
         return fail("%s: statistics with --calls can only be merged with the same --by", source);
-    for (size_t i = 0; result->_by && i < layout->key_count; i++) {
+    for (size_t i = 0; result->_by && i < self->options->by.count; i++) {
         const char *const key = layout->keys[i]->bytes;
         if (!list_contains(result->_by->bytes, key) &&
             !field_ref_value(&self->keys[i], &result->head).type)
@@ -287,14 +287,15 @@ static bool check_fields(const struct statistics *self)
     if (!self->has_records && !self->has_results)
         return fail_no_records(self);
     const struct kind *const kind = subject_kind(self);
-    for (size_t i = 0; i < layout->key_count; i++) {
+    for (size_t i = 0; i < self->options->by.count; i++) {
         if (stat_name_is_taken(layout, layout->keys[i]))
             return fail("cannot group by '%s': stat records have a field of that name already",
                         layout->keys[i]->bytes);
         if (!layout->key_types[i] && !field_is_known(kind, layout->keys[i]))
             return fail_unknown_field(kind, layout->keys[i]);
         if (!layout->key_types[i] && text_is(layout->keys[i], "op_type"))
-            diag_note("no record has an op_type, which is normal at level 0; try --by name");
+            diag_note("no record has an op_type, which is normal at level 0; try --by name or --by "
+                      "base_type");
     }
     for (size_t i = 0; self->options->fields && !self->has_results && i < layout->field_count;
          i++) {
@@ -310,6 +311,18 @@ static bool check_fields(const struct statistics *self)
             return fail("no '%s' record has a number in '%s'", kind->name->bytes, field->bytes);
     }
     return true;
+}
+
+/* The last place for a key stays free for the part; see count_keys(). */
+static void add_phase_key(struct statistics *self)
+{
+    const struct statistics_options *const options = self->options;
+    if (options->mixes_phases || options->calls || options->by.count + 2 > GROUP_KEYS_MAX ||
+        words_contain(&options->by, "phase"))
+        return;
+    self->keys[options->by.count].name = self->layout.keys[options->by.count] = TEXT("phase");
+    self->layout.key_count++;
+    self->layout.has_optional_key = true;
 }
 
 bool statistics_run(const struct statistics_options *options, struct words paths,
@@ -328,6 +341,7 @@ bool statistics_run(const struct statistics_options *options, struct words paths
     };
     stat_layout_set_fields(&self.layout,
                            text_of(options->fields ? options->fields : "duration_ns"));
+    add_phase_key(&self);
     count_keys(&self);
     for (size_t i = 0; i < options->by.count; i++)
         self.keys[i].name = self.layout.keys[i] = text_of(options->by.items[i]);

@@ -17,6 +17,7 @@ struct statistics_options {
     struct words by;           /* distinct, and at most GROUP_KEYS_MAX */
     int64_t warmup;            /* steps to drop from each capture */
     int64_t calls, skip_calls; /* of a benchmark, in each capture; or 0. See first_calls.h */
+    bool mixes_phases;         /* else `phase` is one more key, where records have it */
     size_t budget;             /* as in groups.h */
 };
 

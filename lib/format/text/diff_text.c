@@ -68,9 +68,19 @@ static void put_op(struct diff_text *text, const struct change *change)
                            "");
 }
 
+static void put_phase(const char *phase)
+{
+    struct output out;
+    output_open_fd(&out, STDOUT_FILENO);
+    buffer_format(&out.buffer, "Phase: %s\n\n", phase);
+    output_close(&out);
+}
+
 void diff_text_put(void *context, const struct change *change)
 {
     struct diff_text *const text = context;
+    if (text->phase && !text->scope)
+        put_phase(text->phase);
     if (!text_equal(text->scope, change->scope)) {
         end_table(text);
         text->scope = change->scope;

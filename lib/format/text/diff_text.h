@@ -4,11 +4,12 @@
 
 #include "format/table/table_writer.h"
 
-/* Zero the struct, and set the first three members. */
+/* Zero the struct, and set the first four members. */
 struct diff_text {
     const struct text *const *keys; /* the fields that name an op */
     size_t key_count;
-    int64_t limit; /* of ops, and of steps */
+    int64_t limit;     /* of ops, and of steps */
+    const char *phase; /* the heading above all tables, or null */
 
     /* private */
     const struct text *scope;
