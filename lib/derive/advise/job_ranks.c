@@ -1,7 +1,7 @@
 #include "derive/advise/job_ranks.h"
 
 #include "base/memory.h"
-#include "model/task.h"
+#include "model/ops/op_class.h"
 
 struct job_rank *job_ranks_obtain(struct job_ranks *self, int64_t rank, int64_t device)
 {
@@ -48,7 +48,7 @@ static void take_task(struct job_ranks *self, const struct record *record)
         return;
     struct job_rank *const job_rank = job_ranks_obtain(self, ABSENT, task->device);
     extend_span(job_rank, task->start_ns, task->duration_ns);
-    if (!text_starts_with(task->op_type, "GetNext"))
+    if (!text_starts_with(task_base_type(task), "GetNext") && !task_is_comm_kernel(task))
         add_work(job_rank, WORK_TASKS, task->duration_ns);
 }
 

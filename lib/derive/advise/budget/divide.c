@@ -19,7 +19,7 @@ struct claim {
     int64_t time_ns;
 
     /* Only for a breakdown: */
-    int64_t stated_rank, compute_ns, comm_ns;
+    int64_t stated_rank, compute_ns, comm_ns, comm_kernel_ns;
 };
 
 /* A breakdown that is being divided. */
@@ -82,6 +82,10 @@ static void take_breakdown(struct budget_divider *self, const struct record *rec
     claim.stated_rank = step->rank;
     claim.compute_ns = step->compute_ns == ABSENT ? ABSENT : MIN(compute_ns, claim.time_ns);
     claim.comm_ns = MIN(comm_ns, claim.time_ns - MAX(claim.compute_ns, 0));
+    /* The breakdown follows the vendor, for whom every kernel is compute. */
+    const int64_t kernel_ns = MIN(MAX(step->comm_kernel_ns, 0), MAX(claim.compute_ns, 0));
+    claim.compute_ns -= kernel_ns;
+    claim.comm_kernel_ns = kernel_ns;
     push(self, step->iteration, claim);
 }
 
@@ -193,10 +197,16 @@ static struct account open_account(struct budget_divider *self, int64_t iteratio
     account.record.model = step->model;
     account.record.iteration = iteration;
     account.left_ns[BUDGET_COMPUTE] = MAX(step->compute_ns, 0);
-    account.left_ns[BUDGET_OTHER_COMM] = step->comm_ns;
-    account.left_ns[BUDGET_UNKNOWN] = step->time_ns - MAX(step->compute_ns, 0) - step->comm_ns;
+    account.left_ns[BUDGET_OTHER_COMM] = step->comm_ns + step->comm_kernel_ns;
+    account.left_ns[BUDGET_UNKNOWN] =
+        step->time_ns - MAX(step->compute_ns, 0) - account.left_ns[BUDGET_OTHER_COMM];
     if (step->compute_ns != ABSENT)
         grant_rest(self, &account, BUDGET_COMPUTE);
+    grant(self, &account,
+          (struct claim){.part = BUDGET_OTHER_COMM,
+                         .peer = ABSENT,
+                         .detail = TEXT("kernels that communicate"),
+                         .time_ns = step->comm_kernel_ns});
     return account;
 }
 

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/memory.h"
-#include "model/task.h"
+#include "model/ops/op_class.h"
 #include "model/task_type.h"
 
 enum side { CUBE, VECTOR, SIDES };
@@ -111,7 +111,7 @@ struct kernel_call kernel_call_of(const struct task *task, const struct counter_
 {
     const struct text *core = core_of_task_type(task->task_type);
     core = core ? core : core_of_kernel(task->runtime_type);
-    struct kernel_call call = {.name = task->op_type ? task->op_type : task->name,
+    struct kernel_call call = {.name = task_base_type(task),
                                .op_name = task->name,
                                .start_ns = task->start_ns,
                                .end_ns = task->start_ns == ABSENT ? ABSENT : task_end(task),

@@ -3,7 +3,7 @@
 #include "derive/advise/kernels/check.h"
 #include "derive/advise/kernels/running_calls.h"
 #include "derive/advise/rule.h"
-#include "model/task.h"
+#include "model/ops/op_class.h"
 
 enum { SUMS_MAX = 8192, NAMED_MAX = 5 /* for each device and check */ };
 
@@ -84,7 +84,7 @@ static void judge(void *state, const struct kernel_call *call)
 static void add_task(struct rule_run *run, const struct task *task)
 {
     struct kernels *const kernels = run->capture_state;
-    if (!task_computes(task) || !(task->op_type || task->name))
+    if (!task_computes(task) || task_is_comm_kernel(task) || !task_base_type(task))
         return;
     struct device_kernels *const device = rule_device_state(run, task->device);
     struct kernel_call call =
