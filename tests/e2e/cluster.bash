@@ -13,7 +13,7 @@ make_job() {
 # All that a stream says, but its budget, advice and the stages it has passed, by capture and kind.
 records() {
     prof-slice -j "$@" | jq -c 'select(.kind != "advice" and .kind != "budget") |
-        del(.stages, .slice_done, .advise_done)' |
+        del(.path, .stages, .slice_done, .advise_done)' |
         awk -F '"' '$4 == "capture" { n++ } { print n + 0, $4, $0 }' | sort -s -k 1,1n -k 2,2
 }
 
