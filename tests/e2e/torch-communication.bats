@@ -15,7 +15,8 @@ op() {
 
 @test "ops are split by step and by p2p, and each half has its total" {
     {
-        echo '{"kind":"iteration","start_ns":0,"duration_ns":1,"iteration":3}'
+        echo '{"kind":"iteration","start_ns":0,"duration_ns":1,"iteration":3,"source":"step"}'
+        echo '{"kind":"iteration","start_ns":0,"duration_ns":1,"iteration":1,"source":"model"}'
         op 1 hcom_allReduce__077_0_1 4 2000000 100000
         op 2 hcom_send__077_1_1 4 1000000 100000
         op 3 hcom_allReduce__077_2_1 4 2000000 200000

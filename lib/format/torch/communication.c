@@ -9,7 +9,7 @@
 
 struct files {
     struct output times, matrix;
-    bool has_matrix;
+    bool has_matrix, is_from_export;
     int64_t origin_ns;
     struct sorter items; /* by step */
 };
@@ -39,7 +39,7 @@ void torch_comm_put(void *state, const struct record *record)
 {
     struct torch_comm *const comm = state;
     struct comm_item item;
-    if (record->kind == KIND_ITERATION)
+    if (record->kind == KIND_ITERATION && text_is(as_iteration(record)->source, "step"))
         add_step(comm, as_iteration(record)->iteration);
     if (!comm_item_from(&item, record) || item.op == COMM_ITEM_RUN)
         return;
@@ -95,7 +95,7 @@ static void sort_by_step(struct torch_comm *comm, int64_t first_step, struct sor
                   name, comm->device);
 }
 
-/* The PyTorch profiler's files measure an op over all its planes. */
+/* The known exports measure an op over all its planes. The current msprof takes one plane. */
 static struct comm_time over_all_planes(struct comm_time time)
 {
     if (time.span_ns != ABSENT && time.idle_ns != ABSENT) {
@@ -118,7 +118,8 @@ static void add_times(struct comm_time *total, const struct comm_time *time)
 static void put_op(struct files *files, const struct comm_item *op, struct totals *totals)
 {
     struct buffer *const out = &files->times.buffer;
-    const struct comm_time time = over_all_planes(op->as.time);
+    const struct comm_time time =
+        files->is_from_export ? over_all_planes(op->as.time) : op->as.time;
     buffer_add_string(out, totals->time.ops ? ",\n\"" : "\n\"");
     json_put_inside(out, time.name ? time.name : TEXT("N/A"));
     buffer_add_char(out, '@');
@@ -267,7 +268,9 @@ static void close_file(struct output *output)
 void torch_comm_close(void *state)
 {
     struct torch_comm *const comm = state;
-    struct files files = {.origin_ns = comm->context->origin_ns, .items.compare = p2p_first};
+    struct files files = {.origin_ns = comm->context->origin_ns,
+                          .is_from_export = comm->context->capture->source != NULL,
+                          .items.compare = p2p_first};
     const int64_t first_step = take_step(&comm->steps);
     sort_by_step(comm, first_step, &files.items);
     if (files.items.count && !failed() &&
