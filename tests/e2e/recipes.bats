@@ -55,7 +55,7 @@ setup() {
             {"kind":"npu_memory","start_ns":1,"device":0,"scope":"APP","used_bytes":4096}'
     } | prof-load >PROF_x
     run_examples 17 < <(page_examples profpipe-recipes.7)
-    assert_contains "$(answer '--by op_type')" MatMul
+    assert_contains "$(answer '--by base_type')" MatMul
     assert_contains "$(answer 'prof-advise -t')" frequency_drop
     assert_contains "$(answer '--by torch_op')" aten::
     assert_contains "$(answer '--by range')" forward,1,777
