@@ -13,6 +13,7 @@
 #include "derive/hwts/join.h"
 #include "derive/info/survey.h"
 #include "derive/iter/iter.h"
+#include "derive/mem/mem.h"
 #include "derive/overlap/overlap.h"
 #include "derive/pmu/metrics.h"
 #include "derive/range/range_assignment.h"
@@ -80,6 +81,11 @@ static void classes(struct words in, struct writer *out)
     run_stage(classify_stage(out), in);
 }
 
+static void memory(struct words in, struct writer *out)
+{
+    mem_run(&(struct mem_options){.writer = out}, in);
+}
+
 static void overlap(struct words in, struct writer *out)
 {
     const struct overlap_options options = {.shortest_gap_ns = 1000, .adds_latency = roll(2)};
@@ -132,10 +138,10 @@ static const struct filter {
     void (*run)(struct words in, struct writer *out);
     size_t one_in; /* so many runs have it */
 } filters[] = {
-    {"prof-sort", sort, 8},        {"prof-hwts", join, 1},          {"prof-pmu", metrics, 1},
-    {"prof-iter", iterations, 1},  {"prof-classify", classes, 2},   {"prof-overlap", overlap, 1},
-    {"prof-range", ranges, 8},     {"prof-comm", communication, 3}, {"prof-advise", advice, 4},
-    {"prof-stat", statistics, 12},
+    {"prof-sort", sort, 8},       {"prof-hwts", join, 1},        {"prof-pmu", metrics, 1},
+    {"prof-iter", iterations, 1}, {"prof-classify", classes, 2}, {"prof-overlap", overlap, 1},
+    {"prof-mem", memory, 2},      {"prof-range", ranges, 8},     {"prof-comm", communication, 3},
+    {"prof-advise", advice, 4},   {"prof-stat", statistics, 12},
 };
 
 /* Returns the path of its output; or of its input, if it refused that. */
