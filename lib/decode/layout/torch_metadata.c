@@ -37,24 +37,30 @@ static void take_arguments(struct capture *capture, yajl_val arguments)
         capture->pipeline_stage = capture->rank / (capture->world_size / capture->pp_size);
 }
 
+/* Returns ABSENT unless the item is a rank, quoted or not. */
+static int64_t rank_at(yajl_val list, size_t index)
+{
+    yajl_val item = list->u.array.values[index];
+    const char *const digits = YAJL_IS_NUMBER(item) ? item->u.number.r : YAJL_GET_STRING(item);
+    int64_t rank = 0;
+    return digits && parse_int(digits, &rank) && rank >= 0 ? rank : ABSENT;
+}
+
 /* Returns null unless it is a list of ranks. */
 static const struct text *members_of(yajl_val list)
 {
-    if (!YAJL_IS_ARRAY(list))
-        return NULL;
-    yajl_val *const ranks = list->u.array.values;
-    const size_t count = list->u.array.len;
+    const size_t count = YAJL_IS_ARRAY(list) ? list->u.array.len : 0;
     for (size_t i = 0; i < count; i++) {
-        if (!YAJL_IS_INTEGER(ranks[i]) || ranks[i]->u.number.i < 0)
+        if (rank_at(list, i) == ABSENT)
             return NULL;
     }
     struct buffer text = {0};
     for (size_t first = 0, last = 0; first < count; first = ++last) {
-        while (last + 1 < count && ranks[last + 1]->u.number.i - 1 == ranks[last]->u.number.i)
+        while (last + 1 < count && rank_at(list, last + 1) - 1 == rank_at(list, last))
             last++;
-        buffer_format(&text, "%s%lld", first ? "," : "", ranks[first]->u.number.i);
+        buffer_format(&text, "%s%" PRId64, first ? "," : "", rank_at(list, first));
         if (last > first)
-            buffer_format(&text, "-%lld", ranks[last]->u.number.i);
+            buffer_format(&text, "-%" PRId64, rank_at(list, last));
     }
     const struct text *const members = count ? text_of_buffer(&text) : NULL;
     buffer_free(&text);

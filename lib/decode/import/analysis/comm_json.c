@@ -140,7 +140,7 @@ static int on_string(void *state, const unsigned char *bytes, size_t size)
     struct comm_json *const self = state;
     if (text_is(key_at(self, 1), "Transport Type"))
         self->pair.link = text_intern(bytes, MIN(size, KEY_MAX));
-    return true;
+    return on_number(state, (const char *)bytes, size); /* a number may be quoted */
 }
 
 static void parse(struct comm_json *self, struct input *input)

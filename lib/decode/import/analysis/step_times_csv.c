@@ -1,4 +1,5 @@
 /* step_trace_time.csv: a breakdown for each step. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -63,6 +64,15 @@ static int64_t number_in(const struct step_times *self, struct saved_csv *csv,
                          is_count ? STATED_COUNT : STATED_US);
 }
 
+/* Such as Total, in a row that a person has added. */
+static bool is_label(const struct step_times *self, const struct cell *cells, enum column column,
+                     int64_t number)
+{
+    const struct cell cell = cells[self->places[column]];
+    return self->has[column] && number == ABSENT && isalpha((unsigned char)*cell.bytes) &&
+           cell.size && !saved_csv_is_null(cell);
+}
+
 static void read_row(void *state, struct saved_csv *csv, const struct cell *cells)
 {
     const struct step_times *const self = state;
@@ -76,9 +86,11 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
     row.comm_ns = number_in(self, csv, cells, COMM);
     row.bubble_ns = number_in(self, csv, cells, BUBBLE);
     row.preparing_ns = number_in(self, csv, cells, PREPARING);
-    if (row.compute_ns == ABSENT || row.exposed_comm_ns == ABSENT || row.idle_ns == ABSENT)
+    if (is_label(self, cells, DEVICE, row.device) || is_label(self, cells, STEP, row.iteration) ||
+        row.compute_ns == ABSENT || row.exposed_comm_ns == ABSENT || row.idle_ns == ABSENT)
         decoder_damage(csv->decoder, "bad_row", IN_FILE(csv->path),
-                       "line %" PRId64 ": a time is missing or is not a number; the row is skipped",
+                       "line %" PRId64
+                       ": a time is missing, or a cell is not a number; the row is skipped",
                        csv->line);
     else
         stated_add_breakdown(self->figures, row);

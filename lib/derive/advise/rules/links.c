@@ -24,6 +24,9 @@ static const struct {
                       "retransmission."},
 };
 
+/* A link with less than this share of the busiest link's bytes shows only its latency. */
+#define NEGLIGIBLE 0.01
+
 #define SMALL_REMEDY "Send fewer, larger messages: fuse ops, or raise the bucket size."
 
 struct link {
@@ -224,8 +227,9 @@ static void check_nominal(const struct network *network, enum link_type type,
     conclude(network, advice,
              text_format("%s reaches only %.2f GB/s on %" PRId64 " link%s, %s", types[type].name,
                          advice.bandwidth_gbps, healthy->count, plural_suffix(healthy->count),
-                         is_small ? "because its packets are small"
-                                  : "and small packets do not explain that"));
+                         is_small                    ? "because its packets are small"
+                         : isnan(advice.large_ratio) ? "with packets of unknown size"
+                                                     : "and small packets do not explain that"));
 }
 
 /* RDMA's time includes waiting for the peer. A link that is ever fast is not itself at fault. */
@@ -304,12 +308,22 @@ static void check_job(struct rule_run *run, struct job *job)
 {
     struct sorter *const sorted = &((struct all_links *)run->input_state)->by_job;
     struct network network = {.job = job, .findings = run->findings};
+    struct spool links = {0};
+    double most_bytes = 0;
     while (sorter_peek_before(sorted, job->number + 1)) {
         const struct link link = take_link(sorted, job->number);
-        totals_add(&network.all[link.type], &link);
-        network.transit_ns += link.transit_ns;
-        memcpy(spool_push(&network.links[link.type], sizeof link), &link, sizeof link);
+        most_bytes = fmax(most_bytes, link.bytes);
+        memcpy(spool_push(&links, sizeof link), &link, sizeof link);
     }
+    for (const struct link *link; (link = spool_peek(&links)); spool_pop(&links)) {
+        if (link->bytes < NEGLIGIBLE * most_bytes &&
+            !matters(run->findings, link->transit_ns, job->span_ns))
+            continue;
+        totals_add(&network.all[link->type], link);
+        network.transit_ns += link->transit_ns;
+        memcpy(spool_push(&network.links[link->type], sizeof *link), link, sizeof *link);
+    }
+    spool_free(&links);
     for (enum link_type type = 0; type < LINK_TYPES; type++) {
         if (network.all[type].count)
             check_type(&network, type);

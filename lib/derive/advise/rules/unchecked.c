@@ -45,7 +45,7 @@ static void check_job(struct rule_run *run, struct job *job)
     for (size_t i = 0; i < job->count; i++) {
         communicates |= job->job_ranks[i]->ops > 0;
         lacks_detail |= job->job_ranks[i]->lacks_detail;
-        lacks_stage |= job->job_ranks[i]->pp_size == ABSENT;
+        lacks_stage |= job->job_ranks[i]->pp_size == ABSENT && job->job_ranks[i]->stage == ABSENT;
     }
     for (size_t i = 0; i < run->findings->run_count; i++)
         has_bubble |= run->findings->runs[i]->part_ns[BUDGET_PIPELINE_BUBBLE] > 0;
