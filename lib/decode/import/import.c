@@ -255,6 +255,7 @@ static void finish_comm_op(struct finishing *finishing, struct wide_record *reco
             torch_sweep_origin(&finishing->torch, op->thread, op->call_ns);
         host_end_ns = origin.step_end_ns;
         op->step = or_else(origin.step, op->step);
+        comm_op_set_origin(op, &origin);
     }
     steps_add(&finishing->steps,
               (struct step_work){op->device, op->step, op->start_ns,
@@ -277,7 +278,7 @@ static void finish_record(struct finishing *finishing, const struct record *stag
         finish_task(finishing, (struct task *)record);
     else if (staged->kind == KIND_COMM_OP)
         finish_comm_op(finishing, record);
-    else if (staged->kind == KIND_TORCH_OP || staged->kind == KIND_TORCH_QUEUE)
+    else if (torch_sweep_reads(staged->kind))
         torch_sweep_add(&finishing->torch, &record->head);
     import_shift_inner_times(finishing->import, finishing->origin_ns, &record->head);
     decoder_put(finishing->import->decoder, &record->head);

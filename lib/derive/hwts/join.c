@@ -40,6 +40,7 @@ static void on_open(void *state, const struct capture_context *context)
     struct join_stage *const stage = state;
     *stage = (struct join_stage){.writer = stage->writer, .joining.context = context};
     order_reset(&stage->order);
+    merge_add_kind(&stage->host, KIND_PYTHON_CALL);
     merge_add_kind(&stage->host, KIND_TORCH_OP);
     merge_add_kind(&stage->host, KIND_TORCH_QUEUE);
     for (size_t i = 0; i < COUNT_OF(host_kinds); i++)
@@ -145,6 +146,7 @@ static void take_from_host(struct join_stage *stage, const struct record *record
         if (is_ahead)
             store_i64(spool_push(&stage->launches_ahead, 8), as_launch(record)->start_ns);
         break;
+    case KIND_PYTHON_CALL:
     case KIND_TORCH_OP:
     case KIND_TORCH_QUEUE:
         torch_sweep_add(&joining->torch, record);

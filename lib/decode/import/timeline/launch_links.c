@@ -253,6 +253,7 @@ static void put_work(struct launch_links *launch_links, const struct waiting_wor
         struct comm_op *const op = (struct comm_op *)whole;
         call = find_call(launch_links, op->connection, waiting, &(int64_t){ABSENT});
         op->step = or_else(op->step, call.origin.step);
+        comm_op_set_origin(op, &call.origin);
         op->call_ns = call.start_ns;
         op->thread = call.thread;
     }

@@ -151,7 +151,7 @@ static void read_other(struct event_reader *reader, const struct event *span)
 {
     union torch_record torch;
     if (torch_record_of(span, &torch)) {
-        if (torch.head.kind == KIND_TORCH_OP || torch.head.kind == KIND_TORCH_QUEUE)
+        if (torch_sweep_reads(torch.head.kind))
             torch_sweep_add(&reader->launch_links.torch, &torch.head);
         put_event_copy(reader, &torch.head);
     } else if (string_in(EVENT_ARGUMENT(span, "event_type"))) {

@@ -56,6 +56,7 @@ static struct comm_op describe_op(const struct launched *launch, int64_t level)
     op.call_ns = node->call.start_ns;
     op.connection = node->call.connection;
     op.step = launch->queue == QUEUE_GRAPH ? ABSENT : launch->origin.step;
+    comm_op_set_origin(&op, &launch->origin);
     return op;
 }
 
