@@ -36,6 +36,16 @@ END
     assert_equal "$(draw | jq -c 'map(select(.cat == "fwdbwd").ts)')" '[1.1,4]'
 }
 
+@test "an arrow goes from a PyTorch op to its communication" {
+    prof-tojson --torch-layout >timeline <<'END'
+{"kind":"capture","origin":"1000000","pid":7}
+{"kind":"torch_op","start_ns":1000,"duration_ns":500,"name":"HcclAllreduce","thread":8}
+{"kind":"comm_op","start_ns":3000,"duration_ns":900,"name":"hcom_allReduce","device":0,"torch_op_ns":1000,"torch_thread":8}
+END
+    assert_equal "$(jq -c 'map(select(.ph == "X") | [.pid, .tid, .ts])' timeline)" \
+        "$(jq -c 'map(select(.name == "torch_to_npu" and .id == 1003000) | [.pid, .tid, .ts])' timeline)"
+}
+
 @test "trace_view.json breaks lists into lines" {
     assert_equal "$(draw --torch-layout | jq -c '.[] | select(.name == "aten::linear").args | [.["Input Dims"], .["Call stack"]]')" \
         '["2,3;\r\n;\r\n4","a\"b.py(1): f;\r\nc.py(2): g"]'

@@ -66,6 +66,10 @@ static void draw_op(struct trace *trace, void *state, const struct record *recor
         trace_flow(trace, "HostToDevice", op->connection, from,
                    (struct flow_end){lane, op->start_ns});
     }
+    if (op->torch_op_ns != ABSENT)
+        trace_flow(trace, "async_npu", op->connection,
+                   (struct flow_end){torch_lane(trace, op->torch_thread), op->torch_op_ns},
+                   (struct flow_end){lane, op->start_ns});
 }
 
 static struct lane *plane_lane(struct trace *trace, struct last_group *last,
