@@ -62,9 +62,10 @@ static struct stored_run store_run(struct pipeline *pipeline, const char *path)
 {
     const struct stored_run run = {path, spill_open()};
     pipeline_stage(pipeline, "prof-classify", NULL);
+    pipeline_stage(pipeline, "prof-mem", "--quiet", NULL);
     pipeline_stage(pipeline, "prof-overlap", NULL);
-    pipeline_stage(pipeline, "prof-slice", "-k", "task,outer_task,comm_op,iteration,breakdown",
-                   NULL)
+    pipeline_stage(pipeline, "prof-slice", "-k",
+                   "task,outer_task,comm_op,iteration,breakdown,memory_peak", NULL)
         ->output_fd = run.fd;
     pipeline_run(pipeline);
     return run;
@@ -174,7 +175,7 @@ static void put_record(void *context, const struct change *change)
     const struct change_writer *const out = context;
     struct wide_record copy;
     record_copy(&copy, &change->head);
-    if (out->phase)
+    if (out->phase && !text_is(change->scope, "memory"))
         record_set(&copy, TEXT("phase"), text_value(out->phase));
     writer_put(out->writer, &copy.head);
 }
@@ -220,7 +221,8 @@ static size_t compare_runs(struct diff *results, const struct stored_run runs[2]
         struct diff *const diff = &results[count++];
         step_contents_free(&diff->a_work); /* the elapsed time of a whole run mixes the phases */
         step_contents_free(&diff->b_work);
-        *diff = (struct diff){.a = blank.a, .threshold = blank.threshold};
+        *diff =
+            (struct diff){.a = blank.a, .threshold = blank.threshold, .skips_memory = count > 1};
         diff->a.is_one_phase = true;
         diff->a.phase = run_phase(i);
         diff->b = diff->a;

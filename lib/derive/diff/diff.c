@@ -310,6 +310,31 @@ static void put_run(struct comparison *self)
     put_parts(self);
 }
 
+/* Memory has no noise: equal work allocates equal sizes. */
+static void put_memory(struct comparison *self)
+{
+    const struct diff *const diff = self->diff;
+    const struct text *const names[] = {TEXT("peak_allocated"), TEXT("peak_reserved")};
+    const bool is_in_a = diff->a.peak_bytes[PEAK_ALLOCATED];
+    if (is_in_a != (bool)diff->b.peak_bytes[PEAK_ALLOCATED])
+        diag_note("only %s has allocator records, so memory is not compared", is_in_a ? "A" : "B");
+    for (size_t i = 0; i < MEMORY_MEASURES; i++) {
+        struct change change = change_blank;
+        change.scope = TEXT("memory");
+        change.measure = names[i];
+        change.a_bytes = diff->a.peak_bytes[i];
+        change.b_bytes = diff->b.peak_bytes[i];
+        if (!change.a_bytes || !change.b_bytes)
+            continue;
+        change.delta_bytes = change.b_bytes - change.a_bytes;
+        change.change = (double)change.delta_bytes / (double)change.a_bytes;
+        change.verdict = change.delta_bytes > 0 ? TEXT("larger") : TEXT("smaller");
+        if (fabs(change.change) <= diff->threshold)
+            change.verdict = TEXT("same");
+        self->put(self->context, &change);
+    }
+}
+
 void diff_run(struct diff *diff, change_callback *put, void *context)
 {
     const int64_t a_steps = diff->a.step_count, b_steps = diff->b.step_count;
@@ -332,6 +357,8 @@ void diff_run(struct diff *diff, change_callback *put, void *context)
     if (self.per_step)
         compare_steps(&self);
     put_run(&self);
+    if (!diff->skips_memory)
+        put_memory(&self);
     put_ops(&self);
     put_steps(&self);
     sorter_free(&self.ops);

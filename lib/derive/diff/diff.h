@@ -9,6 +9,7 @@ struct diff {
     struct run_times a, b;               /* both read, with the same keys */
     double threshold;                    /* a smaller change is `same`, even if certain */
     struct step_contents a_work, b_work; /* read only if a run has no marks */
+    bool skips_memory;                   /* its peaks are for the whole run, and not for a phase */
 
     /* Set by diff_run(): those of step_time, elapsed and op_time that have a `change`. */
     struct change gated[3];

@@ -76,6 +76,15 @@ static void add_parts(struct run_times *run, const struct breakdown *breakdown)
         memcpy(spool_push(&run->parts, sizeof parts), parts, sizeof parts);
 }
 
+static void add_peak(struct run_times *run, const struct memory_peak *peak)
+{
+    int64_t *const highest = run->peak_bytes;
+    if (!warmup_keeps(&run->warmup, &peak->head))
+        return;
+    highest[PEAK_ALLOCATED] = MAX(highest[PEAK_ALLOCATED], peak->allocated_bytes);
+    highest[PEAK_RESERVED] = MAX(highest[PEAK_RESERVED], peak->max_reserved_bytes);
+}
+
 static void on_open(void *state, const struct capture_context *context)
 {
     struct run_times *const run = state;
@@ -96,6 +105,8 @@ static void on_batch(void *state, struct batch *batch)
         counted_steps_add(&run->counted, as_iteration(rows_at(rows, i)));
     for (uint32_t i = 0; i < rows->count && kind == KIND_BREAKDOWN; i++)
         add_parts(run, as_breakdown(rows_at(rows, i)));
+    for (uint32_t i = 0; i < rows->count && kind == KIND_MEMORY_PEAK; i++)
+        add_peak(run, as_memory_peak(rows_at(rows, i)));
 }
 
 static void on_close(void *state)

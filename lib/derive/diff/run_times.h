@@ -17,6 +17,7 @@ struct op_call {
 };
 
 enum run_part { PART_COMPUTE, PART_EXPOSED_COMM, PART_IDLE, RUN_PARTS };
+enum memory_measure { PEAK_ALLOCATED, PEAK_RESERVED, MEMORY_MEASURES };
 
 /* Zero the struct, and set the first five members; of `warmup`, only its number of steps. */
 struct run_times {
@@ -30,6 +31,7 @@ struct run_times {
     struct sorter steps; /* of int64_t times; the key is the step's place on its device */
     struct spool parts;  /* of int64_t[RUN_PARTS], from the breakdowns */
     int64_t step_count;  /* over all devices */
+    int64_t peak_bytes[MEMORY_MEASURES]; /* the highest of any device; 0 if not known */
 
     /* private */
     const struct capture_context *context;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/readable.h"
+#include "model/advice.h"
 
 enum { WIDTH = 79, INDENT = 3 };
 
@@ -165,11 +166,12 @@ void advice_text_put(void *text, const struct advice *advice)
     const bool is_unchecked = text_is(advice->rule, "info_unchecked");
     if (!is_unchecked)
         end_unchecked(self);
-    if (advice->stake_ns != ABSENT) {
+    if (advice->stake_ns != ABSENT || advice_costs_memory(advice)) {
         buffer_format(out, "%s%" PRId64 ". ", self->findings ? "\n" : "", self->findings + 1);
         self->findings++;
         put_readable_time(out, advice->stake_ns);
-        put_paragraph(out, " at stake: ", advice->rule);
+        put_paragraph(
+            out, advice_costs_memory(advice) ? "Memory at stake: " : " at stake: ", advice->rule);
         put_paragraph(out, "   ", advice->text);
         put_paragraph(out, "   ", advice->remedy);
     } else if (is_unchecked) {

@@ -13,7 +13,7 @@ static void end_table(struct diff_text *text)
         table_writer_close(&text->table_writer);
     struct output out;
     output_open_fd(&out, STDOUT_FILENO);
-    if (!text_is(text->scope, "run")) {
+    if (text_is(text->scope, "op") || text_is(text->scope, "step")) {
         buffer_format(&out.buffer, "%ss: %" PRId64 " changed", text->scope->bytes, text->changed);
         if (text->changed > text->limit)
             buffer_format(&out.buffer, " (-n shows more than %" PRId64 ")", text->limit);
@@ -29,14 +29,16 @@ static void begin_table(struct diff_text *text, const struct change *first)
     text->per_step = first->per_step == true;
     table_writer_open(table_writer, NULL, TABLE_STYLE_ALIGNED);
     table_writer_begin_headings(table_writer);
-    table_writer_list(table_writer, "verdict,A,B,delta,change,noise");
+    table_writer_list(table_writer, "verdict,A,B,delta,change");
+    const bool is_memory = text_is(first->scope, "memory");
+    table_writer_word(table_writer, is_memory ? "memory of the whole run" : "noise");
     if (text_is(first->scope, "op")) {
         table_writer_word(table_writer, "calls");
         for (size_t i = 0; i < text->key_count; i++)
             table_writer_text(table_writer, text->keys[i], "");
     } else if (text_is(first->scope, "step")) {
         table_writer_word(table_writer, "step");
-    } else {
+    } else if (!is_memory) {
         table_writer_word(table_writer, text->per_step ? "per step" : "whole run");
     }
     table_writer_end_headings(table_writer);
@@ -45,12 +47,17 @@ static void begin_table(struct diff_text *text, const struct change *first)
 static void put_figures(struct table_writer *table_writer, const struct change *change)
 {
     table_writer_text(table_writer, change->verdict, "");
-    put_readable_time(table_writer_cell(table_writer), change->a_ns);
-    put_readable_time(table_writer_cell(table_writer), change->b_ns);
-    table_writer_word(table_writer, change->delta_ns > 0 ? "+" : "");
-    put_readable_time(table_writer->cells, change->delta_ns);
+    const bool is_memory = text_is(change->scope, "memory");
+    void (*const put)(struct buffer *, int64_t) = is_memory ? put_readable_size : put_readable_time;
+    const int64_t delta = is_memory ? change->delta_bytes : change->delta_ns;
+    put(table_writer_cell(table_writer), is_memory ? change->a_bytes : change->a_ns);
+    put(table_writer_cell(table_writer), is_memory ? change->b_bytes : change->b_ns);
+    table_writer_word(table_writer, delta > 0 ? "+" : "");
+    put(table_writer->cells, delta);
     table_writer_word(table_writer, change->change > 0 ? "+" : "");
     put_readable_share(table_writer->cells, change->change);
+    if (is_memory)
+        return;
     table_writer_word(table_writer, isfinite(change->noise) ? "±" : "");
     put_readable_share(table_writer->cells, change->noise);
 }
