@@ -6,6 +6,7 @@
 #define MODEL_REPORT_DATA_H
 
 #include "base/tally.h"
+#include "model/report/details.h"
 #include "stream/kinds.h"
 
 enum {
@@ -133,6 +134,8 @@ struct report_data {
 
     int64_t lane_count; /* of which the first REPORT_DATA_LANES are kept */
     struct device_activity lanes[REPORT_DATA_LANES];
+
+    struct report_details details;
 };
 
 #endif

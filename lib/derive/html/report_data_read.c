@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "derive/html/bounded.h"
+#include "derive/html/details/details.h"
 #include "derive/html/link_matrix.h"
 #include "model/groups/groups.h"
 #include "model/iteration.h"
@@ -18,6 +19,7 @@ struct report_data_builder {
     struct counted_steps steps;
     struct sketch step_times[REPORT_DATA_MODELS];
     struct link_matrix links;
+    struct detail_states *details;
     struct map ranks;
     struct map lanes; /* of this capture's devices; the digester itself for one that is not kept */
 };
@@ -181,7 +183,10 @@ static void (*const handlers[KINDS_DECLARED])(struct report_data_builder *,
 static void on_batch(void *state, struct batch *batch)
 {
     const uint32_t kind = batch->kind->id;
-    if (!require_joined(batch) || kind >= KINDS_DECLARED || !handlers[kind])
+    if (!require_joined(batch))
+        return;
+    details_add(((struct report_data_builder *)state)->details, batch);
+    if (kind >= KINDS_DECLARED || !handlers[kind])
         return;
     const struct rows *const rows = batch_rows(batch);
     for (uint32_t i = 0; i < rows->count; i++)
@@ -194,6 +199,7 @@ static void on_open(void *state, const struct capture_context *context)
     struct report_data *const report_data = self->report_data;
     const struct capture *const capture = context->capture;
     self->context = context;
+    details_open(self->details, context);
     map_free(&self->lanes, NULL);
     report_data->was_advised |= capture_has_stage(context, "prof-advise");
     if (capture_is_cluster(context))
@@ -254,6 +260,7 @@ static void finish(struct report_data_builder *self)
         sketch_free(&self->step_times[i]);
     }
     link_matrix_finish(&self->links, &report_data->heat);
+    details_finish(self->details, &report_data->details);
     map_free(&self->ranks, NULL);
     map_free(&self->lanes, NULL);
 }
@@ -262,6 +269,7 @@ struct report_data *report_data_read(struct words paths)
 {
     const struct groups groups = {.key_count = 2, .budget = 2 << 20, .parts = {.budget = 2 << 20}};
     struct report_data_builder self = {.report_data = xcalloc(1, sizeof *self.report_data),
+                                       .details = details_begin(),
                                        .op_types = groups,
                                        .op_names = groups,
                                        .comm_ops = groups,

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "format/html/charts.h"
+#include "format/html/details/details.h"
 #include "format/html/html.h"
 
 static void put_missing(struct buffer *out, const char *what, const char *stage)
@@ -220,8 +221,10 @@ static void put_header(struct buffer *out, const struct report_data *report_data
         html_fill(out, "rank {i} · ", report_data->first_rank);
     html_fill(out, report_data->devices > 1 ? "{n} devices · " : "", report_data->devices);
     html_fill(out, "{n} op{s}</p>\n<nav>", report_data->ops, report_data->ops == 1 ? "" : "s");
+    details_put_links(out, &report_data->details, DETAILS_FIRST);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         html_fill(out, "<a href='#{s}'>{s}</a>", sections[i].id, sections[i].heading);
+    details_put_links(out, &report_data->details, DETAILS_LAST);
     html(out, "</nav>\n<div class='figures'>");
     const struct bin *const whole = &report_data->whole;
     if (report_data->model_count)
@@ -256,10 +259,12 @@ void report_put(struct buffer *out, const struct report_data *report_data, const
     put_header(out, report_data);
     if (report_data->losses)
         put_losses(out, report_data);
+    details_put(out, &report_data->details, DETAILS_FIRST);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         section_begin(out, sections[i].id, sections[i].heading);
         sections[i].put(out, report_data);
         section_end(out);
     }
+    details_put(out, &report_data->details, DETAILS_LAST);
     page_end(out);
 }

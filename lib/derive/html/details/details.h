@@ -1,0 +1,23 @@
+/* Reduces streams to a report's details. Each section has a reducer, listed in details.c. */
+#ifndef DERIVE_HTML_DETAILS_DETAILS_H
+#define DERIVE_HTML_DETAILS_DETAILS_H
+
+#include "model/report/details.h"
+#include "stream/stage.h"
+
+struct detail_reducer {
+    size_t state_size;                                                /* the state starts zeroed */
+    void (*open)(void *state, const struct capture_context *context); /* optional */
+    void (*add[KINDS_DECLARED])(void *state, const struct record *record);
+    /* Also frees what the state holds. */
+    void (*finish)(void *state, struct report_details *details);
+};
+
+struct detail_states *details_begin(void);
+void details_open(struct detail_states *states, const struct capture_context *context);
+void details_add(struct detail_states *states, struct batch *batch);
+
+/* Frees the states. */
+void details_finish(struct detail_states *states, struct report_details *details);
+
+#endif
