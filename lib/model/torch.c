@@ -34,6 +34,7 @@ static void open_op(struct torch_sweep *sweep, const struct torch_op *op)
         sweep->step = op->step;
         sweep->step_end_ns = add_clamped(op->start_ns, or_else(op->duration_ns, 0));
     }
+    sweep->last_op_thread = op->thread;
     places_add_op(&sweep->places, op);
 }
 
@@ -58,6 +59,16 @@ struct torch_origin torch_sweep_origin(struct torch_sweep *sweep, int64_t thread
         origin.thread = thread;
     }
     return origin;
+}
+
+void torch_sweep_place_block(struct torch_sweep *sweep, struct torch_block *block)
+{
+    if (text_is(block->component, "GE")) /* it allocates on the launching thread, much later */
+        return;
+    const int64_t thread = or_else(block->thread, sweep->last_op_thread);
+    const struct code_place place = torch_sweep_origin(sweep, thread, block->start_ns).place;
+    block->module = place.module ? place.module : block->module;
+    block->source = place.source ? place.source : block->source;
 }
 
 static void enqueue(struct torch_sweep *sweep, const struct torch_queue *queue)

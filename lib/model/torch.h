@@ -24,6 +24,7 @@ struct torch_sweep {
     struct recycler origins;
     bool has_step;
     int64_t step, step_end_ns;
+    int64_t last_op_thread;
 };
 
 /* Returns the number of a ProfilerStep, or ABSENT for any other name. */
@@ -42,6 +43,9 @@ void torch_sweep_add(struct torch_sweep *sweep, const struct record *record);
 
 /* Fields that are not known are absent. */
 struct torch_origin torch_sweep_origin(struct torch_sweep *sweep, int64_t thread, int64_t time_ns);
+
+/* Sets `module` and `source`. Exports name no thread, so that of the latest op is taken. */
+void torch_sweep_place_block(struct torch_sweep *sweep, struct torch_block *block);
 
 void torch_sweep_free(struct torch_sweep *sweep);
 

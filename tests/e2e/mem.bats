@@ -28,12 +28,10 @@ two_steps() {
 {"kind":"torch_op","start_ns":0,"duration_ns":100,"name":"ProfilerStep#7","step":7,"thread":1}
 {"kind":"torch_op","start_ns":100,"duration_ns":100,"name":"ProfilerStep#8","step":8,"thread":1}
 {"kind":"iteration","start_ns":50,"duration_ns":100,"iteration":7,"device":0,"source":"step"}
-{"kind":"python_call","start_ns":105,"duration_ns":20,"thread":1,"module":"Net_0"}
-{"kind":"python_call","start_ns":115,"duration_ns":8,"thread":1,"module":"Linear_1"}
 {"kind":"torch_block","start_ns":10,"duration_ns":20,"device":0,"name":"a","size_bytes":30}
 {"kind":"torch_block","start_ns":20,"device":0,"name":"b","size_bytes":20}
-{"kind":"torch_block","start_ns":110,"duration_ns":20,"device":0,"name":"c","size_bytes":60}
-{"kind":"torch_block","start_ns":120,"device":0,"name":"d","size_bytes":40}
+{"kind":"torch_block","start_ns":110,"duration_ns":20,"device":0,"name":"c","module":"Net_0","size_bytes":60}
+{"kind":"torch_block","start_ns":120,"device":0,"name":"d","module":"Net_0/Linear_1","size_bytes":40}
 {"kind":"module_memory","start_ns":50,"device":0,"module":"HCCL","reserved_bytes":7}
 {"kind":"module_memory","start_ns":50,"device":0,"module":"APP","reserved_bytes":200}
 {"kind":"module_memory","start_ns":50,"device":0,"module":"RUNTIME","reserved_bytes":2}
@@ -54,6 +52,22 @@ END
 @test "the live blocks and the remainder are listed by size, with module and age" {
     assert_equal "$(two_steps | prof-mem -j | pick live_block '[.size_bytes, .op, .module, .age_ns, .lifetime_ns]')" \
         "[100,(before profiling),null,null,null] [60,c,Net_0,10,20] [40,d,Net_0/Linear_1,0,null] [20,b,null,100,null]"
+}
+
+@test "a block of the backward pass gets the module and source of its forward op" {
+    cat >in <<'END'
+{"kind":"python_call","start_ns":0,"duration_ns":50,"thread":1,"name":"nn.Module: Net_0","module":"Net_0"}
+{"kind":"python_call","start_ns":5,"duration_ns":40,"thread":1,"name":"net.py(3): forward"}
+{"kind":"torch_op","start_ns":10,"duration_ns":10,"name":"aten::mm","thread":1,"sequence":4}
+{"kind":"torch_op","start_ns":60,"duration_ns":10,"name":"MmBackward0","thread":2,"sequence":4,"is_backward":true}
+{"kind":"torch_op","start_ns":80,"duration_ns":10,"name":"aten::add","thread":1}
+{"kind":"torch_block","start_ns":15,"device":0,"size_bytes":3}
+{"kind":"torch_block","start_ns":65,"device":0,"size_bytes":2}
+{"kind":"torch_block","start_ns":85,"device":0,"size_bytes":1}
+END
+    totals 85:6:8 >>in
+    assert_equal "$(prof-hwts in | prof-mem -j | pick live_block '[.module, .source]')" \
+        "[Net_0,net.py(3): forward] [Net_0,net.py(3): forward] [null,null]"
 }
 
 @test "steps from an anchor replace the host's, and a peak outside them is not lost" {

@@ -43,6 +43,7 @@ static void on_open(void *state, const struct capture_context *context)
     merge_add_kind(&stage->host, KIND_PYTHON_CALL);
     merge_add_kind(&stage->host, KIND_TORCH_OP);
     merge_add_kind(&stage->host, KIND_TORCH_QUEUE);
+    merge_add_kind(&stage->host, KIND_TORCH_BLOCK);
     for (size_t i = 0; i < COUNT_OF(host_kinds); i++)
         merge_add_kind(&stage->host, host_kinds[i]);
     for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
@@ -117,8 +118,16 @@ static void on_batch(void *state, struct batch *batch)
         merge_push(&stage->device, rows_in_order(&stage->order, batch));
     if (batch->kind->traits & KIND_IS_RAW)
         stage->has_raw_records = true;
-    else if (!units_rewrite(kind) && kind != KIND_FUSION_OP && kind != KIND_AICPU)
+    else if (!units_rewrite(kind) && kind != KIND_FUSION_OP && kind != KIND_AICPU &&
+             kind != KIND_TORCH_BLOCK)
         writer_pass(stage->writer, batch);
+}
+
+static void place_block(struct joining *joining, const struct record *block)
+{
+    static struct wide_record copy;
+    torch_sweep_place_block(&joining->torch, record_copy(&copy, block));
+    reorder_put(&joining->output, &copy.head);
 }
 
 static void take_from_host(struct join_stage *stage, const struct record *record, bool is_ahead)
@@ -150,6 +159,9 @@ static void take_from_host(struct join_stage *stage, const struct record *record
     case KIND_TORCH_OP:
     case KIND_TORCH_QUEUE:
         torch_sweep_add(&joining->torch, record);
+        break;
+    case KIND_TORCH_BLOCK:
+        place_block(joining, record);
         break;
     case KIND_GRAPH_STREAM:
     case KIND_GRAPH_OP:
@@ -262,7 +274,8 @@ static void release(struct join_stage *stage)
     const int64_t earliest = MIN(MIN(first_task, first_comm), first_unit);
     const int64_t settled =
         steps_release(&stage->joining.steps, MIN(now, earliest), &stage->joining.output);
-    reorder_release(&stage->joining.output, stage->writer, settled);
+    reorder_release(&stage->joining.output, stage->writer,
+                    MIN(settled, merge_next_time(&stage->host)));
 }
 
 static void on_watermark(void *state, int64_t time_ns)

@@ -7,9 +7,7 @@ static int by_type(const void *a, const void *b, void *context)
 {
     (void)context;
     const struct memory_event *const x = a, *const y = b;
-    if (x->type != y->type)
-        return x->type < y->type ? -1 : 1;
-    return x->type == MEMORY_MODULE_CALL ? (x->end_ns < y->end_ns) - (x->end_ns > y->end_ns) : 0;
+    return (x->type > y->type) - (x->type < y->type);
 }
 
 static void push(struct memory_events *events, const struct memory_event *event)
@@ -42,10 +40,10 @@ static void add_totals(struct memory_events *events, const struct torch_memory *
 
 static void add_block(struct memory_events *events, const struct torch_block *block)
 {
-    push(events,
-         &(struct memory_event){MEMORY_BLOCK, allocator_of(block->component), block->start_ns,
-                                block->device, block->name, MAX(block->size_bytes, 0),
-                                .end_ns = block_release_ns(block), .thread = block->thread});
+    push(events, &(struct memory_event){
+                     MEMORY_BLOCK, allocator_of(block->component), block->start_ns, block->device,
+                     block->name, MAX(block->size_bytes, 0), .end_ns = block_release_ns(block),
+                     .module = block->module, .source = block->source});
 }
 
 static void add_sample(struct memory_events *events, const struct memory_event *sample)
@@ -98,32 +96,23 @@ static int64_t int_at(const struct values *values, uint32_t row)
     return value.type == TYPE_INT ? value.as.integer : ABSENT;
 }
 
-/* Few ops are steps, and few Python calls are modules. So this reads only the fields it needs. */
-static void add_ranges(struct memory_events *events, struct batch *batch,
-                       enum memory_event_type type)
+/* Few ops are steps, so this reads only the fields that it needs. */
+static void add_host_steps(struct memory_events *events, struct batch *batch)
 {
-    static struct values labels, starts, durations, threads;
-    const bool is_step = type == MEMORY_HOST_STEP;
-    batch_values(batch, is_step ? TEXT("step") : TEXT("module"), &labels);
-    if (labels.count == 1 && !values_at(&labels, 0).type)
+    static struct values steps, starts, durations;
+    batch_values(batch, TEXT("step"), &steps);
+    if (steps.count == 1 && int_at(&steps, 0) == ABSENT)
         return;
     batch_values(batch, TEXT("start_ns"), &starts);
     batch_values(batch, TEXT("duration_ns"), &durations);
-    batch_values(batch, TEXT("thread"), &threads);
     for (uint32_t row = 0; row < batch->count; row++) {
-        const struct value label = values_at(&labels, row);
-        if (label.type != (is_step ? TYPE_INT : TYPE_STRING))
+        if (int_at(&steps, row) == ABSENT)
             continue;
-        struct memory_event event = {type, .start_ns = int_at(&starts, row)};
-        event.end_ns = add_clamped(event.start_ns, MAX(int_at(&durations, row), 0));
-        if (is_step) {
-            event.step = label.as.integer;
-            events->uses_host_steps = true;
-        } else {
-            event.name = label.as.text;
-            event.thread = int_at(&threads, row);
-        }
-        push(events, &event);
+        const int64_t start_ns = int_at(&starts, row);
+        const int64_t end_ns = add_clamped(start_ns, MAX(int_at(&durations, row), 0));
+        events->uses_host_steps = true;
+        push(events, &(struct memory_event){MEMORY_HOST_STEP, .start_ns = start_ns,
+                                            .end_ns = end_ns, .step = int_at(&steps, row)});
     }
 }
 
@@ -137,10 +126,7 @@ void memory_events_add(struct memory_events *events, struct batch *batch)
 {
     switch (batch->kind->id) {
     case KIND_TORCH_OP:
-        add_ranges(events, batch, MEMORY_HOST_STEP);
-        break;
-    case KIND_PYTHON_CALL:
-        add_ranges(events, batch, MEMORY_MODULE_CALL);
+        add_host_steps(events, batch);
         break;
     case KIND_TORCH_MEMORY:
     case KIND_TORCH_BLOCK:

@@ -10,7 +10,6 @@
 enum memory_event_type {
     MEMORY_HOST_STEP,
     MEMORY_DEVICE_STEP,
-    MEMORY_MODULE_CALL,
     MEMORY_MODULE_SAMPLE,
     MEMORY_SCOPE_SAMPLE,
     MEMORY_BLOCK,
@@ -23,17 +22,17 @@ struct memory_event {
     enum memory_event_type type;
     enum allocator allocator; /* of a block or totals */
     int64_t start_ns, device;
-    const struct text *name; /* the nn.Module, CANN's module, the scope, or the op of a block */
+    const struct text *name; /* CANN's module, the scope, or the op of a block */
     int64_t bytes;           /* of a sample or a block; of totals, those allocated */
     union {
-        int64_t end_ns;         /* of a step, a call or a block; INT64_MAX if there is none */
+        int64_t end_ns;         /* of a step or a block; INT64_MAX if there is none */
         int64_t reserved_bytes; /* of totals */
     };
     union {
         int64_t step;
-        int64_t thread;         /* of a call or a block */
         int64_t released_bytes; /* of totals; 0 if not known */
     };
+    const struct text *module, *source; /* of a block */
 };
 
 struct memory_events {

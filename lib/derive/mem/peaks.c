@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "derive/mem/open_modules.h"
 
 struct step_range {
     int64_t step, end_ns;
@@ -11,7 +10,7 @@ struct step_range {
 
 struct held_block {
     int64_t start_ns, end_ns, bytes;
-    const struct text *op, *module;
+    const struct text *op, *module, *source;
 };
 
 struct device_memory {
@@ -32,7 +31,6 @@ struct peak_search {
     struct map devices;
     struct sorter device_order;
     struct step_range host_step;
-    struct open_modules modules;
 };
 
 static struct device_memory *device_of(struct peak_search *search, int64_t number)
@@ -171,10 +169,8 @@ static void add_device_event(struct peak_search *search, const struct memory_eve
         add_sample(device, event);
     } else if (event->type == MEMORY_BLOCK) {
         if (event->allocator == device->allocator)
-            add_block(device,
-                      &(struct held_block){
-                          event->start_ns, event->end_ns, event->bytes, event->name,
-                          open_modules_path(&search->modules, event->thread, event->start_ns)});
+            add_block(device, &(struct held_block){event->start_ns, event->end_ns, event->bytes,
+                                                   event->name, event->module, event->source});
     } else if (event->allocator == device->allocator) {
         add_totals(device, event,
                    search->events->uses_host_steps ? search->host_step : device->device_step);
@@ -235,6 +231,7 @@ static void put_live_blocks(struct device_memory *device, memory_callback *put, 
         live.size_bytes = block->bytes;
         live.op = block->op;
         live.module = block->module;
+        live.source = block->source;
         live.age_ns = subtract_clamped(peak->peak_ns, block->start_ns);
         live.lifetime_ns =
             block->end_ns == INT64_MAX ? ABSENT : subtract_clamped(block->end_ns, block->start_ns);
@@ -276,8 +273,6 @@ void memory_find_peaks(struct memory_events *events, const struct capture_contex
     for (; (event = sorter_peek(&events->sorted, NULL)); sorter_pop(&events->sorted)) {
         if (event->type == MEMORY_HOST_STEP)
             search.host_step = (struct step_range){event->step, event->end_ns};
-        else if (event->type == MEMORY_MODULE_CALL)
-            open_modules_add(&search.modules, event);
         else
             add_device_event(&search, event);
     }
@@ -286,5 +281,4 @@ void memory_find_peaks(struct memory_events *events, const struct capture_contex
         put_device(map_get(&search.devices, (uint64_t)*number), put, put_context);
     sorter_free(&search.device_order);
     map_free(&search.devices, free_device);
-    open_modules_free(&search.modules);
 }

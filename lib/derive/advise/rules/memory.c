@@ -13,7 +13,7 @@ enum {
 static const double leak_min_share_of_steps = 0.8, unused_min_share = 0.3;
 
 struct kept_blocks {
-    const struct text *op;
+    const struct text *op, *source;
     int64_t count, bytes;
 };
 
@@ -21,7 +21,7 @@ struct memory_use {
     int64_t steps, first_growth_bytes;
     int64_t growing_steps, growth_bytes; /* after the first step, which may create lasting state */
     int64_t end_bytes, peak_bytes, reserved_bytes, cache_misses;
-    struct map kept; /* by op: the blocks at the peak that are never released */
+    struct map kept; /* by op and source: the blocks at the peak that are never released */
 };
 
 static void add_peak(struct memory_use *use, const struct memory_peak *peak)
@@ -44,11 +44,13 @@ static void add_peak(struct memory_use *use, const struct memory_peak *peak)
 
 static void add_block(struct memory_use *use, const struct live_block *block)
 {
-    if (!block->op || block->is_remainder == true || block->lifetime_ns != ABSENT ||
-        (use->kept.count >= OPS_MAX && !map_get(&use->kept, block->op->hash)))
+    if (!block->op || block->is_remainder == true || block->lifetime_ns != ABSENT)
         return;
-    struct kept_blocks *const kept = map_obtain(&use->kept, block->op->hash, sizeof *kept);
-    *kept = (struct kept_blocks){block->op, kept->count + 1,
+    const uint64_t key = hash_word(block->op->hash) + (block->source ? block->source->hash : 0);
+    if (use->kept.count >= OPS_MAX && !map_get(&use->kept, key))
+        return;
+    struct kept_blocks *const kept = map_obtain(&use->kept, key, sizeof *kept);
+    *kept = (struct kept_blocks){block->op, block->source, kept->count + 1,
                                  add_clamped(kept->bytes, MAX(block->size_bytes, 0))};
 }
 
@@ -94,8 +96,9 @@ static void check_leak(struct rule_run *run, const struct job_rank *job_rank, st
     if (suspect) {
         advice.name = suspect->op;
         advice.text = text_format(
-            "%s At the peak, %.200s holds %" PRId64 " blocks (%s) that are never released.",
-            advice.text->bytes, suspect->op->bytes, suspect->count, SIZE((double)suspect->bytes));
+            "%s At the peak, %.200s%s%.200s holds %" PRId64 " blocks (%s) that are never released.",
+            advice.text->bytes, suspect->op->bytes, suspect->source ? " in " : "",
+            text_or(suspect->source, ""), suspect->count, SIZE((double)suspect->bytes));
     }
     advice.remedy = TEXT("Look for tensors that each step keeps, such as losses in a list; keep "
                          ".item() or .detach() of them instead. prof-mem lists the blocks. A KV "
