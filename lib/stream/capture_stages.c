@@ -11,6 +11,7 @@ static const struct stage_field {
     {"prof-pmu", offsetof(struct capture, pmu_done), NULL},
     {"prof-iter", offsetof(struct capture, iter_done), "prof-hwts"},
     {"prof-classify", offsetof(struct capture, classify_done), "prof-iter"},
+    {"prof-roofline", offsetof(struct capture, roofline_done), "prof-iter"},
     {"prof-overlap", offsetof(struct capture, overlap_done), "prof-iter"},
     {"prof-comm", offsetof(struct capture, comm_done), "prof-iter"},
     {"prof-slice", offsetof(struct capture, slice_done), NULL},

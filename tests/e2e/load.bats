@@ -16,7 +16,7 @@ ops() {
 }
 
 @test "it is the usual chain, from a folder, an archive on stdin or a stream" {
-    prof-decode "$(sample)" | prof-hwts | prof-pmu | prof-iter | prof-classify |
+    prof-decode "$(sample)" | prof-hwts | prof-pmu | prof-iter | prof-classify | prof-roofline |
         prof-mem -q | prof-overlap --latency | prof-comm -qj | sort >expected
     prof-load -j "$(sample)" 2>said | sort | cmp - expected
     assert_equal "$(<said)" "prof-iter: $(basename "$(sample)"): steps come from marks"

@@ -17,6 +17,7 @@
 #include "derive/overlap/overlap.h"
 #include "derive/pmu/metrics.h"
 #include "derive/range/range_assignment.h"
+#include "derive/roofline/roofline.h"
 #include "derive/sort/sorting.h"
 #include "derive/stat/statistics.h"
 #include "format/db/vendor_db.h"
@@ -86,6 +87,11 @@ static void memory(struct words in, struct writer *out)
     mem_run(&(struct mem_options){.writer = out}, in);
 }
 
+static void roofline(struct words in, struct writer *out)
+{
+    run_stage(roofline_stage(out, (struct roofline_options){.peak_gbps = roll(2) ? 1000 : 0}), in);
+}
+
 static void overlap(struct words in, struct writer *out)
 {
     const struct overlap_options options = {.shortest_gap_ns = 1000, .adds_latency = roll(2)};
@@ -138,10 +144,10 @@ static const struct filter {
     void (*run)(struct words in, struct writer *out);
     size_t one_in; /* so many runs have it */
 } filters[] = {
-    {"prof-sort", sort, 8},       {"prof-hwts", join, 1},        {"prof-pmu", metrics, 1},
-    {"prof-iter", iterations, 1}, {"prof-classify", classes, 2}, {"prof-overlap", overlap, 1},
-    {"prof-mem", memory, 2},      {"prof-range", ranges, 8},     {"prof-comm", communication, 3},
-    {"prof-advise", advice, 4},   {"prof-stat", statistics, 12},
+    {"prof-sort", sort, 8},          {"prof-hwts", join, 1},        {"prof-pmu", metrics, 1},
+    {"prof-iter", iterations, 1},    {"prof-classify", classes, 2}, {"prof-roofline", roofline, 2},
+    {"prof-overlap", overlap, 1},    {"prof-mem", memory, 2},       {"prof-range", ranges, 8},
+    {"prof-comm", communication, 3}, {"prof-advise", advice, 4},    {"prof-stat", statistics, 12},
 };
 
 /* Returns the path of its output; or of its input, if it refused that. */
