@@ -54,11 +54,14 @@ setup() {
             {"kind":"task","is_op":true,"thread":1,"launch_ns":1,"start_ns":20,"duration_ns":777}
             {"kind":"npu_memory","start_ns":1,"device":0,"scope":"APP","used_bytes":4096}'
     } | prof-load >PROF_x
+    mkdir sweep && ln -s ../before sweep/torch_b32
     run_examples 17 < <(page_examples profpipe-recipes.7)
     assert_contains "$(answer '--by base_type')" MatMul
     assert_contains "$(answer 'prof-advise -t')" frequency_drop
     assert_contains "$(answer '--by torch_op')" aten::
     assert_contains "$(answer '--by range')" forward,1,777
+    assert_contains "$(answer peak_share)" mean_peak_share
+    assert_contains "$(answer --calls)" torch,32,
     assert_contains "$(answer '--by cause')" host,
     assert_contains "$(answer npu_memory)" APP,4096
     answer '-k frequency' | awk -F, 'NR == 2 { exit !($3 < $4) }'

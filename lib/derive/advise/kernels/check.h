@@ -29,10 +29,11 @@ struct kernel_check {
     /* Completes an advice that has the sum's figures. False if there is nothing to say. */
     bool (*report)(const struct kernel_sum *sum, struct advice *advice);
     bool ignores_min_share;
+    bool has_no_stake; /* so a later check may take the call too */
 };
 
 extern const struct kernel_check impossible_figures_check, ai_cpu_check, few_blocks_check,
-    compute_pipes_check, other_pipes_check;
+    compute_pipes_check, other_pipes_check, below_roof_check;
 
 /* "On device 0, Add FINDING in 3 calls, which take 9 µs" */
 const char *kernel_sum_opening(const struct kernel_sum *sum, const char *finding);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "model/ops/op_class.h"
+#include "model/ops/roof.h"
 #include "model/task_type.h"
 
 enum side { CUBE, VECTOR, SIDES };
@@ -121,6 +122,8 @@ struct kernel_call kernel_call_of(const struct task *task, const struct counter_
                                .alone_ns = known_ns(task->duration_ns),
                                .is_on_ai_cpu = text_is(core, "AI_CPU") ||
                                                text_is(task->runtime_type, "KERNEL_AICPU"),
+                               .below_roof_ns = task_below_roof_ns(task),
+                               .is_bound_by_compute = text_is(task->bound, "compute"),
                                .cores = ABSENT_REAL,
                                .blocks = ABSENT_REAL,
                                .busy_share = ABSENT_REAL};

@@ -25,6 +25,9 @@ struct kernel_call {
     double core_ns;                        /* the time that its cycles amount to */
     double cube_utilization;               /* as a fraction */
 
+    double below_roof_ns; /* see model/ops/roof.h */
+    bool is_bound_by_compute;
+
     /* Of the kind of core that it uses most: */
     bool is_on_vector, knows_cores; /* if it does not know, `cores` is a lower bound */
     double cores, blocks;

@@ -25,10 +25,15 @@ static const struct {
                  "Fuse or batch such calls; in a kernel of your own, overlap moves with compute."},
 };
 
+static bool is_computing(const struct kernel_call *call)
+{
+    return call->busiest <= PIPE_VEC && call->busiest_ratio >= BUSY;
+}
+
 static bool take_computing(const struct kernel_call *call, struct kernel_verdict *verdict)
 {
     *verdict = (struct kernel_verdict){call->busiest, call->time_ns, fmin(call->busiest_ratio, 1)};
-    return call->busiest <= PIPE_VEC && call->busiest_ratio >= BUSY;
+    return is_computing(call);
 }
 
 static bool take_other(const struct kernel_call *call, struct kernel_verdict *verdict)
@@ -38,7 +43,7 @@ static bool take_other(const struct kernel_call *call, struct kernel_verdict *ve
     *verdict =
         (struct kernel_verdict){busy < BUSY ? NO_PIPE : call->busiest, lost * call->time_ns, busy};
     /* Cores that wait for their executor poll, which counts as scalar work. */
-    return busy > 0 && !(call->has_partner && call->busiest == PIPE_SCALAR);
+    return busy > 0 && !is_computing(call) && !(call->has_partner && call->busiest == PIPE_SCALAR);
 }
 
 static bool report(const struct kernel_sum *sum, struct advice *advice)
@@ -55,5 +60,6 @@ static bool report(const struct kernel_sum *sum, struct advice *advice)
     return true;
 }
 
-const struct kernel_check compute_pipes_check = {.take = take_computing, .report = report};
+const struct kernel_check compute_pipes_check = {
+    .take = take_computing, .report = report, .has_no_stake = true};
 const struct kernel_check other_pipes_check = {.take = take_other, .report = report};

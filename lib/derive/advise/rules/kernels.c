@@ -9,7 +9,7 @@ enum { SUMS_MAX = 8192, NAMED_MAX = 5 /* for each device and check */ };
 
 static const struct kernel_check *const checks[] = {
     &impossible_figures_check, &ai_cpu_check,      &few_blocks_check,
-    &compute_pipes_check,      &other_pipes_check,
+    &compute_pipes_check,      &other_pipes_check, &below_roof_check,
 };
 
 struct kernels {
@@ -77,7 +77,8 @@ static void judge(void *state, const struct kernel_call *call)
         if (kernels->sums.count == SUMS_MAX)
             spill(kernels);
         merge_sum(map_obtain(&kernels->sums, key_of(&one), sizeof one), &one);
-        return;
+        if (!checks[check]->has_no_stake)
+            return;
     }
 }
 
