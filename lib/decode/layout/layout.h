@@ -17,6 +17,7 @@ extern const struct layout prof_layout;     /* PROF_* folders */
 extern const struct layout job_layout;      /* JOB* folders */
 extern const struct layout operator_layout; /* a kernel under msprof op */
 extern const struct layout insight_layout;  /* visualize_data.bin */
+extern const struct layout trace_layout;    /* a Kineto trace in a folder */
 extern const struct layout raw_layout;      /* one raw file */
 
 /* For a PROF_* folder inside a larger capture. Preparing does everything except decoder_run(). */

@@ -8,7 +8,7 @@
 
 static const struct layout *const layouts[] = {&operator_layout, &insight_layout, &torch_layout,
                                                &export_layout,   &prof_layout,    &job_layout,
-                                               &raw_layout};
+                                               &trace_layout,    &raw_layout};
 
 void search_add(struct search *search, struct node *node, const struct layout *layout)
 {

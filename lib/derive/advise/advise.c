@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/advise/budget/divide.h"
 #include "derive/advise/rule_set.h"
+#include "model/gpu.h"
 #include "model/rank_list.h"
 #include "model/task.h"
 
@@ -75,6 +76,7 @@ static void on_open(void *state, const struct capture_context *context)
     if (observer)
         observer->open(observer->state, context);
     self->context = context;
+    self->findings.is_about_gpu = capture_is_gpu(capture);
     self->ends_in_cluster = capture_is_cluster(context);
     self->identity = capture_identity(context);
     self->is_repeat =
@@ -151,6 +153,7 @@ static void on_close(void *state)
     self->has_rank_without_ops |= !has_device_data && self->has[KIND_BREAKDOWN];
     spool_free(&self->own_earlier);
     findings_forget_budgets(&self->findings);
+    self->findings.is_about_gpu = false;
 }
 
 static void ignore_context(void *state, const struct record *record)

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/budget/stake.h"
+#include "derive/advise/gpu_wording.h"
 
 #define MERGE_MARK " That is the worst of "
 
@@ -77,12 +78,19 @@ static struct advice limited(const struct findings *findings, struct advice advi
     return advice;
 }
 
+static struct advice worded(const struct findings *findings, struct advice advice)
+{
+    if (findings->is_about_gpu)
+        advice.remedy = gpu_remedy(&advice);
+    return advice;
+}
+
 void findings_add(struct findings *findings, const struct advice *advice)
 {
     if (is_unchecked(advice) && advice->text &&
         map_put(&findings->unchecked, advice->text->hash, findings))
         return;
-    push(&findings->ranked, 0, limited(findings, *advice));
+    push(&findings->ranked, 0, limited(findings, worded(findings, *advice)));
 }
 
 void findings_add_of_device(struct findings *findings, const struct advice *advice)
@@ -97,7 +105,7 @@ void findings_add_of_device(struct findings *findings, const struct advice *advi
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = hash_word(key + (parts[i] ? parts[i]->hash : 0));
-    struct advice counted = *advice;
+    struct advice counted = worded(findings, *advice);
     counted.devices = MAX(advice->devices, 1);
     push(&findings->of_devices, (int64_t)(key >> 2), limited(findings, counted));
 }

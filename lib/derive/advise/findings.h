@@ -14,6 +14,7 @@ struct findings {
     int64_t devices;                /* in the whole input */
     const struct run_budget **runs; /* the budgets that limit the next findings */
     size_t run_count;
+    bool is_about_gpu;        /* true of the next findings */
     bool ignores_devices;     /* findings_add_of_device() does nothing */
     struct sorter of_devices; /* not merged yet */
     struct sorter ranked;

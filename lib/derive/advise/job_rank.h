@@ -21,7 +21,7 @@ struct job_rank {
     const struct text *capture;
     int64_t capture_number, origin_ns;
     int64_t device, rank; /* without a rank of its own, the device's number */
-    bool has_rank, communicates;
+    bool has_rank, communicates, is_gpu;
     struct job *job; /* null if it is in none */
     int64_t stage;   /* of the pipeline, or ABSENT. Compare only ranks whose stages are equal. */
     int64_t world_size, pp_size; /* as the capture states them, or ABSENT */

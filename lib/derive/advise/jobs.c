@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "model/gpu.h"
 #include "model/rank_list.h"
 
 #define UNDATED INT64_MAX /* such a rank comes last, and joins a job that lacks its rank */
@@ -34,6 +35,7 @@ struct job_rank *jobs_add_rank(struct jobs *jobs, const struct capture_context *
         .device = device,
         .rank = or_else(context->capture->rank, device),
         .has_rank = context->capture->rank >= 0,
+        .is_gpu = capture_is_gpu(context->capture),
         .stage = context->capture->pipeline_stage,
         .world_size = context->capture->world_size,
         .pp_size = context->capture->pp_size,
@@ -142,7 +144,7 @@ static void check_ranks(struct job *job, struct findings *findings)
     for (size_t i = 0; i < job->count; i++) {
         const struct job_rank *const job_rank = job->job_ranks[i];
         const int64_t rank = or_else(job_rank->rank, 0);
-        if (job_rank->lacks_detail)
+        if (job_rank->lacks_detail && !job_rank->is_gpu)
             rank_list_add(&without_detail, rank, rank);
         if (job->count > 1 && job_rank->ops && !job_rank->has_steps)
             rank_list_add(&without_steps, rank, rank);

@@ -1,6 +1,7 @@
 #include "derive/advise/rule_set.h"
 
 #include "base/memory.h"
+#include "derive/advise/gpu_wording.h"
 #include "derive/advise/rule.h"
 
 static const struct rule *const rules[] = {
@@ -44,6 +45,8 @@ int64_t rule_part_rank(const struct rule_run *run, int64_t device, int64_t model
 
 void rule_cannot_run(struct rule_run *run, const char *purpose, const char *action)
 {
+    if (run->findings->is_about_gpu && !(action = gpu_action(action)))
+        return;
     struct advice advice = advice_of("info_unchecked");
     advice.text = text_format("To %s, %s.", purpose, action);
     advice.cause = text_of(action);
@@ -146,9 +149,10 @@ void rule_set_close(struct rule_set *set)
     }
 }
 
-static void use_budgets(struct findings *findings, const struct budget_totals *budgets,
-                        struct job_rank *const *job_ranks, size_t count)
+static void turn_to_ranks(struct findings *findings, const struct budget_totals *budgets,
+                          struct job_rank *const *job_ranks, size_t count)
 {
+    findings->is_about_gpu = count && job_ranks[0]->is_gpu;
     findings_forget_budgets(findings);
     for (size_t i = 0; i < count; i++)
         findings_use_budget(findings, budget_totals_of(budgets, job_ranks[i]));
@@ -158,13 +162,13 @@ void rule_set_check_jobs(struct rule_set *set, const struct jobs *jobs,
                          const struct budget_totals *budgets)
 {
     for (struct rule_run *run = set->runs; run < set->runs + COUNT_OF(rules); run++) {
-        use_budgets(run->findings, budgets, jobs->job_ranks, jobs->rank_count);
+        turn_to_ranks(run->findings, budgets, jobs->job_ranks, jobs->rank_count);
         if (run->rule->prepare_jobs)
             run->rule->prepare_jobs(run);
         for (size_t i = 0; i < jobs->count && run->rule->check_job; i++) {
-            use_budgets(run->findings, budgets, jobs->items[i]->job_ranks, jobs->items[i]->count);
+            turn_to_ranks(run->findings, budgets, jobs->items[i]->job_ranks, jobs->items[i]->count);
             run->rule->check_job(run, jobs->items[i]);
         }
-        findings_forget_budgets(run->findings);
+        turn_to_ranks(run->findings, budgets, NULL, 0);
     }
 }

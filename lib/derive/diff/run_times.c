@@ -47,6 +47,7 @@ static void add_calls(struct run_times *run, const struct rows *rows)
             if (is_comm_op && text_is(run->keys[i], "name"))
                 key = text_value(comm_op_family(as_comm_op(record)));
             call.keys[i] = key.type ? key : (struct value){0};
+            run->has_key[i] |= key.type != 0;
             if (key.type)
                 hash = hash_word(hash) ^
                        (type_is_text(key.type) ? key.as.text->hash : (uint64_t)key.as.integer);
@@ -116,6 +117,18 @@ static void on_close(void *state)
     counted_steps_finish(&run->counted);
 }
 
+/* Without these, all ops of the run fall into one row. */
+static void note_missing_origin(const struct run_times *run, const char *name)
+{
+    for (size_t i = 0; i < run->key_count && run->calls.count; i++) {
+        const bool is_module = text_is(run->keys[i], "module");
+        if (!run->has_key[i] && (is_module || text_is(run->keys[i], "aten_op")))
+            diag_note("%s: no op has the field %s; collect with ProfilerActivity.CPU%s, and give "
+                      "the raw data or the timeline",
+                      name, run->keys[i]->bytes, is_module ? " and with_stack=True" : "");
+    }
+}
+
 bool run_times_read(struct run_times *run, struct input *input)
 {
     run->calls = (struct sorter){.compare = op_call_compare, .context = run};
@@ -128,6 +141,7 @@ bool run_times_read(struct run_times *run, struct input *input)
         if (!field_is_known(kind_get(KIND_TASK), run->keys[i]))
             return fail_unknown_field(kind_get(KIND_TASK), run->keys[i]);
     }
+    note_missing_origin(run, input->name);
     if (run->calls.count || run->step_count)
         return true;
     if (!run->warmup.steps)

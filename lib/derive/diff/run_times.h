@@ -23,6 +23,7 @@ enum memory_measure { PEAK_ALLOCATED, PEAK_RESERVED, MEMORY_MEASURES };
 struct run_times {
     const struct text *const *keys; /* the fields that make calls the same op */
     size_t key_count;
+    bool has_key[OP_KEYS_MAX]; /* whether any op had it */
     struct warmup warmup;
     bool is_one_phase;        /* only the steps of `phase` count */
     const struct text *phase; /* null for the steps that have none */

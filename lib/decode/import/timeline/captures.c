@@ -5,6 +5,7 @@
 #include "decode/import/tables/side_tables.h"
 #include "decode/import/timeline/readings.h"
 #include "decode/import/timeline/store.h"
+#include "model/gpu.h"
 #include "stream/capture_context.h"
 
 enum { RELEASE_EVENTS = 8192 };
@@ -19,12 +20,13 @@ static void list_devices(struct timeline_import *import, size_t rank, struct eve
 {
     struct timeline_process *process;
     MAP_EACH (process, &import->processes) {
-        bool is_new = process->rank_index == rank && process->device != ABSENT &&
+        const int64_t device = import->ranks[rank].has_gpu ? process->gpu : process->device;
+        bool is_new = process->rank_index == rank && device != ABSENT &&
                       reader->device_count < CAPTURE_CONTEXT_ITEMS_MAX;
         for (size_t i = 0; is_new && i < reader->device_count; i++)
-            is_new = reader->devices[i] != process->device;
+            is_new = reader->devices[i] != device;
         if (is_new)
-            *APPEND(reader->devices, reader->device_count) = process->device;
+            *APPEND(reader->devices, reader->device_count) = device;
     }
     if (reader->device_count)
         qsort(reader->devices, reader->device_count, sizeof *reader->devices, by_number);
@@ -38,6 +40,14 @@ static int64_t announce(const struct timeline_import *import, const struct timel
     const int64_t first_ns = or_else(rank->times.first_ns, 0);
     const int64_t zero_ns = rank->origin_ns == ABSENT ? first_ns : 0;
     const int64_t origin_ns = or_else(rank->origin_ns, first_ns);
+    if (import->rank_count == 1 && !import->states_several_ranks) {
+        capture->rank = or_else(import->stated_rank, capture->rank);
+        capture->world_size = or_else(import->world_size, capture->world_size);
+    }
+    if (rank->has_gpu) {
+        capture->product = TEXT(GPU_PRODUCT);
+        capture->framework = TEXT("torch");
+    }
     capture->rank = or_else(rank->rank, capture->rank);
     capture->origin = text_format("%" PRId64, origin_ns);
     capture->clock = origin_ns >= YEAR_2001_NS ? TEXT("wall") : TEXT("device");
@@ -92,8 +102,10 @@ static void write_events(struct timeline_import *import, size_t rank, struct eve
     const int64_t zero_ns = announce(import, &import->ranks[rank], reader),
                   total = (int64_t)import->events.count;
     int64_t done = 0;
-    reader->launch_links =
-        (struct launch_links){.reader = reader, .table = import->table, .zero_ns = zero_ns};
+    reader->launch_links = (struct launch_links){.reader = reader,
+                                                 .table = import->table,
+                                                 .zero_ns = zero_ns,
+                                                 .is_gpu = import->ranks[rank].has_gpu};
     if (import->table)
         import->table->device = reader->device_count == 1 ? reader->devices[0] : ABSENT;
     for (const struct packed_event *packed;
@@ -196,17 +208,27 @@ static void write_ranks(struct timeline_import *import)
     }
 }
 
+static bool reads_gpu_work(const struct timeline_import *import)
+{
+    for (size_t i = 0; i < import->rank_count; i++) {
+        if (import->ranks[i].has_gpu)
+            return true;
+    }
+    return false;
+}
+
 void timeline_import_finish(struct timeline_import *import, const char *path)
 {
     timeline_settle(import);
     if (import->table)
         event_times_add(&import->ranks->times, import->table->earliest_ns);
-    if (import->gpu_kernels)
+    if (import->gpu_spans && !reads_gpu_work(import))
         decoder_note(import->decoder, "gpu_kernels",
-                     (struct place){path, ABSENT, import->gpu_kernels},
-                     "%" PRId64 " kernel(s) ran on a GPU or another device that is not an NPU; "
-                     "they are read as events, not as ops",
-                     import->gpu_kernels);
+                     (struct place){path, ABSENT, import->gpu_spans},
+                     "%" PRId64
+                     " GPU kernel(s) and copies are read as events, not as tasks, because the file "
+                     "joins several traces; give each trace as a file of its own",
+                     import->gpu_spans);
     if (import->problem)
         decoder_refuse(import->decoder, "%s: %s", path, import->problem->bytes);
     else if (!import->events.count)

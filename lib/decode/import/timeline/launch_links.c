@@ -23,6 +23,7 @@ struct known_call {
     const struct text *name;
     int64_t connection, start_ns, thread;
     struct torch_origin origin;
+    int64_t duration_ns; /* 0 if it is not known */
 };
 
 /* Null if the connection is absent. */
@@ -38,6 +39,9 @@ static struct known_call *place_of_call(struct launch_links *launch_links, int64
 void launch_links_add_call(struct launch_links *launch_links, const struct call *call)
 {
     struct known_call *const known = place_of_call(launch_links, call->connection);
+    if (known &&
+        (!launch_links->first_connection || call->connection < launch_links->first_connection))
+        launch_links->first_connection = call->connection;
     if (known)
         *known = (struct known_call){
             true,
@@ -45,7 +49,27 @@ void launch_links_add_call(struct launch_links *launch_links, const struct call 
             call->connection,
             call->start_ns,
             call->thread,
-            torch_sweep_origin(&launch_links->torch, call->thread, call->start_ns)};
+            torch_sweep_origin(&launch_links->torch, call->thread, call->start_ns),
+            or_else(call->duration_ns, 0)};
+}
+
+/* Work without a call has the host's step, unless it was launched before the trace began. */
+static struct torch_origin origin_without_call(const struct launch_links *launch_links,
+                                               int64_t connection, struct torch_origin host)
+{
+    if (launch_links->is_gpu && connection >= 0 && connection < launch_links->first_connection)
+        host.step = host.step_end_ns = ABSENT;
+    return host;
+}
+
+struct torch_origin launch_links_origin(struct launch_links *launch_links, int64_t connection,
+                                        int64_t time_ns)
+{
+    const struct known_call *const known = place_of_call(launch_links, connection);
+    return known && known->is_used && known->connection == connection
+               ? known->origin
+               : origin_without_call(launch_links, connection,
+                                     torch_sweep_origin(&launch_links->torch, ABSENT, time_ns));
 }
 
 /*
@@ -58,20 +82,21 @@ static struct known_call find_call(struct launch_links *launch_links, int64_t co
 {
     struct known_call *const known = place_of_call(launch_links, connection);
     const bool is_known = known && known->is_used && known->connection == connection;
-    struct known_call call = is_known ? *known : (struct known_call){false,  NULL,   connection,
-                                                                     ABSENT, ABSENT, work->host};
+    const struct torch_origin host = origin_without_call(launch_links, connection, work->host);
+    struct known_call call =
+        is_known ? *known : (struct known_call){false, NULL, connection, ABSENT, ABSENT, host, 0};
     struct arrow_start from;
     if (arrows_take(&launch_links->arrows, work->target, FROM_CALL, &from)) {
         if (!call.name)
-            call =
-                (struct known_call){true, NULL, connection, from.time_ns, from.thread, from.origin};
+            call = (struct known_call){true,        NULL,        connection, from.time_ns,
+                                       from.thread, from.origin, 0};
         else if (from.time_ns > call.start_ns)
             *launch_ns = from.time_ns;
     }
     if (arrows_take(&launch_links->arrows, work->target, FROM_TORCH_OP, &from)) {
         if (!call.is_used)
-            call =
-                (struct known_call){true, NULL, connection, from.time_ns, from.thread, from.origin};
+            call = (struct known_call){true,        NULL,        connection, from.time_ns,
+                                       from.thread, from.origin, 0};
         else if (!call.origin.op)
             call.origin = from.origin;
     }
@@ -246,6 +271,9 @@ static void put_work(struct launch_links *launch_links, const struct waiting_wor
         task_set_origin(task, &call.origin);
         if (drives_comm(launch_links, task))
             task->drives_comm = true;
+        if (launch_links->is_gpu && call.name) /* a first launch may load code for seconds */
+            task->launch_ns = MAX(
+                call.start_ns, MIN(task->start_ns, add_clamped(call.start_ns, call.duration_ns)));
         task->call = call.name;
         task->call_ns = call.start_ns;
         task->thread = call.thread;

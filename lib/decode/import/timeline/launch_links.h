@@ -1,7 +1,7 @@
 /*
  * Adds facts that the spans lack to the device work of a timeline: the call and the PyTorch op that
  * launched the work, its step, and its row in a table of ops from the same export. All input must
- * come in time order. To start, set the first three members and zero the rest.
+ * come in time order. To start, set the first four members and zero the rest.
  */
 #ifndef DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
 #define DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
@@ -17,12 +17,14 @@ struct launch_links {
     struct event_reader *reader;
     struct import *table; /* or null */
     int64_t zero_ns;      /* the table's time that becomes 0 */
+    bool is_gpu;
     struct torch_sweep torch;
     struct arrows arrows;
     int64_t ops_without_row; /* so far */
 
     /* private */
     struct known_call *calls;
+    int64_t first_connection;                         /* the lowest of any call so far, or 0 */
     uint64_t comm_connections[COMM_CONNECTIONS_KEPT]; /* of recent comm_ops, plus 1 */
     struct spool waiting;                             /* work whose call may still come */
     struct steps steps;
@@ -31,6 +33,10 @@ struct launch_links {
 };
 
 void launch_links_add_call(struct launch_links *launch_links, const struct call *call);
+
+/* The origin of the call with that connection. If none has come yet, only the host's step. */
+struct torch_origin launch_links_origin(struct launch_links *launch_links, int64_t connection,
+                                        int64_t time_ns);
 
 /* Adds a span's task, comm_op or user_range. It is written as an event copy when complete. */
 void launch_links_add_work(struct launch_links *launch_links, const struct event *span,

@@ -13,6 +13,7 @@
 #include "stream/codec/unzstd.h"
 
 #define BASE_KEY "baseTimeNanoseconds"
+#define JOB_KEY "distributedInfo"
 
 enum { NESTING_MAX = 32, HELD_MAX = 16 << 20, UNREAD_KEYS_SIZE = 400 };
 
@@ -36,6 +37,8 @@ struct parser {
     int64_t repaired_offset, reread_offset; /* checkpoints that have had their second try */
     bool is_repairing, is_searching;
     bool is_wrapped, is_at_events, is_at_base, has_list, has_event_builder;
+    bool is_kineto; /* its other keys are only the settings of the profiler */
+    bool is_at_job, is_at_rank, is_at_world_size;
     int64_t base_ns;      /* of the document */
     size_t nesting;       /* within a value that is kept as text, or skipped */
     struct buffer nested; /* that text */
@@ -84,10 +87,24 @@ static void take_base(struct parser *parser, struct token token)
         timeline_set_base(parser->import, parser->base_ns);
 }
 
+static void take_job_value(struct parser *parser, struct token token)
+{
+    int64_t number = 0;
+    if (!parse_decimal(token.bytes, token.size, 0, &number, NULL) || number < 0 ||
+        number > INT32_MAX)
+        return;
+    if (parser->is_at_rank)
+        timeline_state_rank(parser->import, number);
+    else if (parser->is_at_world_size)
+        parser->import->world_size = number;
+}
+
 static int on_value(struct parser *parser, struct token token)
 {
     parser->quiet_since = parser->offset;
-    if (parser->nesting)
+    if (parser->nesting == 1 && parser->level == IN_DOCUMENT && parser->is_at_job)
+        take_job_value(parser, token);
+    else if (parser->nesting)
         add_nested(parser, token);
     else if (parser->level >= IN_EVENT)
         event_builder_value(&parser->event_builder, token);
@@ -138,14 +155,17 @@ static int on_document_key(struct parser *parser, const unsigned char *key, size
         return stop_parser(parser, IS_EVENT);
     parser->is_at_events = is_key(key, size, EVENTS_KEY);
     parser->is_at_base = is_key(key, size, BASE_KEY);
-    if (!parser->is_at_events && !parser->is_at_base && unread->size < UNREAD_KEYS_SIZE)
+    parser->is_kineto |= is_key(key, size, "schemaVersion");
+    parser->is_at_job = is_key(key, size, JOB_KEY);
+    if (!parser->is_at_events && !parser->is_at_base && !parser->is_at_job &&
+        unread->size < UNREAD_KEYS_SIZE)
         buffer_format(unread, "%s\"%.*s\"", unread->size ? ", " : "", (int)MIN(size, 80), key);
     return 1;
 }
 
 static void report_unread_keys(struct parser *parser)
 {
-    if (parser->unread_keys.size)
+    if (parser->unread_keys.size && !parser->is_kineto)
         decoder_note(parser->import->decoder, "not_events", IN_FILE(parser->input->name),
                      "only the events are read, not %s", buffer_string(&parser->unread_keys));
     parser->unread_keys.size = 0;
@@ -155,6 +175,8 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
 {
     struct parser *const parser = context;
     if (parser->nesting) {
+        parser->is_at_rank = is_key(bytes, size, "rank");
+        parser->is_at_world_size = is_key(bytes, size, "world_size");
         add_nested(parser, (struct token){TOKEN_STRING, (const char *)bytes, size});
         if (parser->level >= IN_EVENT && parser->nested.size <= TEXT_MAX)
             buffer_add_char(&parser->nested, ':');

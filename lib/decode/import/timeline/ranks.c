@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/kineto.h"
 #include "decode/import/timeline/store.h"
 
 #define HARDWARE "Ascend Hardware"
@@ -271,13 +271,20 @@ static void make_ranks(struct timeline_import *import, const struct member *memb
 {
     for (size_t at = 0, size; at < count; at += size) {
         size = rank_size(members + at, count - at);
-        struct timeline_rank rank = {members[at].process->rank, ABSENT, NO_TIMES, false};
+        bool has_npu = false;
+        struct timeline_rank rank = {members[at].process->rank, ABSENT, NO_TIMES, false, false};
         for (size_t i = at; i < at + size; i++) {
             struct timeline_process *const process = members[i].process;
             process->rank_index = import->rank_count;
             rank.origin_ns = or_else(rank.origin_ns, process->origin_ns);
             rank.has_steps |= process->has_steps;
+            rank.has_gpu |= process->gpu != ABSENT;
+            has_npu |= process->device != ABSENT;
         }
+        /* The streams and correlations of ranks that share a file cannot be told apart. */
+        rank.has_gpu &= !has_npu && !import->states_several_ranks;
+        for (size_t i = at; i < at + size && rank.has_gpu; i++)
+            members[i].process->reading = &kineto_reading;
         *APPEND(import->ranks, import->rank_count) = rank;
     }
     if (import->rank_count > RANKS_MAX)

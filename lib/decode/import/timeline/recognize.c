@@ -30,6 +30,17 @@ static bool looks_like_utf16_timeline(struct input *input)
     return is_timeline;
 }
 
+/* In a record, "kind" is a key of the outermost object. */
+static bool starts_with_record(struct input *input, size_t brace)
+{
+    if (!looks_like_stream(input))
+        return false;
+    const size_t size = input_fill(input, NEAR_BYTES) - brace - 1;
+    const uint8_t *const inside = input_bytes(input) + brace + 1;
+    const uint8_t *const kind = memmem(inside, size, "\"kind\"", strlen("\"kind\""));
+    return !kind || !memchr(inside, '{', (size_t)(kind - inside));
+}
+
 bool looks_like_timeline(struct input *input)
 {
     if (utf16_comes_next(input))
@@ -39,6 +50,7 @@ bool looks_like_timeline(struct input *input)
         at++;
     const int first = input_fill(input, at + 1) > at ? input_bytes(input)[at] : 0;
     return first == '[' ||
-           (first == '{' && (names_events_within(input, NEAR_BYTES) ||
-                             (!looks_like_stream(input) && names_events_within(input, FAR_BYTES))));
+           (first == '{' &&
+            (names_events_within(input, NEAR_BYTES) ||
+             (!starts_with_record(input, at) && names_events_within(input, FAR_BYTES))));
 }

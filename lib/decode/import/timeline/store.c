@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "decode/import/tables/side_tables.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/kineto.h"
 
 enum { THREADS_MAX = 1 << 16, LISTS_MAX = 1 << 16, SORT_BUDGET = 6 << 20 };
 
@@ -23,6 +23,8 @@ static int longer_first(const void *a, const void *b, void *context)
 struct timeline_import *timeline_import_new(struct decoder *decoder)
 {
     struct timeline_import import = {.decoder = decoder,
+                                     .stated_rank = ABSENT,
+                                     .world_size = ABSENT,
                                      .events = {.compare = longer_first, .budget = SORT_BUDGET}};
     timeline_begin_list(&import, 0);
     return xmemdup(&import, sizeof import);
@@ -31,6 +33,12 @@ struct timeline_import *timeline_import_new(struct decoder *decoder)
 void timeline_set_base(struct timeline_import *import, int64_t base_ns)
 {
     import->lists[import->list_count - 1].base_ns = base_ns;
+}
+
+void timeline_state_rank(struct timeline_import *import, int64_t rank)
+{
+    import->states_several_ranks |= or_else(import->stated_rank, rank) != rank;
+    import->stated_rank = rank;
 }
 
 void timeline_begin_list(struct timeline_import *import, int64_t base_ns)
@@ -68,6 +76,7 @@ static struct timeline_thread *thread_of(struct timeline_import *import,
                                              ABSENT,
                                              ABSENT,
                                              .name = event->process.name,
+                                             .gpu = ABSENT,
                                              .rank = ABSENT,
                                              .first_mention = import->position,
                                              .first_position = ABSENT,
@@ -130,14 +139,13 @@ static void count_span(struct timeline_thread *thread, int64_t time_ns)
         time_ns >= thread->earlier_times.first_ns && time_ns <= thread->earlier_times.last_ns;
 }
 
-static bool is_gpu_kernel(const struct parsed_event *event)
+static const struct text *category_of(const struct parsed_event *event)
 {
     for (uint32_t i = 0; i < event->count; i++) {
         if (event->slots[i] == EVENT_SLOT(category))
-            return text_is(event->values[i].text, "kernel") ||
-                   text_is(event->values[i].text, "Kernel");
+            return event->values[i].text;
     }
-    return false;
+    return NULL;
 }
 
 /* What the event says that a table beside the timeline may say too. */
@@ -184,7 +192,10 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
     }
     if (time_ns != ABSENT && (letter == 'X' || letter == 'B')) {
         count_span(thread, time_ns);
-        import->gpu_kernels += is_gpu_kernel(event);
+        if (is_gpu_work(category_of(event))) {
+            import->gpu_spans++;
+            process->gpu = gpu_number(argument(event, "args.device"), process->pid);
+        }
     }
     import->side_facts |= side_facts_of(event);
     process->has_steps |= text_starts_with(event->name, TORCH_STEP_PREFIX);

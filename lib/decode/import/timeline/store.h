@@ -30,6 +30,9 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
 void timeline_begin_list(struct timeline_import *import, int64_t base_ns);
 void timeline_set_base(struct timeline_import *import, int64_t base_ns);
 
+/* The rank in the distributedInfo of a document. */
+void timeline_state_rank(struct timeline_import *import, int64_t rank);
+
 #define YEAR_2001_NS (INT64_C(1000000000) * NS_PER_S)
 
 struct timeline_process {
@@ -37,6 +40,7 @@ struct timeline_process {
     const struct text *name, *label;
     const struct reading *reading;
     bool has_steps;
+    int64_t gpu; /* the GPU whose work it shows, or ABSENT */
 
     /* These separate the ranks. Positions count the events in file order. */
     size_t rank_index;
@@ -99,7 +103,7 @@ static inline void packed_fill(union packed_room *room, const union slot *values
 struct timeline_rank {
     int64_t rank, origin_ns; /* ABSENT if they are not stated */
     struct event_times times;
-    bool has_steps;
+    bool has_steps, has_gpu;
 };
 
 struct timeline_import {
@@ -117,7 +121,9 @@ struct timeline_import {
     } * lists;
     struct timeline_rank *ranks;
     size_t list_count, rank_count;
-    int64_t position, gpu_kernels;
+    int64_t position, gpu_spans;
+    int64_t stated_rank, world_size; /* from distributedInfo, or ABSENT */
+    bool states_several_ranks;
     int64_t base_ns; /* what is still to be added to each time */
     bool is_settled;
     const struct text *problem; /* why it must be refused */

@@ -2,6 +2,37 @@
 #include "decode/import/timeline/readings.h"
 #include "model/python.h"
 
+/*
+ * Kineto has JSON arrays: [[2,3],[],[4]] gives 2,3;;4, and ["float","int"] gives float;int. A list
+ * of tensors gives an empty item.
+ */
+static const struct text *list_in(struct value value)
+{
+    if (value.type != TYPE_JSON || value.as.text->bytes[0] != '[')
+        return exported_list(string_in(value));
+    struct buffer list = {0};
+    int depth = 0;
+    for (const char *at = value.as.text->bytes; *at; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (*at == ',' && depth == 1)
+            buffer_add_char(&list, ';');
+        else if (depth <= 2 && !strchr("[]\"", *at) && !(*at == ',' && at[-1] == ']'))
+            buffer_add_char(&list, *at);
+    }
+    const struct text *const text = list.size ? text_of_buffer(&list) : NULL;
+    buffer_free(&list);
+    return text;
+}
+
+/* Kineto repeats each annotation on the lanes of the GPU. */
+static bool is_op(const struct event *span)
+{
+    const char *const category = text_or(span->category, "");
+    return list_contains("cpu_op,user_annotation,Operator", category) ||
+           (torch_step_number(span->name) != ABSENT &&
+            strcmp(category, "gpu_user_annotation") != 0);
+}
+
 static struct torch_op op_of(const struct event *span)
 {
     struct torch_op op = torch_op_blank;
@@ -13,8 +44,8 @@ static struct torch_op op_of(const struct event *span)
     op.sequence = id_in(EVENT_ARGUMENT(span, "Sequence number"));
     op.forward_thread = id_in(EVENT_ARGUMENT(span, "Fwd thread id"));
     op.is_backward = op.forward_thread > 0 ? true : ABSENT;
-    op.input_shapes = exported_list(string_in(EVENT_ARGUMENT(span, "Input Dims")));
-    op.input_dtypes = exported_list(string_in(EVENT_ARGUMENT(span, "Input type")));
+    op.input_shapes = list_in(EVENT_ARGUMENT(span, "Input Dims"));
+    op.input_dtypes = list_in(EVENT_ARGUMENT(span, "Input type"));
     op.stack = exported_list(string_in(EVENT_ARGUMENT(span, "Call stack")));
     op.modules = exported_list(string_in(EVENT_ARGUMENT(span, "Module Hierarchy")));
     op.flops = exported_list(string_in(EVENT_ARGUMENT(span, "flops")));
@@ -61,7 +92,7 @@ bool torch_record_of(const struct event *span, union torch_record *record)
         record->call = call_of(span);
     else if (text_is(span->category, "enqueue") || text_is(span->category, "dequeue"))
         record->queue = queue_of(span);
-    else if (text_is(span->category, "cpu_op") || torch_step_number(span->name) != ABSENT)
+    else if (is_op(span))
         record->op = op_of(span);
     else if (text_is(span->category, "GC"))
         record->pause = pause_of(span);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/fusion/sequences.h"
+#include "derive/advise/gpu_wording.h"
 #include "derive/advise/rule.h"
 
 enum { UNKNOWN_RUNS_MAX = 3, RUN_REPEATS_MIN = 3, FREQUENT = 16, SMALL_OP_NS = 50000 };
@@ -28,7 +29,7 @@ static struct saving saving_of(const struct sequence_sum *sum, int64_t steps)
                                          : round_to_int(share * (double)sum->ops)};
 }
 
-static const struct text *meaning_of(const struct fusion *fusion)
+static const struct text *meaning_of(const struct fusion *fusion, const char *replacement)
 {
     if (!fusion)
         return TEXT("is a run of small ops for which no fused op is known");
@@ -36,40 +37,43 @@ static const struct text *meaning_of(const struct fusion *fusion)
         return text_format("seems to build the same %s again and again", fusion->name);
     if (fusion->type == ROUND_TRIP)
         return text_format("seems to be a %s", fusion->name);
-    return text_format("is %s, which %s does in one op", fusion->name, fusion->replacement);
+    return text_format("is %s, which %s does in one op", fusion->name, replacement);
 }
 
-static const struct text *remedy_of(const struct fusion *fusion)
+static const struct text *remedy_of(const struct fusion *fusion, const char *replacement)
 {
     if (!fusion)
         return TEXT("Compile this part with torch.compile, or write one kernel for it.");
     if (fusion->type == CONSTANT)
-        return text_format("Build it once, and use %s.", fusion->replacement);
+        return text_format("Build it once, and use %s.", replacement);
     if (fusion->type == ROUND_TRIP)
-        return text_format("Use %s, if the precision allows it.", fusion->replacement);
-    return text_format("Call %s instead.", fusion->replacement);
+        return text_format("Use %s, if the precision allows it.", replacement);
+    return text_format("Call %s instead.", replacement);
 }
 
 static struct advice advice_on(const struct sequence_sum *sum, const struct job_rank *job_rank,
                                double op_time_ns)
 {
     const struct saving saving = saving_of(sum, MAX(job_rank->iterations, 1));
+    const char *replacement = sum->fusion ? sum->fusion->replacement : NULL;
+    if (replacement && job_rank->is_gpu)
+        replacement = gpu_replacement(replacement);
     struct advice advice = advice_about(job_rank, "fusion");
     advice.name = sum->fusion ? text_of(sum->fusion->name) : sum->types;
-    advice.replacement = sum->fusion ? text_of(sum->fusion->replacement) : NULL;
+    advice.replacement = replacement ? text_of(replacement) : NULL;
     advice.sequence = sum->types;
     advice.count = sum->count;
     advice.launches = saving.launches;
     advice.time_ns = round_to_int(sum->time_ns);
     advice.share = share_of(sum->time_ns, job_rank_span_ns(job_rank));
     advice.stake_ns = round_to_int(saving.op_ns + saving.idle_ns);
-    advice.remedy = remedy_of(sum->fusion);
+    advice.remedy = remedy_of(sum->fusion, replacement);
     advice.text = text_format(
         "On %s, the sequence %s runs %" PRId64 " time%s and takes %s, %s of op time. It %s. "
         "A fix saves about %s of op time, and %" PRId64 " launch%s for which the device waits %s.",
         job_rank_name(job_rank), sum->types->bytes, sum->count, plural_suffix(sum->count),
         TIME(sum->time_ns), SHARE(share_of(sum->time_ns, op_time_ns)),
-        meaning_of(sum->fusion)->bytes, TIME(saving.op_ns), saving.launches,
+        meaning_of(sum->fusion, replacement)->bytes, TIME(saving.op_ns), saving.launches,
         saving.launches == 1 ? "" : "es", TIME(saving.idle_ns));
     return advice;
 }

@@ -60,7 +60,7 @@ static bool may_hide_wait(const struct arrival *last, struct map *rank_waits)
     const struct job_rank *const job_rank = last->job_rank;
     const int64_t size = or_else(job_rank->world_size, job_rank->group_size);
     return job_rank->lacks_detail && last->count > 0 && last->group && last->op_type &&
-           !text_starts_with(last->op_type, "hcom_alltoall") &&
+           !strcasestr(last->op_type->bytes, "alltoall") &&
            (size <= 0 || size > (int64_t)job_rank->job->count) &&
            !stage_is_unknown(rank_waits, job_rank);
 }
@@ -131,7 +131,7 @@ bool hidden_wait_report(const struct hidden_wait *hidden, struct job *job,
     buffer_format(&text,
                   ". %.200s has at least as many elements, and takes %s. So the wait is probably "
                   "for a rank that was not captured.%s This is weaker evidence than the peers of "
-                  "waits, which level 0 does not record.",
+                  "waits, which this input does not record.",
                   hidden->larger.name->bytes, TIME(hidden->larger.ns),
                   hidden->worst.is_first
                       ? " It is the first collective, so the start of profiling may be the cause."
