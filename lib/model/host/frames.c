@@ -47,6 +47,12 @@ const struct text *frame_of_user_in(const struct text *stack)
     return found;
 }
 
+const struct text *frame_without_address(const struct text *frame)
+{
+    const char *const address = frame->bytes[0] == '<' ? strstr(frame->bytes, " at 0x") : NULL;
+    return address ? text_format("%.*s>", (int)(address - frame->bytes), frame->bytes) : frame;
+}
+
 bool frame_starts_backward(const struct text *frame)
 {
     return text_starts_with(frame, "torch/autograd/__init__.py(") &&

@@ -93,8 +93,9 @@ static void take_idle_time(struct budget_divider *self, const struct record *rec
 {
     const struct idle_time *const idle = as_idle_time(record);
     struct claim claim = CLAIM_OF(idle, budget_part_find(idle->part), idle->time_ns);
-    /* The call tells more about a synchronization than its type does. */
-    const bool has_call = claim.part == BUDGET_SYNCHRONIZATION && idle->name;
+    /* The call tells more about a synchronization or Python code than its type does. */
+    const bool has_call =
+        (claim.part == BUDGET_SYNCHRONIZATION || text_is(idle->detail, "python")) && idle->name;
     claim.detail = idle->detail && !has_call ? idle->detail : idle->name;
     if (claim.part > BUDGET_OTHER_COMM && claim.part < BUDGET_UNKNOWN)
         push(self, idle->iteration, claim);

@@ -37,6 +37,12 @@ static const struct host_cause {
      "PYTORCH_NPU_ALLOC_CONF=expandable_segments:True."},
     {"slow_op", " because an op takes long on the host", "That is",
      "Check whether that op runs on the CPU, or is compiled for each call."},
+    {"gc", " because Python collects garbage", NULL,
+     "Call gc.freeze() after the model is built. Or call gc.disable(), and run gc.collect() at the "
+     "same step on all ranks."},
+    {"python", " because it runs Python code between ops", "Most of that time is in",
+     "Make that code faster, run it less often, or move it to another process. prof-flame --host "
+     "shows where its time goes."},
     {"untraced", ", and is in no traced op or call meanwhile", NULL,
      "Look at the code that runs before that op, such as data loading or logging. To see Python "
      "functions, collect with with_stack=True."},

@@ -9,6 +9,7 @@ enum {
 };
 
 static const struct idle_cause host_causes[HOST_OP] = {
+    [HOST_GC] = {"late_host", "gc", false},
     [HOST_COMPILATION] = {"late_host", "compilation", true},
     [HOST_DATA_LOADER] = {"late_host", "data_loader", true},
     [HOST_SYNCHRONIZE] = {"synchronization", "synchronize", true},
@@ -19,6 +20,7 @@ static const struct idle_cause host_causes[HOST_OP] = {
 };
 static const struct idle_cause dispatch = {"late_host", "dispatch", false};
 static const struct idle_cause slow_op = {"late_host", "slow_op", true};
+static const struct idle_cause python = {"late_host", "python", true};
 static const struct idle_cause untraced = {"late_host", "untraced", false};
 static const struct idle_cause stream_wait = {"synchronization", "stream_wait", false};
 static const struct idle_cause copy_task = {"copy", "copy_task", false};
@@ -71,6 +73,26 @@ static void assign(struct division *division, const struct idle_cause *cause,
 }
 
 /*
+ * Gives time in no activity to the Python functions that surely have most of it: a function may
+ * also contain all the time of the activities.
+ */
+static void assign_untraced(struct division *division, int64_t time_ns)
+{
+    struct idle_causes *const causes = division->causes;
+    int64_t taken_ns = cover_within(&causes->host[HOST_OP], division->idle), covered_ns = 0;
+    for (const struct text *name;
+         time_ns >= BETWEEN_OPS_NS &&
+         (name = long_calls_find(&causes->python, division->idle,
+                                 add_clamped(taken_ns, time_ns / 2), &covered_ns));) {
+        const int64_t share_ns = MIN(time_ns, covered_ns - taken_ns);
+        assign(division, &python, name, share_ns);
+        taken_ns += share_ns;
+        time_ns -= share_ns;
+    }
+    assign(division, &untraced, NULL, time_ns);
+}
+
+/*
  * A host that waited while the device still worked could have launched that much earlier. So the
  * wait also explains idle time after it.
  */
@@ -96,9 +118,11 @@ static int64_t assign_pause(struct division *division, int64_t *shares, int64_t 
     if (!division->causes->is_cold || compiled_ns + unexplained_ns < BETWEEN_OPS_NS)
         return unexplained_ns;
     division->is_pause = true;
-    assign(division, is_traced ? &host_causes[HOST_COMPILATION] : &untraced,
-           is_traced ? division->causes->longest[HOST_COMPILATION].name : NULL,
-           compiled_ns + unexplained_ns);
+    if (is_traced)
+        assign(division, &host_causes[HOST_COMPILATION],
+               division->causes->longest[HOST_COMPILATION].name, compiled_ns + unexplained_ns);
+    else
+        assign_untraced(division, compiled_ns + unexplained_ns);
     division->is_pause = false;
     shares[HOST_COMPILATION] = shares[HOST_OP] = 0;
     return 0;
@@ -134,7 +158,7 @@ static void divide_host_time(struct division *division)
         assign(division, &dispatch, op_name, left_ns);
     else
         assign(division, &dispatch, op_name, MIN(left_ns, shares[HOST_OP]));
-    assign(division, &untraced, NULL, left_ns);
+    assign_untraced(division, MIN(left_ns, division->left_ns));
 }
 
 /* Whether the op was surely launched long before it started. */
@@ -206,6 +230,10 @@ void idle_causes_add_host(struct idle_causes *causes, const struct host_span *sp
     moved.time_range = (struct time_range){subtract_clamped(span->time_range.start_ns, offset_ns),
                                            subtract_clamped(span->time_range.end_ns, offset_ns)};
     const int64_t since_ns = idle_since(causes);
+    if (span->activity == HOST_PYTHON) {
+        long_calls_add(&causes->python, since_ns, &moved);
+        return;
+    }
     for (enum host_activity activity = span->activity; activity < HOST_ACTIVITIES; activity++)
         cover_add(&causes->host[activity], since_ns, moved.time_range);
     struct host_span *const longest = &causes->longest[span->activity];
@@ -219,5 +247,6 @@ void idle_causes_finish(struct idle_causes *causes, struct writer *writer)
 {
     idle_totals_finish(&causes->totals, writer);
     task_covers_free(&causes->others);
+    long_calls_free(&causes->python);
     map_free(&causes->seen_ops, NULL);
 }

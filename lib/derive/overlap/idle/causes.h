@@ -7,6 +7,7 @@
 
 #include "derive/overlap/cover.h"
 #include "derive/overlap/idle/host_spans.h"
+#include "derive/overlap/idle/long_calls.h"
 #include "derive/overlap/idle/totals.h"
 #include "derive/overlap/latency.h"
 
@@ -28,6 +29,7 @@ struct idle_causes {
     struct next_op next;
     struct map seen_ops; /* by the hash of name and kernel */
     struct task_covers others;
+    struct long_calls python;
     struct cover host[HOST_ACTIVITIES];        /* each covers its activity and all before it */
     struct host_span longest[HOST_ACTIVITIES]; /* the span with most time after busy_until_ns */
 };

@@ -9,6 +9,7 @@ enum {
     QUEUE_USUAL_NS = 100000, /* work passes through an empty task queue in less time */
     ENQUEUED_MAX = 64 << 10, /* the queue holds 4096, so more means that dequeues were lost */
     THREADS_MAX = 64 << 10,
+    LONG_CALL_NS = 500000, /* half of the least idle time that a Python function gets */
 };
 
 static const struct host_name {
@@ -107,6 +108,23 @@ static void add_queue(struct host_spans *spans, const struct torch_queue *queue)
         sorter_push(&spans->waiting, queue->start_ns, &span, sizeof span);
 }
 
+static void add_python(struct host_spans *spans, const struct python_call *call)
+{
+    if (call->duration_ns < LONG_CALL_NS || call->start_ns == ABSENT || !call->name)
+        return;
+    const struct host_span span = {HOST_PYTHON, range_of(call->start_ns, call->duration_ns),
+                                   call->name, call->thread, false};
+    sorter_push(&spans->waiting, call->start_ns, &span, sizeof span);
+}
+
+static void add_gc(struct host_spans *spans, const struct gc_pause *pause)
+{
+    const struct host_span span = {HOST_GC, range_of(pause->start_ns, pause->duration_ns), NULL,
+                                   ABSENT, false};
+    if (pause->start_ns != ABSENT)
+        sorter_push(&spans->waiting, pause->start_ns, &span, sizeof span);
+}
+
 /* The order of spans that start together must not depend on the order of batches. */
 static int compare_spans(const void *a, const void *b, void *context)
 {
@@ -135,6 +153,10 @@ void host_spans_add(struct host_spans *spans, const struct rows *rows)
                                          .name = op->name,
                                          .thread = op->thread,
                                          .is_torch_op = true});
+        } else if (record->kind == KIND_PYTHON_CALL) {
+            add_python(spans, as_python_call(record));
+        } else if (record->kind == KIND_GC_PAUSE) {
+            add_gc(spans, as_gc_pause(record));
         } else {
             add_queue(spans, as_torch_queue(record));
         }
@@ -159,8 +181,12 @@ bool host_spans_next(struct host_spans *spans, int64_t before_ns, struct host_sp
         sorter_pop(&spans->waiting);
         struct host_thread *const thread = thread_of(spans, span->thread);
         name_after_op(thread, span);
-        if (span->activity == HOST_TASK_QUEUE ||
-            thread->launches_since_ns <= span->time_range.start_ns)
+        /* The outer Python calls begin before the first launch. GC stops every thread. */
+        const int64_t launch_by_ns = span->activity == HOST_PYTHON
+                                         ? MIN(span->time_range.end_ns, before_ns - 1)
+                                         : span->time_range.start_ns;
+        if (span->activity == HOST_TASK_QUEUE || span->activity == HOST_GC ||
+            thread->launches_since_ns <= launch_by_ns)
             return true;
     }
     return false;

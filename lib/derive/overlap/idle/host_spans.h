@@ -15,6 +15,7 @@
 
 /* Where two overlap, the time belongs to the one that is first here. */
 enum host_activity {
+    HOST_GC,
     HOST_COMPILATION,
     HOST_DATA_LOADER,
     HOST_SYNCHRONIZE,
@@ -23,7 +24,8 @@ enum host_activity {
     HOST_TASK_QUEUE,
     HOST_OPTIMIZER,
     HOST_OP, /* any other PyTorch op, or a long call that launches */
-    HOST_ACTIVITIES
+    HOST_ACTIVITIES,
+    HOST_PYTHON /* a long Python call, which only names the time that is in no activity */
 };
 
 struct host_span {
@@ -49,7 +51,8 @@ struct host_spans {
 
 static inline bool host_spans_reads(uint32_t kind)
 {
-    return kind == KIND_CALL || kind == KIND_TORCH_OP || kind == KIND_TORCH_QUEUE;
+    return kind == KIND_CALL || kind == KIND_TORCH_OP || kind == KIND_TORCH_QUEUE ||
+           kind == KIND_PYTHON_CALL || kind == KIND_GC_PAUSE;
 }
 
 void host_spans_add(struct host_spans *spans, const struct rows *rows);
