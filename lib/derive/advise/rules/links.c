@@ -216,7 +216,8 @@ static void check_nominal(const struct network *network, enum link_type type,
         advice.utilization * healthy->peak_gbps / healthy->gbps >= limits->utilization;
     const double wall = healthy->wall_ns / (double)network->job->count;
     const double stake = wall * (1 - advice.utilization);
-    if (!(advice.utilization < limits->utilization) || is_held ||
+    /* Without the sizes of its packets, a link that is only underused would seem degraded. */
+    if (!(advice.utilization < limits->utilization) || is_held || isnan(advice.large_ratio) ||
         !matters(network->findings, stake, network->job->span_ns))
         return;
     advice.stake_ns = round_to_int(stake);
