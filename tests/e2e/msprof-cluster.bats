@@ -81,7 +81,7 @@ replay() {
     assert_contains "$(ask job 6 | jq -r '.["Total HCCL Operators"]["Slow Rank Suggestion"]')" "Rank $(planted .rank) is slow"
     run -0 --separate-stderr prof-msprof export summary --no-db -dir job
     assert_contains "$output" "Cluster Tuning Report:"
-    assert_contains "$output" "for rank $(planted .rank),"
+    assert_contains "$output" "for rank $(planted .rank)."
     cmp job/query/communication_-1_*.json out/query/communication_-1_*.json
     [[ -s $(echo job/query/matrix_-1_*.json) ]]
 }
@@ -90,7 +90,8 @@ replay() {
     make_job --fault slow-link
     ask job 7 --iteration-id 2 >matrix
     assert_equal "$(jq '.[-1]' matrix | grep -o 'from rank . to rank .')" "$(planted '"from rank \(.src) to rank \(.dst)"')"
-    prof-decode job | prof-hwts | prof-iter | prof-comm | prof-tojson --query matrix --iteration-id 2 | cmp - matrix
+    prof-decode job | prof-hwts | prof-iter | prof-overlap | prof-comm |
+        prof-tojson --query matrix --iteration-id 2 | cmp - matrix
     ask job 10 --iteration-id 2 | jq -e --slurpfile all matrix 'length > 1 and length <= 6 and map(.op_name) - ($all[0] | map(.op_name)) == []'
     assert_equal "$(ask job 9 --iteration-id 2 | jq -c keys)" "$(jq -c 'map(.op_name) | sort' out/query/matrix_cpa_*)"
 }

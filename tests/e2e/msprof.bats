@@ -29,10 +29,10 @@ files() {
 }
 
 @test "our outputs inside a capture are not taken for input" {
-    prof-decode -j capture >before
+    prof-decode -j capture | without_path >before
     prof-msprof import -dir capture
     prof-msprof export -dir capture
-    prof-decode -j . 2>&1 | cmp - before
+    prof-decode -j . 2>&1 | without_path | cmp - before
 }
 
 @test "the msprof program's form exports everything, and --output-dir spares the capture" {
