@@ -36,6 +36,8 @@ static const struct flag flags[] = {
      .integer = &strategy},
     {0, "slice-config", "FILE", "with -o, make pieces as this msprof_slice.json says",
      .text = &slice_config},
+    {0, "rank-names", NULL, "with -o, put the rank and the device in the name of each process",
+     .on = &timeline.names_ranks},
     {0, "epoch", NULL, "with -o, write wall-clock times and ids as msprof does",
      .on = &timeline.epoch},
     {0, "vendor-layout", NULL, "with -o, write each capture under msprof's file names",
@@ -88,7 +90,8 @@ static void check_timeline_flags(void)
     const int ways = (split != NULL) + (strategy != ABSENT) + (slice_config != NULL);
     if (ways > 1)
         usage_error("give only one of --split, --strategy and --slice-config");
-    if (!timeline.path && (ways || timeline.epoch || timeline.vendor_layout))
+    if (!timeline.path &&
+        (ways || timeline.epoch || timeline.names_ranks || timeline.vendor_layout))
         usage_error("a timeline needs a folder; add -o DIR");
     if (timeline.path && !ways && !timeline.vendor_layout)
         usage_error("-o needs --split, --strategy or --slice-config; a stream goes to stdout");

@@ -17,6 +17,8 @@ static struct query_request query = {.id = ABSENT, .model = ABSENT, .iteration =
 
 static const struct flag flags[] = {
     {0, "epoch", NULL, "write wall-clock times and ids as msprof does", .on = &options.epoch},
+    {0, "rank-names", NULL, "put the rank and the device in the name of each process",
+     .on = &options.names_ranks},
     {'o', "output", "PATH", "write to this file", .text = &options.path},
     {0, "vendor-layout", NULL, "write a timeline for each capture into the folder PATH",
      .on = &options.vendor_layout},
@@ -44,7 +46,7 @@ static const struct program program = {
     .name = "prof-tojson",
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes a timeline that Perfetto and chrome://tracing open, or tables in JSON.",
-    .examples = "  prof-tojson PROF_x > run.json\n"
+    .examples = "  prof-tojson --rank-names PROF_x > run.json\n"
                 "  prof-iter run.pp | prof-slice --iteration 3 | prof-tojson > step3.json\n"
                 "  prof-tojson -t op_statistic run.pp | jq '.[0]'\n",
     .flags = flags,

@@ -50,6 +50,40 @@ need_perfetto() {
         (select count(distinct slice_in) from flow) from slice")" '1998 0 999'
 }
 
+@test "Perfetto finds the same spans, counters and flows in our protobuf as in our JSON" {
+    need_perfetto
+    local counts="select (select count(*) from slice) || ' ' || (select count(*) from counter) || ' ' ||
+        (select count(*) from flow) || ' ' || (select count(*) from slice where depth > 0)
+        union all select name from stats where value > 0 and severity != 'info'"
+    prof-load -q "$(sample --torch 2025 --stacks --memory --steps 2 --layers 1)" >torch.pp
+    prof-tojson torch.pp | prof-decode >events.pp
+    for run in "$BATS_FILE_TMPDIR/run.pp" torch.pp events.pp; do
+        prof-tojson "$run" >json
+        prof-perfetto -z "$run" >packed
+        [[ $(perfetto json "$counts" | tee expected) =~ ^[1-9][0-9]*\ [0-9]+\ [1-9][0-9]*\ [0-9]+$ ]]
+        perfetto packed "$counts" | diff expected -
+    done
+}
+
+@test "the protobuf has exact times, arguments, and a process for each rank" {
+    need_perfetto
+    jq -nc '(0, 1) as $rank | {kind: "capture", name: "r\($rank)", rank: $rank},
+        {kind: "task", start_ns: 800000000000001, duration_ns: 3, name: "a\"b", device: 0, stream: 2, task: 7}' |
+        prof-perfetto >trace
+    assert_equal "$(perfetto trace "select p.name || ' ' || s.name || ' ' || ts || ' ' || dur || ' ' ||
+        extract_arg(s.arg_set_id, 'debug.Task Id') from slice s join thread_track t on track_id = t.id
+        join thread using (utid) join process p using (upid) order by 1")" \
+        "$(printf 'Ascend Hardware (rank %s NPU 0) a"b 800000000000001 3 7\n' 0 1)"
+}
+
+@test "the protobuf has at most 40% of the JSON's size, and 10% if compressed" {
+    prof-load -q "$(sample --tasks 20000)" >run.pp
+    local json
+    json=$(prof-tojson run.pp | wc -c)
+    (($(prof-perfetto run.pp | wc -c) * 100 <= 40 * json))
+    (($(prof-perfetto -z run.pp | wc -c) * 100 <= 10 * json))
+}
+
 @test "chrome://tracing counts every slice" {
     local viewer=(/usr/share/go-*/src/cmd/trace/static) counts
     [[ -d ${viewer[0]} ]] || skip "no trace viewer"

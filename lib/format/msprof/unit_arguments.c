@@ -1,7 +1,6 @@
 #include "format/msprof/unit_arguments.h"
 
 #include "format/timeline/trace.h"
-#include "stream/codec/ndjson.h"
 
 static void add(struct arguments *list, const char *key, enum type type, union slot value)
 {
@@ -87,5 +86,5 @@ struct arguments dpu_arguments(const struct dpu_task *task, bool in_bytes)
 void trace_arguments(struct trace *trace, const struct arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++)
-        ndjson_put_value(trace_argument(trace, arguments->items[i].key), arguments->items[i].value);
+        trace_plain_key_value(trace, arguments->items[i].key, arguments->items[i].value);
 }

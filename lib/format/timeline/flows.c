@@ -4,7 +4,7 @@
  * time then finds each end's span, and the ends that came one by one are sorted into flows.
  */
 #include "base/memory.h"
-#include "format/timeline/trace_internal.h"
+#include "format/timeline/encodings/encoding.h"
 
 enum { FLOW_BYTES_MAX = 1 << 20, PART_MAX = SORTER_ITEM_MAX / 2 };
 
@@ -14,28 +14,21 @@ struct noted_span {
     double late_us;
 };
 
-struct place {
-    struct lane *lane;
-    int64_t time_ns;
-    int64_t span_ns; /* when its span starts; ABSENT if it has none */
-    double late_us;
-};
-
 /* Both sorts of item in trace->flow_ends start alike. */
 struct arrow {
-    struct place from;
+    struct flow_place from;
     const char *category;
     int64_t group;
-    struct place to;
+    struct flow_place to;
 };
 
 struct part {
-    struct place place;
+    struct flow_place place;
     const char *no_category;
     uint64_t key;
     uint32_t size;
     char phase;
-    char json[]; /* from the name on, without the place, the id and the last brace */
+    char bytes[]; /* the encoded event, without its place and its id */
 };
 
 static size_t part_size(const struct part *part)
@@ -63,7 +56,7 @@ static void sweep_to(struct trace *trace, int64_t time_ns)
 }
 
 /* Of the spans around that time, on the lanes beside one another, takes the last to start. */
-static void find_span(struct trace *trace, struct place *place)
+static void find_span(struct trace *trace, struct flow_place *place)
 {
     sweep_to(trace, place->time_ns);
     for (struct lane *lane = place->lane->first; lane; lane = lane->beside) {
@@ -71,13 +64,15 @@ static void find_span(struct trace *trace, struct place *place)
                                                    ? &lane->swept_latest
                                                    : &lane->swept_longest;
         if (times->end_ns >= place->time_ns && times->start_ns > place->span_ns)
-            *place = (struct place){lane, place->time_ns, times->start_ns,
-                                    times->start_ns == place->time_ns ? times->late_us : NAN};
+            *place = (struct flow_place){lane, place->time_ns, times->start_ns,
+                                         times->start_ns == place->time_ns ? times->late_us : NAN,
+                                         times->end_ns == place->time_ns &&
+                                             times->end_ns > times->start_ns};
     }
 }
 
 static void position_to(struct piece_position *position, const struct trace *trace,
-                        const struct place *place)
+                        const struct flow_place *place)
 {
     const int64_t from_ns = or_else(place->span_ns, place->time_ns);
     position->time_ns = MAX(position->time_ns, add_clamped(place->time_ns, trace->shift_ns));
@@ -94,32 +89,12 @@ static const char *fixed_name(const char *category)
     return strcmp(category, "async_task_queue") == 0 ? "enqueue_to_dequeue" : NULL;
 }
 
-/* What the two ends of an arrow have in common: from the name up to the phase. */
-static void spell_arrow(const struct trace *trace, const char *category, uint64_t id,
-                        struct buffer *out)
+static void put_flow_end(struct trace *trace, const struct flow_mark *mark,
+                         struct piece_position position)
 {
-    const char *const name = fixed_name(category);
-    const bool quotes_id = trace->epoch && !(trace->torch_layout && name);
-    out->size = 0;
-    buffer_add_string(out, name ? name : category);
-    if (trace->epoch && !name)
-        put_uint(out, id);
-    buffer_add_string(out, "\",\"cat\":\"");
-    buffer_add_string(out, category);
-    buffer_add_string(out, quotes_id ? "\",\"id\":\"" : "\",\"id\":");
-    put_uint(out, id);
-    if (quotes_id)
-        buffer_add_char(out, '"');
-}
-
-ALWAYS_INLINE void put_arrow_end(struct trace *trace, const struct buffer *common,
-                                 const char *phase, const struct place *place)
-{
-    struct buffer *const out = trace_begin(trace, place->lane, place->time_ns);
-    buffer_add(out, common->bytes, common->size);
-    buffer_add_string(out, phase);
-    trace_put_place(trace, place->lane, place->time_ns, place->late_us);
-    buffer_add_char(out, '}');
+    trace_begin(trace, mark->place->lane, mark->place->time_ns);
+    encoding_of(trace)->flow_end(trace, mark);
+    trace_deliver(trace, position);
 }
 
 /* One call may start many tasks, and viewers want each arrow to have an id of its own. */
@@ -140,31 +115,34 @@ static void put_arrow(struct trace *trace, const struct arrow *arrow)
     struct piece_position position = position_at(ABSENT);
     position_to(&position, trace, &arrow->from);
     position_to(&position, trace, &arrow->to);
-    static struct buffer common;
-    spell_arrow(trace, arrow->category, id, &common);
-    put_arrow_end(trace, &common, ",\"ph\":\"s\",", &arrow->from);
-    trace_deliver(trace,
-                  (struct piece_position){position.time_ns, position.needs_ns, .opens_flow = true});
-    put_arrow_end(trace, &common, ",\"ph\":\"f\",\"bp\":\"e\",", &arrow->to);
-    trace_deliver(trace, position);
+    struct flow_mark mark = {.place = &arrow->from,
+                             .phase = 's',
+                             .id = id,
+                             .name = fixed_name(arrow->category),
+                             .category = arrow->category};
+    put_flow_end(trace, &mark,
+                 (struct piece_position){position.time_ns, position.needs_ns, .opens_flow = true});
+    mark.place = &arrow->to;
+    mark.phase = 'f';
+    put_flow_end(trace, &mark, position);
 }
 
 /* The span at an end is often the one that was just drawn. */
-static struct place place_of(struct flow_end end)
+static struct flow_place place_of(struct flow_end end)
 {
     struct lane *const lane = (struct lane *)end.lane;
     const bool is_latest = lane->latest.start_ns == end.time_ns;
-    return (struct place){lane, end.time_ns, is_latest ? end.time_ns : ABSENT,
-                          is_latest ? lane->latest.late_us : NAN};
+    return (struct flow_place){lane, end.time_ns, is_latest ? end.time_ns : ABSENT,
+                               is_latest ? lane->latest.late_us : NAN, false};
 }
 
-static bool is_loose(const struct place *place)
+static bool is_loose(const struct flow_place *place)
 {
     return place->span_ns == ABSENT && place->lane->process->has_loose_flows;
 }
 
 /* The earlier of the ends whose span is still to be found, or null. */
-static struct place *loose_end(struct arrow *arrow)
+static struct flow_place *loose_end(struct arrow *arrow)
 {
     if (!is_loose(&arrow->to))
         return is_loose(&arrow->from) ? &arrow->from : NULL;
@@ -174,7 +152,7 @@ static struct place *loose_end(struct arrow *arrow)
 
 static void advance_arrow(struct trace *trace, struct arrow *arrow)
 {
-    const struct place *const loose = flows_wait(trace) ? loose_end(arrow) : NULL;
+    const struct flow_place *const loose = flows_wait(trace) ? loose_end(arrow) : NULL;
     if (loose)
         sorter_push(&trace->flow_ends, loose->time_ns, arrow, sizeof *arrow);
     else
@@ -184,15 +162,22 @@ static void advance_arrow(struct trace *trace, struct arrow *arrow)
 void trace_flow(struct trace *trace, const char *category, int64_t group, struct flow_end from,
                 struct flow_end to)
 {
-    if (trace_shows(trace, from.lane) && trace_shows(trace, to.lane))
-        advance_arrow(trace, &(struct arrow){place_of(from), category, group, place_of(to)});
+    if (!trace_shows(trace, from.lane) || !trace_shows(trace, to.lane))
+        return;
+    struct arrow arrow = {place_of(from), category, group, place_of(to)};
+    /* Of two events at one time, Perfetto takes the first one first. The span may yet come. */
+    if (!trace->epoch && !loose_end(&arrow) &&
+        (arrow.from.span_ns == ABSENT || arrow.to.span_ns == ABSENT))
+        sorter_push(&trace->flow_ends, to.time_ns, &arrow, sizeof arrow);
+    else
+        advance_arrow(trace, &arrow);
 }
 
 void flows_keep_part(struct trace *trace)
 {
     const struct current_event *const event = &trace->event;
     struct buffer *const out = &trace->output->buffer;
-    const size_t from = event->offset + strlen(",\n{\"name\":\""), size = out->size - 1 - from;
+    const size_t size = out->size - event->offset;
     if (size > PART_MAX) {
         fail("a flow event of %zu bytes is over the limit of %d", size, PART_MAX);
         return;
@@ -201,11 +186,11 @@ void flows_keep_part(struct trace *trace)
         struct part part;
         char bytes[sizeof(struct part) + PART_MAX];
     } room;
-    room.part = (struct part){.place = {event->lane, event->time_ns, ABSENT, NAN},
+    room.part = (struct part){.place = {event->lane, event->time_ns, ABSENT, NAN, false},
                               .key = event->flow_key,
                               .size = (uint32_t)size,
                               .phase = event->flow_phase};
-    memcpy(room.bytes + offsetof(struct part, json), out->bytes + from, size);
+    memcpy(room.bytes + offsetof(struct part, bytes), out->bytes + event->offset, size);
     sorter_push(&trace->flow_ends, event->time_ns, &room, part_size(&room.part));
     out->size = event->offset;
 }
@@ -225,17 +210,13 @@ static void put_flow(struct trace *trace, struct flow *flow)
     trace->flow_count += is_drawn && flow->parts.size;
     for (size_t at = 0; is_drawn && at < flow->parts.size;) {
         const struct part *const part = (const void *)(flow->parts.bytes + at);
-        struct buffer *const out = trace_begin(trace, part->place.lane, part->place.time_ns);
-        buffer_add(out, part->json, part->size);
-        if (!trace->epoch) {
-            buffer_add_string(out, ",\"id\":");
-            put_int(out, trace->flow_count);
-        }
-        buffer_add_char(out, ',');
-        trace_put_place(trace, part->place.lane, part->place.time_ns, part->place.late_us);
-        buffer_add_char(out, '}');
+        const struct flow_mark mark = {.place = &part->place,
+                                       .phase = part->phase,
+                                       .id = (uint64_t)trace->flow_count,
+                                       .bytes = part->bytes,
+                                       .size = part->size};
         flow->position.opens_flow = at == 0;
-        trace_deliver(trace, flow->position);
+        put_flow_end(trace, &mark, flow->position);
         at += part_size(part);
     }
     flow->parts.size = 0;
@@ -263,7 +244,11 @@ static void put_flows(struct trace *trace, struct sorter *parts)
 static void settle_arrow(struct trace *trace, struct arrow arrow)
 {
     sorter_pop(&trace->flow_ends);
-    struct place *const place = loose_end(&arrow);
+    struct flow_place *const place = loose_end(&arrow);
+    if (!place) {
+        put_arrow(trace, &arrow);
+        return;
+    }
     find_span(trace, place);
     if (trace->epoch && !trace->is_cut) /* msprof draws it all the same */
         place->span_ns = or_else(place->span_ns, place->time_ns);

@@ -1,9 +1,8 @@
 /* Processes and lanes: their numbers, their metadata, and which lane a span fits on. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/memory.h"
-#include "format/timeline/trace_internal.h"
+#include "format/timeline/encodings/encoding.h"
 #include "format/timeline/track_switches.h"
 
 enum {
@@ -25,27 +24,21 @@ void headings_free(struct trace *trace)
     while (trace->headings) {
         struct heading *const heading = trace->headings;
         trace->headings = heading->next;
-        buffer_free(&heading->json);
+        buffer_free(&heading->bytes);
         free(heading);
     }
 }
 
-/* The caller adds the value, and "}}". */
-static void begin_metadata(struct buffer *out, const char *name, int64_t pid, int64_t tid,
-                           const char *key)
+const struct text *labelled_name(const struct text *name, const struct text *label)
 {
-    buffer_format(out,
-                  ",\n{\"name\":\"%s\",\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":%" PRId64
-                  ",\"args\":{\"%s\":",
-                  name, pid, tid, key);
+    return label ? text_format("%.500s (%.500s)", name->bytes, label->bytes) : name;
 }
 
-static void put_order(struct buffer *out, const char *name, int64_t pid, int64_t tid, int64_t order)
+const struct text *shown_lane_name(const struct lane *lane)
 {
-    if (order == ABSENT)
-        return;
-    begin_metadata(out, name, pid, tid, "sort_index");
-    buffer_format(out, "%" PRId64 "}}", order);
+    if (!lane->name || !lane->rank)
+        return lane->name;
+    return text_format("%.*s (%" PRIu32 ")", TEXT_MAX / 8, lane->name->bytes, lane->rank + 1);
 }
 
 static int64_t choose_pid(struct trace *trace, int64_t vendor_pid)
@@ -76,7 +69,7 @@ static const struct text *unit_of(int64_t order, int64_t device)
 static const struct text *with_capture(const struct trace *trace, const struct text *label)
 {
     const int64_t rank = trace->context->capture->rank;
-    if (trace->epoch || (rank == ABSENT && trace->capture_count == 1))
+    if ((trace->epoch && !trace->names_ranks) || (rank == ABSENT && trace->capture_count == 1))
         return label;
     return text_format("%s %" PRId64 "%s%.200s", rank == ABSENT ? "capture" : "rank",
                        or_else(rank, trace->capture_count), label ? " " : "", text_or(label, ""));
@@ -89,23 +82,11 @@ static void describe_process(struct trace *trace, struct trace_process *process,
     process->is_hidden =
         trace->without_torch && list_contains("Python,Python GC", text_or(name, ""));
     process->heading->is_used = process->is_hidden; /* so that it is never written */
-    struct buffer *const out = &process->heading->json;
-    if (name || !trace->epoch) {
-        begin_metadata(out, "process_name", process->pid, 0, "name");
-        json_put_text(out, name ? name : TEXT("Process"));
-        if (!trace->epoch)
-            buffer_format(out, ",\"origin_ns\":\"%" PRId64 "\"", trace->capture_origin_ns);
-        buffer_add_string(out, "}}");
-    }
-    label = with_capture(trace, label);
-    if (label) {
-        begin_metadata(out, "process_labels", process->pid, 0, "labels");
-        json_put_text(out, label);
-        buffer_add_string(out, "}}");
-    }
     if (order != ABSENT && !trace->epoch)
         order = add_clamped(order, ORDERS_PER_CAPTURE * (trace->capture_count - 1));
-    put_order(out, "process_sort_index", process->pid, 0, order);
+    encoding_of(trace)->describe_process(trace, process,
+                                         name || trace->epoch ? name : TEXT("Process"),
+                                         with_capture(trace, label), order);
 }
 
 /* `like` has the process, the name, the id and the order, and all of a first lane's settings. */
@@ -130,18 +111,7 @@ static struct lane *new_lane(struct trace *trace, const struct lane *like, bool 
     lane->heading->is_used = process->is_hidden;
     /* Perfetto treats a tid as unique on the machine, so no tid is used twice. */
     const int64_t tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
-    lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
-                                      "\"pid\":%" PRId64 ",\"tid\":%" PRId64, process->pid, tid);
-    struct buffer *const out = &lane->heading->json;
-    if (lane->name) {
-        begin_metadata(out, "thread_name", process->pid, tid, "name");
-        buffer_add_char(out, '"');
-        json_put_inside(out, lane->name);
-        if (lane->rank)
-            buffer_format(out, " (%" PRIu32 ")", lane->rank + 1);
-        buffer_add_string(out, "\"}}");
-    }
-    put_order(out, "thread_sort_index", process->pid, tid, lane->order);
+    encoding_of(trace)->describe_lane(trace, lane, tid);
     return lane;
 }
 

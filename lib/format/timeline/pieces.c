@@ -66,7 +66,7 @@ void pieces_add(struct pieces *self, struct heading *heading, struct piece_posit
 {
     for (struct heading *at = heading; at && !at->piece; at = at->parent) {
         at->piece = NEVER_WRITTEN;
-        self->bytes += (int64_t)at->json.size;
+        self->bytes += (int64_t)at->bytes.size;
         self->lanes += at->parent != NULL;
     }
     self->bytes += (int64_t)size;
@@ -161,14 +161,14 @@ static void put_heading(struct pieces *self, struct heading *heading)
         return;
     put_heading(self, heading->parent);
     heading->piece = self->count;
-    put(self, heading->json.bytes, heading->json.size);
+    put(self, heading->bytes.bytes, heading->bytes.size);
 }
 
 static bool has_room(const struct pieces *self, const struct chunk *chunk)
 {
     int64_t size = self->size + chunk->event_size;
     for (const struct heading *at = chunk->heading; at && at->piece != self->count; at = at->parent)
-        size += (int64_t)at->json.size;
+        size += (int64_t)at->bytes.size;
     return size <= self->plan.cap_bytes;
 }
 
@@ -193,8 +193,8 @@ static struct price take_instant(struct pieces *self, int64_t time_ns)
         for (struct heading *at = chunk->heading; at && at->instant != self->instant_count;
              at = at->parent) {
             at->instant = self->instant_count;
-            price.here += at->piece == self->count ? 0 : (int64_t)at->json.size;
-            price.in_new_piece += (int64_t)at->json.size;
+            price.here += at->piece == self->count ? 0 : (int64_t)at->bytes.size;
+            price.in_new_piece += (int64_t)at->bytes.size;
         }
     }
     return price;

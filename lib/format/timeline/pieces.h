@@ -9,7 +9,7 @@
 
 /* The metadata of a process or a lane. Like an event, its JSON starts with a comma. */
 struct heading {
-    struct buffer json;
+    struct buffer bytes;
     struct heading *parent, *next;
     bool is_used;
     int64_t piece, instant; /* private: where it was last written, and last counted */

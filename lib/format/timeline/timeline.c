@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/timeline/chart.h"
+#include "format/timeline/encodings/encoding.h"
 #include "format/timeline/origin.h"
 #include "format/timeline/step_file.h"
 #include "format/timeline/track_switches.h"
@@ -47,6 +48,7 @@ static void open_files(struct timeline *timeline, bool is_torch)
     const struct vendor_folders *const folders = &timeline->folders;
     timeline->trace = (struct trace){.output = &timeline->output,
                                      .epoch = options->epoch,
+                                     .names_ranks = options->names_ranks,
                                      .without_torch = options->without_torch,
                                      .torch_layout = options->torch_layout,
                                      .origin_ns = ABSENT};
@@ -56,6 +58,8 @@ static void open_files(struct timeline *timeline, bool is_torch)
                                             path ? folders->file_date : NULL);
     else
         timeline->is_open = output_open(&timeline->output, path ? path : options->path);
+    if (options->perfetto)
+        timeline->trace.perfetto = perfetto_new(&timeline->output, options->compresses);
     free(path);
 }
 
@@ -79,8 +83,9 @@ static void close_files(struct timeline *timeline)
 static bool wants_chart(const struct timeline *timeline, const struct capture_context *context)
 {
     const struct timeline_options *const options = timeline->options;
-    return options->for_insight || (context->capture->is_chart == true && !options->epoch &&
-                                    !options->split && !timeline->trace.capture_count);
+    return options->for_insight ||
+           (context->capture->is_chart == true && !options->epoch && !options->split &&
+            !options->perfetto && !timeline->trace.capture_count);
 }
 
 static void on_open(void *state, const struct capture_context *context)

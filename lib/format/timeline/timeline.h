@@ -16,11 +16,13 @@ struct timeline_filter {
 };
 
 struct timeline_options {
-    bool epoch;         /* see trace.h */
-    const char *path;   /* null is stdout */
-    bool for_insight;   /* visualize_data.bin; see chart.h */
-    bool torch_layout;  /* see trace.h */
-    bool without_torch; /* only what CANN recorded */
+    bool epoch;                /* see trace.h */
+    bool names_ranks;          /* the name of a process includes its rank and device */
+    bool perfetto, compresses; /* write protobuf, and compress it */
+    const char *path;          /* null is stdout */
+    bool for_insight;          /* visualize_data.bin; see chart.h */
+    bool torch_layout;         /* see trace.h */
+    bool without_torch;        /* only what CANN recorded */
     bool vendor_layout; /* the path is a root, with a folder and msprof's name for each capture */
 
     /* All optional. */

@@ -1,9 +1,17 @@
 #include "base/memory.h"
-#include "format/timeline/trace_internal.h"
+#include "format/timeline/encodings/encoding.h"
 #include "format/timeline/track_switches.h"
 
 /* Up to this time, a double that counts microseconds still resolves nanoseconds well. */
 #define SHIFT_MAX_NS (NS_PER_S * 3600 * 24 * 10)
+
+/* Call it for the bytes from `offset` on, once they are certain to stay. */
+static void count_event(struct trace *trace, size_t offset)
+{
+    if (!trace->has_events && encoding_of(trace)->first_byte)
+        trace->output->buffer.bytes[offset] = encoding_of(trace)->first_byte;
+    trace->has_events = true;
+}
 
 static void announce(struct trace *trace, struct heading *heading)
 {
@@ -11,13 +19,11 @@ static void announce(struct trace *trace, struct heading *heading)
         return;
     announce(trace, heading->parent);
     heading->is_used = true;
-    if (trace->pieces || !heading->json.size)
+    if (trace->pieces || !heading->bytes.size)
         return;
     struct buffer *const out = &trace->output->buffer;
-    buffer_add(out, heading->json.bytes, heading->json.size);
-    if (!trace->has_events)
-        out->bytes[out->size - heading->json.size] = '[';
-    trace->has_events = true;
+    buffer_add(out, heading->bytes.bytes, heading->bytes.size);
+    count_event(trace, out->size - heading->bytes.size);
 }
 
 bool trace_shows(const struct trace *trace, const struct lane *lane)
@@ -27,28 +33,26 @@ bool trace_shows(const struct trace *trace, const struct lane *lane)
     return lane->is_shown;
 }
 
-ALWAYS_INLINE struct buffer *open_event(struct trace *trace, struct current_event event)
+ALWAYS_INLINE void open_event(struct trace *trace, struct current_event event)
 {
-    struct buffer *const out = &trace->output->buffer;
     if (RARELY(!event.lane->heading->is_used) && event.is_shown && !event.flow_phase)
         announce(trace, event.lane->heading);
-    event.offset = out->size;
+    event.offset = trace->output->buffer.size;
     trace->event = event;
-    buffer_add_string(out, ",\n{\"name\":\"");
-    return out;
 }
 
-struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns)
+void trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns)
 {
-    return open_event(trace,
-                      (struct current_event){.lane = lane, .time_ns = time_ns, .is_shown = true});
+    open_event(trace, (struct current_event){.lane = lane, .time_ns = time_ns, .is_shown = true});
 }
 
-ALWAYS_INLINE struct buffer *begin_if_shown(struct trace *trace, struct lane *lane, int64_t time_ns)
+ALWAYS_INLINE void begin_if_shown(struct trace *trace, struct current_event event,
+                                  const struct trace_name *name, const char *phase,
+                                  const struct span_times *times)
 {
-    return open_event(trace, (struct current_event){.lane = lane,
-                                                    .time_ns = time_ns,
-                                                    .is_shown = trace_shows(trace, lane)});
+    event.is_shown = trace_shows(trace, event.lane);
+    open_event(trace, event);
+    encoding_of(trace)->begin(trace, name, phase, times);
 }
 
 void trace_deliver(struct trace *trace, struct piece_position position)
@@ -62,18 +66,15 @@ void trace_deliver(struct trace *trace, struct piece_position position)
         trace->has_events = true;
         return;
     }
-    if (!trace->has_events)
-        out->bytes[offset] = '[';
-    trace->has_events = true;
-    output_drain(trace->output);
+    count_event(trace, offset);
+    encoding_of(trace)->drain(trace);
 }
 
 void trace_end(struct trace *trace)
 {
     struct buffer *const out = &trace->output->buffer;
     const struct current_event *const event = &trace->event;
-    buffer_commit(out, write_string(buffer_reserve(out, 2), "}}") - !trace->has_arguments);
-    trace->has_arguments = false;
+    encoding_of(trace)->end(trace);
     if (!event->is_shown)
         out->size = event->offset;
     else if (event->flow_phase)
@@ -88,11 +89,9 @@ void trace_close(struct trace *trace)
 {
     if (!failed() && !trace->has_events)
         diag_note("the timeline is empty: the input has no records that can be drawn");
-    /* The timeline of a failed run gets no closing bracket, so it cannot pass as valid JSON. */
     if (!failed() && trace->pieces)
         pieces_write(trace->pieces);
-    else if (!failed())
-        buffer_add_string(&trace->output->buffer, trace->has_events ? "\n]\n" : "[]\n");
+    encoding_of(trace)->close(trace);
     headings_free(trace);
     map_free(&trace->vendor_pids, NULL);
 }
@@ -150,41 +149,8 @@ void trace_end_capture(struct trace *trace)
     trace->context = NULL;
 }
 
-ALWAYS_INLINE char *write_time(char *at, const struct trace *trace, int64_t time_ns)
-{
-    const bool is_quoted = trace->epoch;
-    const int64_t shifted_ns = add_clamped(time_ns, trace->shift_ns);
-    *at = '"';
-    at = write_thousandths(at + is_quoted, shifted_ns);
-    *at = '"';
-    return at + is_quoted;
-}
-
-void trace_put_time(struct trace *trace, int64_t time_ns)
-{
-    struct buffer *const out = &trace->output->buffer;
-    buffer_commit(out, write_time(buffer_reserve(out, DIGITS_ROOM + 2), trace, time_ns));
-}
-
-void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us)
-{
-    static const char key[] = ",\"ts\":";
-    struct buffer *const out = &trace->output->buffer;
-    char *at = buffer_reserve(out, sizeof lane->ids + sizeof key + DIGITS_ROOM + 2);
-    memcpy(at, lane->ids, sizeof lane->ids); /* a fixed size is quicker */
-    at += lane->ids_size;
-    if (time_ns == ABSENT) {
-        buffer_commit(out, at);
-    } else if (isnan(late_us)) {
-        buffer_commit(out, write_time(write_string(at, key), trace, time_ns));
-    } else {
-        buffer_commit(out, write_string(at, key));
-        put_real(out, late_us);
-    }
-}
-
-struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
-                        const struct text *name, int64_t start_ns, int64_t duration_ns)
+struct lane *trace_named_span(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                              int64_t start_ns, int64_t duration_ns)
 {
     duration_ns = MAX(duration_ns, 0);
     struct span_times times = {start_ns, add_clamped(start_ns, duration_ns), NAN, NAN};
@@ -194,17 +160,9 @@ struct lane *trace_span(struct trace *trace, struct lane *lane, const char *pref
         if (lane->process->has_loose_flows && flows_wait(trace))
             flows_note_span(trace, lane, &times);
     }
-    struct buffer *const out = begin_if_shown(trace, lane, start_ns);
-    buffer_add_string(out, prefix);
-    if (name)
-        json_put_inside(out, name);
-    buffer_add_string(out, "\",\"ph\":\"X\",");
-    trace_put_place(trace, lane, start_ns, times.late_us);
-    buffer_add_string(out, ",\"dur\":");
-    if (isnan(times.short_us))
-        put_thousandths(out, duration_ns);
-    else
-        put_real(out, times.short_us);
+    const struct current_event event = {
+        .lane = lane, .time_ns = start_ns, .duration_ns = duration_ns};
+    begin_if_shown(trace, event, name, "X", &times);
     return lane;
 }
 
@@ -214,37 +172,69 @@ void trace_counter(struct trace *trace, const struct layer *layer, int64_t devic
     enum { COUNTER_LANE = -1 };
     struct lane *lane = trace_find_lane(trace, layer, device, COUNTER_LANE);
     lane = lane ? lane : trace_add_lane(trace, layer, device, COUNTER_LANE, NULL);
-    struct buffer *const out = begin_if_shown(trace, lane, time_ns);
-    json_put_inside(out, name);
-    buffer_add_string(out, "\",\"ph\":\"C\",");
-    trace_put_place(trace, lane, time_ns, NAN);
+    trace_point(trace, lane, &(struct trace_name){"", name, NULL}, "C", time_ns);
 }
 
-void trace_point(struct trace *trace, struct lane *lane, const char *name, const char *phase,
-                 int64_t time_ns)
+void trace_point(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                 const char *phase, int64_t time_ns)
 {
-    struct buffer *const out = begin_if_shown(trace, lane, time_ns);
-    buffer_add_string(out, name);
-    buffer_add_string(out, "\",\"ph\":\"");
-    buffer_add_string(out, phase);
-    buffer_add_string(out, "\",");
-    trace_put_place(trace, lane, time_ns, NAN);
+    begin_if_shown(trace, (struct current_event){.lane = lane, .time_ns = time_ns}, name, phase,
+                   NULL);
 }
 
-void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
-                     int64_t time_ns, uint64_t key)
+void trace_flow_part(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                     char phase, int64_t time_ns, uint64_t key)
 {
-    if (!flows_wait(trace)) {
-        trace_point(trace, lane, name, (char[]){phase, '\0'}, time_ns);
-        return;
-    }
-    struct buffer *const out =
-        open_event(trace, (struct current_event){.lane = lane,
-                                                 .time_ns = time_ns,
-                                                 .is_shown = trace_shows(trace, lane),
-                                                 .flow_phase = phase,
-                                                 .flow_key = key});
-    buffer_add_string(out, name);
-    buffer_add_string(out, "\",\"ph\":\"");
-    buffer_add(out, (char[]){phase, '"'}, 2);
+    const struct current_event event = {.lane = lane,
+                                        .time_ns = time_ns,
+                                        .flow_phase = (char)(flows_wait(trace) ? phase : 0),
+                                        .flow_key = key};
+    begin_if_shown(trace, event, name, (char[]){phase, '\0'}, NULL);
+}
+
+void trace_value(struct trace *trace, struct trace_key key, struct value value)
+{
+    encoding_of(trace)->value(trace, key, value);
+}
+
+void trace_literal(struct trace *trace, struct trace_key key, struct buffer *bytes, bool is_string)
+{
+    buffer_string(bytes);
+    encoding_of(trace)->literal(trace, key, bytes, is_string);
+}
+
+/* Keys are mostly literals, so their addresses find them without hashing their bytes. */
+static struct trace_key argument_key(const char *key)
+{
+    static const struct text *known[256];
+    const struct text **const text = &known[hash_word((uintptr_t)key) % COUNT_OF(known)];
+    if (!*text || strcmp((*text)->bytes, key) != 0)
+        *text = text_of(key);
+    return (struct trace_key){*text, false};
+}
+
+void trace_plain_key_value(struct trace *trace, const char *key, struct value value)
+{
+    trace_value(trace, argument_key(key), value);
+}
+
+static void put_thousandths_argument(struct trace *trace, const char *key, int64_t ns,
+                                     bool is_string)
+{
+    static struct buffer digits;
+    digits.size = 0;
+    put_thousandths(&digits, ns);
+    trace_literal(trace, argument_key(key), &digits, is_string);
+}
+
+void trace_us(struct trace *trace, const char *key, int64_t ns)
+{
+    if (ns != ABSENT)
+        put_thousandths_argument(trace, key, ns, false);
+}
+
+void trace_time(struct trace *trace, const char *key, int64_t time_ns)
+{
+    if (time_ns != ABSENT)
+        put_thousandths_argument(trace, key, add_clamped(time_ns, trace->shift_ns), trace->epoch);
 }

@@ -1,6 +1,6 @@
 /*
- * Writes Chrome trace events as one JSON array, with one event per line. Metadata is written where
- * it is first needed.
+ * Writes a timeline in one of the encodings of encodings/: Chrome trace JSON, or Perfetto's
+ * protobuf. Processes and lanes are described where they are first needed.
  *
  * The default form suits viewers: `ts` is a number that counts from one origin, ids are small, and
  * a span that would cross another span moves to a neighbouring lane. With `epoch`, the form is
@@ -36,8 +36,10 @@ struct trace {
     struct output *output;
     struct pieces *pieces; /* if set, they get the events, and the output is only scratch */
     bool epoch, without_torch;
-    bool torch_layout; /* with `epoch`: the ids and the spelling of trace_view.json */
-    int64_t origin_ns; /* or ABSENT for that of the first capture */
+    bool torch_layout;         /* with `epoch`: the ids and the spelling of trace_view.json */
+    bool names_ranks;          /* the name of a process includes its label */
+    struct perfetto *perfetto; /* null for JSON */
+    int64_t origin_ns;         /* or ABSENT for that of the first capture */
 
     const struct capture_context *context; /* of the current capture */
     int64_t reduces;                       /* of that capture so far, for their track */
@@ -60,7 +62,7 @@ struct trace {
     struct current_event {
         size_t offset; /* in the output's buffer */
         struct lane *lane;
-        int64_t time_ns;
+        int64_t time_ns, duration_ns;
         bool is_shown;
         char flow_phase; /* of trace_flow_part() */
         uint64_t flow_key;
@@ -111,22 +113,68 @@ const struct text *trace_lane_name(const struct lane *lane);
 /* Finds or adds the lane that the event names. */
 struct lane *trace_event_lane(struct trace *trace, const struct event *event);
 
-/* The name is `prefix` (which must need no escapes) plus `name`. Returns the lane that was used. */
-struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
-                        const struct text *name, int64_t start_ns, int64_t duration_ns);
+/* The name of an event, in parts. Only `text` may need escapes; it and the suffix may be null. */
+struct trace_name {
+    const char *prefix;
+    const struct text *text;
+    const char *suffix;
+};
+
+/* Both return the lane that was used. */
+struct lane *trace_named_span(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                              int64_t start_ns, int64_t duration_ns);
+
+static inline struct lane *trace_span(struct trace *trace, struct lane *lane, const char *prefix,
+                                      const struct text *name, int64_t start_ns,
+                                      int64_t duration_ns)
+{
+    return trace_named_span(trace, lane, &(struct trace_name){prefix, name, NULL}, start_ns,
+                            duration_ns);
+}
 
 void trace_counter(struct trace *trace, const struct layer *layer, int64_t device,
                    const struct text *name, int64_t time_ns);
 
-/* An event of any other phase. Name and phase need no escapes; the time may be ABSENT. */
-void trace_point(struct trace *trace, struct lane *lane, const char *name, const char *phase,
-                 int64_t time_ns);
+/* An event of any other phase, which must need no escapes. The time may be ABSENT. */
+void trace_point(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                 const char *phase, int64_t time_ns);
 
 /* Writes one end of the flow that `key` identifies. It assigns an id, unless `epoch` is set. */
-void trace_flow_part(struct trace *trace, struct lane *lane, const char *name, char phase,
-                     int64_t time_ns, uint64_t key);
+void trace_flow_part(struct trace *trace, struct lane *lane, const struct trace_name *name,
+                     char phase, int64_t time_ns, uint64_t key);
 
-/* Writes an argument's key (no escapes) and reserves room after it. Then call buffer_commit(). */
+/* Names an argument, or a member of the event itself such as `cat`. Members must come first. */
+struct trace_key {
+    const struct text *name; /* null if the value is a JSON object with several of them */
+    bool is_member;
+};
+
+#define ARGUMENT(literal) ((struct trace_key){TEXT(literal), false})
+#define MEMBER(literal) ((struct trace_key){TEXT(literal), true})
+
+void trace_value(struct trace *trace, struct trace_key key, struct value value);
+
+/* For a number that must keep its digits, or a string that is not worth interning. */
+void trace_literal(struct trace *trace, struct trace_key key, struct buffer *bytes, bool is_string);
+
+static inline void trace_category(struct trace *trace, const struct text *category)
+{
+    trace_value(trace, MEMBER("cat"), (struct value){TYPE_STRING, {.text = category}});
+}
+
+/* In place of arguments, where the vendor writes an empty object. */
+static inline void trace_no_arguments(struct trace *trace)
+{
+    trace_value(trace, MEMBER("args"), (struct value){TYPE_JSON, {.text = TEXT("{}")}});
+}
+
+/* Arguments with a key that needs no escapes. An absent value is left out. */
+
+void trace_plain_key_value(struct trace *trace, const char *key, struct value value);
+void trace_us(struct trace *trace, const char *key, int64_t ns);
+void trace_time(struct trace *trace, const char *key, int64_t time_ns); /* in the form of `ts` */
+
+/* Most bytes of a timeline are these arguments, so their JSON is written without a call. */
 ALWAYS_INLINE char *trace_write_key(struct trace *trace, const char *key, size_t room)
 {
     static const char first[] = ",\"args\":{\"";
@@ -136,43 +184,34 @@ ALWAYS_INLINE char *trace_write_key(struct trace *trace, const char *key, size_t
     return write_string(write_string(at, key), "\":");
 }
 
-/* Starts an argument, whose key needs no escapes; the caller appends its value. */
-ALWAYS_INLINE struct buffer *trace_argument(struct trace *trace, const char *key)
-{
-    struct buffer *const out = &trace->output->buffer;
-    buffer_commit(out, trace_write_key(trace, key, 0));
-    return out;
-}
-
-/* These leave an absent value out. */
 ALWAYS_INLINE void trace_int(struct trace *trace, const char *key, int64_t value)
 {
-    struct buffer *const out = &trace->output->buffer;
-    if (value != ABSENT)
-        buffer_commit(out, write_int(trace_write_key(trace, key, DIGITS_ROOM), value));
+    if (value == ABSENT)
+        return;
+    if (trace->perfetto)
+        trace_plain_key_value(trace, key, (struct value){TYPE_INT, {.integer = value}});
+    else
+        buffer_commit(&trace->output->buffer,
+                      write_int(trace_write_key(trace, key, DIGITS_ROOM), value));
 }
 
 static inline void trace_real(struct trace *trace, const char *key, double value)
 {
     if (isfinite(value))
-        put_real(trace_argument(trace, key), value);
+        trace_plain_key_value(trace, key, (struct value){TYPE_REAL, {.real = value}});
 }
 
 ALWAYS_INLINE void trace_text(struct trace *trace, const char *key, const struct text *text)
 {
-    struct buffer *const out = &trace->output->buffer;
     if (!text)
         return;
-    if (RARELY(text->traits & TEXT_NEEDS_JSON_ESCAPE)) {
-        json_put_text(trace_argument(trace, key), text);
+    if (trace->perfetto || RARELY(text->traits & TEXT_NEEDS_JSON_ESCAPE)) {
+        trace_plain_key_value(trace, key, (struct value){TYPE_STRING, {.text = text}});
         return;
     }
     char *const at = write_string(trace_write_key(trace, key, text_room(text) + 2), "\"");
-    buffer_commit(out, write_string(write_text(at, text), "\""));
+    buffer_commit(&trace->output->buffer, write_string(write_text(at, text), "\""));
 }
-
-/* Appends a time in the format of `ts`. */
-void trace_put_time(struct trace *trace, int64_t time_ns);
 
 void trace_end(struct trace *trace);
 

@@ -26,6 +26,7 @@ struct span_times {
 struct lane {
     char ids[56]; /* "pid":1,"tid":2 */
     size_t ids_size;
+    int64_t tid; /* for Perfetto */
     struct trace_process *process;
     struct heading *heading;
     const struct text *name;
@@ -46,7 +47,20 @@ struct lane {
     struct span_times swept_latest, swept_longest; /* while flows look for their spans */
 };
 
+/* Where one end of a flow is. */
+struct flow_place {
+    struct lane *lane;
+    int64_t time_ns;
+    int64_t span_ns; /* when its span starts; ABSENT if it has none */
+    double late_us;
+    bool is_at_span_end; /* of a span that has a duration */
+};
+
 /* lanes.c */
+
+/* "Ascend Hardware (rank 0 NPU 0)" and "Stream 2 (3)". The second may be null. */
+const struct text *labelled_name(const struct text *name, const struct text *label);
+const struct text *shown_lane_name(const struct lane *lane);
 
 /* Returns the first of the neighbouring lanes on which the span crosses no other span. */
 struct lane *lane_with_room(struct trace *trace, struct lane *lane, struct span_times *times);
@@ -57,9 +71,8 @@ void headings_free(struct trace *trace);
 
 bool trace_shows(const struct trace *trace, const struct lane *lane);
 
-/* Opens an event, up to the first letter of its name. */
-struct buffer *trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns);
-void trace_put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us);
+/* Makes way for an event that the caller encodes. */
+void trace_begin(struct trace *trace, struct lane *lane, int64_t time_ns);
 
 /* Passes the finished event to the output. */
 void trace_deliver(struct trace *trace, struct piece_position position);

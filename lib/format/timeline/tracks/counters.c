@@ -39,10 +39,9 @@ static void compile(struct counter_state *state, enum kind_id kind, bool epoch)
 
 static void put_value(struct trace *trace, const struct keyed_value *item)
 {
-    static struct buffer key;
-    key.size = 0;
-    json_put_inside(&key, item->key);
-    struct buffer *const out = trace_argument(trace, buffer_string(&key));
+    static struct buffer digits;
+    struct buffer *const out = &digits;
+    out->size = 0;
     if (fabs(item->value) < 1e15 && item->value == trunc(item->value)) {
         put_int(out, (int64_t)item->value);
     } else if (fabs(item->value) >= 0.001 && fabs(item->value) < 1e9) {
@@ -51,6 +50,7 @@ static void put_value(struct trace *trace, const struct keyed_value *item)
     } else {
         put_real(out, item->value);
     }
+    trace_literal(trace, (struct trace_key){item->key, false}, out, false);
 }
 
 static void put_point(struct trace *trace, const struct counter_state *state,

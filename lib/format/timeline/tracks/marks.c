@@ -1,4 +1,6 @@
 /* What the program marked, on its threads and on the device's streams; and its calls of the OS. */
+#include <inttypes.h>
+
 #include "format/msprof/samples/os_calls.h"
 #include "format/timeline/tracks/track.h"
 
@@ -29,12 +31,8 @@ static void draw_on_host(struct trace *trace, struct layer *program, const struc
 {
     trace_span(trace, thread_lane(trace, program, range->thread), "", range->name, range->start_ns,
                range->duration_ns);
-    if (range->category != ABSENT) {
-        struct buffer *const out = trace_argument(trace, "Category");
-        buffer_add_char(out, '"');
-        put_int(out, range->category);
-        buffer_add_char(out, '"');
-    }
+    if (range->category != ABSENT)
+        trace_text(trace, "Category", text_format("%" PRId64, range->category));
     trace_int(trace, "Payload_type", range->payload_type);
     trace_int(trace, "Payload_value", range->payload);
     trace_int(trace, "Message_type", range->message_type);

@@ -25,7 +25,7 @@ static void draw_call(struct trace *trace, void *state, const struct record *rec
     const struct python_call *const call = as_python_call(record);
     trace_span(trace, call_lane(trace, call->thread), "", call->name, call->start_ns,
                call->duration_ns);
-    buffer_add_string(&trace->output->buffer, ",\"cat\":\"python_function\"");
+    trace_category(trace, TEXT("python_function"));
     trace_int(trace, "Python id", call->id);
     trace_int(trace, "Python parent id",
               trace->torch_layout && call->id != ABSENT ? or_else(call->parent_id, 0)
@@ -41,7 +41,8 @@ static void draw_pause(struct trace *trace, void *state, const struct record *re
     trace_span(trace,
                trace_named_lane(trace, &gc_layer, ON_THE_HOST, or_else(pause->pid, 0), "Python GC"),
                "GC", NULL, pause->start_ns, pause->duration_ns);
-    buffer_add_string(&trace->output->buffer, ",\"cat\":\"GC\",\"args\":{}");
+    trace_category(trace, TEXT("GC"));
+    trace_no_arguments(trace);
     trace_end(trace);
 }
 

@@ -32,18 +32,9 @@ static void begin_span(struct trace *trace, struct lane *lane, const char *name,
 
 static void put_time(struct trace *trace, const char *key, int64_t time_ns)
 {
-    if (time_ns != ABSENT) {
-        trace_argument(trace, key);
-        trace_put_time(trace, time_ns);
-    } else if (trace->epoch) {
+    trace_time(trace, key, time_ns);
+    if (time_ns == ABSENT && trace->epoch)
         trace_text(trace, key, TEXT("N/A"));
-    }
-}
-
-static void put_us(struct trace *trace, const char *key, int64_t ns)
-{
-    if (ns != ABSENT)
-        put_thousandths(trace_argument(trace, key), ns);
 }
 
 static void draw_iteration(struct trace *trace, void *state, const struct record *record)
@@ -57,21 +48,21 @@ static void draw_iteration(struct trace *trace, void *state, const struct record
     put_time(trace, "FP Start", it->fp_start_ns);
     put_time(trace, "BP End", it->bp_end_ns);
     put_time(trace, "Iteration End", iteration_end(it));
-    put_us(trace, "Iteration Time(us)", it->time_ns);
-    put_us(trace, "Data_aug Bound(us)", it->data_aug_ns);
+    trace_us(trace, "Iteration Time(us)", it->time_ns);
+    trace_us(trace, "Data_aug Bound(us)", it->data_aug_ns);
     trace_end(trace);
     if (it->fp_start_ns != ABSENT && it->fp_bp_ns != ABSENT) {
         begin_span(trace, lane, "FP_BP Time", it->iteration, it->fp_start_ns, it->fp_bp_ns);
         put_time(trace, "FP Start", it->fp_start_ns);
         put_time(trace, "BP End", it->bp_end_ns);
-        put_us(trace, "FP_BP Time(us)", it->fp_bp_ns);
+        trace_us(trace, "FP_BP Time(us)", it->fp_bp_ns);
         trace_end(trace);
     }
     if (it->bp_end_ns != ABSENT && it->refresh_ns != ABSENT) {
         begin_span(trace, lane, "Iteration Refresh", it->iteration, it->bp_end_ns, it->refresh_ns);
         put_time(trace, "BP End", it->bp_end_ns);
         put_time(trace, "Iteration End", iteration_end(it));
-        put_us(trace, "Iteration Refresh(us)", it->refresh_ns);
+        trace_us(trace, "Iteration Refresh(us)", it->refresh_ns);
         trace_end(trace);
     }
 }
@@ -91,8 +82,8 @@ static void put_reduce_time(struct trace *trace, const char *key, int64_t time_n
         put_time(trace, key, time_ns);
         return;
     }
-    buffer_format(trace_argument(trace, key), "\"%" PRId64 "\"",
-                  add_clamped(trace->context->origin_ns, time_ns));
+    trace_text(trace, key,
+               text_format("%" PRId64, add_clamped(trace->context->origin_ns, time_ns)));
 }
 
 static void draw_reduce(struct trace *trace, void *state, const struct record *record)
@@ -128,7 +119,7 @@ static void draw_get_next(struct trace *trace, void *state, const struct record 
                "", TEXT("GetNext"), fetch->start_ns, fetch->duration_ns);
     put_time(trace, "GetNext Start", fetch->start_ns);
     put_time(trace, "GetNext End", add_clamped(fetch->start_ns, fetch->duration_ns));
-    put_us(trace, "GetNext Time(us)", fetch->duration_ns);
+    trace_us(trace, "GetNext Time(us)", fetch->duration_ns);
     trace_end(trace);
 }
 

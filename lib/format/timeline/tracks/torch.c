@@ -12,11 +12,6 @@ struct pass_op {
     bool is_backward;
 };
 
-static void put_plain(struct buffer *out, const char *bytes, size_t size)
-{
-    buffer_add(out, bytes, size);
-}
-
 /* The PyTorch profiler starts a new line after each semicolon. */
 static void put_list(struct trace *trace, const char *key, const struct text *list)
 {
@@ -24,17 +19,15 @@ static void put_list(struct trace *trace, const char *key, const struct text *li
         trace_text(trace, key, list);
         return;
     }
-    struct buffer *const out = trace_argument(trace, key);
-    void (*const put)(struct buffer *, const char *, size_t) =
-        list->traits & TEXT_NEEDS_JSON_ESCAPE ? json_put_escaped : put_plain;
+    static struct buffer lines;
+    lines.size = 0;
     const char *at = list->bytes, *const end = at + list->size;
-    buffer_add_char(out, '"');
     for (const char *mark; (mark = memchr(at, ';', (size_t)(end - at))); at = mark + 1) {
-        put(out, at, (size_t)(mark - at));
-        buffer_add_string(out, ";\\r\\n");
+        buffer_add(&lines, at, (size_t)(mark - at));
+        buffer_add_string(&lines, ";\r\n");
     }
-    put(out, at, (size_t)(end - at));
-    buffer_add_char(out, '"');
+    buffer_add(&lines, at, (size_t)(end - at));
+    trace_literal(trace, (struct trace_key){text_of(key), false}, &lines, true);
 }
 
 static void draw_op(struct trace *trace, void *by_sequence, const struct record *record)
@@ -42,7 +35,7 @@ static void draw_op(struct trace *trace, void *by_sequence, const struct record 
     const struct torch_op *const op = as_torch_op(record);
     struct lane *const lane = torch_lane(trace, op->thread);
     trace_span(trace, lane, "", op->name, op->start_ns, op->duration_ns);
-    buffer_add_string(&trace->output->buffer, ",\"cat\":\"cpu_op\"");
+    trace_category(trace, TEXT("cpu_op"));
     trace_int(trace, "Sequence number", or_else(op->sequence, -1));
     trace_int(trace, "Fwd thread id", op->forward_thread);
     put_list(trace, "Input Dims", op->input_shapes);
@@ -86,8 +79,7 @@ static void draw_queue(struct trace *trace, void *state, const struct record *re
         trace_span(trace, torch_lane(trace, queue->thread), queue->name ? prefix : "",
                    queue->name ? queue->name : bare, queue->start_ns, queue->duration_ns),
         queue->start_ns};
-    buffer_add_string(&trace->output->buffer,
-                      leaves ? ",\"cat\":\"dequeue\"" : ",\"cat\":\"enqueue\"");
+    trace_category(trace, leaves ? TEXT("dequeue") : TEXT("enqueue"));
     trace_int(trace, "correlation_id", queue->correlation);
     trace_end(trace);
 

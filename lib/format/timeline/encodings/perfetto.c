@@ -1,0 +1,386 @@
+/*
+ * Perfetto's protobuf trace, as track events of one packet sequence.
+ *
+ * The end of a span is written directly after its beginning. Perfetto sorts packets by time, and
+ * keeps the order of equal times. Flows are found after their spans were written, so they are
+ * legacy events, which Perfetto attaches to the span around them.
+ */
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+#include "format/timeline/encodings/encoding.h"
+#include "format/timeline/encodings/protobuf.h"
+
+/* The field numbers of perfetto_trace.proto. */
+// clang-format off
+enum { TRACE_PACKET = 1 };
+enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11, PACKET_INTERNED = 12,
+       PACKET_FLAGS = 13, PACKET_COMPRESSED = 50, PACKET_TRACK = 60, FLAG_STATE_CLEARED = 1 };
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5,
+       TRACK_COUNTER = 8 };
+enum { OWNER_PID = 1, OWNER_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
+enum { EVENT_CATEGORY = 3, EVENT_ANNOTATION = 4, EVENT_LEGACY = 6, EVENT_TYPE = 9, EVENT_NAME = 10,
+       EVENT_TRACK = 11, EVENT_COUNTER_VALUE = 44 };
+enum { SPAN_BEGINS = 1, SPAN_ENDS = 2, INSTANT = 3, COUNTER = 4 };
+enum { LEGACY_PHASE = 2, LEGACY_ID = 6, LEGACY_BINDS_TO_ENCLOSING = 12 };
+enum { ANNOTATION_NAME = 1, ANNOTATION_BOOL = 2, ANNOTATION_INT = 4, ANNOTATION_DOUBLE = 5,
+       ANNOTATION_STRING = 6, ANNOTATION_JSON = 9, ANNOTATION_STRING_ID = 17 };
+enum pool { CATEGORIES = 1, NAMES = 2, KEYS = 3, STRINGS = 29 };
+enum { INTERNED_ID = 1, INTERNED_TEXT = 2 };
+// clang-format on
+
+enum {
+    INTERNED_MAX = 64 << 10,    /* then all are forgotten, and interned again when needed */
+    COMPRESSED_SIZE = 256 << 10 /* Perfetto asks for packets below 512 KiB */
+};
+
+/* The ids of tracks: processes, threads and counters take turns. */
+enum track_sort { OF_PROCESS = 1, OF_THREAD, OF_COUNTER };
+
+struct perfetto {
+    bool compresses;
+    struct map ids;      /* of interned texts, by pool and hash */
+    struct map counters; /* their tracks, by process and name */
+
+    /* Of the current event: */
+    char phase; /* 0 if nothing is written for it */
+    struct buffer event, interned, counter_name;
+    uint64_t async_id;
+    bool binds_to_enclosing;
+};
+
+static uint64_t track_id(enum track_sort sort, uint64_t number)
+{
+    return 3 * number + sort;
+}
+
+static size_t open_packet(struct buffer *out)
+{
+    const size_t packet = proto_open(out, TRACE_PACKET);
+    proto_int(out, PACKET_SEQUENCE, 1);
+    return packet;
+}
+
+static void clear_interned(struct perfetto *self, struct buffer *out)
+{
+    const size_t packet = open_packet(out);
+    proto_int(out, PACKET_FLAGS, FLAG_STATE_CLEARED);
+    proto_close(out, packet);
+    map_free(&self->ids, NULL);
+}
+
+struct perfetto *perfetto_new(struct output *output, bool compresses)
+{
+    struct perfetto *const self = xcalloc(1, sizeof *self);
+    self->compresses = compresses;
+    clear_interned(self, &output->buffer);
+    return self;
+}
+
+static void put_name(struct buffer *out, const struct trace_name *name)
+{
+    buffer_add_string(out, name->prefix);
+    if (name->text)
+        buffer_add_text(out, name->text);
+    if (name->suffix)
+        buffer_add_string(out, name->suffix);
+}
+
+/* A new text is declared in the packet of the current event. */
+static uint64_t intern(struct perfetto *self, enum pool pool, const struct text *text)
+{
+    const uint64_t key = text->hash + pool;
+    const uintptr_t known = (uintptr_t)map_get(&self->ids, key);
+    if (known)
+        return known;
+    const uintptr_t id = self->ids.count + 1;
+    map_put(&self->ids, key, (const void *)id);
+    const size_t entry = proto_open(&self->interned, pool);
+    proto_int(&self->interned, INTERNED_ID, id);
+    proto_bytes(&self->interned, INTERNED_TEXT, text->bytes, text->size);
+    proto_close(&self->interned, entry);
+    return id;
+}
+
+static void describe_owner(struct buffer *out, enum track_sort sort, int64_t pid, int64_t tid,
+                           const struct text *name)
+{
+    const bool is_thread = sort == OF_THREAD;
+    const size_t packet = open_packet(out), track = proto_open(out, PACKET_TRACK);
+    proto_int(out, TRACK_UUID, track_id(sort, (uint64_t)(is_thread ? tid : pid)));
+    const size_t owner = proto_open(out, is_thread ? TRACK_THREAD : TRACK_PROCESS);
+    proto_int(out, OWNER_PID, (uint64_t)pid);
+    if (is_thread)
+        proto_int(out, OWNER_TID, (uint64_t)tid);
+    if (name)
+        proto_bytes(out, is_thread ? THREAD_NAME : PROCESS_NAME, name->bytes, name->size);
+    proto_close(out, owner);
+    proto_close(out, track);
+    proto_close(out, packet);
+}
+
+static void describe_process(struct trace *trace, struct trace_process *process,
+                             const struct text *name, const struct text *label, int64_t order)
+{
+    (void)trace, (void)order;
+    describe_owner(&process->heading->bytes, OF_PROCESS, process->pid, 0,
+                   labelled_name(name, label));
+}
+
+static void describe_lane(struct trace *trace, struct lane *lane, int64_t tid)
+{
+    (void)trace;
+    lane->tid = tid;
+    if (tid)
+        describe_owner(&lane->heading->bytes, OF_THREAD, lane->process->pid, tid,
+                       shown_lane_name(lane));
+}
+
+/* The packet stays open for the fields of the event. */
+struct open_event {
+    size_t packet, event;
+};
+
+ALWAYS_INLINE struct open_event open_event(struct trace *trace, int64_t time_ns, uint64_t track)
+{
+    struct buffer *const out = &trace->output->buffer, *const interned = &trace->perfetto->interned;
+    const size_t packet = open_packet(out);
+    proto_int(out, PACKET_TIME, (uint64_t)MAX(add_clamped(time_ns, trace->shift_ns), 0));
+    if (interned->size)
+        proto_bytes(out, PACKET_INTERNED, interned->bytes, interned->size);
+    interned->size = 0;
+    const size_t event = proto_open(out, PACKET_EVENT);
+    proto_int(out, EVENT_TRACK, track);
+    return (struct open_event){packet, event};
+}
+
+ALWAYS_INLINE void close_event(struct buffer *out, struct open_event open)
+{
+    proto_close(out, open.event);
+    proto_close(out, open.packet);
+}
+
+static void put_legacy(struct buffer *out, char phase, uint64_t id, bool binds_to_enclosing)
+{
+    const size_t legacy = proto_open(out, EVENT_LEGACY);
+    proto_int(out, LEGACY_PHASE, (uint64_t)phase);
+    proto_int(out, LEGACY_ID, id);
+    if (binds_to_enclosing)
+        proto_int(out, LEGACY_BINDS_TO_ENCLOSING, 1);
+    proto_close(out, legacy);
+}
+
+static void begin(struct trace *trace, const struct trace_name *name, const char *phase,
+                  const struct span_times *times)
+{
+    (void)times;
+    struct perfetto *const self = trace->perfetto;
+    const struct current_event *const event = &trace->event;
+    const bool is_written = event->is_shown && event->time_ns != ABSENT && !phase[phase[0] != 0] &&
+                            strchr("XCBEiIRben", phase[0]);
+    self->phase = (char)(is_written ? phase[0] : 0);
+    self->event.size = self->counter_name.size = 0;
+    self->async_id = 0;
+    self->binds_to_enclosing = false;
+    if (!self->phase)
+        return;
+    const struct text *text = name->text;
+    if (self->phase == 'C' || *name->prefix || name->suffix || !text) {
+        put_name(&self->counter_name, name);
+        text = text_intern(buffer_string(&self->counter_name),
+                           MIN(self->counter_name.size, TEXT_MAX / 4));
+    }
+    if (self->phase != 'C')
+        proto_int(&self->event, EVENT_NAME, intern(self, NAMES, text));
+}
+
+/* Each argument of a counter event is a series, with a track of its own. */
+static void put_counter(struct trace *trace, const struct text *key, double value)
+{
+    struct perfetto *const self = trace->perfetto;
+    struct buffer *const out = &trace->output->buffer, *const name = &self->counter_name;
+    const uint64_t pid = (uint64_t)trace->event.lane->process->pid;
+    const uint64_t hash =
+        hash_word(hash_word(hash_bytes(name->bytes, name->size) + pid) + self->async_id) +
+        key->hash;
+    uintptr_t track = (uintptr_t)map_get(&self->counters, hash);
+    if (!track) {
+        track = track_id(OF_COUNTER, self->counters.count);
+        map_put(&self->counters, hash, (const void *)track);
+        const struct text *const title =
+            text_format("%.500s %.500s", buffer_string(name), key->bytes);
+        const size_t packet = open_packet(out), descriptor = proto_open(out, PACKET_TRACK);
+        proto_int(out, TRACK_UUID, track);
+        proto_int(out, TRACK_PARENT, track_id(OF_PROCESS, pid));
+        proto_bytes(out, TRACK_NAME, title->bytes, title->size);
+        proto_bytes(out, TRACK_COUNTER, "", 0);
+        proto_close(out, descriptor);
+        proto_close(out, packet);
+    }
+    const struct open_event open = open_event(trace, trace->event.time_ns, track);
+    proto_int(out, EVENT_TYPE, COUNTER);
+    proto_double(out, EVENT_COUNTER_VALUE, value);
+    close_event(out, open);
+}
+
+static double number_in(const char *digits)
+{
+    char *rest = NULL;
+    const double number = strtod(digits, &rest);
+    return rest == digits || *rest ? ABSENT_REAL : number;
+}
+
+static void take_member(struct perfetto *self, const struct text *key, const char *bytes,
+                        size_t size)
+{
+    if (text_is(key, "id"))
+        self->async_id = hash_bytes(bytes, size);
+    self->binds_to_enclosing |= text_is(key, "bp");
+}
+
+static size_t open_annotation(struct perfetto *self, const struct text *key)
+{
+    const uint64_t name = intern(self, KEYS, key ? key : TEXT("args"));
+    const size_t annotation = proto_open(&self->event, EVENT_ANNOTATION);
+    proto_int(&self->event, ANNOTATION_NAME, name);
+    return annotation;
+}
+
+static void put_value(struct trace *trace, struct trace_key key, struct value value)
+{
+    struct perfetto *const self = trace->perfetto;
+    struct buffer *const event = &self->event;
+    const struct text *const text = value.as.text;
+    if (key.is_member && value.type == TYPE_STRING) {
+        take_member(self, key.name, text->bytes, text->size);
+        if (self->phase && self->phase != 'C' && text_is(key.name, "cat"))
+            proto_int(event, EVENT_CATEGORY, intern(self, CATEGORIES, text));
+    }
+    if (key.is_member || !self->phase || !value.type)
+        return;
+    if (self->phase == 'C') {
+        const double number =
+            value.type == TYPE_STRING ? number_in(text->bytes) : value_number(value);
+        if (key.name && !isnan(number))
+            put_counter(trace, key.name, number);
+        return;
+    }
+    const size_t annotation = open_annotation(self, key.name);
+    if (value.type == TYPE_INT)
+        proto_int(event, ANNOTATION_INT, (uint64_t)value.as.integer);
+    else if (value.type == TYPE_STRING)
+        proto_int(event, ANNOTATION_STRING_ID, intern(self, STRINGS, text));
+    else if (value.type == TYPE_REAL)
+        proto_double(event, ANNOTATION_DOUBLE, value.as.real);
+    else if (value.type == TYPE_BOOL)
+        proto_int(event, ANNOTATION_BOOL, (uint64_t)value.as.integer);
+    else
+        proto_bytes(event, ANNOTATION_JSON, text->bytes, text->size);
+    proto_close(event, annotation);
+}
+
+static void put_literal(struct trace *trace, struct trace_key key, const struct buffer *bytes,
+                        bool is_string)
+{
+    struct perfetto *const self = trace->perfetto;
+    if (key.is_member) {
+        take_member(self, key.name, bytes->bytes, bytes->size);
+    } else if (!is_string) {
+        put_value(trace, key, (struct value){TYPE_REAL, {.real = number_in(bytes->bytes)}});
+    } else if (self->phase && self->phase != 'C') {
+        const size_t annotation = open_annotation(self, key.name);
+        proto_bytes(&self->event, ANNOTATION_STRING, bytes->bytes, bytes->size);
+        proto_close(&self->event, annotation);
+    }
+}
+
+static void end(struct trace *trace)
+{
+    struct perfetto *const self = trace->perfetto;
+    struct buffer *const out = &trace->output->buffer;
+    const struct current_event *const event = &trace->event;
+    if (event->flow_phase) /* this byte comes back in put_flow_end() */
+        buffer_add_char(out, (char)self->binds_to_enclosing);
+    if (!self->phase || self->phase == 'C')
+        return;
+    const uint64_t track = track_id(OF_THREAD, (uint64_t)event->lane->tid);
+    const bool is_span = self->phase == 'X' && event->duration_ns > 0;
+    struct open_event open = open_event(trace, event->time_ns, track);
+    if (strchr("ben", self->phase))
+        put_legacy(out, self->phase, self->async_id, false);
+    else if (is_span || self->phase == 'B')
+        proto_int(out, EVENT_TYPE, SPAN_BEGINS);
+    else
+        proto_int(out, EVENT_TYPE, self->phase == 'E' ? SPAN_ENDS : INSTANT);
+    buffer_add(out, self->event.bytes, self->event.size);
+    close_event(out, open);
+    if (is_span) {
+        open = open_event(trace, add_clamped(event->time_ns, event->duration_ns), track);
+        proto_int(out, EVENT_TYPE, SPAN_ENDS);
+        close_event(out, open);
+    }
+    if (self->ids.count > INTERNED_MAX)
+        clear_interned(self, out);
+}
+
+static void put_flow_end(struct trace *trace, const struct flow_mark *mark)
+{
+    struct buffer *const out = &trace->output->buffer;
+    const struct flow_place *const place = mark->place;
+    const struct open_event open = open_event(trace, place->time_ns - place->is_at_span_end,
+                                              track_id(OF_THREAD, (uint64_t)place->lane->tid));
+    put_legacy(out, mark->phase, mark->id, mark->phase == 'f' && (!mark->bytes || *mark->bytes));
+    close_event(out, open);
+}
+
+/* Replaces the packets in the output's buffer by one that holds them. */
+static void compress_packets(struct buffer *out)
+{
+    uLongf size = compressBound(out->size);
+    Bytef *const packed = xmalloc(size);
+    if (compress2(packed, &size, (const Bytef *)out->bytes, out->size, Z_DEFAULT_COMPRESSION) !=
+        Z_OK)
+        fatal("out of memory");
+    out->size = 0;
+    const size_t packet = proto_open(out, TRACE_PACKET);
+    proto_bytes(out, PACKET_COMPRESSED, packed, size);
+    proto_close(out, packet);
+    free(packed);
+}
+
+static void drain(struct trace *trace)
+{
+    struct output *const output = trace->output;
+    if (!trace->perfetto->compresses) {
+        output_drain(output);
+    } else if (output->buffer.size >= COMPRESSED_SIZE) {
+        compress_packets(&output->buffer);
+        output_send(output);
+    }
+}
+
+static void close_trace(struct trace *trace)
+{
+    struct perfetto *const self = trace->perfetto;
+    if (self->compresses && trace->output->buffer.size)
+        compress_packets(&trace->output->buffer);
+    map_free(&self->ids, NULL);
+    map_free(&self->counters, NULL);
+    buffer_free(&self->event);
+    buffer_free(&self->interned);
+    buffer_free(&self->counter_name);
+    free(self);
+}
+
+const struct trace_encoding perfetto_encoding = {
+    .describe_process = describe_process,
+    .describe_lane = describe_lane,
+    .begin = begin,
+    .value = put_value,
+    .literal = put_literal,
+    .end = end,
+    .flow_end = put_flow_end,
+    .drain = drain,
+    .close = close_trace,
+};
