@@ -125,7 +125,8 @@ build() {
     fingerprint "$name" >.built
     keeping prof-load --quiet -z -- "$root/$name" >run.pp
     keeping prof-csv -t all -o tables -- "$root/$name" # the steps of run.pp may not be from marks
-    keeping prof-slice --split "$piece" -o timeline run.pp
+    keeping prof-slice --rank-names --split "$piece" -o timeline run.pp
+    keeping prof-perfetto -z -o timeline/run.pftrace run.pp
     keeping prof-advise -z run.pp >../advised.pp
     keeping prof-html --title "${name//\/.\//\/}" -o report.html ../advised.pp
     keeping prof-comm --quiet --summary -z ../advised.pp >summary.pp

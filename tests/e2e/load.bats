@@ -20,7 +20,8 @@ ops() {
         prof-mem -q | prof-overlap --latency | prof-comm -qj | sort >expected
     prof-load -j "$(sample)" 2>said | sort | cmp - expected
     assert_equal "$(<said)" "prof-iter: $(basename "$(sample)"): steps come from marks"
-    tar -C "$(dirname "$(sample)")" -c . | prof-load -j | sort | cmp - expected
+    tar -C "$(dirname "$(sample)")" -c . | prof-load -j | without_path | sort |
+        cmp - <(without_path <expected | sort)
     prof-decode "$(sample)" >raw
     prof-load -qzj raw | zstd -d | sort | cmp - expected
 }

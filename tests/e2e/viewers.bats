@@ -93,3 +93,14 @@ need_perfetto() {
         assert_equal "${counts%% *}" "$(slices_in "$file")"
     done
 }
+
+@test "--rank-names tells the ranks apart by name, and the file is read back as without it" {
+    local run=$BATS_FILE_TMPDIR/run.pp
+    prof-tojson --rank-names "$run" >named.json
+    assert_equal "$(jq -r '.[] | select(.name == "process_name").args.name' named.json | grep Hardware)" \
+        $'Ascend Hardware (rank 0 NPU 0)\nAscend Hardware (rank 1 NPU 1)'
+    breakdowns() { prof-load -q "$1" | prof-csv -k breakdown -f rank,compute_ns; }
+    breakdowns "$BATS_FILE_TMPDIR/ranks.json" >expected
+    (($(wc -l <expected) > 2))
+    breakdowns named.json | diff expected -
+}

@@ -163,7 +163,9 @@ static const char *run_filter(const struct filter *filter, const char *path,
 
 static void to_timeline(struct words in)
 {
-    const struct timeline_options options = {.path = OUT "/timeline", .epoch = roll(2)};
+    const bool epoch = roll(2);
+    const struct timeline_options options = {
+        .path = OUT "/timeline", .epoch = epoch, .perfetto = !epoch && roll(2)};
     timeline_run(&options, in);
 }
 

@@ -110,10 +110,12 @@ static void learn_metadata(struct timeline_import *import, struct timeline_threa
                            const struct parsed_event *event)
 {
     const struct text *const name = string_in(argument(event, "args.name"));
+    /* prof-tojson --rank-names writes this beside the longer name. */
+    const struct text *const plain_name = string_in(argument(event, "args.plain_name"));
     const int64_t order = integer_in(argument(event, "args.sort_index"));
     struct timeline_process *const process = thread->process;
     if (text_is(event->name, "process_name") && name)
-        name_process(import, process, name);
+        name_process(import, process, plain_name ? plain_name : name);
     else if (text_is(event->name, "process_labels"))
         process->label = string_in(argument(event, "args.labels"));
     else if (text_is(event->name, "process_sort_index"))
