@@ -62,7 +62,19 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(call objects,$(sort $(shell find lib -name '*.c')))
+# The report's style and script become C strings; see lib/format/html/embedded.h.
+EMBEDDED := $(BUILD)/obj/embedded_css.o $(BUILD)/obj/embedded_js.o
+$(BUILD)/obj/embedded_css.c: $(sort $(wildcard lib/format/html/*.css))
+$(BUILD)/obj/embedded_js.c: $(sort $(wildcard lib/format/html/*.js))
+$(EMBEDDED:.o=.c):
+	@mkdir -p $(@D)
+	@{ echo 'const char $(basename $(@F))[] = {'; \
+		od -An -v -to1 $^ | sed "s/[0-7][0-7]*/'\\\\&',/g"; echo '0};'; } >$@
+
+$(EMBEDDED): %.o: %.c $(BUILD)/flags
+	$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(sort $(shell find lib -name '*.c'))) $(EMBEDDED)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -14,7 +14,8 @@ LINT_PAGES := $(filter man/%.1 man/%.5 man/%.7,$(FILES)) \
 stamps = $(patsubst %,$(BUILD)/lint/%.$1,$2)
 
 lint: $(call stamps,format,$(LINT_C) $(LINT_HEADERS)) $(call stamps,shell,$(LINT_SHELL)) \
-		$(call stamps,page,$(LINT_PAGES)) $(call stamps,tidy,$(LINT_C))
+		$(call stamps,page,$(LINT_PAGES)) $(call stamps,script,$(filter %.js,$(FILES))) \
+		$(call stamps,tidy,$(LINT_C))
 	@tests/check-layers
 	@tests/check-headers $(CC) $(COMPILE) $(CPPFLAGS)
 
@@ -32,6 +33,10 @@ $(BUILD)/lint/%.tidy: % .clang-tidy
 
 $(BUILD)/lint/%.shell: % .shellcheckrc
 	@shellcheck $<
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/lint/%.script: %
+	@node --check $<
 	@mkdir -p $(@D) && touch $@
 
 # Below the warnings, mandoc only misses the pages that are not installed yet.
