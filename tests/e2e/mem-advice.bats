@@ -26,6 +26,7 @@ steps() {
     assert_equal "$(findings "$(with_memory --leak $((8 * MIB)))")" "memory_leak $((8 * MIB)) 3"
     assert_equal "$(findings "$(with_memory)")" ""
     assert_contains "$(steps 1000 5 5 5 | prof-advise -t | head -1)" "1. Memory at stake: memory_leak"
+    assert_contains "$(steps 2000 0 | prof-advise -t | head -1)" "1. Memory at stake: memory_frag"
 }
 
 @test "growth in the first step, in one step, or up and down is no leak" {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "derive/advise/budget/stake.h"
 #include "derive/advise/gpu_wording.h"
+#include "model/advice.h"
 
 #define MERGE_MARK " That is the worst of "
 
@@ -32,6 +33,7 @@ static int worst_first(const void *a, const void *b, void *context)
     const struct advice *const left = a, *const right = b;
     const int64_t keys[][2] = {
         {right->stake_ns, left->stake_ns},
+        {advice_costs_memory(right), advice_costs_memory(left)},
         {is_unchecked(right), is_unchecked(left)},
         {text_starts_with(left->rule, "info_"), text_starts_with(right->rule, "info_")},
         {text_compare(left->rule, right->rule), 0},
