@@ -7,6 +7,11 @@ void graph_blocks_add(struct graph_blocks *blocks, const struct op_memory *actio
     sorter_push(&blocks->actions, (int64_t)hash_bytes(words, sizeof words), action, sizeof *action);
 }
 
+void graph_blocks_add_paired(struct graph_blocks *blocks, const struct torch_block *block)
+{
+    memcpy(spool_push(&blocks->paired, sizeof *block), block, sizeof *block);
+}
+
 static struct torch_block block_of(const struct op_memory *allocation)
 {
     struct torch_block block = torch_block_blank;
@@ -22,6 +27,11 @@ static struct torch_block block_of(const struct op_memory *allocation)
 
 bool graph_blocks_take(struct graph_blocks *blocks, struct torch_block *block)
 {
+    if (blocks->paired.count) {
+        *block = *(const struct torch_block *)spool_peek(&blocks->paired);
+        spool_pop(&blocks->paired);
+        return true;
+    }
     struct sorter *const actions = &blocks->actions;
     int64_t key = 0, next_key = 0;
     const struct op_memory *action;
@@ -29,6 +39,7 @@ bool graph_blocks_take(struct graph_blocks *blocks, struct torch_block *block)
         sorter_pop(actions); /* a release, maybe of a block from before the capture */
     if (!action) {
         sorter_free(actions);
+        spool_free(&blocks->paired);
         return false;
     }
     *block = block_of(action);

@@ -10,10 +10,14 @@
 
 struct graph_blocks {
     struct sorter actions;
+    struct spool paired;
 };
 
 /* Add them in time order. */
 void graph_blocks_add(struct graph_blocks *blocks, const struct op_memory *action);
+
+/* Adds a block from a source that has no actions. */
+void graph_blocks_add_paired(struct graph_blocks *blocks, const struct torch_block *block);
 
 /* Takes the blocks in no particular order. After the last, it frees all and returns false. */
 bool graph_blocks_take(struct graph_blocks *blocks, struct torch_block *block);
