@@ -9,6 +9,7 @@
 #include "derive/advise/advise.h"
 #include "derive/classify/classify.h"
 #include "derive/comm/comm.h"
+#include "derive/flame/flame.h"
 #include "derive/html/report_data_read.h"
 #include "derive/hwts/join.h"
 #include "derive/info/survey.h"
@@ -26,6 +27,7 @@
 #include "format/msprof/comm_json.h"
 #include "format/msprof/vendor_csv.h"
 #include "format/table/plain_csv.h"
+#include "format/text/folded_stacks.h"
 #include "format/text/overview_text.h"
 #include "format/timeline/timeline.h"
 #include "harness.h"
@@ -235,9 +237,18 @@ static void to_overview(struct words in)
     buffer_free(&text);
 }
 
+static void to_flame(struct words in)
+{
+    struct flame flame = {.weight = (enum flame_weight)roll(FLAME_MEMORY + 1),
+                          .wants_all_frames = roll(2)};
+    if (flame_run(&flame, in))
+        folded_stacks_write(&flame.tree, OUT "/folded");
+    flame_tree_free(&flame.tree);
+}
+
 static void (*const sinks[])(struct words in) = {
     to_timeline, to_timeline, to_tables,        to_tables, to_database, to_plain_table,
-    to_view,     to_insight,  to_communication, to_report, to_overview,
+    to_view,     to_insight,  to_communication, to_report, to_overview, to_flame,
 };
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -220,7 +220,7 @@ static void pass_through_queue(const struct capture *capture, const char *name)
         add_mark(ENQUEUE_START, name, run.op_start_ns + US(4));
         add_mark(ENQUEUE_END, name, run.op_start_ns + US(5));
         add_mark(DEQUEUE_START, name, run.op_start_ns + US(10));
-        add_mark(DEQUEUE_END, name, capture->now_ns);
+        add_mark(DEQUEUE_END, name, capture->now_ns - 100); /* the next call is not in it */
     }
     run.op_start_ns = 0;
 }
