@@ -83,6 +83,12 @@ false,1,7,1,,8,,cudaLaunchKernel'
     assert_equal "$(prof-tojson gpu.json | jq '[.[] | select(.name | test("gemm|nccl"))] | length')" 6
 }
 
+@test "a timeline that was written from a GPU trace reads back as one" {
+    trace 0 200 >gpu.json
+    prof-tojson gpu.json >again.json
+    assert_equal "$(rows breakdown compute_ns,exposed_comm_ns again.json)" 200000,680000
+}
+
 @test "a folder or an archive of traces is a job" {
     mkdir job
     trace 0 200 | gzip >job/b.pt.trace.json.gz

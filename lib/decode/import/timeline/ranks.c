@@ -279,7 +279,7 @@ static void make_ranks(struct timeline_import *import, const struct member *memb
             rank.origin_ns = or_else(rank.origin_ns, process->origin_ns);
             rank.has_steps |= process->has_steps;
             rank.has_gpu |= process->gpu != ABSENT;
-            has_npu |= process->device != ABSENT;
+            has_npu |= process->has_npu_tasks;
         }
         /* The streams and correlations of ranks that share a file cannot be told apart. */
         rank.has_gpu &= !has_npu && !import->states_several_ranks;

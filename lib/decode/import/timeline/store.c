@@ -197,6 +197,8 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
         if (is_gpu_work(category_of(event))) {
             import->gpu_spans++;
             process->gpu = gpu_number(argument(event, "args.device"), process->pid);
+        } else if (!process->has_npu_tasks) {
+            process->has_npu_tasks = argument(event, "args.Task Type").type != 0;
         }
     }
     import->side_facts |= side_facts_of(event);

@@ -39,7 +39,7 @@ struct timeline_process {
     int64_t pid, order, device, origin_ns;
     const struct text *name, *label;
     const struct reading *reading;
-    bool has_steps;
+    bool has_steps, has_npu_tasks;
     int64_t gpu; /* the GPU whose work it shows, or ABSENT */
 
     /* These separate the ranks. Positions count the events in file order. */
