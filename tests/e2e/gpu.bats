@@ -163,7 +163,7 @@ false,1,7,1,,8,,cudaLaunchKernel'
         launched $((at + 80)) kernel add_kernel 7 $((at + 85)) 2
     done | jq -s . >late.json
     { prof-advise -j job && prof-advise -j late.json; } |
-        jq -r 'select(.kind == "advice") | .text, .remedy' >advice
+        jq -r '.text, .remedy' >advice
     assert_contains "$(cat advice)" 'CUDA graphs'
     assert_contains "$(cat advice)" "that rank's GPU"
     run -1 grep -iE '(\b|_)npu|ascend|acl|hccl|cann\b|level [01]|AI core|TorchAir|profiler_metadata' advice

@@ -1,6 +1,7 @@
 #include "derive/comm/ops.h"
 
 #include "derive/common/transfer.h"
+#include "model/gpu.h"
 
 enum { OPEN_OPS_MAX = 4096, OPEN_ITERATIONS_MAX = 32 };
 
@@ -70,7 +71,8 @@ static void measure(struct comm_ops *ops, const struct gathered *op)
     struct comm_sum sum = {.time = op->time};
     comm_sum_measure(&sum, op->tasks, op->task_count);
     peer_waits_add_op(&ops->peer_waits, &sum.time, op->tasks, op->task_count);
-    ops->undescribed += sum.time.elapsed_ns == ABSENT;
+    ops->undescribed +=
+        sum.time.elapsed_ns == ABSENT && !capture_is_gpu(ops->comm_output->context->capture);
     ops->measured += sum.time.elapsed_ns != ABSENT;
     comm_sum_add(run_of(ops, &sum.time), &sum);
     if (sum.time.iteration != ABSENT)

@@ -10,7 +10,8 @@
 /* Zero the struct, set `output`, and then call comm_ops_open(). */
 struct comm_ops {
     const struct comm_output *comm_output;
-    int64_t measured, undescribed, stray_tasks;
+    int64_t measured, stray_tasks;
+    int64_t undescribed; /* ops whose tasks a setting would add; on a GPU none would */
 
     /* private */
     struct map by_number;
