@@ -72,10 +72,16 @@ static void put(void *state, const struct record *record)
         writer_put(options->writer, record);
 }
 
+static bool is_for_sink(uint32_t kind)
+{
+    return is_result(kind) || kind == KIND_ITERATION || kind == KIND_BREAKDOWN ||
+           kind == KIND_TORCH_OP;
+}
+
 static void pass_on(struct comm *comm, struct batch *batch)
 {
     const struct comm_options *const options = comm->options;
-    if (options->sink ? !is_result(batch->kind->id) && batch->kind->id != KIND_ITERATION
+    if (options->sink ? !is_for_sink(batch->kind->id)
                       : options->summary && !is_summary_kind(batch->kind))
         return;
     if (!options->sink && !options->summary && !comm->holds_ranks) {

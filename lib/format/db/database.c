@@ -64,6 +64,14 @@ static sqlite3_stmt *prepare(struct database *db, const char *sql)
     return statement;
 }
 
+void db_execute_with(struct database *db, const char *sql, const char *text, size_t size)
+{
+    sqlite3_stmt *const statement = prepare(db, sql);
+    if (statement && check(db, sqlite3_bind_text64(statement, 1, text, size, NULL, SQLITE_UTF8)))
+        check(db, sqlite3_step(statement));
+    sqlite3_finalize(statement);
+}
+
 static struct temp_file *create_file(struct database *db, const char *path)
 {
     struct stat status;

@@ -41,6 +41,9 @@ void db_index(struct database *db, const struct db_table *table, const char *nam
 /* Runs statements that do not touch a db_table. */
 void db_execute(struct database *db, const char *sql);
 
+/* Runs one statement with this text as its parameter. It may add rows to a table that has text. */
+void db_execute_with(struct database *db, const char *sql, const char *text, size_t size);
+
 /*
  * Runs a statement with these integer parameters, and returns its first cell, or ABSENT. `sql` must
  * be static. In a db_table, it sees only the rows that were added before the last db_index().

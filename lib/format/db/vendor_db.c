@@ -17,12 +17,17 @@ struct sink {
     struct db_run runs[COUNT_OF(parts)];
 };
 
+static bool is_wanted(const struct sink *sink, const struct db_part *part)
+{
+    return !part->is_torch || sink->options->torch_layout;
+}
+
 static void open_file(struct sink *sink, const char *path)
 {
     sink->db = database_open(path);
     sink->counts = (struct db_counts){0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i]->prepare)
+        if (parts[i]->prepare && is_wanted(sink, parts[i]))
             parts[i]->prepare(sink->db);
     }
 }
@@ -30,6 +35,8 @@ static void open_file(struct sink *sink, const char *path)
 static void on_open(void *state, const struct capture_context *context)
 {
     struct sink *const sink = state;
+    if (sink->options->torch_layout && sink->runs[0].context)
+        fail("--torch-layout takes only one capture; prof-torch takes many");
     if (sink->options->vendor_layout) {
         vendor_folders_enter(&sink->folders, context);
         char *const path =
@@ -39,8 +46,9 @@ static void on_open(void *state, const struct capture_context *context)
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         sink->runs[i] =
-            (struct db_run){sink->db, context, &sink->counts, xcalloc(1, parts[i]->state_size)};
-        if (parts[i]->open)
+            (struct db_run){sink->db, context, &sink->counts, xcalloc(1, parts[i]->state_size),
+                            sink->options->metadata_path};
+        if (parts[i]->open && is_wanted(sink, parts[i]))
             parts[i]->open(&sink->runs[i]);
     }
 }
@@ -58,7 +66,7 @@ static void on_batch(void *state, struct batch *batch)
 {
     struct sink *const sink = state;
     for (size_t p = 0; p < COUNT_OF(parts) && require_joined(batch); p++) {
-        if (!reads(parts[p], batch->kind->id))
+        if (!is_wanted(sink, parts[p]) || !reads(parts[p], batch->kind->id))
             continue;
         const struct rows *const rows = batch_rows(batch);
         sink->has_records |= !(batch->kind->traits & KIND_IS_NOTE);
@@ -71,7 +79,7 @@ static void on_close(void *state)
 {
     struct sink *const sink = state;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i]->close)
+        if (parts[i]->close && is_wanted(sink, parts[i]))
             parts[i]->close(&sink->runs[i]);
         free(sink->runs[i].state);
     }

@@ -123,28 +123,42 @@ void comm_put_size(struct buffer *out, const struct comm_size *size)
     buffer_add_char(out, ']');
 }
 
-void comm_put_links(struct buffer *out, struct sorter *items, const struct comm_item *op,
-                    struct link_totals *totals)
+struct op_traffic comm_take_traffic(struct sorter *items, const struct comm_item *op)
 {
-    struct column_total columns[LINK_COLUMNS] = {0};
-    double large_ratios[LINK_COLUMNS] = {0};
-    struct buffer sizes[LINK_COLUMNS] = {0};
+    struct op_traffic traffic = {0};
     for (const struct comm_item *item; (item = peek(items, op, KIND_COMM_LINK));
          sorter_pop(items)) {
         const struct comm_link *const link = &item->as.link;
         const enum link_column column = link_column_of(link->link);
-        add_to_column(&columns[column], link->size_bytes, link->transit_ns);
-        large_ratios[column] = link->large_ratio;
+        add_to_column(&traffic.columns[column], link->size_bytes, link->transit_ns);
+        traffic.large_ratios[column] = link->large_ratio;
         if (column == COLUMN_HCCS || column == COLUMN_PCIE || column == COLUMN_SIO)
-            add_to_column(&columns[COLUMN_SDMA], link->size_bytes, link->transit_ns);
+            add_to_column(&traffic.columns[COLUMN_SDMA], link->size_bytes, link->transit_ns);
     }
-    for (const struct comm_item *item; (item = peek(items, op, KIND_COMM_SIZE));
-         sorter_pop(items)) {
-        const struct comm_size *const size = &item->as.size;
-        const enum link_column column = link_column_of(size->link);
-        comm_put_size(&sizes[column], size);
+    return traffic;
+}
+
+bool comm_take_size(struct sorter *items, const struct comm_item *op, struct comm_size *size)
+{
+    const struct comm_item *const item = peek(items, op, KIND_COMM_SIZE);
+    if (!item)
+        return false;
+    *size = item->as.size;
+    sorter_pop(items);
+    return true;
+}
+
+void comm_put_links(struct buffer *out, struct sorter *items, const struct comm_item *op,
+                    struct link_totals *totals)
+{
+    const struct op_traffic traffic = comm_take_traffic(items, op);
+    const struct column_total *const columns = traffic.columns;
+    struct buffer sizes[LINK_COLUMNS] = {0};
+    for (struct comm_size size; comm_take_size(items, op, &size);) {
+        const enum link_column column = link_column_of(size.link);
+        comm_put_size(&sizes[column], &size);
         if (totals)
-            sorter_push(&totals->sizes, column, size, sizeof *size);
+            sorter_push(&totals->sizes, column, &size, sizeof size);
     }
 
     buffer_add_char(comm_put_key(out, "Communication Bandwidth Info"), '{');
@@ -152,7 +166,7 @@ void comm_put_links(struct buffer *out, struct sorter *items, const struct comm_
         if (i != COLUMN_UB || columns[i].size_bytes) {
             buffer_add_char(comm_put_key(out, link_column_names[i]), '{');
             put_traffic(out, columns[i].size_bytes, columns[i].transit_ns);
-            put_ratio(comm_put_key(out, "Large Packet Ratio"), large_ratios[i]);
+            put_ratio(comm_put_key(out, "Large Packet Ratio"), traffic.large_ratios[i]);
             buffer_format(comm_put_key(out, "Size Distribution"), "{%s}}",
                           buffer_string(&sizes[i]));
         }

@@ -47,10 +47,20 @@ struct link_totals {
     struct sorter sizes; /* of comm_size records, by column */
 };
 
-/* Both take the op's items from the front of the sorter, in this order. `totals` may be null. */
+/* Of one op. */
+struct op_traffic {
+    struct column_total columns[LINK_COLUMNS];
+    double large_ratios[LINK_COLUMNS];
+};
+
+/* These take the op's items from the front of the sorter, in this order. */
+struct op_traffic comm_take_traffic(struct sorter *items, const struct comm_item *op);
+bool comm_take_size(struct sorter *items, const struct comm_item *op, struct comm_size *size);
+bool comm_take_cell(struct sorter *items, const struct comm_item *op, struct matrix_cell *cell);
+
+/* Takes the op's traffic and sizes, and writes them as JSON. `totals` may be null. */
 void comm_put_links(struct buffer *out, struct sorter *items, const struct comm_item *op,
                     struct link_totals *totals);
-bool comm_take_cell(struct sorter *items, const struct comm_item *op, struct matrix_cell *cell);
 
 /* The op's group as the files name it. */
 const struct text *comm_group_key(const struct comm_time *time);

@@ -9,8 +9,8 @@
 
 struct files {
     struct output times, matrix;
-    bool has_matrix, is_from_export;
-    int64_t origin_ns;
+    bool has_matrix;
+    const struct torch_comm *comm;
     struct sorter items; /* by step */
 };
 
@@ -73,10 +73,11 @@ static int p2p_first(const void *left, const void *right, void *context)
     return order ? order : comm_item_compare(a, b, context);
 }
 
-/* With one step or none, all ops belong to it. With more, an op outside them has no place. */
-static void sort_by_step(struct torch_comm *comm, int64_t first_step, struct sorter *sorted)
+int64_t torch_comm_sort(struct torch_comm *comm, const char *file, struct sorter *sorted)
 {
+    const int64_t first_step = take_step(&comm->steps);
     int64_t outside = 0;
+    sorted->compare = p2p_first;
     for (const struct comm_item *item; (item = spool_peek(&comm->items)); spool_pop(&comm->items)) {
         const int64_t step = comm->steps.count ? item->as.time.iteration : first_step;
         if (step != ABSENT || first_step == ABSENT)
@@ -87,18 +88,18 @@ static void sort_by_step(struct torch_comm *comm, int64_t first_step, struct sor
     const char *const name = text_or(comm->context->capture->name, "input");
     if (outside)
         diag_note("%s: %" PRId64 " communication op(s) are outside all steps, and are not in "
-                  "communication.json; prof-comm lists them",
-                  name, outside);
+                  "%s; prof-comm lists them",
+                  name, outside, file);
     if (comm->has_other_devices)
-        diag_note("%s: communication.json shows only device %" PRId64
-                  "; prof-comm lists all devices",
-                  name, comm->device);
+        diag_note("%s: %s shows only device %" PRId64 "; prof-comm lists all devices", name, file,
+                  comm->device);
+    return first_step;
 }
 
 /* The known exports measure an op over all its planes. The current msprof takes one plane. */
-static struct comm_time over_all_planes(struct comm_time time)
+struct comm_time torch_comm_times(const struct torch_comm *comm, struct comm_time time)
 {
-    if (time.span_ns != ABSENT && time.idle_ns != ABSENT) {
+    if (comm->context->capture->source && time.span_ns != ABSENT && time.idle_ns != ABSENT) {
         time.idle_ns = add_clamped(time.idle_ns, subtract_clamped(time.span_ns, time.elapsed_ns));
         time.elapsed_ns = time.span_ns;
     }
@@ -118,14 +119,13 @@ static void add_times(struct comm_time *total, const struct comm_time *time)
 static void put_op(struct files *files, const struct comm_item *op, struct totals *totals)
 {
     struct buffer *const out = &files->times.buffer;
-    const struct comm_time time =
-        files->is_from_export ? over_all_planes(op->as.time) : op->as.time;
+    const struct comm_time time = torch_comm_times(files->comm, op->as.time);
     buffer_add_string(out, totals->time.ops ? ",\n\"" : "\n\"");
     json_put_inside(out, time.name ? time.name : TEXT("N/A"));
     buffer_add_char(out, '@');
     json_put_inside(out, comm_group_key(&time));
     buffer_add_string(out, "\": {");
-    comm_put_times(out, &time, files->origin_ns);
+    comm_put_times(out, &time, files->comm->context->origin_ns);
     comm_put_links(out, &files->items, op, &totals->links);
     buffer_add_char(out, '}');
     output_drain(&files->times);
@@ -268,11 +268,8 @@ static void close_file(struct output *output)
 void torch_comm_close(void *state)
 {
     struct torch_comm *const comm = state;
-    struct files files = {.origin_ns = comm->context->origin_ns,
-                          .is_from_export = comm->context->capture->source != NULL,
-                          .items.compare = p2p_first};
-    const int64_t first_step = take_step(&comm->steps);
-    sort_by_step(comm, first_step, &files.items);
+    struct files files = {.comm = comm};
+    const int64_t first_step = torch_comm_sort(comm, "communication.json", &files.items);
     if (files.items.count && !failed() &&
         open_file(&files.times, comm->folder, "communication.json")) {
         files.has_matrix =
@@ -285,6 +282,11 @@ void torch_comm_close(void *state)
             close_file(&files.matrix);
     }
     sorter_free(&files.items);
+    torch_comm_free(comm);
+}
+
+void torch_comm_free(struct torch_comm *comm)
+{
     sorter_free(&comm->steps);
     spool_free(&comm->items);
 }

@@ -26,4 +26,15 @@ void torch_comm_open(void *state, const struct capture_context *context);
 void torch_comm_put(void *state, const struct record *record);
 void torch_comm_close(void *state);
 
+/*
+ * For another writer, in place of torch_comm_close(). Moves the comm_items into `sorted`, by step
+ * and with p2p first, and returns the lowest step. With one step or none, all ops belong to it.
+ * With more, an op outside them is left out, with a note that names `file`.
+ */
+int64_t torch_comm_sort(struct torch_comm *comm, const char *file, struct sorter *sorted);
+void torch_comm_free(struct torch_comm *comm);
+
+/* An op's times as the files show them. */
+struct comm_time torch_comm_times(const struct torch_comm *comm, struct comm_time time);
+
 #endif

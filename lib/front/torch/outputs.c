@@ -1,7 +1,9 @@
 #include "front/torch/outputs.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "base/io/folder.h"
 #include "base/memory.h"
 #include "stream/record.h"
 
@@ -54,12 +56,22 @@ static void add_communication(struct pipeline *pipeline, const struct torch_fold
 static void add_database(struct pipeline *pipeline, const struct torch_folder *folder,
                          const char *directory)
 {
-    struct command *const sink = pipeline_sink(pipeline, "prof-db", NULL);
+    struct command *const sink = pipeline_sink(pipeline, "prof-db", "--torch-layout", NULL);
+    const char *const metadata = text_format("%s/profiler_metadata.json", folder->path)->bytes;
+    if (access(metadata, R_OK) == 0 && !is_folder(metadata))
+        command_add(sink, "--metadata=%s", metadata);
     if (folder->rank == ABSENT)
         command_add(sink, "--output=%s/ascend_pytorch_profiler.db", directory);
     else
         command_add(sink, "--output=%s/ascend_pytorch_profiler_%" PRId64 ".db", directory,
                     folder->rank);
+}
+
+static void add_analysis_db(struct pipeline *pipeline, const struct torch_folder *folder,
+                            const char *directory)
+{
+    (void)folder;
+    pipeline_sink(pipeline, "prof-comm", "--torch-db", "-o", directory, NULL);
 }
 
 static const struct {
@@ -72,6 +84,7 @@ static const struct {
     {EXPORT_TEXT, TORCH_LEVEL_NONE, add_timeline},
     {EXPORT_TEXT, 0, add_communication},
     {EXPORT_DB, TORCH_LEVEL_NONE, add_database},
+    {EXPORT_DB, 0, add_analysis_db},
 };
 
 void torch_outputs_add(struct pipeline *pipeline, const struct torch_folder *folder,

@@ -6,8 +6,7 @@
 #include "base/memory.h"
 #include "model/python.h"
 #include "model/torch.h"
-
-enum { API_TORCH_OP = 50001, API_TORCH_QUEUE = 50002, API_PYTHON_CALL = 50003 };
+#include "model/torch_database.h"
 
 #define JOIN_STACKS                                                                                \
     "LEFT JOIN (SELECT chain, group_concat(value, ';') AS frames FROM (SELECT c.id AS chain, "     \
@@ -109,7 +108,7 @@ static bool read_torch_ops(struct import *import, struct db_source *source)
     bool has_steps = false;
     char *const sql =
         xformat("SELECT * FROM PYTORCH_API %s WHERE type = %d",
-                db_file_has(&source->file, "PYTORCH_CALLCHAINS") ? JOIN_STACKS : "", API_TORCH_OP);
+                db_file_has(&source->file, "PYTORCH_CALLCHAINS") ? JOIN_STACKS : "", TORCH_API_OP);
     db_rows_open(&rows, source, "PYTORCH_API", sql, KIND_TORCH_OP, torch_op_fields);
     const int frames = db_column(rows.query, "frames");
     for (; rows.has_row; db_rows_next(&rows)) {
@@ -133,11 +132,13 @@ static void read_torch_queue(struct import *import, struct db_source *source)
     char *const sql = xformat("SELECT a.*, c.connectionId AS correlation FROM PYTORCH_API a "
                               "LEFT JOIN CONNECTION_IDS c ON c.id = a.connectionId "
                               "WHERE a.type = %d",
-                              API_TORCH_QUEUE);
+                              TORCH_API_QUEUE);
     db_rows_open(&rows, source, "CONNECTION_IDS", sql, KIND_TORCH_QUEUE, torch_queue_fields);
     for (; rows.has_row; db_rows_next(&rows)) {
         struct torch_queue queue = torch_queue_blank;
         db_rows_fill(&rows, &queue.head);
+        if (queue.correlation >= TORCH_FIRST_CONNECTION)
+            queue.correlation -= TORCH_FIRST_CONNECTION;
         torch_queue_take_name(&queue, queue.name);
         import_put(import, &queue.head);
     }
@@ -164,8 +165,8 @@ static void read_steps(struct import *import, struct db_source *source)
 static void read_python_calls(struct import *import, struct db_source *source)
 {
     struct db_rows rows;
-    char *const sql =
-        xformat("SELECT * FROM PYTORCH_API WHERE type = %d ORDER BY rowid DESC", API_PYTHON_CALL);
+    char *const sql = xformat("SELECT * FROM PYTORCH_API WHERE type = %d ORDER BY rowid DESC",
+                              TORCH_API_PYTHON_CALL);
     db_rows_open(&rows, source, "PYTORCH_API", sql, KIND_PYTHON_CALL, python_call_fields);
     for (; rows.has_row; db_rows_next(&rows)) {
         struct python_call call = python_call_blank;

@@ -22,12 +22,14 @@ struct db_run {
     struct database *db;
     const struct capture_context *context;
     struct db_counts *counts;
-    void *state; /* `state_size` zeroed bytes */
+    void *state;               /* `state_size` zeroed bytes */
+    const char *metadata_path; /* of profiler_metadata.json, or null */
 };
 
 /* All functions are optional. Parts are closed in the order of the list. */
 struct db_part {
     enum kind_id kinds[DB_PART_KINDS_MAX]; /* the kinds that `record` receives */
+    bool is_torch;                         /* only the PyTorch profiler's database has it */
     size_t state_size;
     void (*prepare)(struct database *db); /* once for each file */
     void (*open)(struct db_run *run);
@@ -70,6 +72,9 @@ static inline struct value db_connection(const struct db_run *run, int64_t conne
 
 /* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE", or else `fallback`. */
 int64_t db_enum(const char *table, const struct text *name, int64_t fallback);
+
+/* Adds rows to an ENUM_ table. The names count up from the last number: "5=five,six". */
+void db_add_enum(struct database *db, const char *table, const char *names);
 
 /* Adds a row to TASK for something that is not a task record, and returns its globalTaskId. */
 int64_t db_add_task(struct db_run *run, const struct task *task, const struct text *type);

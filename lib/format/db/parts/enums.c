@@ -39,9 +39,9 @@ struct entry {
     int64_t id;
 };
 
-static struct entry before_first(const struct enumeration *enumeration)
+static struct entry before_first(const char *names)
 {
-    return (struct entry){.rest = enumeration->names, .id = -1};
+    return (struct entry){.rest = names, .id = -1};
 }
 
 static bool next_entry(struct entry *entry)
@@ -60,7 +60,7 @@ static int64_t search(const char *table, const struct text *name)
     for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
         if (strcmp(enumerations[i].table.name, table) != 0)
             continue;
-        for (struct entry entry = before_first(&enumerations[i]); next_entry(&entry);) {
+        for (struct entry entry = before_first(enumerations[i].names); next_entry(&entry);) {
             if (entry.size == name->size && memcmp(entry.name, name->bytes, entry.size) == 0)
                 return entry.id;
         }
@@ -86,6 +86,20 @@ int64_t db_enum(const char *table, const struct text *name, int64_t fallback)
     return or_else(recent[at].id, fallback);
 }
 
+static void put_names(struct database *db, const struct db_table *table, const char *names)
+{
+    for (struct entry entry = before_first(names); next_entry(&entry);)
+        DB_INSERT(db, table, int_value(entry.id), text_value(text_intern(entry.name, entry.size)));
+}
+
+void db_add_enum(struct database *db, const char *table, const char *names)
+{
+    for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
+        if (strcmp(enumerations[i].table.name, table) == 0)
+            put_names(db, &enumerations[i].table, names);
+    }
+}
+
 static void prepare(struct database *db)
 {
     static const struct db_table meta_data = {"META_DATA", "name TEXT, value TEXT"};
@@ -94,11 +108,8 @@ static void prepare(struct database *db)
     DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION_MINOR")), text_value(TEXT("2")));
     DB_INSERT(db, &meta_data, text_value(TEXT("SCHEMA_VERSION_MICRO")), text_value(TEXT("0")));
     db_name(db, NULL); /* so that there is a STRING_IDS */
-    for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
-        for (struct entry entry = before_first(&enumerations[i]); next_entry(&entry);)
-            DB_INSERT(db, &enumerations[i].table, int_value(entry.id),
-                      text_value(text_intern(entry.name, entry.size)));
-    }
+    for (size_t i = 0; i < COUNT_OF(enumerations); i++)
+        put_names(db, &enumerations[i].table, enumerations[i].names);
 }
 
 const struct db_part enums_db_part = {.prepare = prepare};
