@@ -1,6 +1,7 @@
 /* MEMORY_RECORD and OP_MEMORY: the totals and the blocks of PyTorch and of the graph engine. */
 #include "format/db/parts/db_part.h"
 #include "format/torch/memory_rows.h"
+#include "model/graph_blocks.h"
 
 static const struct db_table totals_table = {
     "MEMORY_RECORD", "component INTEGER, timestamp INTEGER, totalAllocated INTEGER, "
@@ -16,6 +17,7 @@ static const struct db_table block_table = {
 
 struct state {
     struct memory_totals totals;
+    struct graph_blocks graph_blocks;
 };
 
 static struct value time_after(const struct db_run *run, int64_t start_ns, int64_t duration_ns)
@@ -43,6 +45,8 @@ static void take_record(struct db_run *run, const struct record *record)
     memory_totals_add(&state->totals, record);
     if (record->kind == KIND_TORCH_BLOCK)
         put_block(run, as_torch_block(record));
+    else if (record->kind == KIND_OP_MEMORY)
+        graph_blocks_add(&state->graph_blocks, as_op_memory(record));
 }
 
 static void close_part(struct db_run *run)
@@ -53,6 +57,8 @@ static void close_part(struct db_run *run)
                   db_time(run, row.start_ns), int_value(row.allocated_bytes),
                   int_value(row.reserved_bytes), int_value(or_else(row.active_bytes, 0)),
                   int_value(row.stream_ptr), int_value(row.device));
+    for (struct torch_block block; graph_blocks_take(&state->graph_blocks, &block);)
+        put_block(run, &block);
 }
 
 const struct db_part torch_memory_db_part = {
