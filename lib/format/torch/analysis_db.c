@@ -53,10 +53,7 @@ void analysis_db_put(void *state, const struct record *record)
 
 static struct value microseconds(int64_t ns)
 {
-    /* A wall-clock time in nanoseconds has more digits than a double. */
-    return ns == ABSENT          ? int_value(ns)
-           : llabs(ns) >> 53 > 0 ? real_value((double)(ns / 1000) + (double)(ns % 1000) / 1e3)
-                                 : real_value((double)ns / 1e3);
+    return ns == ABSENT ? int_value(ns) : real_value((double)((long double)ns / 1000));
 }
 
 static struct value millionths(int64_t value)

@@ -61,12 +61,24 @@ static bool has_only_tables(struct node *node)
            (tables || analysis_file_in(node_child(node, TORCH_OUTPUT_FOLDER)));
 }
 
+static bool has_framework_files(struct node *node)
+{
+    struct node *const framework = node_child(node, "FRAMEWORK");
+    size_t count = 0;
+    struct node **const files = framework ? node_children(framework, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (text_starts_with(text_of(files[i]->name), "torch."))
+            return true;
+    }
+    return false;
+}
+
 static void add_folder(struct node *node, const char *name)
 {
     struct torch_folder *const folder = APPEND(found.items, found.count);
     *folder = (struct torch_folder){.path = xstrdup(node->path),
                                     .name = xstrdup(name),
-                                    .has_framework = node_child(node, "FRAMEWORK") != NULL};
+                                    .has_framework = has_framework_files(node)};
     size_t count = 0;
     struct node **const children = node_children(node, &count);
     for (size_t i = 0; i < count && !folder->prof_name; i++) {
