@@ -192,3 +192,9 @@ try_job() {
     judge "$SHARED/corpus/exports/megatron-pp2"
     assert_equal "$(verdicts)" ""
 }
+
+@test "ranks that a real job's waits point to are named as missing, with status 0" {
+    need_corpus
+    prof-advise -sj "$SHARED/corpus/exports/torch-ranks" >out
+    assert_contains "$(jq -r 'select(.rule == "input_missing_rank").text' out)" "Ranks 2 to 7"
+}

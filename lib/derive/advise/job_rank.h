@@ -33,6 +33,7 @@ struct job_rank {
     double pause_ns; /* idle in one-time pauses */
 
     int64_t ops, group_size;
+    int64_t peers_end;            /* one more than the highest rank that it waits for */
     bool has_steps, lacks_detail; /* of its communication */
     double transit_ns, links_ns;  /* on the main plane; added up over all planes */
 

@@ -101,6 +101,13 @@ static void take_comm_matrix(struct job_ranks *self, const struct record *record
     job_ranks_obtain(self, link->rank, link->device)->communicates |= text_is(link->scope, "run");
 }
 
+static void take_comm_wait(struct job_ranks *self, const struct record *record)
+{
+    const struct comm_wait *const wait = as_comm_wait(record);
+    struct job_rank *const job_rank = job_ranks_obtain(self, wait->rank, wait->device);
+    job_rank->peers_end = MAX(job_rank->peers_end, add_clamped(wait->peer, 1));
+}
+
 static void take_gap(struct job_ranks *self, const struct record *record)
 {
     const struct gap *const gap = as_gap(record);
@@ -120,6 +127,7 @@ static void (*const handlers[KINDS_DECLARED])(struct job_ranks *, const struct r
     [KIND_BREAKDOWN] = take_breakdown,
     [KIND_COMM_TIME] = take_comm_time,
     [KIND_COMM_MATRIX] = take_comm_matrix,
+    [KIND_COMM_WAIT] = take_comm_wait,
     [KIND_GAP] = take_gap,
     [KIND_IDLE_TIME] = take_idle_time,
 };

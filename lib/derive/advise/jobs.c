@@ -107,10 +107,11 @@ static void report_ranks(struct findings *findings, const struct job *job, const
     buffer_free(&list->text);
 }
 
+/* Returns whether the job states ranks that are missing. Peers of waits are only named. */
 static bool check_missing(const struct job *job, struct findings *findings)
 {
     struct rank_list missing = {0};
-    int64_t next = 0, size = 0, present = 0;
+    int64_t next = 0, size = 0, peers_end = 0, present = 0;
     for (size_t i = 0; i < job->count; i++) {
         const struct job_rank *const job_rank = job->job_ranks[i];
         if (!job_rank->has_rank || job_rank->rank < next)
@@ -119,15 +120,17 @@ static bool check_missing(const struct job *job, struct findings *findings)
             rank_list_add(&missing, next, job_rank->rank - 1);
         next = add_clamped(job_rank->rank, 1);
         size = MAX(size, MAX(job_rank->group_size, job_rank->world_size));
+        peers_end = MAX(peers_end, job_rank->peers_end);
         present++;
     }
-    if (size > next)
-        rank_list_add(&missing, next, size - 1);
+    const bool is_stated = missing.count || size > next;
+    if (MAX(size, peers_end) > next)
+        rank_list_add(&missing, next, MAX(size, peers_end) - 1);
     if (present < 2) /* the user chose to analyse one rank */
         missing.count = 0;
     report_ranks(findings, job, "input_missing_rank", &missing,
                  "no capture. The cause may be in a missing rank");
-    return missing.count;
+    return is_stated && missing.count;
 }
 
 static void check_ranks(struct job *job, struct findings *findings)
