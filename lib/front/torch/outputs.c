@@ -17,6 +17,8 @@ static const struct {
     {"step_trace_time", 0, NULL},
     {"task_time", 0, NULL},
     {"torch_module_mem", 0, "npu_module_mem.csv"},
+    {"torch_memory_record", TORCH_LEVEL_NONE, "memory_record.csv"},
+    {"torch_operator_memory", TORCH_LEVEL_NONE, "operator_memory.csv"},
     {"op_statistic", 1, NULL},
     {"api_statistic", 1, NULL},
     {"aicpu", 2, "data_preprocess.csv"},
