@@ -32,3 +32,9 @@ aclnnRmsNorm,,,10.0,10.0,13.0,13.0,0,0'
                 END { exit bad || NR < 185 }'
     done
 }
+
+@test "prof-torch writes the table" {
+    folder=$(dirname "$(sample --steps 2 --layers 1 --marks none --stacks --memory --gc --torch 2025)")
+    prof-torch -o out "$folder"
+    prof-csv -t operator_details "$folder" | cmp - out/*/ASCEND_PROFILER_OUTPUT/operator_details.csv
+}

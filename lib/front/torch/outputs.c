@@ -14,6 +14,7 @@ static const struct {
     const char *file; /* if it is not TABLE.csv */
 } tables[] = {
     {"kernel_details", 0, NULL},
+    {"operator_details", TORCH_LEVEL_NONE, NULL},
     {"step_trace_time", 0, NULL},
     {"task_time", 0, NULL},
     {"torch_module_mem", 0, "npu_module_mem.csv"},
