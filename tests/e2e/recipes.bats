@@ -87,6 +87,7 @@ setup() {
 @test "the README's examples run" {
     need_command parallel
     prof-synth -o job --ranks 2
+    cp -r "$(dirname "$(sample --torch 2025 --memory)")" worker_ascend_pt
     prof-load PROF_x | prof-tojson >trace_view.json
     run_examples 5 < <(readme_examples)
 }
