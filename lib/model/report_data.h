@@ -7,6 +7,8 @@
 
 #include "base/tally.h"
 #include "model/report/details.h"
+#include "model/report/rank_budgets.h"
+#include "model/report/step_picture.h"
 #include "stream/kinds.h"
 
 enum {
@@ -14,6 +16,7 @@ enum {
     REPORT_DATA_ADVICE = 20,
     REPORT_DATA_LOSSES = 5,
     REPORT_DATA_MODELS = 4,
+    REPORT_DATA_PHASES = 4,
     REPORT_DATA_OPS = 50,
     REPORT_DATA_GAPS = 10,
     REPORT_DATA_CAUSES = 8,
@@ -56,11 +59,20 @@ static inline int64_t series_key(const struct bin_series *series, size_t index)
     return index ? (int64_t)(bin << series->shift) : series->low;
 }
 
+/* The steps of one model and one phase. */
 struct model_steps {
     int64_t model;
+    const struct text *phase;
     struct tally times;
     int64_t median_ns, p95_ns;
     struct bin_series by_number;
+};
+
+/* The breakdowns of one phase. */
+struct phase_breakdowns {
+    const struct text *phase;
+    struct bin all;
+    struct bin_series by_rank;
 };
 
 struct top_ops {
@@ -98,10 +110,9 @@ struct device_activity {
 };
 
 struct report_data {
-    const struct text *name, *product; /* of the first capture */
-    int64_t first_rank;
-    int64_t captures, devices, ops;
-    bool has_repeated_rank;
+    struct capture first;
+    int64_t captures, ranks, devices, ops;
+    bool has_repeated_rank, has_shapes, has_calls;
 
     int64_t losses;
     const struct text *loss_texts[REPORT_DATA_LOSSES];
@@ -115,8 +126,13 @@ struct report_data {
     struct model_steps models[REPORT_DATA_MODELS];
 
     struct bin whole;
-    struct bin_series by_step, by_rank;
+    struct bin_series by_step;
+    size_t phase_count;
+    struct phase_breakdowns phases[REPORT_DATA_PHASES];
     bool ranks_are_devices;
+
+    struct rank_budgets budgets;
+    struct phase_pictures pictures[PICTURE_PHASES];
 
     struct top_ops op_types, op_names, comm_ops;
 

@@ -19,8 +19,8 @@ browse() {
 
 @test "the sections come in order, and the page refers to nothing outside" {
     prof-decode "$(sample)" | prof-hwts | prof-iter | prof-overlap | prof-comm | prof-html >page
-    assert_equal "$(grep -o "<section id='[a-z]*" page | cut -d"'" -f2 | xargs)" \
-        "advice steps breakdown ops bandwidth timeline"
+    [[ $(grep -o "<section id='[a-z]*" page | cut -d"'" -f2 | xargs) == \
+        "pictures steps breakdown ops"*timeline*collection ]]
     assert_contains "$(section ops page)" FlashAttentionScoreGrad
     run -1 grep -E "src=|url\(|https?:|@import|href='[^#]" page
 }
@@ -35,7 +35,7 @@ browse() {
     [[ $(section advice page) == *"2.50 ms"*First.*"link 1 → 2"*Second.* ]]
     assert_contains "$(<page)" "<b>30.0%</b>Exposed communication"
     assert_contains "$(section losses page)" "a slice is missing"
-    assert_contains "$(section steps page)" prof-iter
+    assert_contains "$(section collection page)" prof-iter
 }
 
 @test "the heat map counts ranks as the job does, not as a group does" {

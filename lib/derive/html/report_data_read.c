@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "derive/html/bounded.h"
+#include "derive/html/budget_rows.h"
 #include "derive/html/details/details.h"
 #include "derive/html/link_matrix.h"
+#include "derive/html/step_pictures.h"
 #include "model/groups/groups.h"
 #include "model/iteration.h"
 #include "model/op_names.h"
@@ -19,9 +21,11 @@ struct report_data_builder {
     struct counted_steps steps;
     struct sketch step_times[REPORT_DATA_MODELS];
     struct link_matrix links;
+    struct budget_rows budgets;
+    struct picture_events events;
     struct detail_states *details;
     struct map ranks;
-    struct map lanes; /* of this capture's devices; the digester itself for one that is not kept */
+    struct map lanes; /* of this capture's devices; the builder itself for one that is not kept */
 };
 
 static void add_call(struct groups *groups, const struct text *name, const struct text *detail,
@@ -38,9 +42,11 @@ static void add_call(struct groups *groups, const struct text *name, const struc
 static void add_task(struct report_data_builder *self, const struct record *record)
 {
     const struct task *const task = as_task(record);
+    picture_events_add(&self->events, record);
     if (!task_is_op(task))
         return;
     self->report_data->ops++;
+    self->report_data->has_shapes |= task->input_shapes != NULL;
     if (task->op_type)
         add_call(&self->op_types, task->op_type, task->task_type, task->duration_ns);
     add_call(&self->op_names, task->name, task->input_shapes, task->duration_ns);
@@ -49,7 +55,19 @@ static void add_task(struct report_data_builder *self, const struct record *reco
 static void add_comm_op(struct report_data_builder *self, const struct record *record)
 {
     const struct comm_op *const op = as_comm_op(record);
+    picture_events_add(&self->events, record);
     add_call(&self->comm_ops, comm_op_family(op), op->group, op->duration_ns);
+}
+
+static void add_host_event(struct report_data_builder *self, const struct record *record)
+{
+    self->report_data->has_calls = true;
+    picture_events_add(&self->events, record);
+}
+
+static void add_budget(struct report_data_builder *self, const struct record *record)
+{
+    budget_rows_add(&self->budgets, self->context->capture, as_budget(record));
 }
 
 static void add_step(void *state, const struct iteration *step)
@@ -60,7 +78,9 @@ static void add_step(void *state, const struct iteration *step)
     if (time_ns < 0)
         return;
     size_t at = 0;
-    while (at < report_data->model_count && report_data->models[at].model != step->model)
+    while (at < report_data->model_count &&
+           (report_data->models[at].model != step->model ||
+            !same_phase(report_data->models[at].phase, step->phase)))
         at++;
     if (at == REPORT_DATA_MODELS) {
         report_data->steps_of_other_models++;
@@ -69,6 +89,7 @@ static void add_step(void *state, const struct iteration *step)
     report_data->model_count = MAX(report_data->model_count, at + 1);
     struct model_steps *const model = &report_data->models[at];
     model->model = step->model;
+    model->phase = step->phase;
     tally_add(&model->times, time_ns);
     const int64_t number = or_else(step->iteration, model->times.count);
     tally_add(&series_at(&model->by_number, number, SERIES_BINS)->tally, time_ns);
@@ -78,6 +99,18 @@ static void add_step(void *state, const struct iteration *step)
 static void add_iteration(struct report_data_builder *self, const struct record *record)
 {
     counted_steps_add(&self->steps, as_iteration(record));
+}
+
+static struct phase_breakdowns *phase_of(struct report_data *report_data, const struct text *phase)
+{
+    const size_t last = REPORT_DATA_PHASES - 1;
+    size_t at = 0;
+    while (at < MIN(report_data->phase_count, last) &&
+           !same_phase(report_data->phases[at].phase, phase))
+        at++;
+    report_data->phase_count = MAX(report_data->phase_count, at + 1);
+    report_data->phases[at].phase = at == last ? TEXT("other phases") : phase;
+    return &report_data->phases[at];
 }
 
 static void add_breakdown(struct report_data_builder *self, const struct record *record)
@@ -93,9 +126,11 @@ static void add_breakdown(struct report_data_builder *self, const struct record 
         bin_merge(series_at(&report_data->by_step, breakdown->iteration, STEP_BARS), &bin);
     const int64_t rank = or_else(breakdown->rank, self->context->capture->rank);
     report_data->ranks_are_devices |= rank == ABSENT;
-    bin_merge(
-        series_at(&report_data->by_rank, or_else(rank, or_else(breakdown->device, 0)), RANK_BARS),
-        &bin);
+    picture_events_add(&self->events, record);
+    struct phase_breakdowns *const phase = phase_of(report_data, breakdown->phase);
+    bin_merge(&phase->all, &bin);
+    bin_merge(series_at(&phase->by_rank, or_else(rank, or_else(breakdown->device, 0)), RANK_BARS),
+              &bin);
 }
 
 static struct device_activity *lane_of(struct report_data_builder *self, int64_t device)
@@ -140,6 +175,7 @@ static void add_gap(struct report_data_builder *self, const struct record *recor
     const struct ranked_gap ranked = {*as_gap(record), self->context->capture->rank};
     if (ranked.gap.duration_ns < 0)
         return;
+    picture_events_add(&self->events, record);
     top_add(TOP_LIST(report_data->gaps, gap_length), report_data->gap_count++, &ranked);
     const struct text *const name = ranked.gap.cause ? ranked.gap.cause : TEXT("unknown");
     struct gap_cause *cause = report_data->causes, *const last = cause + REPORT_DATA_CAUSES - 1;
@@ -177,7 +213,8 @@ static void (*const handlers[KINDS_DECLARED])(struct report_data_builder *,
     [KIND_ITERATION] = add_iteration, [KIND_BREAKDOWN] = add_breakdown,
     [KIND_INTERVAL] = add_interval,   [KIND_GAP] = add_gap,
     [KIND_ADVICE] = add_advice,       [KIND_COMM_MATRIX] = add_link,
-    [KIND_NOTE] = add_note,
+    [KIND_NOTE] = add_note,           [KIND_BUDGET] = add_budget,
+    [KIND_CALL] = add_host_event,     [KIND_TORCH_OP] = add_host_event,
 };
 
 static void on_batch(void *state, struct batch *batch)
@@ -204,11 +241,8 @@ static void on_open(void *state, const struct capture_context *context)
     report_data->was_advised |= capture_has_stage(context, "prof-advise");
     if (capture_is_cluster(context))
         return;
-    if (!report_data->captures++) {
-        report_data->name = capture->name;
-        report_data->product = capture->product;
-        report_data->first_rank = capture->rank;
-    }
+    if (!report_data->captures++)
+        report_data->first = *capture;
     report_data->devices += (int64_t)context->device_count;
     if (capture->rank != ABSENT && map_put(&self->ranks, (uint64_t)capture->rank, self))
         report_data->has_repeated_rank = true;
@@ -216,7 +250,11 @@ static void on_open(void *state, const struct capture_context *context)
 
 static void on_close(void *state)
 {
-    counted_steps_finish(&((struct report_data_builder *)state)->steps);
+    struct report_data_builder *const self = state;
+    counted_steps_finish(&self->steps);
+    budget_rows_close_capture(&self->budgets);
+    picture_events_close_capture(&self->events, self->context->capture,
+                                 self->report_data->pictures);
 }
 
 static int64_t percentile(const struct sketch *sketch, const struct tally *times, int percent)
@@ -261,6 +299,10 @@ static void finish(struct report_data_builder *self)
     }
     link_matrix_finish(&self->links, &report_data->heat);
     details_finish(self->details, &report_data->details);
+    budget_rows_finish(&self->budgets, &report_data->budgets);
+    spool_free(&self->events.events);
+    spool_free(&self->events.steps);
+    report_data->ranks = (int64_t)self->ranks.count;
     map_free(&self->ranks, NULL);
     map_free(&self->lanes, NULL);
 }
@@ -274,6 +316,7 @@ struct report_data *report_data_read(struct words paths)
                                        .op_names = groups,
                                        .comm_ops = groups,
                                        .steps = {.take = add_step, .context = &self}};
+    self.report_data->first = capture_blank;
     stage_run(
         &(struct stage){.state = &self, .open = on_open, .batch = on_batch, .close = on_close},
         paths);

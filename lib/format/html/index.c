@@ -47,8 +47,9 @@ void index_put_row(struct buffer *out, const struct report_data *report_data, co
     html(out, "<tr><td class='text'>");
     put_link(out, folder, "report.html");
     html(out, report_data->losses ? " <b>(data was lost)</b>" : "");
-    html_cell_id(out, report_data->captures == 1 ? report_data->first_rank : ABSENT);
-    html_cell_time(out, tally_mean(&report_data->models[0].times));
+    html_cell_id(out, report_data->captures == 1 ? report_data->first.rank : ABSENT);
+    html_cell_time(out, tally_mean(report_data->by_step.is_used ? &whole->tally
+                                                                : &report_data->models[0].times));
     for (size_t share = 0; share < SHARES; share++) {
         const double part = fraction(whole->share_ns[share], whole->tally.total);
         html_fill(out, whole->tally.count ? "<td class='n' data-v='{f}'>{p}" : "<td>", 100 * part,

@@ -1,4 +1,4 @@
-/* Draws report data as self-contained HTML pages. They use a script only for sorting. */
+/* Draws report data as self-contained HTML pages. Scripts only sort, filter and zoom. */
 #ifndef FORMAT_HTML_REPORT_H
 #define FORMAT_HTML_REPORT_H
 
