@@ -1,17 +1,9 @@
-/* Reduces streams to a report's details. Each section has a reducer, listed in details.c. */
+/* Reduces streams to a report's details. */
 #ifndef DERIVE_HTML_DETAILS_DETAILS_H
 #define DERIVE_HTML_DETAILS_DETAILS_H
 
 #include "model/report/details.h"
 #include "stream/stage.h"
-
-struct detail_reducer {
-    size_t state_size;                                                /* the state starts zeroed */
-    void (*open)(void *state, const struct capture_context *context); /* optional */
-    void (*add[KINDS_DECLARED])(void *state, const struct record *record);
-    /* Also frees what the state holds. */
-    void (*finish)(void *state, struct report_details *details);
-};
 
 struct detail_states *details_begin(void);
 void details_open(struct detail_states *states, const struct capture_context *context);

@@ -10,9 +10,13 @@ enum detail_place { DETAILS_FIRST, DETAILS_LAST };
 struct detail_section {
     const char *id, *heading;
     enum detail_place place;
+    bool is_of_one_run; /* it is left out if the input has several variants */
     bool (*has_data)(const struct report_details *details);
     void (*put)(struct buffer *out, const struct report_details *details);
 };
+
+extern const struct detail_section change_section, variant_section, stage_section, wait_section,
+    category_section, kernel_section, roofline_section, memory_section, flame_section;
 
 /* Both leave out the sections without data. */
 void details_put_links(struct buffer *out, const struct report_details *details,
