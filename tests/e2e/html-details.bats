@@ -9,7 +9,7 @@ words() {
 
 # shows ID TEXT
 shows() {
-    words "$1" | grep -qF -- "$2" || { words "$1" && echo "lacks: $2" && false; }
+    assert_contains "$(words "$1")" "$2"
 }
 
 # lacks ID
@@ -40,7 +40,7 @@ task() {
         printf "{\"kind\":\"task\",\"name\":\"k%d\",\"duration_ns\":%d}\n", i % 10 ? i : 0, i % 10 ? 1000 : 3 }' |
         prof-html >page
     shows kernels 'top 50 of 27,001 compute kernels'
-    assert_equal "$(words kernels | grep -c ' k0 .* 3,000 3 ns')" 1
+    assert_equal "$(words kernels | grep -c '^k0 .* 3,000 3 ns')" 1
 }
 
 @test "categories, layers and the flame graph add up the same tasks" {
@@ -72,7 +72,7 @@ task() {
 @test "a job of 1,024 ranks keeps its one long wait, and its stages" {
     awk 'BEGIN { for (r = 0; r < 1024; r++) {
         printf "{\"kind\":\"capture\",\"rank\":%d,\"pipeline_stage\":%d}\n", r, r / 512
-        printf "{\"kind\":\"breakdown\",\"iteration\":1,\"compute_ns\":%d,\"exposed_comm_ns\":2000,\"idle_ns\":1000,\"bubble_ns\":1500}\n",
+        printf "{\"kind\":\"breakdown\",\"iteration\":1,\"compute_ns\":%d,\"exposed_comm_ns\":2000,\"idle_ns\":1000}\n",
             r == 700 ? 8120 : 3000
         for (p = r % 32; p < 1024; p += 32) for (s = 0; s < 2; s++)
             printf "{\"kind\":\"comm_wait\",\"scope\":\"%s\",\"peer\":%d,\"blocking_ns\":9000,\"exposed_ns\":%d}\n",
@@ -81,7 +81,7 @@ task() {
     shows waits 'Rank 28 waits for rank 700: 8.00 µs exposed'
     shows waits '28 rank 700 8.00 µs 9.00 µs'
     shows waits '32 rank 700 39.00 µs 288.0 µs'
-    shows stages '1 512 3.01 µs 2.00 µs 1.00 µs 1.50 µs 8.12 µs rank 700'
+    shows stages '1 512 3.01 µs 2.00 µs 1.00 µs 8.12 µs rank 700'
     lacks variants
     (($(wc -c <page) < 1000000))
 }
@@ -133,7 +133,7 @@ task() {
         done
     done | prof-html >page
     shows memory 'on NPU 1. It is the highest of 2 devices.'
-    words memory | grep -q 'mm 75.0% 6[.0]* KiB 3$'
+    shows memory 'mm 75.0% 6.00 KiB 3'
     # 8, then 2 of 16 KiB, on an axis from y=180 to y=20
     grep -q "class='s0' d='M100.0 180.0V170.0.*V100.0H[0-9.]*V160.0H" page
 }

@@ -31,8 +31,8 @@ struct stage_list {
     int64_t ranks_left_out;
     struct stage_row {
         int64_t breakdowns;
-        int64_t compute_ns, exposed_comm_ns, idle_ns, bubble_ns; /* sums over the breakdowns */
-        struct tally rank_compute; /* the mean compute time of each rank */
+        int64_t compute_ns, exposed_comm_ns, idle_ns; /* sums over the breakdowns */
+        struct tally rank_compute;                    /* the mean compute time of each rank */
         int64_t busiest_rank;
     } rows[REPORT_STAGES]; /* by stage */
 };

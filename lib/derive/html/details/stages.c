@@ -34,7 +34,6 @@ static void add_breakdown(void *state, const struct detail_input *input,
     add_time(&row->compute_ns, breakdown->compute_ns);
     add_time(&row->exposed_comm_ns, breakdown->exposed_comm_ns);
     add_time(&row->idle_ns, breakdown->idle_ns);
-    add_time(&row->bubble_ns, breakdown->bubble_ns);
     tally_add(&self->compute, MAX(breakdown->compute_ns, 0));
 }
 

@@ -12,7 +12,7 @@ struct kernel_columns {
 /* A line may break after a comma or a semicolon only. Long shapes are cut there too. */
 static void put_shapes(struct buffer *out, const struct text *shapes)
 {
-    html(out, "<div class='soft' style='overflow-wrap:normal'>");
+    html(out, "<div class='soft' style='overflow-wrap:normal;font-size:12px'>");
     for (const char *at = shapes->bytes; *at;) {
         if (at - shapes->bytes > SHAPES_SHOWN_BYTES) {
             html(out, "…");
@@ -49,11 +49,13 @@ static void put_blocks(struct buffer *out, const struct tally *blocks)
 static void put_kernel(struct buffer *out, const struct report_details *details,
                        const struct kernel_row *row, struct kernel_columns columns)
 {
-    html_fill(out, "<tr><td class='text'>{x}", row->name);
+    html_fill(out, "<tr><td class='text' style='width:44%' title='{x}'>{x}", row->dtypes,
+              row->name);
+    if (row->dtypes)
+        html_fill(out, " <span class='soft'>{x}</span>",
+                  text_intern(row->dtypes->bytes, strcspn(row->dtypes->bytes, ";")));
     if (row->shapes)
         put_shapes(out, row->shapes);
-    if (row->dtypes)
-        put_shapes(out, row->dtypes);
     if (details->variants.count > 1)
         html_fill(out, "<div><b>{x}</b></div>", details->variants.rows[row->variant].name);
     html_cell_share(out, row->times.total, details->kernels.total_ns);
@@ -61,7 +63,7 @@ static void put_kernel(struct buffer *out, const struct report_details *details,
     html_cell_time(out, tally_mean(&row->times));
     html_cell_ratio(out, row->variation);
     if (row->times.count > 1)
-        html_fill(out, "<div class='soft'>{t} to {t}</div>", row->times.min, row->times.max);
+        html_fill(out, "<div class='soft'>{t} to<br>{t}</div>", row->times.min, row->times.max);
     if (columns.blocks) {
         put_blocks(out, &row->blocks);
         html_fill(out, "<div class='soft'>{x}</div>", row->core);

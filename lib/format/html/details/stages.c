@@ -17,7 +17,6 @@ static void put_stage(struct buffer *out, const struct stage_row *row, int64_t l
     html_cell_count(out, row->rank_compute.count);
     for (size_t share = 0; share < SHARES; share++)
         html_cell_time(out, bin.share_ns[share] / row->breakdowns);
-    html_cell_time(out, row->bubble_ns / row->breakdowns);
     html_cell_time(out, row->rank_compute.max);
     html_fill(out, row->busiest_rank == ABSENT ? "" : " <span class='soft'>rank {i}</span>",
               row->busiest_rank);
@@ -41,7 +40,7 @@ static void put_stages(struct buffer *out, const struct report_details *details)
     if (stages->ranks_left_out)
         html_fill(out, " Ranks of further stages, not shown: {n}.", stages->ranks_left_out);
     html(out, "</p>");
-    table_begin(out, "#Stage|#Ranks|#Compute|#Exposed communication|#Idle|#Receive ops|"
+    table_begin(out, "#Stage|#Ranks|#Compute|#Exposed communication|#Idle|"
                      "#Most compute|Shares");
     for (int64_t i = 0; i < REPORT_STAGES; i++) {
         if (!stages->rows[i].breakdowns)
