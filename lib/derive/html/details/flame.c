@@ -22,7 +22,8 @@ static void close_capture(void *flame, struct report_details *details)
 static void keep_widest(const struct flame_frame *root, struct flame_boxes *kept)
 {
     const struct flame_frame *frames[REPORT_FLAME_BOXES] = {root};
-    kept->boxes[kept->count++] = (struct flame_box){TEXT("all compute ops"), 0, 0, root->total};
+    kept->count = 1;
+    kept->boxes[0] = (struct flame_box){TEXT("all compute ops"), 0, 0, root->total};
     for (size_t i = 0; i < kept->count && kept->boxes[i].depth < REPORT_FLAME_DEPTH; i++) {
         int64_t offset_ns = kept->boxes[i].offset_ns;
         for (const struct flame_frame *child = frames[i]->first_child;

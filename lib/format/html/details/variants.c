@@ -48,8 +48,10 @@ static void begin_table(struct buffer *out, const struct variant_list *list, boo
         html(&headings, "<span></span>");
         const size_t from = headings.size;
         html_text(&headings, list->label_names[i]);
-        for (char *at = headings.bytes + from; at < headings.bytes + headings.size; at++)
-            *at = *at == '|' ? '/' : *at;
+        for (char *at = headings.bytes + from; at < headings.bytes + headings.size; at++) {
+            if (*at == '|')
+                *at = '/';
+        }
         html(&headings, "|");
     }
     html_fill(&headings, "#Captures|#Op time| |#Relative|#Ops|{s}Top kernel|#Its mean",
