@@ -19,6 +19,7 @@ static const struct {
     {"info_link_type", "bandwidth"},
     {"late_host", "pictures"},
     {"device_stall", "pictures"},
+    {"fusion", "pictures"},
     {"exposed_comm", "pictures"},
     {"one_time_pause", "timeline"},
     {"info_unexplained_gaps", "timeline"},
@@ -52,7 +53,7 @@ static void put_finding(struct buffer *out, const struct report_data *report_dat
     html_fill(out, "<div class='advice'><b>{t}", advice->stake_ns);
     if (advice->stake_ns != ABSENT && advice->steps > 1)
         html_fill(out, "<small>{t} per step</small>", advice->stake_ns / advice->steps);
-    html_fill(out, "</b><div>{x}<div>{x}</div><div class='soft'>{x}", advice->text, advice->remedy,
+    html_fill(out, "</b><div>{w}<div>{w}</div><div class='soft'>{x}", advice->text, advice->remedy,
               advice->rule);
     html_fill(out, advice->rank == ABSENT ? "" : " · rank {i}", advice->rank);
     html_fill(out, advice->device == ABSENT ? "" : " · NPU {i}", advice->device);

@@ -108,7 +108,7 @@ static void put_extreme(struct buffer *out, const struct report_data *report_dat
             found = row;
     }
     html_cell_time(out, mean_part(found, part));
-    html(out, "<td class='text soft'>");
+    html(out, "<td class='who'>");
     put_who(out, report_data, found);
 }
 

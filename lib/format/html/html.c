@@ -4,15 +4,15 @@
 
 #include "format/table/aligned.h"
 
-enum { TEXT_SHOWN_MAX = 400 };
+enum { NAME_SHOWN_MAX = 400, SENTENCES_SHOWN_MAX = 2000 };
 
-void html_text(struct buffer *out, const struct text *text)
+static void put_text(struct buffer *out, const struct text *text, size_t size_max)
 {
     if (!text)
         return;
     size_t size = text->size;
-    if (size > TEXT_SHOWN_MAX) {
-        for (size = TEXT_SHOWN_MAX; (text->bytes[size] & 0xC0) == 0x80;)
+    if (size > size_max) {
+        for (size = size_max; (text->bytes[size] & 0xC0) == 0x80;)
             size--;
     }
     struct buffer plain = {0};
@@ -25,6 +25,11 @@ void html_text(struct buffer *out, const struct text *text)
     }
     html(out, size < text->size ? "…" : "");
     buffer_free(&plain);
+}
+
+void html_text(struct buffer *out, const struct text *text)
+{
+    put_text(out, text, NAME_SHOWN_MAX);
 }
 
 static void put_hole(struct buffer *out, char letter, va_list *values)
@@ -50,6 +55,9 @@ static void put_hole(struct buffer *out, char letter, va_list *values)
         break;
     case 'x':
         html_text(out, va_arg(*values, const struct text *));
+        break;
+    case 'w':
+        put_text(out, va_arg(*values, const struct text *), SENTENCES_SHOWN_MAX);
         break;
     default:
         html(out, va_arg(*values, const char *));

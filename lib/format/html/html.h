@@ -20,7 +20,7 @@ void html_text(struct buffer *out, const struct text *text);
  *
  *     int64_t  {t} time, {b} size, {n} count, {i} number
  *     double   {f} coordinate, {p} share
- *     other    {x} text, {s} more markup
+ *     other    {x} text, {w} text of several sentences, {s} more markup
  */
 void html_fill(struct buffer *out, const char *markup, ...);
 

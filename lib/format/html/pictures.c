@@ -12,7 +12,7 @@ static const struct {
     [PICTURE_TORCH_OPS] = {"host", "PyTorch, thread {i}", "PyTorch, other threads"},
     [PICTURE_CALLS] = {"host", "CANN, thread {i}", "CANN, other threads"},
     [PICTURE_STREAM] = {"compute", "Stream {i}", "Other streams"},
-    [PICTURE_COMM] = {"comm", "Communication", "Communication"},
+    [PICTURE_COMM] = {"comm", "Communication group {i}", "Other groups"},
     [PICTURE_GAPS] = {"gap", "Gaps in compute", "Gaps in compute"},
 };
 
@@ -53,7 +53,7 @@ static void put_lane(struct buffer *out, const struct step_picture *picture, siz
     }
     html(out, "'>");
     html_fill(out, lane->is_shared ? lane_kinds[kind].shared_label : lane_kinds[kind].label,
-              lane->id);
+              kind == PICTURE_COMM ? (int64_t)(index % PICTURE_LANES_PER_KIND) + 1 : lane->id);
     html(out, "</li>\n");
 }
 
@@ -94,7 +94,7 @@ void put_pictures_section(struct buffer *out, const struct report_data *report_d
     html(out, "<p class='soft'>Drag across a picture to zoom, or turn the wheel with Ctrl held. "
               "Drag with Shift held to move. Point at a bar for its name.");
     if (report_data->budgets.all.devices > 1 || report_data->devices > 1)
-        html_fill(out, " This is the device with the longest {s}.",
+        html_fill(out, " Of the devices whose ops are in the input, this one has the longest {s}.",
                   report_data->by_step.is_used ? "step" : "run");
     html(out, "</p><noscript><p>The pictures need JavaScript.</p></noscript>\n");
     for (size_t i = 0; i < PICTURE_PHASES; i++) {

@@ -110,7 +110,8 @@ class StepPicture {
       pen.fillStyle = colour('rule');
       pen.fillRect(this.x(ns), 4, 1, height);
       pen.fillStyle = colour('soft');
-      pen.fillText(readableTime(ns, 12), this.x(ns) + 4, 9);
+      const label = readableTime(ns, 12), x = this.x(ns) + 4;
+      if (x + pen.measureText(label).width <= this.canvas.clientWidth) pen.fillText(label, x, 9);
     }
   }
 

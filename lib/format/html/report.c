@@ -36,7 +36,7 @@ static void put_steps(struct buffer *out, const struct report_data *report_data)
                       model->by_number.low, model->times.min, model->times.max);
             continue;
         }
-        html_fill(out, "<p>Mean {t}, median {t}, p95 {t}; from {t} to {t}.",
+        html_fill(out, "<p>Mean {t}, median about {t}, p95 about {t}; from {t} to {t}.",
                   tally_mean(&model->times), model->median_ns, model->p95_ns, model->times.min,
                   model->times.max);
         if (model->times.count > (int64_t)series_size(&model->by_number))
