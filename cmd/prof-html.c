@@ -70,8 +70,8 @@ int main(int argc, char **argv)
             index_end(&output.buffer, report_data);
         } else {
             if (!report_data->ops && !report_data->advice_count && !report_data->model_count &&
-                !report_data->whole.tally.count && !report_data->comm_ops.count &&
-                !report_data->details.is_comparison)
+                !report_data->whole.tally.count && !report_data->budgets.count &&
+                !report_data->comm_ops.count && !report_data->details.is_comparison)
                 diag_note("the report is empty: the input has no ops, steps or advice");
             report_put(&output.buffer, report_data, title);
         }

@@ -103,3 +103,13 @@ steps() {
     assert_equal "$(grep -v planted answer)" "2 0"
     grep -q planted answer
 }
+
+@test "a slower capture without ops does not hide the picture of a later one" {
+    {
+        echo '{"kind":"capture","name":"summary","rank":0}'
+        steps :90 | grep -v task
+        echo '{"kind":"capture","name":"full","rank":1}'
+        steps :20
+    } | prof-html >page
+    assert_contains "$(section pictures page)" "The only step: 20.00 µs"
+}

@@ -1,21 +1,6 @@
 # prof-html, as text and in a browser.
 load helpers
-
-# section ID FILE
-section() {
-    sed -n "/<section id='$1'>/,/<\/section>/p" "$2"
-}
-
-# browse FILE EXPRESSION: prints what the JavaScript expression gives in the loaded page.
-browse() {
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
-    [[ $EUID != 0 ]] || flags+=(--no-sandbox)
-    cp "$1" probe.html
-    printf '<script>document.body.textContent = "\\nanswer " + %s + "\\n"</script>' "$2" >>probe.html
-    timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/probe.html" 2>/dev/null |
-        sed -n 's/^answer //p'
-}
+load html
 
 @test "the sections come in order, and the page refers to nothing outside" {
     prof-decode "$(sample)" | prof-hwts | prof-iter | prof-overlap | prof-comm | prof-html >page

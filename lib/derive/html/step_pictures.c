@@ -212,7 +212,6 @@ void picture_events_close_capture(struct picture_events *events, const struct ca
     sort_steps(events, steps);
     for (size_t i = 0; i < events->phase_count; i++) {
         struct slowest_step *const slowest = &events->slowest[i];
-        /* A summary has steps but no events, and must not replace a picture. */
         if (steps[i].count && events->events.count) {
             struct phase_pictures *const phase = memset(&pictures[i], 0, sizeof pictures[i]);
             phase->capture = capture->name;
@@ -224,6 +223,11 @@ void picture_events_close_capture(struct picture_events *events, const struct ca
             if (phase->steps > 1)
                 painters[count++] =
                     begin_picture(&phase->typical, sorter_peek(&steps[i], NULL), capture);
+        } else if (pictures[i].steps) {
+            /* A summary has steps but no events. Later captures are not compared with it. */
+            slowest->step = pictures[i].slowest.step;
+        } else {
+            slowest->step.iteration = slowest->step.elapsed_ns = ABSENT;
         }
         slowest->is_in_this_capture = false;
         sorter_free(&steps[i]);

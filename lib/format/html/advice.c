@@ -79,10 +79,13 @@ void put_advice_section(struct buffer *out, const struct report_data *report_dat
         html_fill(out, "<p class='soft'>The {n} of {n} findings with the most time at stake.</p>",
                   (int64_t)REPORT_DATA_ADVICE, report_data->advice_count);
     const int64_t count = MIN(report_data->advice_count, REPORT_DATA_ADVICE);
+    int64_t shown = MIN(count, FINDINGS_OPEN);
+    while (shown > 1 && text_starts_with(report_data->advice[shown - 1].rule, "info_"))
+        shown--;
     for (int64_t i = 0; i < count; i++) {
-        if (i == FINDINGS_OPEN)
+        if (i == shown)
             html_fill(out, "<details><summary>More findings and notes: {n}</summary>\n", count - i);
         put_finding(out, report_data, &report_data->advice[i]);
     }
-    html(out, count > FINDINGS_OPEN ? "</details>\n" : "");
+    html(out, count > shown ? "</details>\n" : "");
 }

@@ -46,7 +46,8 @@ void put_collection_section(struct buffer *out, const struct report_data *report
            "<code>--auto</code> from the ops that repeat.");
     put_if(out, !report_data->whole.tally.count,
            "The input has no breakdown of time. <code>prof-overlap</code> makes it.");
-    put_if(out, !report_data->was_advised && !report_data->advice_count,
+    put_if(out,
+           !report_data->was_advised && !report_data->advice_count && !report_data->budgets.count,
            "The input has no time budget and no findings. <code>prof-advise</code> makes them.");
     html(out, "</ul>\n");
 }

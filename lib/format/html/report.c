@@ -286,7 +286,7 @@ static void put_figures(struct buffer *out, const struct report_data *report_dat
     html(out, "<div class='figures'>");
     if (run->devices && whole->tally.count > run->devices)
         html_fill(out, "<div><b>{t}</b>Whole run{s}</div>", run->elapsed_ns / run->devices,
-                  run->devices > 1 ? ", mean of devices" : "");
+                  run->devices > 1 ? " (mean)" : "");
     for (size_t i = 0; i < report_data->phase_count; i++) {
         const struct phase_breakdowns *const phase = &report_data->phases[i];
         html_fill(out,
