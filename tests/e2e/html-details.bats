@@ -156,3 +156,13 @@ task() {
     shows variants '&#60;i&#62;{x}&#38;'
     assert_equal "$(grep -cF "$name" page)" 0
 }
+
+@test "the findings of separate runs are not merged, and name their run" {
+    for path in old new; do
+        echo "{\"kind\":\"capture\",\"path\":\"$path\"}"
+        task gather 9000000 '"device":0,"op_type":"Gather","task_type":"AI_CPU"'
+    done | prof-overlap | prof-advise | prof-html >page
+    shows advice 'old: On device 0'
+    shows advice 'new: On device 0'
+    assert_equal "$(grep -c 'worst of' page)" 0
+}

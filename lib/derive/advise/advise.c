@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "derive/advise/budget/divide.h"
 #include "derive/advise/rule_set.h"
+#include "derive/common/variant_finder.h"
 #include "model/gpu.h"
 #include "model/rank_list.h"
 #include "model/task.h"
@@ -11,6 +12,7 @@ struct adviser {
     const struct advise_options *options;
     struct writer *pass_writer; /* for the input, if that is passed on */
     struct findings findings;
+    struct variant_finder variant_finder;
     struct jobs jobs;
     struct job_ranks job_ranks;
     struct rule_set *rules;
@@ -83,6 +85,9 @@ static void on_open(void *state, const struct capture_context *context)
         capture->name && !self->ends_in_cluster && map_put(&self->seen, self->identity, self);
     self->divider = (struct budget_divider){.context = context, .put = take_budget, .state = self};
     self->repeats += self->is_repeat;
+    if (!self->is_repeat && !self->ends_in_cluster)
+        self->findings.variant =
+            variant_find(&self->variant_finder, &self->findings.variants, context);
     job_ranks_open(&self->job_ranks, context);
     rule_set_open(self->rules, context);
     memset(self->has, 0, sizeof self->has);
@@ -154,6 +159,7 @@ static void on_close(void *state)
     spool_free(&self->own_earlier);
     findings_forget_budgets(&self->findings);
     self->findings.is_about_gpu = false;
+    self->findings.variant = NULL;
 }
 
 static void ignore_context(void *state, const struct record *record)
@@ -269,6 +275,7 @@ bool advise(const struct advise_options *options, struct words paths)
     sorter_free(&self->held_budgets);
     budget_totals_free(&self->budgets);
     jobs_free(&self->jobs);
+    variant_finder_free(&self->variant_finder);
     map_free(&self->seen, NULL);
     free(self);
     return !failed();

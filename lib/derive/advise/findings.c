@@ -9,6 +9,11 @@
 
 #define MERGE_MARK " That is the worst of "
 
+struct device_finding {
+    struct advice advice; /* first, for worst_first() */
+    const struct variant *variant;
+};
+
 struct advice advice_of(const char *rule)
 {
     struct advice advice = advice_blank;
@@ -104,16 +109,22 @@ void findings_add_of_device(struct findings *findings, const struct advice *advi
         return;
     }
     const struct text *const parts[] = {advice->rule, advice->name, advice->cause};
-    uint64_t key = 0;
+    uint64_t key = findings->variant ? (uint64_t)(findings->variant - findings->variants.rows) : 0;
+    key = hash_word(key);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = hash_word(key + (parts[i] ? parts[i]->hash : 0));
     struct advice counted = worded(findings, *advice);
     counted.devices = MAX(advice->devices, 1);
-    push(&findings->of_devices, (int64_t)(key >> 2), limited(findings, counted));
+    struct device_finding finding = {limited(findings, counted), findings->variant};
+    finding.advice.head = advice_blank.head;
+    findings->of_devices.compare = worst_first;
+    sorter_push(&findings->of_devices, (int64_t)(key >> 2), &finding, sizeof finding);
 }
 
-static void merge_devices(struct findings *findings, int64_t key, struct advice worst)
+static void merge_devices(struct findings *findings, int64_t key, struct device_finding first)
 {
+    const struct variant *const variant = findings->variants.count > 1 ? first.variant : NULL;
+    struct advice worst = first.advice;
     struct sorter *const all = &findings->of_devices;
     worst.devices = 0;
     for (const struct advice *one; (one = sorter_peek_before(all, key + 1)); sorter_pop(all))
@@ -124,7 +135,11 @@ static void merge_devices(struct findings *findings, int64_t key, struct advice 
         worst.text = text_format("%.*s" MERGE_MARK "%" PRId64 " devices that show it.", (int)size,
                                  text, worst.devices);
     }
-    if (worst.devices > MAX(findings->devices / 2, 1)) /* most devices have it: name none */
+    if (variant && variant->name && worst.text)
+        worst.text =
+            text_format("%.2000s: %.*s", variant->name->bytes, TEXT_MAX / 4, worst.text->bytes);
+    const int64_t devices = variant ? variant->devices : findings->devices;
+    if (worst.devices > MAX(devices / 2, 1)) /* most devices have it: name none */
         worst.rank = worst.device = ABSENT;
     findings_add(findings, &worst);
 }
@@ -134,8 +149,8 @@ void findings_finish(struct findings *findings, void (*put)(void *, const struct
 {
     int64_t key = 0;
     const struct advice *advice = NULL;
-    while ((advice = sorter_peek(&findings->of_devices, &key)))
-        merge_devices(findings, key, *advice);
+    for (const struct device_finding *first; (first = sorter_peek(&findings->of_devices, &key));)
+        merge_devices(findings, key, *first);
     for (; !failed() && (advice = sorter_peek(&findings->ranked, NULL));
          sorter_pop(&findings->ranked))
         put(state, advice);

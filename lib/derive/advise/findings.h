@@ -6,6 +6,7 @@
 #include "base/spill/sorter.h"
 #include "derive/advise/advise.h"
 #include "derive/advise/budget/totals.h"
+#include "model/report/comparisons.h"
 
 /* Set the limits to begin. */
 struct findings {
@@ -14,9 +15,11 @@ struct findings {
     int64_t devices;                /* in the whole input */
     const struct run_budget **runs; /* the budgets that limit the next findings */
     size_t run_count;
-    bool is_about_gpu;        /* true of the next findings */
-    bool ignores_devices;     /* findings_add_of_device() does nothing */
-    struct sorter of_devices; /* not merged yet */
+    bool is_about_gpu;    /* true of the next findings */
+    bool ignores_devices; /* findings_add_of_device() does nothing */
+    struct variant_list variants;
+    const struct variant *variant; /* of the next findings; may be null */
+    struct sorter of_devices;      /* not merged yet */
     struct sorter ranked;
     struct map unchecked; /* the sentences of rule_cannot_run() */
 };
@@ -30,7 +33,7 @@ void findings_forget_budgets(struct findings *findings);
 /* A stake is for the whole run of one rank. Both functions limit it to its part of the budget. */
 void findings_add(struct findings *findings, const struct advice *advice);
 
-/* Findings with the same rule, name and cause become one, with the worst device's figures. */
+/* Those of one variant, rule, name and cause become one, with the worst device's figures. */
 void findings_add_of_device(struct findings *findings, const struct advice *advice);
 bool is_of_device(const struct advice *advice);
 

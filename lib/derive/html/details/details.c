@@ -1,8 +1,8 @@
 #include "derive/html/details/details.h"
 
 #include "base/memory.h"
+#include "derive/common/variant_finder.h"
 #include "derive/html/details/reducer.h"
-#include "derive/html/details/variants.h"
 
 static const struct detail_reducer *const reducers[] = {
     &variant_reducer, &change_reducer, &kernel_reducer, &category_reducer,

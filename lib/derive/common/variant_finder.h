@@ -1,6 +1,6 @@
 /* Tells the variants of a sweep apart. prof-html(1) has the rule. A zeroed struct is ready. */
-#ifndef DERIVE_HTML_DETAILS_VARIANTS_H
-#define DERIVE_HTML_DETAILS_VARIANTS_H
+#ifndef DERIVE_COMMON_VARIANT_FINDER_H
+#define DERIVE_COMMON_VARIANT_FINDER_H
 
 #include "model/report/comparisons.h"
 #include "stream/capture_context.h"
