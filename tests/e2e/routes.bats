@@ -20,7 +20,8 @@ diagnosis() {
 }
 
 advice_of_page() {
-    grep -o "<div class='advice'>.*"
+    # A page of summaries has fewer sections to link to.
+    grep -o "<div class='advice'>.*" | sed 's/ · <a href=[^>]*>[^<]*<.a>//'
 }
 
 routes_agree() {
