@@ -100,11 +100,12 @@ task() {
 @test "without labels, a repeated rank or device is another run" {
     for run in 'a/0 0 1000' 'a/1 1 3000' 'b/0 0 4000' 'b/1 1 4000'; do
         read -r path rank ns <<<"$run"
-        echo "{\"kind\":\"capture\",\"path\":\"$path\",\"rank\":$rank,\"origin\":\"$((16#${path%/*} * 1000 + rank))\"}"
+        echo "{\"kind\":\"capture\",\"path\":\"runs/$path\",\"rank\":$rank,\"origin\":\"$((16#${path%/*} * 1000 + rank))\"}"
         task add "$ns"
     done | prof-html >page
-    shows variants 'a/0 2 2.00 µs 1.00×'
-    shows variants 'b/0 2 4.00 µs 2.00×'
+    shows variants 'a 2 2.00 µs 1.00×'
+    shows variants 'b 2 4.00 µs 2.00×'
+    assert_equal "$(grep -c runs/ page)" 0
     for path in x y; do
         echo "{\"kind\":\"capture\",\"path\":\"$path\"}"
         task add 1000

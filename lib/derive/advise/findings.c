@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "derive/advise/budget/stake.h"
 #include "derive/advise/gpu_wording.h"
+#include "derive/common/variant_finder.h"
 #include "model/advice.h"
 
 #define MERGE_MARK " That is the worst of "
@@ -149,6 +150,7 @@ void findings_finish(struct findings *findings, void (*put)(void *, const struct
 {
     int64_t key = 0;
     const struct advice *advice = NULL;
+    variant_paths_shorten(&findings->variants);
     for (const struct device_finding *first; (first = sorter_peek(&findings->of_devices, &key));)
         merge_devices(findings, key, *first);
     for (; !failed() && (advice = sorter_peek(&findings->ranked, NULL));

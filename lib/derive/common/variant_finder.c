@@ -121,3 +121,40 @@ void variant_finder_free(struct variant_finder *finder)
 {
     map_free(&finder->members, NULL);
 }
+
+static size_t shared_folders_size(const struct variant_list *list)
+{
+    const char *const first = list->rows[0].name->bytes;
+    size_t shared = 0;
+    for (size_t at = 0; first[at]; at++) {
+        for (size_t i = 1; i < list->count; i++) {
+            if (list->rows[i].name->bytes[at] != first[at])
+                return shared;
+        }
+        shared = first[at] == '/' ? at + 1 : shared;
+    }
+    return shared;
+}
+
+void variant_paths_shorten(struct variant_list *list)
+{
+    bool are_paths = list->count > 1 && !list->label_count;
+    for (size_t i = 0; i < list->count; i++)
+        are_paths &= list->rows[i].name != NULL;
+    if (!are_paths)
+        return;
+    const size_t shared = shared_folders_size(list);
+    const struct text *folders[REPORT_VARIANTS] = {0};
+    bool folders_differ = true;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *const rest = list->rows[i].name->bytes + shared, *const last =
+                                                                         strrchr(rest, '/');
+        list->rows[i].name = *rest ? text_of(rest) : list->rows[i].name;
+        folders[i] = last && last > rest ? text_intern(rest, (size_t)(last - rest)) : NULL;
+        folders_differ &= folders[i] != NULL;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            folders_differ &= !text_equal(folders[earlier], folders[i]);
+    }
+    for (size_t i = 0; i < list->count && folders_differ; i++)
+        list->rows[i].name = folders[i];
+}

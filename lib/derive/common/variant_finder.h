@@ -17,4 +17,10 @@ struct variant *variant_find(struct variant_finder *finder, struct variant_list 
                              const struct capture_context *context);
 void variant_finder_free(struct variant_finder *finder);
 
+/*
+ * If the names are paths, it removes the folders that all begin with, and the last part if the rest
+ * tells them apart. Call it after the last capture.
+ */
+void variant_paths_shorten(struct variant_list *list);
+
 #endif

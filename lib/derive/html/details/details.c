@@ -69,6 +69,7 @@ void details_finish(struct detail_states *states, struct report_details *details
             reducers[i]->finish(states->of[i], &states->details);
         free(states->of[i]);
     }
+    variant_paths_shorten(&states->details.variants);
     *details = states->details;
     variant_finder_free(&states->finder);
     free(states);
