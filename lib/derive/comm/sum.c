@@ -314,6 +314,7 @@ static void put_matrix(struct comm_sum *sum, const struct comm_output *comm_outp
         SAY_WHOSE(cell, &sum->time, traffic);
         SAY_RATES(cell, device, traffic);
         cell.group = traffic->group;
+        cell.parallelism = sum->time.parallelism;
         cell.src = traffic->src;
         cell.dst = traffic->dst;
         comm_output_put(comm_output, &cell.head);

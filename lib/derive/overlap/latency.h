@@ -1,5 +1,5 @@
 /*
- * The time from a task's launch to its start. The host stamps the launch and the device stamps the
+ * The time from a task's launch to its start. The host records the launch and the device the
  * start, and their clocks can differ by more than the latency. No task starts before its launch, so
  * the tasks that seem to do so show the offset. A zeroed clock is ready for one device's tasks.
  */
