@@ -18,7 +18,7 @@ records() {
 }
 
 on_one_machine() {
-    prof-decode -- "$@" | prof-hwts | prof-pmu | prof-iter -q | prof-overlap | prof-comm -sm | records
+    prof-load -q -- "$@" | prof-comm -sm | records
 }
 
 # break_rank FOLDER: leaves its last capture without anything to decode, and prints its name.
