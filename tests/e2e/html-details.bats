@@ -97,6 +97,15 @@ task() {
     shows kernels 'add variant=new batch=32 20.0% 1 3.00 µs'
 }
 
+@test "the time budget of a sweep names its bars by variant" {
+    for path in runs/old/PROF_1 runs/new/PROF_2; do
+        echo "{\"kind\":\"capture\",\"name\":\"${path##*/}\",\"path\":\"$path\"}"
+        task add 1000
+    done | prof-overlap | prof-advise | prof-html >page
+    shows budget 'old 1.00 µs'
+    shows budget 'new 1.00 µs'
+}
+
 @test "without labels, a repeated rank or device is another run" {
     for run in 'a/0 0 1000' 'a/1 1 3000' 'b/0 0 4000' 'b/1 1 4000'; do
         read -r path rank ns <<<"$run"

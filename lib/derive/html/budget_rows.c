@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-void budget_rows_add(struct budget_rows *rows, const struct capture *capture,
+void budget_rows_add(struct budget_rows *rows, const struct capture *capture, int64_t variant,
                      const struct budget *budget)
 {
     if (budget->time_ns < 0)
@@ -11,8 +11,11 @@ void budget_rows_add(struct budget_rows *rows, const struct capture *capture,
     struct rank_budget *const row =
         map_obtain(&rows->open, map_pair(rank, budget->device), sizeof *row);
     if (!row->devices)
-        *row = (struct rank_budget){
-            .capture = capture->name, .rank = rank, .device = budget->device, .devices = 1};
+        *row = (struct rank_budget){.capture = capture->name,
+                                    .variant = variant,
+                                    .rank = rank,
+                                    .device = budget->device,
+                                    .devices = 1};
     const enum budget_part found = budget_part_find(budget->part);
     int64_t *const part_ns = &row->part_ns[found == BUDGET_PARTS ? BUDGET_UNKNOWN : found];
     *part_ns = add_clamped(*part_ns, budget->time_ns);

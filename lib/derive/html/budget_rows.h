@@ -11,7 +11,7 @@ struct budget_rows {
     struct sorter closed; /* by rank and device */
 };
 
-void budget_rows_add(struct budget_rows *rows, const struct capture *capture,
+void budget_rows_add(struct budget_rows *rows, const struct capture *capture, int64_t variant,
                      const struct budget *budget);
 void budget_rows_close_capture(struct budget_rows *rows);
 

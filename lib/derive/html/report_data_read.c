@@ -67,7 +67,8 @@ static void add_host_event(struct report_data_builder *self, const struct record
 
 static void add_budget(struct report_data_builder *self, const struct record *record)
 {
-    budget_rows_add(&self->budgets, self->context->capture, as_budget(record));
+    budget_rows_add(&self->budgets, self->context->capture, details_variant(self->details),
+                    as_budget(record));
 }
 
 static void add_step(void *state, const struct iteration *step)

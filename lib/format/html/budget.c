@@ -19,7 +19,10 @@ static int64_t mean_elapsed(const struct rank_budget *row)
 static void put_who(struct buffer *out, const struct report_data *report_data,
                     const struct rank_budget *row)
 {
-    if (report_data->captures > 1 && (row->rank == ABSENT || report_data->has_repeated_rank))
+    const struct variant_list *const variants = &report_data->details.variants;
+    if (variants->count > 1 && row->variant != ABSENT && variants->rows[row->variant].name)
+        html_fill(out, "{x} ", variants->rows[row->variant].name);
+    else if (report_data->captures > 1 && (row->rank == ABSENT || report_data->has_repeated_rank))
         html_fill(out, "{x} ", row->capture);
     if (row->rank != ABSENT)
         html_fill(out, "rank {i}", row->rank);

@@ -9,6 +9,7 @@ enum { RANK_BUDGET_ROWS = 1024 };
 /* Times are sums over the devices of the row. */
 struct rank_budget {
     const struct text *capture;
+    int64_t variant;      /* its row among the variants of a sweep, or ABSENT */
     int64_t rank, device; /* of the first device; either may be ABSENT */
     int64_t devices, elapsed_ns, part_ns[BUDGET_PARTS];
 };

@@ -47,6 +47,12 @@ void details_open(struct detail_states *states, const struct capture_context *co
     }
 }
 
+int64_t details_variant(const struct detail_states *states)
+{
+    const struct variant *const variant = states->input.variant;
+    return variant ? variant - states->details.variants.rows : ABSENT;
+}
+
 void details_add(struct detail_states *states, struct batch *batch)
 {
     const uint32_t kind = batch->kind->id;

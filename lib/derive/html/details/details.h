@@ -12,4 +12,7 @@ void details_add(struct detail_states *states, struct batch *batch);
 /* Frees the states. */
 void details_finish(struct detail_states *states, struct report_details *details);
 
+/* The row of the current capture's variant, or ABSENT. */
+int64_t details_variant(const struct detail_states *states);
+
 #endif
