@@ -130,3 +130,15 @@ same() {
             jq -s 'map(select(.is_op and .call_ns and .torch_op)) | length')" 187
     done
 }
+
+@test "iterations at the end of time are read like others" {
+    local span='{"ph":"X","name":"Iteration %s","cat":"Iteration Time","pid":2,"tid":9,"ts":%s,"dur":0,"args":{"Iteration ID":%s}},'
+    {
+        echo '[{"ph":"M","name":"process_name","pid":2,"args":{"name":"Ascend Hardware"}},'
+        echo '{"ph":"M","name":"thread_name","pid":2,"tid":9,"args":{"name":"Step Trace(Model ID:4)"}},'
+        # shellcheck disable=SC2059 # the format is above
+        printf "$span" 1 -9000000000000000 1 2 900000000000000 2 3 900000000000001 3
+        echo '{"ph":"M","name":"process_labels","pid":2,"args":{"labels":"NPU 0"}}]'
+    } >t.json
+    assert_equal "$(prof-decode -j t.json | jq 'select(.kind == "iteration").iteration' | xargs)" '1 2 3'
+}

@@ -144,6 +144,7 @@ int64_t step_trace_advance(struct event_reader *reader, int64_t time_ns)
     }
     if (time_ns == INT64_MAX) {
         free(trace->open);
+        trace->open = NULL; /* a span can start at that time too */
         map_free(&trace->last_ends, free);
     }
     return trace->open_count ? trace->open->record.start_ns : time_ns;
