@@ -16,7 +16,8 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules
 quote = '$(subst ','\'',$1)'
 
-REPORT := bash "$$(dirname -- $(call quote,$(value MAKEFILE_LIST)))/report.sh" \
+# In GNU make 4.2, MAKEFILE_LIST starts with a space.
+REPORT := bash "$$(self=$(call quote,$(value MAKEFILE_LIST)); dirname -- "$${self\# }")/report.sh" \
 	$(call quote,$(CAPTURES)) $(call quote,$(OUT)) $(call quote,$(PIECE))
 
 STALE := $(shell $(REPORT) stale)
