@@ -21,8 +21,7 @@ setup() {
     prof-comm -m "${ranks[2]}" "${ranks[1]}" >right
     prof-comm -m right left | records | diff - expected
     prof-advise -sj job.pp | grep -q '"rule":"slow_rank"'
-    prof-decode job | prof-hwts | prof-pmu | prof-iter -q | prof-overlap | prof-comm | prof-advise -t |
-        diff - <(prof-advise -t job.pp)
+    prof-advise -t job | diff - <(prof-advise -t job.pp)
 }
 
 @test "paths are not evaluated" {
@@ -59,7 +58,7 @@ setup() {
     make_job job 3
     # This copy's prof-decode kills the run, once, when it comes to the third rank.
     mkdir bin
-    cp "$BIN/prof-cluster" bin && ln -s "$BIN"/prof-{load,hwts,pmu,iter,overlap,comm,advise} bin
+    ln -s "$BIN"/prof-* bin && rm bin/prof-{cluster,decode} && cp "$BIN/prof-cluster" bin
     cat >bin/prof-decode <<END
 #!/bin/sh
 [ "\$1" != --list ] || exec "$BIN/prof-decode" "\$@"
