@@ -50,8 +50,17 @@ define require
 	@mkdir -p $(@D) && touch $@
 endef
 
+# HEADER:MACRO:LEAST-VALUE:WHAT-TO-INSTALL
+LEAST_VERSIONS := sqlite3.h:SQLITE_VERSION_NUMBER:3031000:SQLite-3.31 \
+	zstd.h:ZSTD_VERSION_NUMBER:10400:zstd-1.4
+
 $(BUILD)/have-libraries:
 	$(call require,$(LIBRARIES))
+	@for row in $(LEAST_VERSIONS); do IFS=:; set -- $$row; unset IFS; \
+		printf '\043if %s < %s\n\043error\n\043endif\n' $$2 $$3 | \
+			$(CC) $(CPPFLAGS) $(CFLAGS) -E -include $$1 -x c - >/dev/null 2>&1 || { \
+			echo "profpipe: $$1 is too old; install $$4 or later" >&2; exit 1; }; \
+	done
 
 # Changes when the flags do, so that objects built another way are not reused.
 FLAGS := $(subst ',,$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))

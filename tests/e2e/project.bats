@@ -67,6 +67,13 @@ completions() (
         make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD/hidden"
 }
 
+@test "a library that is too old is named with its least version" {
+    mkdir hidden
+    echo '#define SQLITE_VERSION_NUMBER 3026000' >hidden/sqlite3.h
+    refuses 2 "install SQLite-3.31 or later" \
+        make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD/hidden"
+}
+
 @test "a filter links neither SQLite nor libarchive" {
     need_command readelf
     run -0 readelf -d "$(find "$BIN" -name '*prof-sort' -size +8)" # not an emulator's script

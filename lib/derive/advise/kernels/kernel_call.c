@@ -84,14 +84,15 @@ static void read_cores(struct kernel_call *call, const struct task *task,
                                   number_at(task, slots->cycles[VECTOR])};
     const double joint_cycles = number_at(task, slots->joint_cycles);
     const bool is_vector = text_is(core, "AI_VECTOR_CORE") || text_is(core, "MIX_AIV");
-    const enum side main = is_vector && device->aiv_cores != 0 ? VECTOR : CUBE;
+    const enum side main_side = is_vector && device->aiv_cores != 0 ? VECTOR : CUBE;
     const int64_t stated[SIDES] = {device->aic_cores, device->aiv_cores};
     double most = 0;
     for (enum side side = 0; side < SIDES; side++) {
         const double least = isnan(cycles[VECTOR]) ? ABSENT_REAL : least_split_cores[side];
         const double cores = stated[side] > 0 ? (double)stated[side] : least;
-        const double blocks = count_or_nan(side == main ? task->blocks : task->mix_blocks);
-        const double own_cycles = side == main ? fmax(cycles[side], joint_cycles) : cycles[side];
+        const double blocks = count_or_nan(side == main_side ? task->blocks : task->mix_blocks);
+        const double own_cycles =
+            side == main_side ? fmax(cycles[side], joint_cycles) : cycles[side];
         double busy = share_of(own_cycles, device->core_mhz / 1000 * cores * call->time_ns);
         if (isnan(busy) && own_cycles > 0) /* an export: the cube's figure gives the scale */
             busy = call->cube_utilization * share_of(own_cycles, cycles[CUBE]) / (side + 1);
