@@ -171,6 +171,8 @@ static inline void trace_no_arguments(struct trace *trace)
 /* Arguments with a key that needs no escapes. An absent value is left out. */
 
 void trace_plain_key_value(struct trace *trace, const char *key, struct value value);
+/* For an integer or a string under a string literal, which Perfetto's encoding finds by address. */
+void perfetto_argument(struct trace *trace, const char *literal_key, struct value value);
 void trace_us(struct trace *trace, const char *key, int64_t ns);
 void trace_time(struct trace *trace, const char *key, int64_t time_ns); /* in the form of `ts` */
 
@@ -184,12 +186,20 @@ ALWAYS_INLINE char *trace_write_key(struct trace *trace, const char *key, size_t
     return write_string(write_string(at, key), "\":");
 }
 
+ALWAYS_INLINE void trace_key_value(struct trace *trace, const char *key, struct value value)
+{
+    if (trace->perfetto && __builtin_constant_p(strlen(key)))
+        perfetto_argument(trace, key, value);
+    else
+        trace_plain_key_value(trace, key, value);
+}
+
 ALWAYS_INLINE void trace_int(struct trace *trace, const char *key, int64_t value)
 {
     if (value == ABSENT)
         return;
     if (trace->perfetto)
-        trace_plain_key_value(trace, key, (struct value){TYPE_INT, {.integer = value}});
+        trace_key_value(trace, key, (struct value){TYPE_INT, {.integer = value}});
     else
         buffer_commit(&trace->output->buffer,
                       write_int(trace_write_key(trace, key, DIGITS_ROOM), value));
@@ -206,7 +216,7 @@ ALWAYS_INLINE void trace_text(struct trace *trace, const char *key, const struct
     if (!text)
         return;
     if (trace->perfetto || RARELY(text->traits & TEXT_NEEDS_JSON_ESCAPE)) {
-        trace_plain_key_value(trace, key, (struct value){TYPE_STRING, {.text = text}});
+        trace_key_value(trace, key, (struct value){TYPE_STRING, {.text = text}});
         return;
     }
     char *const at = write_string(trace_write_key(trace, key, text_room(text) + 2), "\"");

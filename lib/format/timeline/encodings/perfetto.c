@@ -43,9 +43,14 @@ struct perfetto {
     struct map ids;      /* of interned texts, by pool and hash */
     struct map counters; /* their tracks, by process and name */
 
+    struct literal_key {
+        const char *address;
+        uint64_t id;
+    } keys[256];
+
     /* Of the current event: */
     char phase; /* 0 if nothing is written for it */
-    struct buffer event, interned, counter_name;
+    struct buffer event, interned, name;
     uint64_t async_id;
     bool binds_to_enclosing;
 };
@@ -68,6 +73,7 @@ static void clear_interned(struct perfetto *self, struct buffer *out)
     proto_int(out, PACKET_FLAGS, FLAG_STATE_CLEARED);
     proto_close(out, packet);
     map_free(&self->ids, NULL);
+    memset(self->keys, 0, sizeof self->keys);
 }
 
 struct perfetto *perfetto_new(struct output *output, bool compresses)
@@ -88,19 +94,36 @@ static void put_name(struct buffer *out, const struct trace_name *name)
 }
 
 /* A new text is declared in the packet of the current event. */
-static uint64_t intern(struct perfetto *self, enum pool pool, const struct text *text)
+static uint64_t declare(struct perfetto *self, enum pool pool, uint64_t key, const char *bytes,
+                        size_t size)
 {
-    const uint64_t key = text->hash + pool;
-    const uintptr_t known = (uintptr_t)map_get(&self->ids, key);
-    if (known)
-        return known;
     const uintptr_t id = self->ids.count + 1;
     map_put(&self->ids, key, (const void *)id);
     const size_t entry = proto_open(&self->interned, pool);
     proto_int(&self->interned, INTERNED_ID, id);
-    proto_bytes(&self->interned, INTERNED_TEXT, text->bytes, text->size);
+    proto_bytes(&self->interned, INTERNED_TEXT, bytes, size);
     proto_close(&self->interned, entry);
     return id;
+}
+
+ALWAYS_INLINE uint64_t intern(struct perfetto *self, enum pool pool, const struct text *text)
+{
+    const uintptr_t known = (uintptr_t)map_get(&self->ids, text->hash + pool);
+    return known ? known : declare(self, pool, text->hash + pool, text->bytes, text->size);
+}
+
+static uint64_t intern_name(struct perfetto *self, const struct trace_name *name)
+{
+    uint64_t key = (name->text ? name->text->hash : 0) + NAMES;
+    if (*name->prefix)
+        key += hash_bytes(name->prefix, strlen(name->prefix));
+    if (name->suffix)
+        key = hash_word(key) + hash_bytes(name->suffix, strlen(name->suffix));
+    const uintptr_t known = (uintptr_t)map_get(&self->ids, key);
+    if (known)
+        return known;
+    put_name(&self->name, name);
+    return declare(self, NAMES, key, self->name.bytes, self->name.size);
 }
 
 static void describe_owner(struct buffer *out, enum track_sort sort, int64_t pid, int64_t tid,
@@ -137,69 +160,68 @@ static void describe_lane(struct trace *trace, struct lane *lane, int64_t tid)
                        shown_lane_name(lane));
 }
 
-/* The packet stays open for the fields of the event. */
-struct open_event {
-    size_t packet, event;
-};
-
-ALWAYS_INLINE struct open_event open_event(struct trace *trace, int64_t time_ns, uint64_t track)
+/*
+ * Writes a packet with the event's `fields` and the texts that were just declared. Its sizes are
+ * worked out first, so that no byte is moved. All of these field numbers have tags of one byte.
+ */
+ALWAYS_INLINE void put_event(struct trace *trace, int64_t time_ns, uint64_t track,
+                             const char *fields, size_t size)
 {
     struct buffer *const out = &trace->output->buffer, *const interned = &trace->perfetto->interned;
-    const size_t packet = open_packet(out);
-    proto_int(out, PACKET_TIME, (uint64_t)MAX(add_clamped(time_ns, trace->shift_ns), 0));
-    if (interned->size)
-        proto_bytes(out, PACKET_INTERNED, interned->bytes, interned->size);
-    interned->size = 0;
-    const size_t event = proto_open(out, PACKET_EVENT);
-    proto_int(out, EVENT_TRACK, track);
-    return (struct open_event){packet, event};
+    const uint64_t time = (uint64_t)MAX(add_clamped(time_ns, trace->shift_ns), 0);
+    const size_t event_size = 1 + varint_size(track) + size, texts_size = interned->size;
+    const size_t packet_size = 2 + 1 + varint_size(time) + 1 + varint_size(event_size) +
+                               event_size +
+                               (texts_size ? 1 + varint_size(texts_size) + texts_size : 0);
+    char *at = buffer_reserve(out, 1 + VARINT_MAX + packet_size);
+    at = write_proto_head(at, TRACE_PACKET, packet_size);
+    at = write_proto_int(write_proto_int(at, PACKET_SEQUENCE, 1), PACKET_TIME, time);
+    if (RARELY(texts_size)) {
+        at = write_bytes(write_proto_head(at, PACKET_INTERNED, texts_size), interned->bytes,
+                         texts_size);
+        interned->size = 0;
+    }
+    at = write_proto_int(write_proto_head(at, PACKET_EVENT, event_size), EVENT_TRACK, track);
+    buffer_commit(out, write_bytes(at, fields, size));
 }
 
-ALWAYS_INLINE void close_event(struct buffer *out, struct open_event open)
-{
-    proto_close(out, open.event);
-    proto_close(out, open.packet);
-}
+enum { LEGACY_ROOM = 3 * VARINT_MAX };
 
-static void put_legacy(struct buffer *out, char phase, uint64_t id, bool binds_to_enclosing)
+ALWAYS_INLINE char *write_legacy(char *start, char phase, uint64_t id, bool binds_to_enclosing)
 {
-    const size_t legacy = proto_open(out, EVENT_LEGACY);
-    proto_int(out, LEGACY_PHASE, (uint64_t)phase);
-    proto_int(out, LEGACY_ID, id);
+    char *at =
+        write_proto_int(write_proto_int(start + 2, LEGACY_PHASE, (uint8_t)phase), LEGACY_ID, id);
     if (binds_to_enclosing)
-        proto_int(out, LEGACY_BINDS_TO_ENCLOSING, 1);
-    proto_close(out, legacy);
+        at = write_proto_int(at, LEGACY_BINDS_TO_ENCLOSING, 1);
+    write_proto_head(start, EVENT_LEGACY, (uint8_t)(at - start - 2));
+    return at;
 }
 
 static void begin(struct trace *trace, const struct trace_name *name, const char *phase,
                   const struct span_times *times)
 {
-    (void)times;
+
     struct perfetto *const self = trace->perfetto;
     const struct current_event *const event = &trace->event;
-    const bool is_written = event->is_shown && event->time_ns != ABSENT && !phase[phase[0] != 0] &&
-                            strchr("XCBEiIRben", phase[0]);
+    const bool is_written = event->is_shown && event->time_ns != ABSENT &&
+                            (times || (!phase[phase[0] != 0] && strchr("XCBEiIRben", phase[0])));
     self->phase = (char)(is_written ? phase[0] : 0);
-    self->event.size = self->counter_name.size = 0;
+    self->event.size = self->name.size = 0;
     self->async_id = 0;
     self->binds_to_enclosing = false;
     if (!self->phase)
         return;
-    const struct text *text = name->text;
-    if (self->phase == 'C' || *name->prefix || name->suffix || !text) {
-        put_name(&self->counter_name, name);
-        text = text_intern(buffer_string(&self->counter_name),
-                           MIN(self->counter_name.size, TEXT_MAX / 4));
-    }
-    if (self->phase != 'C')
-        proto_int(&self->event, EVENT_NAME, intern(self, NAMES, text));
+    if (self->phase == 'C')
+        put_name(&self->name, name);
+    else
+        proto_int(&self->event, EVENT_NAME, intern_name(self, name));
 }
 
 /* Each argument of a counter event is a series, with a track of its own. */
 static void put_counter(struct trace *trace, const struct text *key, double value)
 {
     struct perfetto *const self = trace->perfetto;
-    struct buffer *const out = &trace->output->buffer, *const name = &self->counter_name;
+    struct buffer *const out = &trace->output->buffer, *const name = &self->name;
     const uint64_t pid = (uint64_t)trace->event.lane->process->pid;
     const uint64_t hash =
         hash_word(hash_word(hash_bytes(name->bytes, name->size) + pid) + self->async_id) +
@@ -218,10 +240,10 @@ static void put_counter(struct trace *trace, const struct text *key, double valu
         proto_close(out, descriptor);
         proto_close(out, packet);
     }
-    const struct open_event open = open_event(trace, trace->event.time_ns, track);
-    proto_int(out, EVENT_TYPE, COUNTER);
-    proto_double(out, EVENT_COUNTER_VALUE, value);
-    close_event(out, open);
+    self->event.size = 0;
+    proto_int(&self->event, EVENT_TYPE, COUNTER);
+    proto_double(&self->event, EVENT_COUNTER_VALUE, value);
+    put_event(trace, trace->event.time_ns, track, self->event.bytes, self->event.size);
 }
 
 static double number_in(const char *digits)
@@ -280,6 +302,29 @@ static void put_value(struct trace *trace, struct trace_key key, struct value va
     proto_close(event, annotation);
 }
 
+void perfetto_argument(struct trace *trace, const char *literal_key, struct value value)
+{
+    struct perfetto *const self = trace->perfetto;
+    if (RARELY(self->phase != 'X')) {
+        trace_plain_key_value(trace, literal_key, value);
+        return;
+    }
+    struct literal_key *const key =
+        &self->keys[hash_word((uintptr_t)literal_key) % COUNT_OF(self->keys)];
+    if (RARELY(key->address != literal_key))
+        *key = (struct literal_key){literal_key, intern(self, KEYS, text_of(literal_key))};
+    const bool is_text = value.type == TYPE_STRING;
+    const uint64_t number =
+        is_text ? intern(self, STRINGS, value.as.text) : (uint64_t)value.as.integer;
+    char *const start = buffer_reserve(&self->event, 2 + 4 * VARINT_MAX);
+    char *at = write_proto_int(start + 2, ANNOTATION_NAME, key->id);
+    at = is_text ? write_proto_int(at, ANNOTATION_STRING_ID, number)
+                 : write_proto_int(at, ANNOTATION_INT, number);
+    start[0] = EVENT_ANNOTATION << 3 | WIRE_BYTES;
+    start[1] = (char)(at - start - 2);
+    buffer_commit(&self->event, at);
+}
+
 static void put_literal(struct trace *trace, struct trace_key key, const struct buffer *bytes,
                         bool is_string)
 {
@@ -306,32 +351,29 @@ static void end(struct trace *trace)
         return;
     const uint64_t track = track_id(OF_THREAD, (uint64_t)event->lane->tid);
     const bool is_span = self->phase == 'X' && event->duration_ns > 0;
-    struct open_event open = open_event(trace, event->time_ns, track);
-    if (strchr("ben", self->phase))
-        put_legacy(out, self->phase, self->async_id, false);
-    else if (is_span || self->phase == 'B')
-        proto_int(out, EVENT_TYPE, SPAN_BEGINS);
+    char *at = buffer_reserve(&self->event, LEGACY_ROOM);
+    if (is_span || self->phase == 'B')
+        at = write_proto_int(at, EVENT_TYPE, SPAN_BEGINS);
+    else if (strchr("ben", self->phase))
+        at = write_legacy(at, self->phase, self->async_id, false);
     else
-        proto_int(out, EVENT_TYPE, self->phase == 'E' ? SPAN_ENDS : INSTANT);
-    buffer_add(out, self->event.bytes, self->event.size);
-    close_event(out, open);
-    if (is_span) {
-        open = open_event(trace, add_clamped(event->time_ns, event->duration_ns), track);
-        proto_int(out, EVENT_TYPE, SPAN_ENDS);
-        close_event(out, open);
-    }
+        at = write_proto_int(at, EVENT_TYPE, self->phase == 'E' ? SPAN_ENDS : INSTANT);
+    put_event(trace, event->time_ns, track, self->event.bytes, (size_t)(at - self->event.bytes));
+    if (is_span)
+        put_event(trace, add_clamped(event->time_ns, event->duration_ns), track,
+                  (char[]){EVENT_TYPE << 3 | WIRE_VARINT, SPAN_ENDS}, 2);
     if (self->ids.count > INTERNED_MAX)
         clear_interned(self, out);
 }
 
 static void put_flow_end(struct trace *trace, const struct flow_mark *mark)
 {
-    struct buffer *const out = &trace->output->buffer;
     const struct flow_place *const place = mark->place;
-    const struct open_event open = open_event(trace, place->time_ns - place->is_at_span_end,
-                                              track_id(OF_THREAD, (uint64_t)place->lane->tid));
-    put_legacy(out, mark->phase, mark->id, mark->phase == 'f' && (!mark->bytes || *mark->bytes));
-    close_event(out, open);
+    char legacy[LEGACY_ROOM];
+    const char *const after = write_legacy(legacy, mark->phase, mark->id,
+                                           mark->phase == 'f' && (!mark->bytes || *mark->bytes));
+    put_event(trace, place->time_ns - place->is_at_span_end,
+              track_id(OF_THREAD, (uint64_t)place->lane->tid), legacy, (size_t)(after - legacy));
 }
 
 /* Replaces the packets in the output's buffer by one that holds them. */
@@ -369,7 +411,7 @@ static void close_trace(struct trace *trace)
     map_free(&self->counters, NULL);
     buffer_free(&self->event);
     buffer_free(&self->interned);
-    buffer_free(&self->counter_name);
+    buffer_free(&self->name);
     free(self);
 }
 

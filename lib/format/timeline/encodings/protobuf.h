@@ -14,6 +14,17 @@ ALWAYS_INLINE char *write_varint(char *at, uint64_t value)
     return at + 1;
 }
 
+ALWAYS_INLINE size_t varint_size(uint64_t value)
+{
+    return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+}
+
+/* The tag and the size of a field whose bytes follow. */
+ALWAYS_INLINE char *write_proto_head(char *at, uint32_t field, size_t size)
+{
+    return write_varint(write_varint(at, field << 3 | WIRE_BYTES), size);
+}
+
 /* Each of these writes one field; the `write_` one needs room for two varints. */
 ALWAYS_INLINE char *write_proto_int(char *at, uint32_t field, uint64_t value)
 {
