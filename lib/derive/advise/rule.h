@@ -1,6 +1,7 @@
 /*
- * An advice rule is one file in rules/ and one row in rules.def. rules/peak_memory.c is a short
- * example for a device, and rules/exposed_comm.c for a job. Describe it in prof-advise(1).
+ * An advice rule is one file under rules/ and one row in rules.def. rules/peak_memory.c is a short
+ * example for a device, and rules/communication/exposed_comm.c for a job.
+ * Describe it in prof-advise(1).
  *
  * Every function is optional. They are called in this order:
  *

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "decode/import/tables/side_tables.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 #include "decode/import/timeline/store.h"
 #include "model/gpu.h"
 #include "stream/capture_context.h"

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/import/timeline/kineto.h"
+#include "decode/import/timeline/readings/kineto.h"
 #include "decode/import/timeline/store.h"
 
 #define HARDWARE "Ascend Hardware"

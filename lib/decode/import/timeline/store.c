@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "decode/import/tables/side_tables.h"
-#include "decode/import/timeline/kineto.h"
+#include "decode/import/timeline/readings/kineto.h"
 
 enum { THREADS_MAX = 1 << 16, LISTS_MAX = 1 << 16, SORT_BUDGET = 6 << 20 };
 

@@ -2,7 +2,7 @@
 #include <regex.h>
 
 #include "base/memory.h"
-#include "derive/advise/rules/host_idle.h"
+#include "derive/advise/rules/host/host_idle.h"
 #include "derive/advise/rules/optional_stake.h"
 
 static const struct setting {

@@ -1,4 +1,4 @@
-#include "decode/import/timeline/arrows.h"
+#include "decode/import/timeline/readings/arrows.h"
 
 #include "base/memory.h"
 

@@ -3,8 +3,8 @@
  * an id. Its finish is at the start of the span, on that span's lane. The ends may come in either
  * order, because the clocks disagree. A zeroed struct is empty and ready.
  */
-#ifndef DECODE_IMPORT_TIMELINE_ARROWS_H
-#define DECODE_IMPORT_TIMELINE_ARROWS_H
+#ifndef DECODE_IMPORT_TIMELINE_READINGS_ARROWS_H
+#define DECODE_IMPORT_TIMELINE_READINGS_ARROWS_H
 
 #include "model/torch.h"
 

@@ -4,7 +4,7 @@
  * plane may wait for its op from long before.
  */
 #include "base/memory.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 #include "model/op_names.h"
 #include "model/parallel.h"
 

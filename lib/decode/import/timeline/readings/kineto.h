@@ -3,10 +3,10 @@
  * fixed names, so the category of a span says what it is. A kernel and the call that launched it
  * share a correlation number.
  */
-#ifndef DECODE_IMPORT_TIMELINE_KINETO_H
-#define DECODE_IMPORT_TIMELINE_KINETO_H
+#ifndef DECODE_IMPORT_TIMELINE_READINGS_KINETO_H
+#define DECODE_IMPORT_TIMELINE_READINGS_KINETO_H
 
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 
 /* For every process of a rank that has work on a GPU. */
 extern const struct reading kineto_reading;

@@ -3,11 +3,11 @@
  * launched the work, its step, and its row in a table of ops from the same export. All input must
  * come in time order. To start, set the first four members and zero the rest.
  */
-#ifndef DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
-#define DECODE_IMPORT_TIMELINE_LAUNCH_LINKS_H
+#ifndef DECODE_IMPORT_TIMELINE_READINGS_LAUNCH_LINKS_H
+#define DECODE_IMPORT_TIMELINE_READINGS_LAUNCH_LINKS_H
 
 #include "decode/import/import.h"
-#include "decode/import/timeline/arrows.h"
+#include "decode/import/timeline/readings/arrows.h"
 #include "model/steps.h"
 #include "model/torch.h"
 

@@ -1,5 +1,5 @@
 /* The spans that the PyTorch profiler adds to a timeline. */
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 #include "model/python.h"
 
 /*

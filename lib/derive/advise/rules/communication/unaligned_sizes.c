@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "derive/advise/rule.h"
+#include "derive/advise/rules/communication/transfer_classes.h"
 #include "derive/advise/rules/optional_stake.h"
-#include "derive/advise/rules/transfer_classes.h"
 
 enum { ALIGNMENT = 512 };
 

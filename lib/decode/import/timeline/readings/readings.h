@@ -1,8 +1,8 @@
 /* Converts a timeline's spans to records of other kinds. readings.c has a row for each process. */
-#ifndef DECODE_IMPORT_TIMELINE_READINGS_H
-#define DECODE_IMPORT_TIMELINE_READINGS_H
+#ifndef DECODE_IMPORT_TIMELINE_READINGS_READINGS_H
+#define DECODE_IMPORT_TIMELINE_READINGS_READINGS_H
 
-#include "decode/import/timeline/launch_links.h"
+#include "decode/import/timeline/readings/launch_links.h"
 #include "model/event.h"
 
 struct step_trace {

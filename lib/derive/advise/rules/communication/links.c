@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/rule.h"
-#include "derive/advise/rules/transfer_classes.h"
+#include "derive/advise/rules/communication/transfer_classes.h"
 
 enum { SLOW_LINKS_MAX = 16 };
 

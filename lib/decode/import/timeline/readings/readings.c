@@ -1,4 +1,4 @@
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 
 #include <fnmatch.h>
 

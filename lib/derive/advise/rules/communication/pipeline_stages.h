@@ -1,6 +1,6 @@
 /* Finds the pipeline stages of ranks whose captures do not state them. */
-#ifndef DERIVE_ADVISE_RULES_PIPELINE_STAGES_H
-#define DERIVE_ADVISE_RULES_PIPELINE_STAGES_H
+#ifndef DERIVE_ADVISE_RULES_COMMUNICATION_PIPELINE_STAGES_H
+#define DERIVE_ADVISE_RULES_COMMUNICATION_PIPELINE_STAGES_H
 
 #include "derive/advise/job_rank.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "decode/import/timeline/kineto.h"
+#include "decode/import/timeline/readings/kineto.h"
 
 /* The collectives of one type and group so far in a step. */
 struct collective_count {

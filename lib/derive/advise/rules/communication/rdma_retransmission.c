@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/idle_sums.h"
-#include "derive/advise/rules/transfer_classes.h"
+#include "derive/advise/rules/communication/transfer_classes.h"
 
 #define TIMEOUT_NS 4e9   /* just below the default timeout of HCCL, 4.096 µs * 2^20 */
 #define SLOWEST_GBPS 1.0 /* no working link is slower */

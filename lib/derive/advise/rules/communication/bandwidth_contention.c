@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/rule.h"
-#include "derive/advise/rules/transfer_classes.h"
+#include "derive/advise/rules/communication/transfer_classes.h"
 
 enum { TRANSFERS_MIN = 8 };
 

@@ -1,6 +1,6 @@
 /* For rules that blame something on the host. It costs only the time that the device waits. */
-#ifndef DERIVE_ADVISE_RULES_HOST_IDLE_H
-#define DERIVE_ADVISE_RULES_HOST_IDLE_H
+#ifndef DERIVE_ADVISE_RULES_HOST_HOST_IDLE_H
+#define DERIVE_ADVISE_RULES_HOST_HOST_IDLE_H
 
 #include "derive/advise/rule.h"
 

@@ -1,4 +1,4 @@
-#include "derive/advise/rules/pipeline_stages.h"
+#include "derive/advise/rules/communication/pipeline_stages.h"
 
 #include "base/memory.h"
 #include "model/parallel.h"

@@ -1,7 +1,7 @@
-#include "decode/import/timeline/launch_links.h"
+#include "decode/import/timeline/readings/launch_links.h"
 
 #include "base/memory.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 
 /* Connections count up, and a device is never this many calls behind the host. */
 enum { CALLS_KEPT = 1 << 17 };

@@ -3,7 +3,7 @@
  * counted from 1: a timeline may hold only the second iteration of a run.
  */
 #include "base/memory.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 #include "model/iteration.h"
 
 enum { OPEN_MAX = 256 };

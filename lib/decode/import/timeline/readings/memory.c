@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "decode/import/timeline/readings.h"
+#include "decode/import/timeline/readings/readings.h"
 
 enum { PENDING_MAX = 256 };
 

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "derive/advise/rule.h"
-#include "derive/advise/rules/pipeline_stages.h"
+#include "derive/advise/rules/communication/pipeline_stages.h"
 #include "model/parallel.h"
 #include "model/rank_list.h"
 

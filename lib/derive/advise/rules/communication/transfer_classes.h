@@ -2,8 +2,8 @@
  * Compares suspect SDMA transfers with normal ones of the same class: the same operation and type
  * of link, and a size with the same highest bit. Bandwidth depends on all of those.
  */
-#ifndef DERIVE_ADVISE_RULES_TRANSFER_CLASSES_H
-#define DERIVE_ADVISE_RULES_TRANSFER_CLASSES_H
+#ifndef DERIVE_ADVISE_RULES_COMMUNICATION_TRANSFER_CLASSES_H
+#define DERIVE_ADVISE_RULES_COMMUNICATION_TRANSFER_CLASSES_H
 
 #include "derive/advise/rule.h"
 

@@ -1,7 +1,7 @@
 /* sync_batch_norm: many calls of SyncBatchNorm, each with small ops and a collective. */
 #include <inttypes.h>
 
-#include "derive/advise/rules/host_idle.h"
+#include "derive/advise/rules/host/host_idle.h"
 #include "derive/advise/rules/optional_stake.h"
 
 enum { CALLS_MIN = 20 };

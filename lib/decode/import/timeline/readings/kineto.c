@@ -1,4 +1,4 @@
-#include "decode/import/timeline/kineto.h"
+#include "decode/import/timeline/readings/kineto.h"
 
 #include "base/memory.h"
 

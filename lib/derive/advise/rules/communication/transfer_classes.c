@@ -1,4 +1,4 @@
-#include "derive/advise/rules/transfer_classes.h"
+#include "derive/advise/rules/communication/transfer_classes.h"
 
 #include "base/memory.h"
 
