@@ -41,6 +41,11 @@ static inline int64_t subtract_clamped(int64_t a, int64_t b)
     return RARELY(difference == ABSENT) ? -INT64_MAX : difference;
 }
 
+static inline int64_t difference_or_absent(int64_t later, int64_t earlier)
+{
+    return later == ABSENT || earlier == ABSENT ? ABSENT : subtract_clamped(later, earlier);
+}
+
 /* Returns the nearest integer, or ABSENT for NaN and for values that do not fit. */
 static inline int64_t round_to_int(double value)
 {

@@ -117,11 +117,6 @@ static void drop_unused(struct lane *lane)
         remove_open(lane, lane->open_count - 1);
 }
 
-static int64_t difference(int64_t later, int64_t earlier)
-{
-    return later == ABSENT || earlier == ABSENT ? ABSENT : subtract_clamped(later, earlier);
-}
-
 static void on_forward(struct marks *marks, struct lane *lane, const struct mark *mark)
 {
     struct open *open = lane->open;
@@ -132,7 +127,7 @@ static void on_forward(struct marks *marks, struct lane *lane, const struct mark
         open = add_open(marks, lane, BY_FORWARD, mark);
     const int64_t *const last_close = map_get(&marks->last_closes, (uint64_t)lane->device);
     open->forward_ns = mark->start_ns;
-    open->data_aug_ns = difference(mark->start_ns, last_close ? *last_close : ABSENT);
+    open->data_aug_ns = difference_or_absent(mark->start_ns, last_close ? *last_close : ABSENT);
 }
 
 static void on_backward(struct lane *lane, const struct mark *mark)
@@ -166,7 +161,7 @@ static void end_span(struct lane *lane, uint32_t kind, const struct mark *mark)
     for (const struct open *open = lane->open; open < lane->open + lane->open_count; open++) {
         for (size_t i = open->span_count; i-- > 0 && best_fit < SAME_TAG + SAME_STREAM;) {
             struct reduce *const span = &open->spans[i].reduce;
-            const int32_t fit = (difference(mark->tag, span->tag) == 1 ? SAME_TAG : 0) +
+            const int32_t fit = (difference_or_absent(mark->tag, span->tag) == 1 ? SAME_TAG : 0) +
                                 (mark->stream == span->stream ? SAME_STREAM : 0);
             if (span->head.kind == kind && span->duration_ns == ABSENT && fit > best_fit) {
                 best = span;
@@ -175,7 +170,7 @@ static void end_span(struct lane *lane, uint32_t kind, const struct mark *mark)
         }
     }
     if (best)
-        best->duration_ns = difference(mark->start_ns, best->start_ns);
+        best->duration_ns = difference_or_absent(mark->start_ns, best->start_ns);
 }
 
 /* Returns how many were reduces. */
@@ -201,14 +196,14 @@ static void close_open(struct marks *marks, struct lane *lane, size_t at, const 
     struct iteration iteration = iteration_blank;
     lane->closed++;
     iteration.start_ns = open->start_ns;
-    iteration.duration_ns = iteration.time_ns = difference(end_ns, open->start_ns);
+    iteration.duration_ns = iteration.time_ns = difference_or_absent(end_ns, open->start_ns);
     iteration.iteration = or_else(is_step ? open->index : end->number, lane->closed);
     iteration.device = lane->device;
     iteration.model = is_step ? ABSENT : lane->model;
     iteration.fp_start_ns = open->forward_ns;
     iteration.bp_end_ns = open->backward_ns;
-    iteration.fp_bp_ns = difference(open->backward_ns, open->forward_ns);
-    iteration.refresh_ns = difference(end_ns, open->backward_ns);
+    iteration.fp_bp_ns = difference_or_absent(open->backward_ns, open->forward_ns);
+    iteration.refresh_ns = difference_or_absent(end_ns, open->backward_ns);
     iteration.data_aug_ns = open->data_aug_ns;
     iteration.reduces = put_spans(marks, open, &iteration);
     iteration.source = is_step ? TEXT("step") : TEXT("model");

@@ -22,7 +22,7 @@ static inline int64_t in_ticks(int64_t ns)
 
 static inline int64_t time_between(int64_t from_ns, int64_t to_ns)
 {
-    return from_ns == ABSENT || to_ns == ABSENT ? ABSENT : subtract_clamped(to_ns, from_ns);
+    return difference_or_absent(to_ns, from_ns);
 }
 
 static inline int64_t end_of(int64_t start_ns, int64_t duration_ns)

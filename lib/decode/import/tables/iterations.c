@@ -30,23 +30,18 @@ void iterations_add(struct stated_iterations *iterations, const struct stated_it
     sorter_push(&iterations->parts, part->number, part, size_of(part));
 }
 
-static int64_t difference(int64_t later, int64_t earlier)
-{
-    return later == ABSENT || earlier == ABSENT ? ABSENT : subtract_clamped(later, earlier);
-}
-
 static void put_iteration(struct import *import, const struct stated_iteration *stated)
 {
     struct iteration it = iteration_blank;
     it.start_ns = stated->start_ns;
-    it.duration_ns = it.time_ns = difference(stated->end_ns, stated->start_ns);
+    it.duration_ns = it.time_ns = difference_or_absent(stated->end_ns, stated->start_ns);
     it.iteration = stated->number;
     it.device = stated->device;
     it.model = stated->model;
     it.fp_start_ns = stated->forward_ns;
     it.bp_end_ns = stated->backward_ns;
-    it.fp_bp_ns = difference(stated->backward_ns, stated->forward_ns);
-    it.refresh_ns = difference(stated->end_ns, stated->backward_ns);
+    it.fp_bp_ns = difference_or_absent(stated->backward_ns, stated->forward_ns);
+    it.refresh_ns = difference_or_absent(stated->end_ns, stated->backward_ns);
     it.data_aug_ns = stated->data_aug_ns;
     it.reduces = stated->reduce_count;
     const bool is_step = it.model == ABSENT && it.fp_start_ns == ABSENT && !it.reduces;

@@ -22,18 +22,13 @@ static int64_t time_in(struct value value)
     return round_to_int(value_number(value) * NS_PER_US);
 }
 
-static int64_t difference(int64_t later, int64_t earlier)
-{
-    return later == ABSENT || earlier == ABSENT ? ABSENT : subtract_clamped(later, earlier);
-}
-
 /* Arguments are on the file's clock, so they are placed by their distance from the end. */
 static int64_t point_in(const struct event *span, struct value value)
 {
     const int64_t point_ns = time_in(value);
-    return difference(
-        record_end(kind_get(KIND_EVENT), &span->head),
-        difference(time_in(EVENT_ARGUMENT(span, "Iteration End")), point_ns ? point_ns : ABSENT));
+    return difference_or_absent(record_end(kind_get(KIND_EVENT), &span->head),
+                                difference_or_absent(time_in(EVENT_ARGUMENT(span, "Iteration End")),
+                                                     point_ns ? point_ns : ABSENT));
 }
 
 static int64_t model_of(const struct event *span)
@@ -65,12 +60,13 @@ static void read_iteration(struct event_reader *reader, const struct event *span
     it.model = model_of(span);
     it.fp_start_ns = point_in(span, EVENT_ARGUMENT(span, "FP Start"));
     it.bp_end_ns = point_in(span, EVENT_ARGUMENT(span, "BP End"));
-    it.fp_bp_ns = difference(it.bp_end_ns, it.fp_start_ns);
-    it.refresh_ns = difference(iteration_end(&it), it.bp_end_ns);
+    it.fp_bp_ns = difference_or_absent(it.bp_end_ns, it.fp_start_ns);
+    it.refresh_ns = difference_or_absent(iteration_end(&it), it.bp_end_ns);
     const int64_t *const last_end = map_get(&trace->last_ends, (uint64_t)it.device);
     const bool follows_last = last_end && it.fp_start_ns >= *last_end;
-    it.data_aug_ns = or_else(time_in(EVENT_ARGUMENT(span, "Data_aug Bound(us)")),
-                             follows_last ? difference(it.fp_start_ns, *last_end) : ABSENT);
+    it.data_aug_ns =
+        or_else(time_in(EVENT_ARGUMENT(span, "Data_aug Bound(us)")),
+                follows_last ? difference_or_absent(it.fp_start_ns, *last_end) : ABSENT);
     it.reduces = 0;
     it.source = it.model == ABSENT && it.fp_start_ns == ABSENT ? TEXT("step") : TEXT("model");
     *(int64_t *)map_obtain(&trace->last_ends, (uint64_t)it.device, sizeof *last_end) =
