@@ -7,6 +7,8 @@
 #   measure NAME COMMAND [EXPORTS]  times a pipeline and prints its row; EXPORTS is the msprof
 #                                   job that it replaces: "summary" or "summary timeline"
 #   against NAME COMMAND            times a peer of the case before; its speedup is ours over it
+#   relative_to NAME MICROSECONDS   prints the time of the case before, in times of another's;
+#                                   each case leaves its time in $best_us
 #   only_once FUNCTION              calls it for the first input alone
 #
 # Commands are bash text in single quotes, and their stdout is thrown away.
@@ -161,4 +163,8 @@ against() {
     time_best "$2"
     print_row "  against $1" "$(ratio "$best_us" 1000000 3)" "$(ratio "$best_us" "$cat_us" 1)" \
         "$(ratio "$best_us" "$ours_us" 2)x" "$(peaks)"
+}
+
+relative_to() {
+    printf '  %s times %s\n' "$(ratio "$best_us" "$2" 2)" "$1"
 }
