@@ -7,8 +7,9 @@
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
+#include "decode/import/tables/clean_row.h"
 
-enum { PEEK_SIZE = 64 << 10, COLUMNS_MAX = 512, CELL_MAX = TEXT_MAX / 8, PIECE_SIZE = 16 << 10 };
+enum { PEEK_SIZE = 64 << 10, CELL_MAX = TEXT_MAX / 8, PIECE_SIZE = 16 << 10 };
 
 struct header_place {
     size_t offset;
@@ -20,12 +21,13 @@ struct parsing {
     const struct saved_csv_reader *reader;
     struct saved_csv csv;
     struct buffer bytes; /* of the row's cells, one after another */
-    struct cell cells[COLUMNS_MAX];
+    struct cell cells[CSV_COLUMNS_MAX];
     size_t count, filled; /* cells of the row; and up to the last that is not empty */
     size_t column_count;  /* 0 before the header */
     const struct text *last_heading;
     int last_end;
-    bool is_overlong, has_reported_encoding;
+    bool is_overlong, has_reported_encoding, is_between_rows;
+    struct clean_row clean;
 };
 
 void heading_key(const char *bytes, size_t size, struct buffer *key)
@@ -110,10 +112,11 @@ static struct cell trim(const char *bytes, size_t size)
     return (struct cell){bytes, size};
 }
 
-static bool means_absent(struct cell cell)
+ALWAYS_INLINE bool means_absent(struct cell cell)
 {
-    return (cell.size == 3 && strncasecmp(cell.bytes, "N/A", 3) == 0) ||
-           (cell.size == 4 && memcmp(cell.bytes, "#N/A", 4) == 0);
+    const char *const c = cell.bytes;
+    return (cell.size == 3 && c[1] == '/' && (c[0] | ' ') == 'n' && (c[2] | ' ') == 'a') ||
+           (cell.size == 4 && memcmp(c, "#N/A", 4) == 0);
 }
 
 bool saved_csv_is_null(struct cell cell)
@@ -134,7 +137,7 @@ static void add_cell(void *bytes, size_t size, void *context)
     if (cell.size)
         parsing->filled = parsing->count;
     parsing->is_overlong |= size > CELL_MAX || parsing->bytes.size > TEXT_MAX;
-    if (parsing->count > COLUMNS_MAX || parsing->is_overlong)
+    if (parsing->count > CSV_COLUMNS_MAX || parsing->is_overlong)
         return;
     const size_t before = parsing->bytes.size;
     const char *const encoding = recode_legacy(cell.bytes, cell.size, &parsing->bytes);
@@ -172,14 +175,22 @@ static void lose_row(struct parsing *parsing, const char *why)
 
 static void take_header(struct parsing *parsing)
 {
-    if (parsing->is_overlong || parsing->filled > COLUMNS_MAX) {
+    if (parsing->is_overlong || parsing->filled > CSV_COLUMNS_MAX) {
         decoder_refuse(parsing->csv.decoder, "%s: the header is over the limit of %d columns",
-                       parsing->csv.path, COLUMNS_MAX);
+                       parsing->csv.path, CSV_COLUMNS_MAX);
         return;
     }
     settle_cells(parsing, parsing->column_count = parsing->filled);
     parsing->last_heading = text_of(parsing->cells[parsing->filled - 1].bytes);
     parsing->reader->header(parsing->reader->state, &parsing->csv, parsing->cells, parsing->filled);
+}
+
+static void give_row(struct parsing *parsing, const struct cell *cells)
+{
+    /* Parts that were joined with cat repeat the header. */
+    const struct cell last = cells[parsing->column_count - 1];
+    if (last.size != parsing->last_heading->size || !text_is(parsing->last_heading, last.bytes))
+        parsing->reader->row(parsing->reader->state, &parsing->csv, cells);
 }
 
 static void take_row(struct parsing *parsing, bool has_line_end)
@@ -193,9 +204,7 @@ static void take_row(struct parsing *parsing, bool has_line_end)
         lose_row(parsing, "the file ends inside this row; it was cut short");
     } else {
         settle_cells(parsing, columns);
-        /* Parts that were joined with cat repeat the header. */
-        if (!text_is(parsing->last_heading, parsing->cells[columns - 1].bytes))
-            parsing->reader->row(parsing->reader->state, &parsing->csv, parsing->cells);
+        give_row(parsing, parsing->cells);
     }
 }
 
@@ -212,6 +221,54 @@ static void end_row(int end, void *context)
     parsing->last_end = end;
     parsing->count = parsing->filled = parsing->bytes.size = 0;
     parsing->is_overlong = false;
+    parsing->is_between_rows = true;
+}
+
+/* Does what add_cell() does, for ASCII. Returns whether any cell has text. */
+static bool settle_clean_cells(struct clean_row *row)
+{
+    size_t filled = 0;
+    for (struct cell *at = row->cells, *const end = at + row->count; at < end; at++) {
+        struct cell cell = *at;
+        /* All that trim() removes begins with one of these, or ends with a blank. */
+        if (cell.size &&
+            (*cell.bytes <= '\'' || *cell.bytes == '=' || cell.bytes[cell.size - 1] <= ' '))
+            cell = trim(cell.bytes, cell.size);
+        filled |= cell.size;
+        cell.size = means_absent(cell) ? 0 : cell.size;
+        row->bytes[(size_t)(cell.bytes - row->bytes) + cell.size] = '\0';
+        *at = cell;
+    }
+    return filled;
+}
+
+/* Returns false, having consumed nothing, if the next row is one for libcsv. */
+static bool take_clean_row(struct parsing *parsing, struct input *input)
+{
+    struct clean_row *const row = &parsing->clean;
+    const uint8_t *const bytes = input_bytes(input);
+    const size_t size = clean_row_split(row, bytes, input_available(input), parsing->csv.separator);
+    if (!size || row->count != parsing->column_count)
+        return false;
+    if (settle_clean_cells(row))
+        give_row(parsing, row->cells);
+    const bool is_crlf =
+        bytes[size - 1] == '\r' && size < input_available(input) && bytes[size] == '\n';
+    parsing->last_end = bytes[size - 1 + is_crlf];
+    parsing->csv.line++;
+    input_consume(input, size + is_crlf);
+    return true;
+}
+
+/* Up to a zero byte, or with the first line end, so that libcsv stops between rows. */
+static size_t piece_size(const uint8_t *bytes, size_t available)
+{
+    size_t size = 0;
+    while (size < MIN(available, PIECE_SIZE) && bytes[size]) {
+        if (bytes[size++] == '\n' || bytes[size - 1] == '\r')
+            break;
+    }
+    return size;
 }
 
 static void report_zeros(struct decoder *decoder, const char *path, int64_t line)
@@ -242,8 +299,12 @@ static void parse(struct parsing *parsing, struct input *input)
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)parsing->csv.separator);
     csv_set_blk_size(&parser, PIECE_SIZE);
-    for (size_t size; !parsing->csv.decoder->refusal && (size = input_fill(input, 1));) {
-        size = strnlen((const char *)input_bytes(input), MIN(size, PIECE_SIZE));
+    for (size_t size;
+         !parsing->csv.decoder->refusal && (size = input_fill(input, CLEAN_ROW_MAX));) {
+        if (parsing->is_between_rows && take_clean_row(parsing, input))
+            continue;
+        parsing->is_between_rows = false;
+        size = piece_size(input_bytes(input), size);
         if (!size) {
             skip_zeros(parsing, &parser, input);
             continue;

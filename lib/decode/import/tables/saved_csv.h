@@ -8,6 +8,8 @@
 
 #include "decode/decoder.h"
 
+enum { CSV_COLUMNS_MAX = 512 };
+
 /* A cell is UTF-8, trimmed and NUL-terminated. N/A and similar values have size 0. */
 struct cell {
     const char *bytes;
@@ -54,5 +56,9 @@ enum { NUMBER_MAX = 64 };
  */
 size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_integer,
                         char plain[NUMBER_MAX]);
+
+/* Read such a number, times 10^scale; scale 0 is for counts. They return false if it is none. */
+bool saved_csv_decimal(struct saved_csv *csv, struct cell cell, int scale, int64_t *value);
+bool saved_csv_real(struct saved_csv *csv, struct cell cell, double *value);
 
 #endif

@@ -18,12 +18,10 @@ const struct text *side_text(const struct side_reading *reading, size_t column)
 
 int64_t side_cell_number(struct side_reading *reading, struct cell cell, int scale)
 {
-    char plain[NUMBER_MAX];
     int64_t number = ABSENT;
     if (!cell.size || saved_csv_is_null(cell))
         return ABSENT;
-    if (parse_decimal(plain, saved_csv_number(reading->csv, cell, !scale, plain), scale, &number,
-                      NULL))
+    if (saved_csv_decimal(reading->csv, cell, scale, &number))
         return number;
     reading->bad_cell = cell.bytes;
     return ABSENT;

@@ -1,0 +1,77 @@
+#include "decode/import/tables/clean_row.h"
+
+#include "base/memory.h"
+
+enum { VECTOR_SIZE = 16, BLOCK_SIZE = 64 };
+
+typedef signed char chars __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint64_t words __attribute__((vector_size(VECTOR_SIZE)));
+
+/* Takes bytes that are 0 or 0xFF, and returns a bit for each. */
+static uint64_t bits_of(uint64_t word)
+{
+    return (word & 0x8040201008040201U) * 0x0101010101010101U >> 56;
+}
+
+/* Copies a block. Returns a bit for each separator, quote, line end or byte that is not clean. */
+static uint64_t copy_block(char *to, const uint8_t *from, signed char separator)
+{
+    uint64_t marks = 0;
+    FULLY_UNROLLED
+    for (size_t at = 0; at < BLOCK_SIZE; at += VECTOR_SIZE) {
+        chars c;
+        memcpy(&c, from + at, sizeof c);
+        memcpy(to + at, &c, sizeof c);
+        const words found = (words)((c == separator) | (c == '"') | ((c <= '\r') & (c != '\t')));
+        marks |= (bits_of(found[0]) | bits_of(found[1]) << 8) << at;
+    }
+    return marks;
+}
+
+/* Removes the outer quotes, and one of each pair inside. Returns the new end, or null. */
+static char *unquote(char *start, const char *end)
+{
+    if (*start != '"' || *--end != '"')
+        return NULL;
+    char *to = start;
+    for (const char *from = start + 1; from < end; from++) {
+        if (*from == '"' && (++from == end || *from != '"'))
+            return NULL;
+        *to++ = *from;
+    }
+    return to;
+}
+
+size_t clean_row_split(struct clean_row *row, const uint8_t *bytes, size_t size, char separator)
+{
+    struct cell *cell = row->cells;
+    char *start = row->bytes;
+    size_t quotes = 0; /* in this cell so far */
+    size = MIN(size, CLEAN_ROW_MAX);
+    for (size_t block = 0; block + BLOCK_SIZE <= size; block += BLOCK_SIZE) {
+        if (cell + BLOCK_SIZE > row->cells + CSV_COLUMNS_MAX)
+            return 0;
+        char *const copy = row->bytes + block;
+        for (uint64_t marks = copy_block(copy, bytes + block, (signed char)separator); marks;
+             marks &= marks - 1) {
+            char *const mark = copy + __builtin_ctzll(marks), *end = mark;
+            const char c = *mark;
+            if (RARELY(c != separator || quotes)) {
+                quotes += c == '"';
+                if (c == '"' || (c == separator && quotes % 2))
+                    continue;
+                if ((c != separator && c != '\n' && c != '\r') || quotes % 2 ||
+                    (quotes && !(end = unquote(start, mark))))
+                    return 0;
+                quotes = 0;
+            }
+            *cell++ = (struct cell){start, (size_t)(end - start)};
+            start = mark + 1;
+            if (c != separator) {
+                row->count = (size_t)(cell - row->cells);
+                return row->count > 1 ? (size_t)(start - row->bytes) : 0;
+            }
+        }
+    }
+    return 0;
+}
