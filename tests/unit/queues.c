@@ -1,8 +1,9 @@
-/* The spool, the sorter and the map, against plain arrays. */
+/* The spool, the stack, the sorter and the map, against plain arrays. */
 #include "support/unit.h"
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/spill/lifo.h"
 #include "base/spill/sorter.h"
 
 struct item {
@@ -38,6 +39,28 @@ TEST(spools_return_their_items_through_any_spill)
     }
     spool_free(&spools[0]);
     spool_free(&spools[1]);
+}
+
+TEST(the_stack_returns_its_items_through_any_spill)
+{
+    enum { STEPS = 600000 };
+    static int64_t expected[STEPS];
+    struct lifo lifo = {.full_blocks.budget = 64 << 10};
+    size_t count = 0;
+    spool_set_budget(0);
+    for (int64_t step = 0; step < STEPS || count; step++) {
+        const size_t pushes_in_eight = step >= STEPS ? 0 : step / 100000 % 2 ? 3 : 7;
+        if (random_below(8) < pushes_in_eight) {
+            *(struct item *)lifo_push(&lifo, sizeof(struct item)) = (struct item){step, 0, -step};
+            expected[count++] = step;
+        } else if (count) {
+            const struct item *const item = lifo_pop(&lifo, sizeof *item);
+            assert_int_equal(item->key, expected[--count]);
+            assert_int_equal(item->arrival, -item->key);
+        }
+    }
+    assert_null(lifo_pop(&lifo, sizeof(struct item)));
+    lifo_free(&lifo);
 }
 
 static int compare_ties(const void *a, const void *b, void *context)
@@ -126,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT(spools_return_their_items_through_any_spill),
+        UNIT(the_stack_returns_its_items_through_any_spill),
         UNIT(the_sorter_agrees_with_qsort_on_any_budget),
         UNIT(the_map_agrees_with_an_array),
     };

@@ -32,15 +32,15 @@ static void end_ops(struct path *path, int64_t until_ns)
     for (const struct node *first;
          (first = sorter_peek(&path->running, &end_ns)) && end_ns <= until_ns;
          sorter_pop(&path->running)) {
-        struct node node = *first;
+        struct node *const node =
+            memcpy(lifo_push(&path->ended, sizeof *node), first, sizeof *node);
         pass_time(path, end_ns);
-        if (communicates(&node.op)) {
-            int64_t *const alone = map_remove(&path->alone_ns, (uint64_t)node.serial);
-            node.op.serial_ns = alone ? *alone : 0;
+        if (communicates(&node->op)) {
+            int64_t *const alone = map_remove(&path->alone_ns, (uint64_t)node->serial);
+            node->op.serial_ns = alone ? *alone : 0;
             free(alone);
         }
-        path->latest = (struct path_end){node.serial, end_ns};
-        sorter_push(&path->ended, -node.serial, &node, sizeof node);
+        path->latest = (struct path_end){node->serial, end_ns};
     }
 }
 
@@ -70,20 +70,19 @@ void path_add(struct path *path, const struct comm_path *op)
 void path_finish(struct path *path)
 {
     end_ops(path, INT64_MAX);
-    struct sorter on_path = {0};
+    struct lifo on_path = {0};
     int64_t wanted = path->latest.serial;
-    for (const struct node *node; wanted && (node = sorter_peek(&path->ended, NULL));
-         sorter_pop(&path->ended)) {
+    for (const struct node *node; wanted && (node = lifo_pop(&path->ended, sizeof *node));) {
         if (node->serial == wanted) {
             wanted = node->previous;
-            sorter_push(&on_path, node->serial, &node->op, sizeof node->op);
+            memcpy(lifo_push(&on_path, sizeof node->op), &node->op, sizeof node->op);
         }
     }
-    for (const struct record *op; (op = sorter_peek(&on_path, NULL)); sorter_pop(&on_path))
-        comm_output_put(path->comm_output, op);
-    sorter_free(&on_path);
+    for (const struct comm_path *op; (op = lifo_pop(&on_path, sizeof *op));)
+        comm_output_put(path->comm_output, &op->head);
+    lifo_free(&on_path);
     sorter_free(&path->running);
-    sorter_free(&path->ended);
+    lifo_free(&path->ended);
     map_free(&path->alone_ns, free);
     map_free(&path->streams, free);
     *path = (struct path){.comm_output = path->comm_output};

@@ -2,12 +2,12 @@
  * Finds the critical path of one device. The path runs backward from the op that ends last. The
  * next op on the path is the previous op on the same stream, if that ended at most 1 us earlier.
  * Otherwise it is the op, on any stream, that ended last before this one started. The ops of an
- * iteration wait in a sorter, which may spill to disk.
+ * iteration wait on a stack, which may spill to disk.
  */
 #ifndef DERIVE_COMM_PATH_H
 #define DERIVE_COMM_PATH_H
 
-#include "base/spill/sorter.h"
+#include "base/spill/lifo.h"
 #include "derive/comm/comm_output.h"
 
 struct path_end {
@@ -21,7 +21,8 @@ struct path {
 
     /* private */
     int64_t model, iteration, serial, now_ns;
-    struct sorter running, ended;
+    struct sorter running;
+    struct lifo ended;   /* an op lies above the one before it on its path */
     struct map alone_ns; /* by serial, of running communication ops */
     struct map streams;  /* the last op of each */
     struct path_end latest;
