@@ -2,15 +2,6 @@
 
 #include "base/memory.h"
 
-static void add_padded(struct rows *rows, const struct record *record)
-{
-    struct record *const row = (void *)buffer_extend(&rows->buffer, record_size_for(rows->width));
-    memcpy(row, record, record_size(record));
-    for (; row->width < rows->width; row->width++)
-        ((union slot *)(row + 1))[row->width] = rows->kind->blank[row->width];
-    rows->count++;
-}
-
 void rows_add_unlike(struct rows *rows, const struct record *record)
 {
     if (!rows->count) {
@@ -20,10 +11,10 @@ void rows_add_unlike(struct rows *rows, const struct record *record)
         struct rows narrow = *rows;
         *rows = (struct rows){.kind = narrow.kind, .width = narrow.kind->field_count};
         for (uint32_t i = 0; i < narrow.count; i++)
-            add_padded(rows, rows_at(&narrow, i));
+            rows_add_padded(rows, rows_at(&narrow, i));
         buffer_free(&narrow.buffer);
     }
-    add_padded(rows, record);
+    rows_add_padded(rows, record);
 }
 
 void rows_start_blank(struct rows *rows, struct kind *kind)
@@ -31,7 +22,7 @@ void rows_start_blank(struct rows *rows, struct kind *kind)
     rows_clear(rows);
     rows->kind = kind;
     rows->width = kind->field_count;
-    add_padded(rows, &(struct record){.kind = kind->id});
+    rows_add_padded(rows, &(struct record){.kind = kind->id});
 }
 
 void rows_repeat_first(struct rows *rows, uint32_t count)

@@ -30,6 +30,20 @@ static inline void rows_clear(struct rows *rows)
     rows->buffer.size = 0;
 }
 
+/* Adds a record that is no wider than the rows, which must have a kind. Returns its slots. */
+static inline union slot *rows_add_padded(struct rows *rows, const struct record *record)
+{
+    const uint32_t width = rows->width;
+    struct record *const row = (void *)buffer_extend(&rows->buffer, record_size_for(width));
+    union slot *const slots = (union slot *)(row + 1);
+    memcpy(row, record, record_size(record));
+    for (uint32_t slot = record->width; slot < width; slot++)
+        slots[slot] = rows->kind->blank[slot];
+    row->width = width;
+    rows->count++;
+    return slots;
+}
+
 void rows_add_unlike(struct rows *rows, const struct record *record);
 
 /* The first record sets the kind. Rows are padded to the widest of them. */

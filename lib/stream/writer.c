@@ -191,6 +191,22 @@ void writer_put(struct writer *writer, const struct record *record)
         flush_kind(writer, record->kind);
 }
 
+void writer_put_with(struct writer *writer, const struct record *record, uint32_t slot,
+                     int64_t value)
+{
+    struct rows *const rows = &writer->batches[record->kind];
+    if (RARELY(!rows->count || MAX(slot + 1, record->width) > rows->width)) {
+        static struct wide_record copy;
+        record_copy(&copy, record);
+        record_at(&copy, slot)->integer = value;
+        writer_put(writer, &copy.head);
+        return;
+    }
+    rows_add_padded(rows, record)[slot].integer = value;
+    if (rows_are_full(rows))
+        flush_kind(writer, record->kind);
+}
+
 void writer_put_each(struct writer *writer, const struct rows *rows, uint32_t first, uint32_t count)
 {
     const size_t size = record_size_for(rows->width);

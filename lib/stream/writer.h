@@ -30,6 +30,10 @@ bool writer_finish(struct writer *writer);
 
 void writer_put(struct writer *writer, const struct record *record);
 
+/* Like writer_put() for a copy in which one integer is set. It is not for context records. */
+void writer_put_with(struct writer *writer, const struct record *record, uint32_t slot,
+                     int64_t value);
+
 /* Call it before records that came without a capture, to keep them out of the previous capture. */
 void writer_separate(struct writer *writer);
 

@@ -224,16 +224,14 @@ static void put_numbered(struct iter *self, const struct record *record,
                          const struct window *window)
 {
     struct slots *const slots = &self->slots[record->kind];
-    record_copy(&self->numbered, record);
-    if (window || slots->iteration < record->width)
-        record_at(&self->numbered, slots->iteration)->integer = window ? window->iteration : ABSENT;
     /* Models count their iterations apart, so a kind without a model learns whose number it has. */
     if (window && window->model != ABSENT && slots->model >= slots->kind->declared_count) {
         if (slots->new_model == NO_SLOT)
             slots->new_model = kind_slot(kind_get(record->kind), TEXT("model"), TYPE_INT);
+        record = record_copy(&self->numbered, record);
         record_at(&self->numbered, slots->new_model)->integer = window->model;
     }
-    writer_put(self->writer, &self->numbered.head);
+    writer_put_with(self->writer, record, slots->iteration, window ? window->iteration : ABSENT);
 }
 
 /* A table without a device column leaves the device of these absent, as that of the host is. */

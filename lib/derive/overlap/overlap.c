@@ -218,16 +218,14 @@ static void on_open(void *state, const struct capture_context *context)
 static void put_with_latency(struct overlap *overlap, const struct rows *rows)
 {
     const uint32_t slot = kind_slot(kind_get(KIND_TASK), TEXT("latency_ns"), TYPE_INT);
-    struct wide_record copy;
     for (uint32_t i = 0; i < rows->count; i++) {
-        const struct task *const task = record_copy(&copy, rows_at(rows, i));
+        const struct task *const task = as_task(rows_at(rows, i));
         const int64_t latency_ns =
             launch_clock_add(map_obtain(&overlap->passing_clocks, (uint64_t)task->device,
                                         sizeof(struct launch_clock)),
                              task);
-        if (latency_ns != ABSENT)
-            record_at(&copy, slot)->integer = latency_ns;
-        writer_put(overlap->writer, &copy.head);
+        writer_put_with(overlap->writer, &task->head, slot,
+                        or_else(latency_ns, record_int(&task->head, slot)));
     }
 }
 
