@@ -108,30 +108,29 @@ static void read_cores(struct kernel_call *call, const struct task *task,
     }
 }
 
-struct kernel_call kernel_call_of(const struct task *task, const struct counter_slots *slots,
-                                  const struct device *device)
+void kernel_call_read(struct kernel_call *call, const struct task *task,
+                      const struct counter_slots *slots, const struct device *device)
 {
     const struct text *core = core_of_task_type(task->task_type);
     core = core ? core : core_of_kernel(task->runtime_type);
-    struct kernel_call call = {.name = task_base_type(task),
-                               .op_name = task->name,
-                               .start_ns = task->start_ns,
-                               .end_ns = task->start_ns == ABSENT ? ABSENT : task_end(task),
-                               .stream = task->stream,
-                               .task = task->task,
-                               .time_ns = known_ns(task->duration_ns),
-                               .alone_ns = known_ns(task->duration_ns),
-                               .is_on_ai_cpu = text_is(core, "AI_CPU") ||
-                                               text_is(task->runtime_type, "KERNEL_AICPU"),
-                               .below_roof_ns = task_below_roof_ns(task),
-                               .is_bound_by_compute = text_is(task->bound, "compute"),
-                               .cores = ABSENT_REAL,
-                               .blocks = ABSENT_REAL,
-                               .busy_share = ABSENT_REAL};
-    read_pipes(&call, task, slots);
-    if (call.is_on_ai_cpu)
-        call.types = types_of(task);
+    *call = (struct kernel_call){.name = task_base_type(task),
+                                 .op_name = task->name,
+                                 .start_ns = task->start_ns,
+                                 .end_ns = task->start_ns == ABSENT ? ABSENT : task_end(task),
+                                 .stream = task->stream,
+                                 .task = task->task,
+                                 .time_ns = known_ns(task->duration_ns),
+                                 .alone_ns = known_ns(task->duration_ns),
+                                 .is_on_ai_cpu = text_is(core, "AI_CPU") ||
+                                                 text_is(task->runtime_type, "KERNEL_AICPU"),
+                                 .below_roof_ns = task_below_roof_ns(task),
+                                 .is_bound_by_compute = text_is(task->bound, "compute"),
+                                 .cores = ABSENT_REAL,
+                                 .blocks = ABSENT_REAL,
+                                 .busy_share = ABSENT_REAL};
+    read_pipes(call, task, slots);
+    if (call->is_on_ai_cpu)
+        call->types = types_of(task);
     else if (text_starts_with(core, "AI_") || text_starts_with(core, "MIX_"))
-        read_cores(&call, task, slots, device, core);
-    return call;
+        read_cores(call, task, slots, device, core);
 }

@@ -55,7 +55,7 @@ struct counter_slots {
 /* Call this for each batch of tasks. */
 void counter_slots_find(struct counter_slots *slots);
 
-struct kernel_call kernel_call_of(const struct task *task, const struct counter_slots *slots,
-                                  const struct device *device);
+void kernel_call_read(struct kernel_call *call, const struct task *task,
+                      const struct counter_slots *slots, const struct device *device);
 
 #endif

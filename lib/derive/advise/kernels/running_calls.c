@@ -47,8 +47,10 @@ static bool repeats(const struct kernel_call *previous, const struct kernel_call
 void running_calls_add(struct running_calls *running, const struct kernel_call *call,
                        kernel_call_sink *sink, void *state)
 {
-    struct running_call added = {*call, call->start_ns};
-    added.call.repeats = running->count && repeats(&running->items[running->count - 1].call, call);
+    struct running_call *const added = &running->items[running->count];
+    added->call = *call;
+    added->shared_until_ns = call->start_ns;
+    added->call.repeats = running->count && repeats(&added[-1].call, call);
     size_t kept = 0;
     for (size_t i = 0; i < running->count; i++) {
         struct running_call *const one = &running->items[i];
@@ -56,11 +58,11 @@ void running_calls_add(struct running_calls *running, const struct kernel_call *
             (i == 0 && running->count == RUNNING_CALLS_MAX)) {
             sink(state, &one->call);
         } else {
-            compare(one, &added);
+            compare(one, added);
             running->items[kept++] = *one;
         }
     }
-    running->items[kept] = added;
+    running->items[kept] = *added;
     running->count = kept + 1;
 }
 

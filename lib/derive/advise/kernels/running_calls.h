@@ -12,7 +12,7 @@ struct running_calls {
     struct running_call {
         struct kernel_call call;
         int64_t shared_until_ns;
-    } items[RUNNING_CALLS_MAX];
+    } items[RUNNING_CALLS_MAX + 1]; /* with room for the one that is being added */
 };
 
 typedef void kernel_call_sink(void *state, const struct kernel_call *call);

@@ -88,8 +88,8 @@ static void add_task(struct rule_run *run, const struct task *task)
     if (!task_computes(task) || task_is_comm_kernel(task) || !task_base_type(task))
         return;
     struct device_kernels *const device = rule_device_state(run, task->device);
-    struct kernel_call call =
-        kernel_call_of(task, &kernels->slots, capture_device(run->context, task->device));
+    struct kernel_call call;
+    kernel_call_read(&call, task, &kernels->slots, capture_device(run->context, task->device));
     call.job_rank = rule_job_rank(run, ABSENT, task->device);
     kernels->has_core_calls |= !call.is_on_ai_cpu;
     kernels->has_pipes |= call.busiest_ratio > 0;

@@ -66,13 +66,17 @@ static struct time_range range_of(int64_t start_ns, int64_t duration_ns)
     return (struct time_range){start_ns, add_clamped(start_ns, MAX(duration_ns, 0))};
 }
 
-static void add_named(struct host_spans *spans, struct host_span span)
+/* Takes a call or a PyTorch op. */
+static void add_named(struct host_spans *spans, const struct kind *kind,
+                      const struct record *record, const struct text *name, int64_t thread_id)
 {
-    const int64_t start_ns = span.time_range.start_ns, end_ns = span.time_range.end_ns;
-    const struct host_name *const row = span.name ? find_name(spans, span.name) : NULL;
+    const int64_t start_ns = record_start(kind, record);
+    const struct host_name *const row = name ? find_name(spans, name) : NULL;
     if (!row || start_ns == ABSENT)
         return;
-    span.activity = row->activity;
+    const int64_t end_ns = record_end(kind, record);
+    const struct host_span span = {
+        row->activity, {start_ns, end_ns}, name, thread_id, record->kind == KIND_TORCH_OP};
     if (span.is_torch_op || span.activity == HOST_OP || span.activity == HOST_COMPILATION)
         host_spans_note_launch(spans, span.thread, start_ns);
     if (time_until(start_ns, end_ns) < row->shortest_ns)
@@ -141,18 +145,10 @@ void host_spans_add(struct host_spans *spans, const struct rows *rows)
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
         if (record->kind == KIND_CALL) {
-            const struct call *const call = as_call(record);
-            add_named(spans,
-                      (struct host_span){.time_range = range_of(call->start_ns, call->duration_ns),
-                                         .name = call->name,
-                                         .thread = call->thread});
+            add_named(spans, rows->kind, record, as_call(record)->name, as_call(record)->thread);
         } else if (record->kind == KIND_TORCH_OP) {
-            const struct torch_op *const op = as_torch_op(record);
-            add_named(spans,
-                      (struct host_span){.time_range = range_of(op->start_ns, op->duration_ns),
-                                         .name = op->name,
-                                         .thread = op->thread,
-                                         .is_torch_op = true});
+            add_named(spans, rows->kind, record, as_torch_op(record)->name,
+                      as_torch_op(record)->thread);
         } else if (record->kind == KIND_PYTHON_CALL) {
             add_python(spans, as_python_call(record));
         } else if (record->kind == KIND_GC_PAUSE) {
