@@ -1,6 +1,6 @@
 /* Builds a parsed event from the members of its JSON object. */
-#ifndef DECODE_IMPORT_TIMELINE_EVENT_BUILDER_H
-#define DECODE_IMPORT_TIMELINE_EVENT_BUILDER_H
+#ifndef DECODE_IMPORT_TIMELINE_JSON_EVENT_BUILDER_H
+#define DECODE_IMPORT_TIMELINE_JSON_EVENT_BUILDER_H
 
 #include "decode/import/timeline/store.h"
 

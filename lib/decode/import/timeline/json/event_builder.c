@@ -1,4 +1,4 @@
-#include "decode/import/timeline/event_builder.h"
+#include "decode/import/timeline/json/event_builder.h"
 
 #include "base/json.h"
 #include "base/memory.h"

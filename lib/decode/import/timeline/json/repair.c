@@ -1,4 +1,4 @@
-#include "decode/import/timeline/repair.h"
+#include "decode/import/timeline/json/repair.h"
 
 #include <ctype.h>
 

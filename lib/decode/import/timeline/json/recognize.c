@@ -3,7 +3,7 @@
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
-#include "decode/import/timeline/event_builder.h"
+#include "decode/import/timeline/json/event_builder.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 

@@ -1,6 +1,6 @@
 /* Repairs the invalid JSON that some writers of timelines produce. */
-#ifndef DECODE_IMPORT_TIMELINE_REPAIR_H
-#define DECODE_IMPORT_TIMELINE_REPAIR_H
+#ifndef DECODE_IMPORT_TIMELINE_JSON_REPAIR_H
+#define DECODE_IMPORT_TIMELINE_JSON_REPAIR_H
 
 #include "base/io/input.h"
 
