@@ -12,8 +12,13 @@ uint64_t hash_bytes(const void *bytes, size_t size)
     for (; size >= 8; at += 8, size -= 8)
         hash = hash_word(hash ^ load_u64(at));
     uint64_t tail = 0;
-    while (size)
-        tail = tail << 8 | at[--size];
+    if (size && at != bytes)
+        tail = load_u64(at + size - 8) >> (64 - 8 * size);
+    else if (size >= 4)
+        tail = load_u32(at) | (uint64_t)load_u32(at + size - 4) << 8 * (size - 4);
+    else
+        while (size)
+            tail = tail << 8 | at[--size];
     return hash_word(hash ^ tail);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/bytes.h"
 #include "base/digits.h"
 #include "base/memory.h"
 
@@ -90,29 +91,51 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
     return true;
 }
 
+/* Returns false unless all eight bytes are digits. */
+static inline bool parse_eight_digits(const char *at, uint64_t *value)
+{
+    uint64_t word = load_u64(at) ^ 0x3030303030303030U;
+    if ((word | (word + 0x7676767676767676U)) & 0x8080808080808080U)
+        return false;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFU;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFU;
+    *value = (uint32_t)(word * 10000 + (word >> 32));
+    return true;
+}
+
+/* Appends the digits at `at` to the sum, which may wrap around, and returns their end. */
+ALWAYS_INLINE const char *add_digits(const char *at, const char *end, uint64_t *sum)
+{
+    for (unsigned digit; at < end && (digit = (unsigned)*at - '0') <= 9; at++)
+        *sum = 10 * *sum + digit;
+    return at;
+}
+
 /* Most numbers are some digits, perhaps with a point, that need no rounding and cannot overflow. */
-static bool parse_plain(const char *at, const char *end, int scale, int64_t *magnitude)
+ALWAYS_INLINE bool parse_plain(const char *first, const char *end, int scale, int64_t *value)
 {
     enum { DIGITS_THAT_FIT = 19 };
-    const char *const first = at, *point = NULL;
+    const char *at = first;
     uint64_t sum = 0;
-    for (; at < end; at++) {
-        const unsigned digit = (unsigned)*at - '0';
-        if (digit <= 9)
-            sum = 10 * sum + digit;
-        else if (*at == '.' && !point)
-            point = at;
-        else
+    for (uint64_t eight; end - at >= 8 && parse_eight_digits(at, &eight); at += 8)
+        sum = 100000000 * sum + eight;
+    at = add_digits(at, end, &sum);
+    if (at == first || at - first + scale > DIGITS_THAT_FIT)
+        return false;
+    ptrdiff_t zeros = scale;
+    if (at < end) {
+        zeros -= end - at - 1;
+        if (*at != '.' || add_digits(at + 1, end, &sum) < end)
             return false;
     }
-    const ptrdiff_t digits = end - first - (point != NULL);
-    ptrdiff_t zeros = scale - (point ? end - point - 1 : 0);
-    if (!digits || zeros < 0 || digits + zeros > DIGITS_THAT_FIT)
+    if (zeros < 0)
         return false;
     while (zeros--)
         sum *= 10;
-    *magnitude = (int64_t)sum;
-    return sum <= INT64_MAX;
+    if (sum > INT64_MAX)
+        return false;
+    *value = (int64_t)sum;
+    return true;
 }
 
 static bool parse_any(const char *text, const char *end, int scale, int64_t *value, bool *lost)
@@ -154,7 +177,9 @@ static bool parse_any(const char *text, const char *end, int scale, int64_t *val
     return !__builtin_add_overflow(magnitude, round_up, value);
 }
 
-bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact)
+/* Not inlined, so that a plain number does not pay for saving its registers. */
+__attribute__((noinline)) static bool parse_signed(const char *text, size_t size, int scale,
+                                                   int64_t *value, bool *exact)
 {
     const char *const end = text + size;
     const bool negative = size && *text == '-';
@@ -167,6 +192,15 @@ bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, boo
     *value = negative ? -magnitude : magnitude;
     if (exact)
         *exact = !lost;
+    return true;
+}
+
+bool parse_decimal(const char *text, size_t size, int scale, int64_t *value, bool *exact)
+{
+    if (!parse_plain(text, text + size, scale, value))
+        return parse_signed(text, size, scale, value, exact);
+    if (exact)
+        *exact = true;
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "base/bytes.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/spill/spill.h"
@@ -65,13 +66,28 @@ static struct text *allocate(size_t size)
     return text;
 }
 
-static const struct text **probe(uint64_t hash, const void *bytes, size_t size)
+/* Most texts are so short that a call of memcmp() would cost more than the comparison. */
+ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t size)
+{
+    if (size < 8) {
+        while (size && a[size - 1] == b[size - 1])
+            size--;
+        return !size;
+    }
+    for (size_t at = 0; at < size - 8; at += 8) {
+        if (load_u64(a + at) != load_u64(b + at))
+            return false;
+    }
+    return load_u64(a + size - 8) == load_u64(b + size - 8);
+}
+
+ALWAYS_INLINE const struct text **probe(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t at = hash;; at++) {
         const struct text **const entry = &pool.index[at & (pool.capacity - 1)];
         const struct text *const text = *entry;
         if (!text ||
-            (text->hash == hash && text->size == size && !memcmp(text->bytes, bytes, size)))
+            (text->hash == hash && text->size == size && same_bytes(text->bytes, bytes, size)))
             return entry;
     }
 }
@@ -127,7 +143,7 @@ static const struct text *intern_if_valid(const void *bytes, size_t size)
     return *entry = text;
 }
 
-const struct text *text_intern(const void *bytes, size_t size)
+__attribute__((noinline)) static const struct text *intern_new(const void *bytes, size_t size)
 {
     const struct text *text = intern_if_valid(size ? bytes : "", size);
     if (text)
@@ -145,6 +161,13 @@ const struct text *text_intern(const void *bytes, size_t size)
     text = intern_if_valid(buffer_string(&fixed), fixed.size);
     buffer_free(&fixed);
     return text;
+}
+
+const struct text *text_intern(const void *bytes, size_t size)
+{
+    const struct text *const known =
+        pool.capacity ? *probe(hash_bytes(bytes, size), bytes, size) : NULL;
+    return known ? known : intern_new(bytes, size);
 }
 
 const struct text *text_of(const char *string)
