@@ -27,13 +27,25 @@ static inline uint32_t event_argument_slot(const char *key, enum type type)
     return kind_slot(kind_get(KIND_EVENT), text_format(EVENT_ARGUMENTS ".%s", key), type);
 }
 
-/* The value of an argument whose key is a literal. */
-#define EVENT_ARGUMENT(event, key) event_field(event, TEXT(EVENT_ARGUMENTS "." key))
+/* What kind_find_slot() returned when the kind had that many fields. */
+struct found_slot {
+    uint32_t slot, field_count;
+};
 
-static inline struct value event_field(const struct event *event, const struct text *name)
+/* The value of an argument whose key is a literal. */
+#define EVENT_ARGUMENT(event, key)                                                                 \
+    (__extension__({                                                                               \
+        static struct found_slot found;                                                            \
+        event_field(event, TEXT(EVENT_ARGUMENTS "." key), &found);                                 \
+    }))
+
+static inline struct value event_field(const struct event *event, const struct text *name,
+                                       struct found_slot *found)
 {
     const struct kind *const kind = kind_get(KIND_EVENT);
-    return record_value(kind, &event->head, kind_find_slot(kind, name));
+    if (RARELY(found->field_count != kind->field_count))
+        *found = (struct found_slot){kind_find_slot(kind, name), kind->field_count};
+    return record_value(kind, &event->head, found->slot);
 }
 
 /* Returns 0 for a phase that is not one letter. */

@@ -17,8 +17,9 @@ const struct text *core_of_kernel(const struct text *type)
 
 const struct text *core_of_task_type(const struct text *label)
 {
-    if (label && list_contains("AI_CORE,AI_VECTOR_CORE,MIX_AIC,MIX_AIV,AI_CPU,DSA,DSA_SQE,DVPP",
-                               label->bytes))
+    if (text_is(label, "AI_CORE") || text_is(label, "AI_VECTOR_CORE") ||
+        text_is(label, "MIX_AIC") || text_is(label, "MIX_AIV") || text_is(label, "AI_CPU") ||
+        text_is(label, "DSA") || text_is(label, "DSA_SQE") || text_is(label, "DVPP"))
         return label;
     return core_of_kernel(label);
 }

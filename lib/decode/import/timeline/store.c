@@ -62,9 +62,10 @@ static struct timeline_thread *thread_of(struct timeline_import *import,
 {
     const uint64_t process_key = key_of(event->process);
     const uint64_t key = hash_word(process_key) + key_of(event->thread);
-    struct timeline_thread *const thread = map_obtain(&import->threads, key, sizeof *thread);
-    if (thread->process)
+    struct timeline_thread *thread = map_get(&import->threads, key);
+    if (thread)
         return thread;
+    thread = map_obtain(&import->threads, key, sizeof *thread);
     if (import->threads.count > THREADS_MAX)
         fail("%s: is over the limit of %d threads", text_or(import->decoder->capture.name, "input"),
              THREADS_MAX);
@@ -88,11 +89,16 @@ static struct timeline_thread *thread_of(struct timeline_import *import,
     return thread;
 }
 
-static struct value argument(const struct parsed_event *event, const char *field)
+#define ARGUMENT(event, key) find_field(event, TEXT(EVENT_ARGUMENTS "." key))
+
+static struct value find_field(const struct parsed_event *event, const struct text *name)
 {
-    const struct field *const fields = kind_get(KIND_EVENT)->fields;
+    const struct kind *const kind = kind_get(KIND_EVENT);
+    const struct field *const fields = kind->fields;
+    if (kind_find_slot(kind, name) == NO_SLOT)
+        return (struct value){0};
     for (uint32_t i = 0; i < event->count; i++) {
-        if (text_is(fields[event->slots[i]].name, field))
+        if (text_equal(fields[event->slots[i]].name, name))
             return (struct value){fields[event->slots[i]].type, event->values[i]};
     }
     return (struct value){0};
@@ -109,15 +115,15 @@ static void name_process(const struct timeline_import *import, struct timeline_p
 static void learn_metadata(struct timeline_import *import, struct timeline_thread *thread,
                            const struct parsed_event *event)
 {
-    const struct text *const name = string_in(argument(event, "args.name"));
+    const struct text *const name = string_in(ARGUMENT(event, "name"));
     /* prof-tojson --rank-names writes this beside the longer name. */
-    const struct text *const plain_name = string_in(argument(event, "args.plain_name"));
-    const int64_t order = integer_in(argument(event, "args.sort_index"));
+    const struct text *const plain_name = string_in(ARGUMENT(event, "plain_name"));
+    const int64_t order = integer_in(ARGUMENT(event, "sort_index"));
     struct timeline_process *const process = thread->process;
     if (text_is(event->name, "process_name") && name)
         name_process(import, process, plain_name ? plain_name : name);
     else if (text_is(event->name, "process_labels"))
-        process->label = string_in(argument(event, "args.labels"));
+        process->label = string_in(ARGUMENT(event, "labels"));
     else if (text_is(event->name, "process_sort_index"))
         process->order = order;
     else if (text_is(event->name, "thread_name") && name)
@@ -125,7 +131,7 @@ static void learn_metadata(struct timeline_import *import, struct timeline_threa
     else if (text_is(event->name, "thread_sort_index"))
         thread->order = order;
     if (process->origin_ns == ABSENT) /* as prof-tojson states it */
-        process->origin_ns = integer_in(argument(event, "args.origin_ns"));
+        process->origin_ns = integer_in(ARGUMENT(event, "origin_ns"));
 }
 
 /* A process that is named again, and then covers the same time again, is two with one pid. */
@@ -163,7 +169,7 @@ static uint32_t side_facts_of(const struct parsed_event *event)
         return 0;
     if (text_starts_with(event->name, "Iteration "))
         return SIDE_STEPS;
-    return argument(event, "args.event_type").type ? SIDE_RANGES : 0;
+    return ARGUMENT(event, "event_type").type ? SIDE_RANGES : 0;
 }
 
 static void count_time(struct event_list *list, int64_t time_ns)
@@ -196,9 +202,9 @@ void timeline_store(struct timeline_import *import, const struct parsed_event *e
         count_span(thread, time_ns);
         if (is_gpu_work(category_of(event))) {
             import->gpu_spans++;
-            process->gpu = gpu_number(argument(event, "args.device"), process->pid);
+            process->gpu = gpu_number(ARGUMENT(event, "device"), process->pid);
         } else if (!process->has_npu_tasks) {
-            process->has_npu_tasks = argument(event, "args.Task Type").type != 0;
+            process->has_npu_tasks = ARGUMENT(event, "Task Type").type != 0;
         }
     }
     import->side_facts |= side_facts_of(event);

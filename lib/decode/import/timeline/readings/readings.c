@@ -8,9 +8,12 @@
 void put_event_copy(struct event_reader *reader, const struct record *record)
 {
     static struct wide_record wide;
+    static uint32_t slots[KINDS_MAX]; /* 0 until it is needed */
+    uint32_t *const slot = &slots[record->kind];
+    if (!*slot)
+        *slot = kind_slot(kind_get(record->kind), TEXT(EVENT_COPY_FIELD), TYPE_BOOL);
     record_copy(&wide, record);
-    record_at(&wide, kind_slot(kind_get(record->kind), TEXT(EVENT_COPY_FIELD), TYPE_BOOL))
-        ->integer = true;
+    record_at(&wide, *slot)->integer = true;
     decoder_put(reader->decoder, &wide.head);
 }
 
@@ -110,7 +113,9 @@ static void read_call(struct event_reader *reader, const struct event *span)
     call.level = string_in(EVENT_ARGUMENT(span, "level"));
     call.category = string_in(EVENT_ARGUMENT(span, "Mode"));
     call.item = text_is(item, "0") ? NULL : item;
-    call.thread = or_else(integer_in(EVENT_ARGUMENT(span, "Thread Id")), event_thread(span));
+    call.thread = integer_in(EVENT_ARGUMENT(span, "Thread Id"));
+    if (call.thread == ABSENT)
+        call.thread = event_thread(span);
     call.connection = id_in(EVENT_ARGUMENT(span, "connection_id"));
     launch_links_add_call(&reader->launch_links, &call);
     put_event_copy(reader, &call.head);
