@@ -4,69 +4,11 @@
 #include "base/memory.h"
 
 enum {
-    KEYS_MAX = 4096,
     FIELDS_WANTED = 256, /* every record pays for every field */
     OWN_FIELDS_MAX = 16, /* what event_builder_end() may still add */
     ID_DIGITS = 15,
     TEXT_SIZE_MAX = TEXT_MAX / 4, /* fixing bad UTF-8 may make it four times as long */
 };
-
-enum role { OTHER, NAME, PHASE, CATEGORY, TIME, DURATION, PID, TID, ID, ARGUMENTS };
-
-struct key {
-    struct key *successor; /* the key that came next last time; this saves most look-ups */
-    enum role role;
-    bool is_argument, is_kept;
-    uint32_t slots[TYPE_JSON + 1]; /* by type; 0 until it is needed */
-    size_t size;
-    char bytes[];
-};
-
-static struct key *new_key(bool is_argument, const char *bytes, size_t size)
-{
-    static const char *const roles[] = {[NAME] = "name", [PHASE] = "ph",     [CATEGORY] = "cat",
-                                        [TIME] = "ts",   [DURATION] = "dur", [PID] = "pid",
-                                        [TID] = "tid",   [ID] = "id",        [ARGUMENTS] = "args"};
-    struct key *const key = xcalloc(1, sizeof *key + size + 1);
-    key->is_argument = is_argument;
-    key->size = size;
-    memcpy(key->bytes, bytes, size);
-    for (enum role role = NAME; role <= ARGUMENTS && !is_argument; role++) {
-        if (size == strlen(roles[role]) && strcmp(key->bytes, roles[role]) == 0)
-            key->role = role;
-    }
-    return key;
-}
-
-static bool key_is(const struct key *key, bool is_argument, const char *bytes, size_t size)
-{
-    return key && key->size == size && key->is_argument == is_argument &&
-           memcmp(key->bytes, bytes, size) == 0;
-}
-
-void event_builder_key(struct event_builder *event_builder, bool is_argument, const char *bytes,
-                       size_t size)
-{
-    struct key *const previous = event_builder->key;
-    if (previous && key_is(previous->successor, is_argument, bytes, size)) {
-        event_builder->key = previous->successor;
-        return;
-    }
-    const uint64_t hash = hash_bytes(bytes, size) + is_argument;
-    struct key *const known = map_get(&event_builder->keys, hash);
-    struct key *const key = event_builder->key =
-        key_is(known, is_argument, bytes, size) ? known : new_key(is_argument, bytes, size);
-    if (!known && event_builder->keys.count < KEYS_MAX && size < NAME_MAX_SIZE) {
-        key->is_kept = true;
-        map_put(&event_builder->keys, hash, key);
-    }
-    if (!key->is_kept) {
-        free(event_builder->spare_key);
-        event_builder->spare_key = key;
-    } else if (previous) {
-        previous->successor = key;
-    }
-}
 
 static void add(struct event_builder *event_builder, uint32_t slot, union slot value)
 {
@@ -84,31 +26,27 @@ static const struct text *text_from(struct event_builder *event_builder, const c
     return TEXT("");
 }
 
-static struct value number_from(struct token token)
+static struct value real_from(struct token token)
 {
-    int64_t integer = 0;
     char digits[40] = {0};
     if (token.size >= sizeof digits)
         return (struct value){0};
-    size_t whole = token.bytes[0] == '-';
-    while (whole < token.size && token.bytes[whole] >= '0' && token.bytes[whole] <= '9')
-        whole++;
-    if (whole == token.size) {
-        const bool fits = parse_decimal(token.bytes, token.size, 0, &integer, NULL);
-        return (struct value){fits ? TYPE_INT : 0, {.integer = integer}};
-    }
     memcpy(digits, token.bytes, token.size);
     const double real = strtod(digits, NULL);
     return (struct value){isfinite(real) ? TYPE_REAL : 0, {.real = real}};
 }
 
-static struct value value_from(struct event_builder *event_builder, struct token token)
+/* A number that is out of range is kept as its text. */
+ALWAYS_INLINE struct value value_from(struct event_builder *event_builder, struct token token)
 {
+    int64_t integer;
+    if (token.type == TOKEN_INTEGER && parse_decimal(token.bytes, token.size, 0, &integer, NULL))
+        return (struct value){TYPE_INT, {.integer = integer}};
     if (token.type == TOKEN_TRUE || token.type == TOKEN_FALSE)
         return (struct value){TYPE_BOOL, {.integer = token.type == TOKEN_TRUE}};
-    const struct value number = token.type == TOKEN_NUMBER ? number_from(token) : (struct value){0};
-    if (number.type)
-        return number;
+    const struct value real = token.type == TOKEN_REAL ? real_from(token) : (struct value){0};
+    if (real.type)
+        return real;
     return (struct value){token.type == TOKEN_STRING ? TYPE_STRING : TYPE_JSON,
                           {.text = text_from(event_builder, token.bytes, token.size)}};
 }
@@ -144,7 +82,7 @@ void token_put(struct buffer *out, struct token token)
 
 static void add_field(struct event_builder *event_builder, struct token token)
 {
-    struct key *const key = event_builder->key;
+    struct key *const key = event_builder->keys.current;
     const struct value value = value_from(event_builder, token);
     if (!key->slots[value.type])
         key->slots[value.type] = find_slot(key, value.type);
@@ -157,7 +95,7 @@ static void add_field(struct event_builder *event_builder, struct token token)
     if (overflow->size > TEXT_SIZE_MAX)
         return;
     buffer_add_char(overflow, overflow->size ? ',' : '{');
-    token_put(overflow, (struct token){TOKEN_STRING, key->bytes, key->size});
+    token_put(overflow, token_of(TOKEN_STRING, key->bytes, key->size));
     buffer_add_char(overflow, ':');
     token_put(overflow, token);
 }
@@ -182,9 +120,9 @@ static bool keep(struct buffer *buffer, struct token token)
 static bool take_known(struct event_builder *event_builder, struct token token)
 {
     struct parsed_event *const event = &event_builder->event;
-    const enum role role = event_builder->key->role;
+    const enum role role = event_builder->keys.current->role;
     const bool is_string = token.type == TOKEN_STRING;
-    if (!is_string && token.type != TOKEN_NUMBER)
+    if (!is_string && token.type != TOKEN_INTEGER && token.type != TOKEN_REAL)
         return token.type == TOKEN_JSON && token.bytes[0] == 'n'; /* null means absent */
     switch (role) {
     case NAME:
@@ -215,7 +153,7 @@ static bool take_known(struct event_builder *event_builder, struct token token)
 
 void event_builder_value(struct event_builder *event_builder, struct token token)
 {
-    const enum role role = event_builder->key->role;
+    const enum role role = event_builder->keys.current->role;
     if (role == OTHER || role == ARGUMENTS)
         add_field(event_builder, token);
     else if (!take_known(event_builder, token))
@@ -226,7 +164,7 @@ void event_builder_value(struct event_builder *event_builder, struct token token
 
 bool event_builder_enter_arguments(struct event_builder *event_builder)
 {
-    if (event_builder->key->role != ARGUMENTS)
+    if (event_builder->keys.current->role != ARGUMENTS)
         return false;
     if (event_builder->event.count < FIELDS_MAX - OWN_FIELDS_MAX)
         add(event_builder, EVENT_SLOT(_has_args), (union slot){.integer = true});
@@ -260,7 +198,7 @@ static void add_id(struct event_builder *event_builder)
     }
     parse_decimal(digits + high_size, size - high_size, 0, &low.integer, NULL);
     add(event_builder, EVENT_SLOT(id), low);
-    if (parse_decimal(digits, high_size, 0, &high.integer, NULL))
+    if (high_size && parse_decimal(digits, high_size, 0, &high.integer, NULL))
         add(event_builder, EVENT_SLOT(id_high), high);
     if (event_builder->id_is_quoted)
         add(event_builder, EVENT_SLOT(_id_is_quoted), (union slot){.integer = true});
@@ -297,8 +235,7 @@ void event_builder_end(struct event_builder *event_builder)
 
 void event_builder_free(struct event_builder *event_builder)
 {
-    map_free(&event_builder->keys, free);
-    free(event_builder->spare_key);
+    keys_free(&event_builder->keys);
     buffer_free(&event_builder->name);
     buffer_free(&event_builder->id);
     buffer_free(&event_builder->overflow[0]);

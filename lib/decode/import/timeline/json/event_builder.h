@@ -2,38 +2,38 @@
 #ifndef DECODE_IMPORT_TIMELINE_JSON_EVENT_BUILDER_H
 #define DECODE_IMPORT_TIMELINE_JSON_EVENT_BUILDER_H
 
+#include "decode/import/timeline/json/keys.h"
 #include "decode/import/timeline/store.h"
-
-#define EVENTS_KEY "traceEvents"
 
 /* Returns the size of the byte order mark that comes next, or 0. */
 size_t timeline_mark_size(struct input *input);
 
-enum token_type { TOKEN_STRING, TOKEN_NUMBER, TOKEN_TRUE, TOKEN_FALSE, TOKEN_JSON };
+enum token_type { TOKEN_STRING, TOKEN_INTEGER, TOKEN_REAL, TOKEN_TRUE, TOKEN_FALSE, TOKEN_JSON };
 
 /* A value from the parser. TOKEN_JSON is the text of an array, an object or null. */
 struct token {
-    enum token_type type;
     const char *bytes;
-    size_t size;
+    uint32_t size; /* so that a token is passed in registers */
+    enum token_type type;
 };
+
+static inline struct token token_of(enum token_type type, const char *bytes, size_t size)
+{
+    return (struct token){bytes, (uint32_t)size, type};
+}
 
 /* A zeroed one is ready for event_builder_begin(). */
 struct event_builder {
     struct parsed_event event;
     const char *problem; /* why the event cannot be kept */
+    struct keys keys;    /* set the current one before each value */
 
     /* private */
-    struct key *key;
-    struct map keys;
-    struct key *spare_key;
     struct buffer name, id, overflow[2];
     bool has_name, has_id, id_is_quoted;
 };
 
 void event_builder_begin(struct event_builder *event_builder);
-void event_builder_key(struct event_builder *event_builder, bool is_argument, const char *bytes,
-                       size_t size);
 void event_builder_value(struct event_builder *event_builder, struct token token);
 
 /* Call it when the last key's value is an object. Returns whether it is the event's arguments. */

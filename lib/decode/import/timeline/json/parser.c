@@ -1,6 +1,7 @@
 #include "decode/import/timeline/json/parser.h"
 
 #include "base/memory.h"
+#include "decode/import/timeline/json/plain_events.h"
 
 #define BASE_KEY "baseTimeNanoseconds"
 #define JOB_KEY "distributedInfo"
@@ -74,23 +75,26 @@ static int on_value(struct parser *parser, struct token token)
 
 static int on_null(void *parser)
 {
-    return on_value(parser, (struct token){TOKEN_JSON, "null", 4});
+    return on_value(parser, token_of(TOKEN_JSON, "null", 4));
 }
 
 static int on_boolean(void *parser, int truth)
 {
-    return on_value(parser, truth ? (struct token){TOKEN_TRUE, "true", 4}
-                                  : (struct token){TOKEN_FALSE, "false", 5});
+    return on_value(parser,
+                    truth ? token_of(TOKEN_TRUE, "true", 4) : token_of(TOKEN_FALSE, "false", 5));
 }
 
 static int on_number(void *parser, const char *digits, size_t size)
 {
-    return on_value(parser, (struct token){TOKEN_NUMBER, digits, size});
+    size_t whole = digits[0] == '-';
+    while (whole < size && digits[whole] >= '0' && digits[whole] <= '9')
+        whole++;
+    return on_value(parser, token_of(whole == size ? TOKEN_INTEGER : TOKEN_REAL, digits, size));
 }
 
 static int on_string(void *parser, const unsigned char *bytes, size_t size)
 {
-    return on_value(parser, (struct token){TOKEN_STRING, (const char *)bytes, size});
+    return on_value(parser, token_of(TOKEN_STRING, (const char *)bytes, size));
 }
 
 static bool is_key(const unsigned char *bytes, size_t size, const char *key)
@@ -133,7 +137,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
     if (parser->nesting) {
         parser->is_at_rank = is_key(bytes, size, "rank");
         parser->is_at_world_size = is_key(bytes, size, "world_size");
-        add_nested(parser, (struct token){TOKEN_STRING, (const char *)bytes, size});
+        add_nested(parser, token_of(TOKEN_STRING, (const char *)bytes, size));
         if (parser->level >= IN_EVENT && parser->nested.size <= TEXT_MAX)
             buffer_add_char(&parser->nested, ':');
         return 1;
@@ -143,8 +147,8 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
     if (parser->level == IN_EVENT && is_key(bytes, size, EVENTS_KEY) && may_reread(parser))
         return stop_parser(parser, IS_DOCUMENT);
     parser->has_event_builder = true;
-    event_builder_key(&parser->event_builder, parser->level == IN_ARGUMENTS, (const char *)bytes,
-                      size);
+    keys_select(&parser->event_builder.keys, parser->level == IN_ARGUMENTS, (const char *)bytes,
+                size);
     return 1;
 }
 
@@ -152,7 +156,7 @@ static int open_nested(struct parser *parser, const char *bracket)
 {
     if (!parser->nesting++)
         parser->nested.size = 0;
-    add_nested(parser, (struct token){TOKEN_JSON, bracket, 1});
+    add_nested(parser, token_of(TOKEN_JSON, bracket, 1));
     return parser->nesting <= NESTING_MAX || stop_parser(parser, TOO_DEEP);
 }
 
@@ -161,7 +165,7 @@ static int close_nested(struct parser *parser, char bracket)
     if (parser->level >= IN_EVENT && parser->nested.size <= TEXT_MAX)
         buffer_add_char(&parser->nested, bracket);
     return --parser->nesting ||
-           on_value(parser, (struct token){TOKEN_JSON, parser->nested.bytes, parser->nested.size});
+           on_value(parser, token_of(TOKEN_JSON, parser->nested.bytes, parser->nested.size));
 }
 
 static int on_open_object(void *context)
@@ -192,6 +196,18 @@ static void make_progress(struct parser *parser)
     parser->is_repairing = false;
 }
 
+/* After an event. If plain events follow, they are read without yajl, which must then skip them. */
+static int read_ahead(struct parser *parser)
+{
+    const struct input *const input = parser->input;
+    const size_t held = (size_t)(parser->checkpoint.offset - input->offset);
+    const size_t size =
+        store_plain_events(parser->import, &parser->event_builder, input_bytes(input) + held,
+                           input_available(input) - held);
+    parser->checkpoint.offset += (int64_t)size;
+    return !size || stop_parser(parser, READ_AHEAD);
+}
+
 static int on_close_object(void *context)
 {
     struct parser *const parser = context;
@@ -209,8 +225,10 @@ static int on_close_object(void *context)
         timeline_store(parser->import, &parser->event_builder.event);
         parser->is_searching = false;
     }
+    const bool may_read_ahead =
+        closed == IN_EVENT && !parser->is_repairing && !parser->is_searching;
     make_progress(parser);
-    return 1;
+    return may_read_ahead ? read_ahead(parser) : 1;
 }
 
 static int on_open_array(void *context)
@@ -240,7 +258,8 @@ static int on_close_array(void *context)
     return 1;
 }
 
-void parser_start(struct parser *parser, int64_t offset, enum level level)
+/* `opening` is the JSON that brings a new yajl to the state that it must have at `offset`. */
+static void start_yajl(struct parser *parser, int64_t offset, enum level level, const char *opening)
 {
     static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                              .yajl_boolean = on_boolean,
@@ -256,7 +275,6 @@ void parser_start(struct parser *parser, int64_t offset, enum level level)
     parser->yajl = yajl_alloc(&callbacks, NULL, parser);
     yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* interning repairs texts */
     yajl_config(parser->yajl, yajl_allow_multiple_values, 1);
-    const char *const opening = level == OUTSIDE ? "" : parser->is_wrapped ? "{\"\":[" : "[";
     parser->level = OUTSIDE;
     parser->nesting = 1; /* so that the opening is skipped */
     yajl_parse(parser->yajl, (const uint8_t *)opening, strlen(opening));
@@ -266,4 +284,15 @@ void parser_start(struct parser *parser, int64_t offset, enum level level)
     parser->offset = parser->quiet_since = offset;
     parser->checkpoint = (struct checkpoint){offset, level};
     parser->is_repairing = false;
+}
+
+void parser_start(struct parser *parser, int64_t offset, enum level level)
+{
+    start_yajl(parser, offset, level, level == OUTSIDE ? "" : parser->is_wrapped ? "{\"\":[" : "[");
+}
+
+void parser_resume(struct parser *parser)
+{
+    start_yajl(parser, parser->checkpoint.offset, IN_LIST,
+               parser->is_wrapped ? "{\"\":[{}" : "[{}");
 }

@@ -12,7 +12,7 @@
 enum level { OUTSIDE, IN_DOCUMENT, IN_LIST, IN_EVENT, IN_ARGUMENTS };
 
 /* Why a callback stopped the parser. */
-enum stop { TOO_DEEP, LIST_IN_LIST, IS_DOCUMENT, IS_EVENT, BAD_EVENT };
+enum stop { TOO_DEEP, LIST_IN_LIST, IS_DOCUMENT, IS_EVENT, BAD_EVENT, READ_AHEAD };
 
 struct parser {
     struct timeline_import *import;
@@ -45,5 +45,8 @@ static inline struct place place_at(const struct parser *parser, int64_t offset)
 
 /* A new yajl starts at `offset`, which is held: outside all JSON, or in the list of events. */
 void parser_start(struct parser *parser, int64_t offset, enum level level);
+
+/* The same after READ_AHEAD: it continues behind the last event that was stored. */
+void parser_resume(struct parser *parser);
 
 #endif

@@ -57,11 +57,29 @@ static bool recover_from_syntax(struct parser *parser, int64_t offset)
     return search_for_event(parser);
 }
 
+/* Frees the bytes that will not be read again. Returns false if nothing more can be read. */
+static bool limit_held_bytes(struct parser *parser)
+{
+    const int64_t held = parser->offset - or_else(parser->checkpoint.offset, parser->offset);
+    if ((held > HELD_MAX && parser->level >= IN_EVENT) ||
+        parser->offset - parser->quiet_since > HELD_MAX) {
+        report_bad_json(parser, parser->offset, "a value has no end");
+        return search_for_event(parser);
+    }
+    if (held > HELD_MAX)
+        parser->checkpoint.offset = ABSENT;
+    release_before(parser, or_else(parser->checkpoint.offset, parser->offset));
+    return true;
+}
+
 static bool recover_from_stop(struct parser *parser, int64_t offset)
 {
     const int64_t start = parser->checkpoint.offset;
     const bool was_repairing = parser->is_repairing;
     switch (parser->stop) {
+    case READ_AHEAD:
+        parser_resume(parser);
+        return limit_held_bytes(parser);
     case IS_DOCUMENT:
     case IS_EVENT:
         parser->level = IN_LIST;
@@ -83,21 +101,6 @@ static bool recover_from_stop(struct parser *parser, int64_t offset)
                         parser->stop == TOO_DEEP ? "nested too deep" : "another list starts");
         return search_for_event(parser);
     }
-}
-
-/* Frees the bytes that will not be read again. Returns false if nothing more can be read. */
-static bool limit_held_bytes(struct parser *parser)
-{
-    const int64_t held = parser->offset - or_else(parser->checkpoint.offset, parser->offset);
-    if ((held > HELD_MAX && parser->level >= IN_EVENT) ||
-        parser->offset - parser->quiet_since > HELD_MAX) {
-        report_bad_json(parser, parser->offset, "a value has no end");
-        return search_for_event(parser);
-    }
-    if (held > HELD_MAX)
-        parser->checkpoint.offset = ABSENT;
-    release_before(parser, or_else(parser->checkpoint.offset, parser->offset));
-    return true;
 }
 
 /* These return false if nothing more can be read. */
