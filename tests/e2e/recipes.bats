@@ -58,7 +58,7 @@ setup() {
     run_examples 17 < <(page_examples profpipe-recipes.7)
     assert_contains "$(answer '--by base_type')" MatMul
     assert_contains "$(answer 'prof-advise -t')" frequency_drop
-    assert_contains "$(answer '--by torch_op')" aten::
+    assert_contains "$(answer '--by aten_op')" aten::
     assert_contains "$(answer '--by range')" forward,1,777
     assert_contains "$(answer peak_share)" mean_peak_share
     assert_contains "$(answer --calls)" torch,32,
