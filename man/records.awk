@@ -10,49 +10,81 @@ BEGIN {
     literal = "\"([^\"\\\\]|\\\\.)*\""
 }
 
-# Prints the string literals of a declaration as running text, a sentence a line.
-function put_meaning(declaration,    text) {
+# Returns the string literals of a declaration, joined.
+function meaning_in(declaration,    text) {
     while (match(declaration, literal)) {
         text = text substr(declaration, RSTART + 1, RLENGTH - 2)
         declaration = substr(declaration, RSTART + RLENGTH)
     }
+    return text
+}
+
+# Replaces a leading "as in a task" with what a task says about that field, so each entry reads alone.
+function meaning_of(kind, field,    text, word, words) {
+    text = meanings[kind, field]
+    if (!match(text, /^as in (an? |the )?[a-z0-9_]+/))
+        return text
+    words = split(substr(text, 1, RLENGTH), word, " ")
+    text = substr(text, RLENGTH + 1)
+    if (!((word[words], field) in meanings))
+        fail(kind "." field " refers to " word[words] ", which has no such field")
+    return meaning_of(word[words], field) text
+}
+
+function fail(message) {
+    print "records.awk: " message | "cat >&2"
+    exit 1
+}
+
+# Prints running text, a sentence a line.
+function put_text(text) {
     gsub(/\\"/, "\"", text)
     gsub(/\\\\/, "\\(rs", text)
     gsub(/\. /, ".\n", text)
     print (text ~ /^[.']/ ? "\\&" : "") text
 }
 
-function put_declaration(declaration,    word) {
+function keep_declaration(declaration,    word) {
+    declarations[++count] = declaration
+    split(declaration, word, /[(, ]+/)
+    if (word[1] == "KIND")
+        kind = word[2]
+    else
+        meanings[kind, word[2]] = meaning_in(declaration)
+}
+
+function put_declaration(declaration,    word, text) {
     split(declaration, word, /[(, ]+/)
     if (word[1] == "KIND") {
-        print ".Ss " word[2]
-        put_meaning(declaration)
+        kind = word[2]
+        print ".Ss " kind
+        put_text(meaning_in(declaration))
         if (declaration ~ /KIND_IS_RAW/)
-            print "Raw: prof-hwts consumes it."
+            print "Only prof-decode writes this kind; prof-hwts uses it to make tasks, and drops it."
         print ".Pp\n.Bl -tag -width 26n -compact"
     } else if (word[1] in type_name) {
         print ".It Li \\&" word[2] " Pq " type_name[word[1]]
-        put_meaning(declaration)
+        text = meaning_of(kind, word[2])
+        put_text((word[1] == "BOOL" && text !~ /^true / ? "true if " : "") text)
     } else if (word[1] == "END") {
         print ".El"
     } else {
-        print "records.awk: cannot read: " declaration | "cat >&2"
-        exit 1
+        fail("cannot read: " declaration)
     }
 }
 
-function put_table(path,    line, part, pending, in_comment) {
+function read_table(path,    line, part, pending, in_comment) {
     while ((getline line < path) > 0) {
         if (in_comment || line ~ /^ *\/\*/) {
             in_comment = line !~ /\*\//
         } else if (line ~ /^#include/) {
             split(line, part, "\"")
-            put_table(root "/" part[2])
+            read_table(root "/" part[2])
         } else if (line !~ /^#/) {
             sub(/ *\/\*[^"]*\*\/ *$/, "", line)
             pending = pending line
             if (pending ~ /^END|" *\) *$/) {
-                put_declaration(pending)
+                keep_declaration(pending)
                 pending = ""
             }
         }
@@ -60,5 +92,10 @@ function put_table(path,    line, part, pending, in_comment) {
     close(path)
 }
 
-$0 == "@KINDS@" { put_table(kinds); next }
+$0 == "@KINDS@" {
+    read_table(kinds)
+    for (i = 1; i <= count; i++)
+        put_declaration(declarations[i])
+    next
+}
 { print }
