@@ -32,7 +32,7 @@ static const struct flag flags[] = {
     {0, "device_id", "N", "the device on that host", .text = &request.device_id},
     {0, "iteration_id", "N", "the iteration, from 0", .text = &request.iteration_id},
     {0, "page_index", "N", "the page of the ranking, from 0", .text = &request.page_index},
-    {0, "page_length", "N", "reply with the number of iterations on a page, at least 2",
+    {0, "page_length", "N", "the number of iterations on a page, at least 2",
      .text = &request.page_length},
     {0, "sort_type", "ORDER", "asc or desc", .text = &request.sort_type},
     {0, "dp_type", "TYPE", "aicpu, dp or tdt", .text = &request.dp_type},

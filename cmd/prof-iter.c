@@ -34,8 +34,8 @@ static const struct program program = {
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Finds iterations, and gives each record its iteration number.",
     .examples = "  prof-iter PROF_x | prof-csv -k iteration\n"
-                "  prof-iter --anchor GetNext PROF_x | prof-slice --iteration 3\n"
-                "  prof-iter --auto PROF_x | prof-stat -k op --by iteration\n",
+                "  prof-iter --anchor GatherV2 PROF_x | prof-csv -k breakdown\n"
+                "  prof-iter --auto PROF_x | prof-stat -k op --by iteration | prof-csv\n",
     .flags = flags,
 };
 

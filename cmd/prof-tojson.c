@@ -47,7 +47,7 @@ static const struct program program = {
     .operands = "[CAPTURE | STREAM]...",
     .summary = "Writes a timeline that Perfetto and chrome://tracing open, or tables in JSON.",
     .examples = "  prof-tojson --rank-names PROF_x > run.json\n"
-                "  prof-iter run.pp | prof-slice --iteration 3 | prof-tojson > step3.json\n"
+                "  prof-slice --iteration 3 run.pp | prof-tojson > step3.json\n"
                 "  prof-tojson -t op_statistic run.pp | jq '.[0]'\n",
     .flags = flags,
 };
