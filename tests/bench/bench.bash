@@ -15,6 +15,7 @@
 # shellcheck shell=bash
 
 MEMORY_LIMIT_MB=64
+SLOW_PEER_US=30000000 # a slower peer runs only once
 OVER_LIMIT=
 export CAPTURE ROUND=$WORK/round OUT=$WORK/out
 declare -A msprof_us has_run
@@ -160,7 +161,8 @@ against() {
     local ours_us=$best_us
     run_once "$BIN" "$(printf '%q ' "$(type -P time)" -o "$WORK/peaks" -f 'largest %M' \
         bash -eo pipefail -c "$2")"
-    time_best "$2"
+    best_us=$elapsed_us
+    ((elapsed_us > SLOW_PEER_US)) || time_best "$2"
     print_row "  against $1" "$(ratio "$best_us" 1000000 3)" "$(ratio "$best_us" "$cat_us" 1)" \
         "$(ratio "$best_us" "$ours_us" 2)x" "$(peaks)"
 }

@@ -15,10 +15,16 @@ torch_folders() {
         against 'analyse()' "$TORCH_ANALYSE"' "$ROUND/torch" &&
             test -s "$ROUND"/torch/*/ASCEND_PROFILER_OUTPUT/kernel_details.csv'
 
+    prepare analysed.log 'prof-torch -o "$ROUND/analysed" "$ROUND/torch"'
+    measure "advice-$tasks" 'prof-advise -t "$ROUND/analysed"'
+    ! command -v msprof-analyze >/dev/null ||
+        against 'advisor' 'msprof-analyze advisor all -d "$ROUND"/analysed/*_pt -o "$OUT" &&
+            test -s "$OUT"/*.html'
+
     # About ten Python calls for each task.
     torch_folder torch-large --tasks $((10 * tasks)) --python-calls 18
     measure "prof-torch-$((10 * tasks))" 'prof-torch --type text,db -o "$OUT" "$ROUND/torch-large"'
-    rm -r "$ROUND/torch" "$ROUND/torch-large"
+    rm -r "$ROUND"/{torch,analysed,torch-large}
 }
 
 only_once torch_folders
