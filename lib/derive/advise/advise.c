@@ -21,7 +21,6 @@ struct adviser {
     struct spool earlier;       /* input advice that is not about the capture it came in */
     struct map seen;            /* captures */
     int64_t repeats;
-    bool has_rank_without_ops;
     bool has_device_data, lacks_comm, knew_of_missing, ends_in_cluster;
 
     /* Of the current capture: */
@@ -155,7 +154,6 @@ static void on_close(void *state)
          spool_pop(&self->own_earlier))
         findings_add_of_device(&self->findings, advice);
     self->has_device_data |= has_device_data;
-    self->has_rank_without_ops |= !has_device_data && self->has[KIND_BREAKDOWN];
     spool_free(&self->own_earlier);
     findings_forget_budgets(&self->findings);
     self->findings.is_about_gpu = false;
@@ -189,9 +187,7 @@ static void keep_earlier(struct adviser *self)
     for (const struct advice *one; (one = spool_peek(&self->earlier)); spool_pop(&self->earlier)) {
         if (!self->jobs.rank_count)
             findings_add(&self->findings, one);
-        else if (is_of_device(one) &&
-                 (!self->has_device_data ||
-                  (self->has_rank_without_ops && text_is(one->rule, "info_unchecked"))))
+        else if (is_of_device(one) && !self->has_device_data)
             findings_add_of_device(&self->findings, one);
     }
 }

@@ -24,7 +24,7 @@ static void on_record(struct rule_run *run, const struct record *record)
 static void check_capture(struct rule_run *run)
 {
     const struct seen *const seen = run->capture_state;
-    if (!run->has_kind[KIND_TASK] && !capture_has_stage(run->context, "prof-advise") &&
+    if (!run->has_kind[KIND_TASK] &&
         (run->has_kind[KIND_BREAKDOWN] || run->has_kind[KIND_COMM_TIME]))
         rule_cannot_run(run, "check the kernels and the host of every rank",
                         "give captures that have their ops, and run prof-advise before you make "
