@@ -75,7 +75,7 @@ static void read_metadata(struct import *import, struct db_source *source)
 static void read_calls(struct import *import, struct db_source *source)
 {
     struct db_rows rows;
-    db_rows_open(&rows, source, "CANN_API", "SELECT * FROM CANN_API", KIND_CALL, call_fields);
+    db_rows_open(&rows, source, "CANN_API", NULL, KIND_CALL, call_fields);
     for (; rows.has_row; db_rows_next(&rows)) {
         struct call call = call_blank;
         db_rows_fill(&rows, &call.head);

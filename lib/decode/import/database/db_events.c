@@ -107,20 +107,18 @@ static void normalize_npu_memory(struct npu_memory *sample)
 void db_read_memory(struct import *import, struct db_source *source)
 {
     static const struct {
-        const char *table, *sql;
+        const char *table;
         enum kind_id kind;
         const struct db_field *fields;
     } tables[] = {
-        {"NPU_MEM", "SELECT * FROM NPU_MEM", KIND_NPU_MEMORY, npu_memory_fields},
-        {"NPU_MODULE_MEM", "SELECT * FROM NPU_MODULE_MEM", KIND_MODULE_MEMORY,
-         module_memory_fields},
-        {"NPU_OP_MEM", "SELECT * FROM NPU_OP_MEM", KIND_OP_MEMORY, op_memory_fields},
+        {"NPU_MEM", KIND_NPU_MEMORY, npu_memory_fields},
+        {"NPU_MODULE_MEM", KIND_MODULE_MEMORY, module_memory_fields},
+        {"NPU_OP_MEM", KIND_OP_MEMORY, op_memory_fields},
     };
     static struct wide_record record;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         struct db_rows rows;
-        db_rows_open(&rows, source, tables[i].table, tables[i].sql, tables[i].kind,
-                     tables[i].fields);
+        db_rows_open(&rows, source, tables[i].table, NULL, tables[i].kind, tables[i].fields);
         for (; rows.has_row; db_rows_next(&rows)) {
             record_start_blank(&record, rows.kind);
             record_widen(&record, rows.kind->field_count);

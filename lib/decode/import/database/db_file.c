@@ -140,6 +140,12 @@ sqlite3_stmt *db_file_query(const struct db_file *db, const char *table, const c
     return query;
 }
 
+void db_file_execute(const struct db_file *db, const char *sql)
+{
+    if (!db->decoder->refusal && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
+        refuse(db);
+}
+
 bool db_file_step(const struct db_file *db, sqlite3_stmt *query)
 {
     if (!query || db->decoder->refusal || failed())
@@ -163,12 +169,15 @@ int db_column(sqlite3_stmt *query, const char *names)
 
 int64_t db_column_int(sqlite3_stmt *query, int column)
 {
-    const int type = column < 0 ? SQLITE_NULL : sqlite3_column_type(query, column);
+    if (column < 0)
+        return ABSENT;
+    /* The connection has no mutex, so the value needs no protection. */
+    sqlite3_value *const value = sqlite3_column_value(query, column);
+    const int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
-        return sqlite3_column_int64(query, column);
+        return sqlite3_value_int64(value);
     /* SQLite would return 0 for a text that is not a number, such as N/A. */
-    const char *const text =
-        type == SQLITE_TEXT ? (const char *)sqlite3_column_text(query, column) : NULL;
+    const char *const text = type == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
     int64_t number = 0;
     return text && parse_decimal(text, strlen(text), 0, &number, NULL) ? number : ABSENT;
 }

@@ -24,6 +24,9 @@ bool db_file_has(const struct db_file *db, const char *table);
 /* Returns a statement for sqlite3_finalize(), or null if the query's table does not exist. */
 sqlite3_stmt *db_file_query(const struct db_file *db, const char *table, const char *sql);
 
+/* For statements that make temporary tables. */
+void db_file_execute(const struct db_file *db, const char *sql);
+
 /* Moves to the next row. A null query has none. */
 bool db_file_step(const struct db_file *db, sqlite3_stmt *query);
 

@@ -8,7 +8,7 @@
 #define FIELDS(...)                                                                                \
     (const struct db_field[]){INT("timestampNs", "start_ns"), {"deviceId", "device", DB_ID, NULL}, \
                               __VA_ARGS__, {0}}
-#define WHOLE(table) table, "SELECT * FROM " table
+#define WHOLE(table) table, NULL
 
 #define INTERVAL(series)                                                                           \
     "timestampNs - lag(timestampNs) OVER (PARTITION BY " series " ORDER BY timestampNs) AS span"

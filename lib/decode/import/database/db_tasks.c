@@ -9,7 +9,17 @@
 
 #define CALL_COLUMNS ", a.startNs AS callNs, a.globalTid AS callTid, a.name AS callName"
 #define CALL_JOIN " LEFT JOIN CANN_API a ON a.connectionId = t.connectionId"
-#define BY_TASK(table) table, "SELECT * FROM " table " ORDER BY globalTaskId"
+#define TASKS_WITH_CALLS "SELECT t.*, t.rowid AS " DB_ROWID CALL_COLUMNS " FROM TASK t" CALL_JOIN
+
+/* A task without a context encloses the subtasks that share its ids. */
+#define TASK_IDS "deviceId, streamId, taskId, connectionId"
+#define LIST_SUBTASKS                                                                              \
+    "CREATE TEMP TABLE subtasks AS SELECT DISTINCT " TASK_IDS                                      \
+    " FROM TASK WHERE contextId NOT IN (-1, 4294967295); "                                         \
+    "CREATE INDEX temp.subtask_ids ON subtasks (" TASK_IDS ")"
+#define FIND_SUBTASK                                                                               \
+    "SELECT s.taskId FROM TASK t CROSS JOIN temp.subtasks s USING (" TASK_IDS ") "                 \
+    "WHERE t.rowid = ?"
 
 /* The runs of a graph's task share its id, and their values follow one another in time. */
 #define METRICS_BY_RUN                                                                             \
@@ -17,15 +27,32 @@
     "FROM TASK_PMU_INFO ORDER BY globalTaskId, run"
 
 enum { METRICS_MAX = 256 };
+enum { TASK_ROW = 1, TASK_CONNECTION };
+enum { METRIC_NAME, METRIC_VALUE, METRIC_RUN };
 
 static const struct db_field task_fields[] = {
-    {"startNs", "start_ns", DB_INT, NULL}, {"endNs", "duration_ns", DB_END, NULL},
-    {"deviceId", "device", DB_ID, NULL},   {"streamId", "stream", DB_ID, NULL},
-    {"taskId", "task", DB_ID, NULL},       {"contextId", "context", DB_ID, NULL},
-    {"modelId", "model", DB_ID, NULL},     {"taskType", "runtime_type", DB_STRING, NULL},
-    {"taskType", "name", DB_STRING, NULL}, {"connectionId", "connection", DB_ID, NULL},
-    {"callNs", "call_ns", DB_INT, NULL},   {"callTid", "thread", DB_THREAD, NULL},
-    {"callName", "call", DB_STRING, NULL}, {0},
+    {"startNs", "start_ns", DB_INT, NULL},
+    [TASK_ROW] = {DB_ROWID, NULL, DB_INT, NULL},
+    [TASK_CONNECTION] = {"connectionId", "connection", DB_ID, NULL},
+    {"endNs", "duration_ns", DB_END, NULL},
+    {"deviceId", "device", DB_ID, NULL},
+    {"streamId", "stream", DB_ID, NULL},
+    {"taskId", "task", DB_ID, NULL},
+    {"contextId", "context", DB_ID, NULL},
+    {"modelId", "model", DB_ID, NULL},
+    {"taskType", "runtime_type", DB_STRING, NULL},
+    {"taskType", "name", DB_STRING, NULL},
+    {"callNs", "call_ns", DB_INT, NULL},
+    {"callTid", "thread", DB_THREAD, NULL},
+    {"callName", "call", DB_STRING, NULL},
+    {0},
+};
+
+static const struct db_field call_fields[] = {
+    {"startNs", "call_ns", DB_INT, NULL},
+    {"globalTid", "thread", DB_THREAD, NULL},
+    {"name", "call", DB_STRING, NULL},
+    {0},
 };
 
 static const struct db_field op_fields[] = {
@@ -43,6 +70,13 @@ static const struct db_field op_fields[] = {
     {"outputDataTypes", "output_dtypes", DB_STRING, NULL},
     {"outputFormats", "output_formats", DB_STRING, NULL},
     {"attrInfo", "attributes", DB_STRING, NULL},
+    {0},
+};
+
+static const struct db_field metric_fields[] = {
+    [METRIC_NAME] = {"name", NULL, DB_INT, NULL},
+    [METRIC_VALUE] = {"value", NULL, DB_ANY_REAL, NULL},
+    [METRIC_RUN] = {"run", NULL, DB_INT, NULL},
     {0},
 };
 
@@ -100,9 +134,9 @@ struct metric_slot {
 
 struct task_tables {
     struct import *import;
-    struct db_rows tasks, ops, comm_kernels, copies, comm_tasks, counters;
-    int outer_column, metric_column, value_column, run_column;
-    bool has_ranges;
+    struct db_rows tasks, calls, ops, comm_kernels, copies, comm_tasks, counters;
+    sqlite3_stmt *find_subtask;
+    bool has_ranges, has_call_keys;
     struct map metrics; /* by the key of their name */
     struct wide_record record;
 };
@@ -138,16 +172,15 @@ static const struct metric_slot *find_metric(struct task_tables *tables, int64_t
 static void add_metrics(struct task_tables *tables, int64_t id)
 {
     struct db_rows *const rows = &tables->counters;
-    if (tables->value_column < 0 || !db_rows_seek(rows, id))
+    if (!db_rows_have_column(rows, METRIC_VALUE) || !db_rows_seek(rows, id))
         return;
-    const int64_t run = db_column_int(rows->query, tables->run_column);
-    for (; db_rows_seek(rows, id) && db_column_int(rows->query, tables->run_column) == run;
-         db_rows_next(rows)) {
+    const int64_t run = rows->cells[METRIC_RUN].integer;
+    for (; db_rows_seek(rows, id) && rows->cells[METRIC_RUN].integer == run; db_rows_next(rows)) {
         const struct metric_slot *const metric =
-            find_metric(tables, db_column_int(rows->query, tables->metric_column));
+            find_metric(tables, rows->cells[METRIC_NAME].integer);
         if (!metric || metric->slot == NO_SLOT)
             continue;
-        const double value = sqlite3_column_double(rows->query, tables->value_column);
+        const double value = rows->cells[METRIC_VALUE].real;
         union slot *const slot = record_at(&tables->record, metric->slot);
         if (metric->type == TYPE_INT)
             slot->integer = round_to_int(value);
@@ -188,13 +221,26 @@ static void put_outer_task(struct import *import, const struct task *task)
     import_put(import, &outer.head);
 }
 
+static bool has_subtasks(const struct task_tables *tables)
+{
+    sqlite3_stmt *const query = tables->find_subtask;
+    sqlite3_bind_int64(query, 1, tables->tasks.cells[TASK_ROW].integer);
+    const bool is_found =
+        db_file_step(&tables->tasks.source->file, query) && db_column_int(query, 0) != ABSENT;
+    sqlite3_reset(query);
+    return is_found;
+}
+
 static void put_task(struct task_tables *tables)
 {
     struct task *const task = record_copy(&tables->record, &task_blank.head);
-    const int64_t id = db_rows_task(&tables->tasks);
+    const int64_t id = tables->tasks.task;
     db_rows_fill(&tables->tasks, &task->head);
     if (text_is(task->runtime_type, RANGE_TASK_TYPE) && tables->has_ranges)
         return;
+    if (tables->has_call_keys &&
+        db_rows_find(&tables->calls, tables->tasks.cells[TASK_CONNECTION].integer))
+        db_rows_fill(&tables->calls, &task->head);
     task->is_op = false;
     if (db_rows_seek(&tables->ops, id)) {
         db_rows_fill(&tables->ops, &task->head);
@@ -209,8 +255,7 @@ static void put_task(struct task_tables *tables)
         db_rows_fill(&tables->copies, &task->head);
     if (db_rows_seek(&tables->comm_tasks, id))
         put_comm_task(tables, task);
-    if (!task->is_op && task->context == ABSENT &&
-        db_column_int(tables->tasks.query, tables->outer_column) != ABSENT)
+    if (!task->is_op && task->context == ABSENT && has_subtasks(tables))
         put_outer_task(tables->import, task);
     else
         import_put(tables->import, &task->head);
@@ -228,34 +273,30 @@ static bool has_replays(const struct db_source *source)
 
 void db_read_tasks(struct import *import, struct db_source *source)
 {
-    const bool has_calls = db_file_has(&source->file, "CANN_API");
-    char *const sql = xformat(
-        "SELECT t.*, s.taskId AS hasSubtasks%s FROM TASK t%s LEFT JOIN (SELECT DISTINCT deviceId, "
-        "streamId, taskId, connectionId FROM TASK WHERE contextId NOT IN (-1, 4294967295)) s "
-        "ON (s.deviceId, s.streamId, s.taskId, s.connectionId) = "
-        "(t.deviceId, t.streamId, t.taskId, t.connectionId) ORDER BY t.globalTaskId, t.startNs",
-        has_calls ? CALL_COLUMNS : "", has_calls ? CALL_JOIN : "");
     struct task_tables *const tables = xcalloc(1, sizeof *tables);
     tables->import = import;
     tables->has_ranges = db_file_has(&source->file, "MSTX_EVENTS");
-    db_rows_open(&tables->tasks, source, "TASK", sql, KIND_TASK, task_fields);
-    db_rows_open(&tables->ops, source, BY_TASK("COMPUTE_TASK_INFO"), KIND_TASK, op_fields);
-    db_rows_open(&tables->comm_kernels, source, BY_TASK("COMMUNICATION_SCHEDULE_TASK_INFO"),
-                 KIND_TASK, op_fields);
-    db_rows_open(&tables->copies, source, BY_TASK("MEMCPY_INFO"), KIND_TASK, copy_fields);
-    if (has_replays(source))
-        db_rows_open(&tables->counters, source, "TASK_PMU_INFO", METRICS_BY_RUN, KIND_TASK, NULL);
-    else
-        db_rows_open(&tables->counters, source, BY_TASK("TASK_PMU_INFO"), KIND_TASK, NULL);
-    db_rows_open(&tables->comm_tasks, source, BY_TASK("COMMUNICATION_TASK_INFO"), KIND_COMM_TASK,
-                 comm_task_fields);
-    tables->outer_column = db_column(tables->tasks.query, "hasSubtasks");
-    tables->metric_column = db_column(tables->counters.query, "name");
-    tables->value_column = db_column(tables->counters.query, "value");
-    tables->run_column = db_column(tables->counters.query, "run");
+    db_file_execute(&source->file, LIST_SUBTASKS);
+    tables->find_subtask = db_file_query(&source->file, "subtasks", FIND_SUBTASK);
+    /* A task's call is looked up if it has a key, or else joined by SQLite. */
+    tables->has_call_keys = db_rows_open_by_key(&tables->calls, source, "CANN_API", "connectionId",
+                                                KIND_TASK, call_fields);
+    const bool needs_join = !tables->has_call_keys && db_file_has(&source->file, "CANN_API");
+    db_rows_open_by_task(&tables->tasks, source, "TASK", needs_join ? TASKS_WITH_CALLS : NULL,
+                         KIND_TASK, task_fields);
+    db_rows_open_by_task(&tables->ops, source, "COMPUTE_TASK_INFO", NULL, KIND_TASK, op_fields);
+    db_rows_open_by_task(&tables->comm_kernels, source, "COMMUNICATION_SCHEDULE_TASK_INFO", NULL,
+                         KIND_TASK, op_fields);
+    db_rows_open_by_task(&tables->copies, source, "MEMCPY_INFO", NULL, KIND_TASK, copy_fields);
+    db_rows_open_by_task(&tables->counters, source, "TASK_PMU_INFO",
+                         has_replays(source) ? METRICS_BY_RUN : NULL, KIND_TASK, metric_fields);
+    db_rows_open_by_task(&tables->comm_tasks, source, "COMMUNICATION_TASK_INFO", NULL,
+                         KIND_COMM_TASK, comm_task_fields);
     for (; tables->tasks.has_row; db_rows_next(&tables->tasks))
         put_task(tables);
+    sqlite3_finalize(tables->find_subtask);
     db_rows_close(&tables->tasks);
+    db_rows_close(&tables->calls);
     db_rows_close(&tables->ops);
     db_rows_close(&tables->comm_kernels);
     db_rows_close(&tables->copies);
@@ -263,7 +304,6 @@ void db_read_tasks(struct import *import, struct db_source *source)
     db_rows_close(&tables->comm_tasks);
     map_free(&tables->metrics, free);
     free(tables);
-    free(sql);
 }
 
 void db_read_comm_ops(struct import *import, struct db_source *source)
