@@ -110,6 +110,37 @@ wait_for() {
     assert_equal "$(jq -c '[.name, .stake_ns]' found)" '["small",620]'
 }
 
+@test "level 0 finds a hidden wait where only the names tell the type of the ops" {
+    local rank
+    for rank in 0 1; do
+        printf '{"kind":"capture","name":"r%d","rank":%d}\n' $rank $rank
+        printf '{"kind":"comm_op","device":0,"name":"hcom_allReduce__5_%d_1","group":"g","count":%d,"start_ns":%d,"duration_ns":%d}\n' \
+            0 10 $((rank * 50)) $((900 - rank * 50)) 1 20 900 30
+    done | prof-comm -s 2>/dev/null >summary
+    judge summary
+    assert_equal "$(verdicts)" slow_rank:null:not_captured
+    assert_equal "$(jq -c '[.name, .stake_ns]' found)" '["hcom_allReduce__5_0_1",820]'
+}
+
+@test "exposed communication without detail may be a wait, unless all ranks are there" {
+    exposed() {
+        local rank
+        for rank in 0 1; do
+            printf '{"kind":"capture","name":"r%d","rank":%d,"world_size":%d}\n' $rank $rank "$1"
+            printf '{"kind":"comm_op","device":0,"name":"%s","start_ns":%d,"duration_ns":%d}\n' \
+                first 0 900000 second 900000 30000
+        done | prof-overlap | prof-comm 2>/dev/null | prof-advise -j 2>/dev/null |
+            jq -r 'select(.rule | IN("exposed_comm", "info_wait")) | "\(.text) \(.remedy)"'
+    }
+    exposed 8 >some || true # the missing ranks give exit 3
+    assert_contains "$(cat some)" "The longest op on rank 0 is first, with 900.0 µs."
+    assert_contains "$(cat some)" "First check for a late rank"
+    assert_contains "$(cat some)" "they may all wait for another rank"
+    exposed 2 >all
+    assert_contains "$(cat all)" "Overlap it with compute"
+    assert_contains "$(cat all)" "waiting in collectives is no bottleneck"
+}
+
 @test "a heavier pipeline stage has no slow rank, with or without metadata" {
     local flags
     for flags in "" --no-metadata "--level 0"; do

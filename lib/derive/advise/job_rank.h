@@ -89,4 +89,11 @@ static inline struct advice advice_about(const struct job_rank *job_rank, const 
 /* "rank 3", or "device 0" if it has no rank. */
 const char *job_rank_name(const struct job_rank *job_rank);
 
+/* Whether its communication ops may include waits for a rank that the input does not have. */
+static inline bool job_rank_may_wait_unseen(const struct job_rank *job_rank)
+{
+    const int64_t size = or_else(job_rank->world_size, job_rank->group_size);
+    return job_rank->lacks_detail && (size <= 0 || size > (int64_t)job_rank->job->count);
+}
+
 #endif

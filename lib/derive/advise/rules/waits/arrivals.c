@@ -58,11 +58,8 @@ static struct arrival match_next(struct sorter *by_name, struct map *rank_waits)
 static bool may_hide_wait(const struct arrival *last, struct map *rank_waits)
 {
     const struct job_rank *const job_rank = last->job_rank;
-    const int64_t size = or_else(job_rank->world_size, job_rank->group_size);
-    return job_rank->lacks_detail && last->count > 0 && last->group && last->op_type &&
-           !strcasestr(last->op_type->bytes, "alltoall") &&
-           (size <= 0 || size > (int64_t)job_rank->job->count) &&
-           !stage_is_unknown(rank_waits, job_rank);
+    return job_rank_may_wait_unseen(job_rank) && last->count > 0 && last->group && last->op_type &&
+           !strcasestr(last->op_type->bytes, "alltoall") && !stage_is_unknown(rank_waits, job_rank);
 }
 
 /* Takes the collectives of one type and group from the sorter, the largest first. */

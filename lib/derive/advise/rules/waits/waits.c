@@ -1,5 +1,4 @@
-/* Who waits for whom: slow_rank, late_once, abnormal_links and info_wait. The parts are in waits/.
- */
+/* Who waits for whom: slow_rank, late_once, abnormal_links and info_wait. */
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -7,6 +6,7 @@
 #include "derive/advise/rules/waits/arrivals.h"
 #include "derive/advise/rules/waits/rounds.h"
 #include "derive/advise/rules/waits/slow_ranks.h"
+#include "model/op_names.h"
 #include "model/parallel.h"
 
 struct waits {
@@ -33,7 +33,8 @@ static void on_op(struct rule_run *run, struct round_rank part, const struct com
         return;
     const struct arrival arrival = {.job_rank = part.job_rank,
                                     .name = op->name,
-                                    .op_type = op->op_type,
+                                    .op_type =
+                                        op->op_type ? op->op_type : comm_op_type_in(op->name),
                                     .group = op->group_id ? op->group_id : op->group,
                                     .count = op->count,
                                     .is_first = !totals->largest_op,
@@ -155,6 +156,8 @@ static void report_waits(const struct job *job, struct findings *findings, const
 
 static const char *verdict_of(const struct job *job, int64_t late_ranks, bool blames_links)
 {
+    if (!job->held_rounds && job_rank_may_wait_unseen(job->job_ranks[0]))
+        return "waiting among these ranks is no bottleneck, but they may all wait for another rank";
     if (!job->held_rounds)
         return "waiting in collectives is no bottleneck";
     if (late_ranks)
