@@ -24,6 +24,18 @@ struct parsed_event {
     union slot values[FIELDS_MAX];
 };
 
+static inline bool parsed_event_has_room(const struct parsed_event *event)
+{
+    enum { OWN_FIELDS_MAX = 16 }; /* what event_builder_end() may still add */
+    return event->count < FIELDS_MAX - OWN_FIELDS_MAX;
+}
+
+static inline void parsed_event_add(struct parsed_event *event, uint32_t slot, union slot value)
+{
+    event->slots[event->count] = (uint16_t)slot;
+    event->values[event->count++] = value;
+}
+
 void timeline_store(struct timeline_import *import, const struct parsed_event *event);
 
 /* The times of a list's events count from its base. The base may also come after the events. */

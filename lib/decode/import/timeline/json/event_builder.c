@@ -5,16 +5,13 @@
 
 enum {
     FIELDS_WANTED = 256, /* every record pays for every field */
-    OWN_FIELDS_MAX = 16, /* what event_builder_end() may still add */
     ID_DIGITS = 15,
     TEXT_SIZE_MAX = TEXT_MAX / 4, /* fixing bad UTF-8 may make it four times as long */
 };
 
 static void add(struct event_builder *event_builder, uint32_t slot, union slot value)
 {
-    struct parsed_event *const event = &event_builder->event;
-    event->slots[event->count] = (uint16_t)slot;
-    event->values[event->count++] = value;
+    parsed_event_add(&event_builder->event, slot, value);
 }
 
 static const struct text *text_from(struct event_builder *event_builder, const char *bytes,
@@ -86,8 +83,7 @@ static void add_field(struct event_builder *event_builder, struct token token)
     const struct value value = value_from(event_builder, token);
     if (!key->slots[value.type])
         key->slots[value.type] = find_slot(key, value.type);
-    if (key->slots[value.type] != NO_SLOT &&
-        event_builder->event.count < FIELDS_MAX - OWN_FIELDS_MAX) {
+    if (key->slots[value.type] != NO_SLOT && parsed_event_has_room(&event_builder->event)) {
         add(event_builder, key->slots[value.type], value.as);
         return;
     }
@@ -131,7 +127,7 @@ static bool take_known(struct event_builder *event_builder, struct token token)
         event->phase = text_from(event_builder, token.bytes, token.size);
         return true;
     case CATEGORY:
-        if (event->count < FIELDS_MAX - OWN_FIELDS_MAX)
+        if (parsed_event_has_room(event))
             add(event_builder, EVENT_SLOT(category),
                 (union slot){.text = text_from(event_builder, token.bytes, token.size)});
         return true;
@@ -166,7 +162,7 @@ bool event_builder_enter_arguments(struct event_builder *event_builder)
 {
     if (event_builder->keys.current->role != ARGUMENTS)
         return false;
-    if (event_builder->event.count < FIELDS_MAX - OWN_FIELDS_MAX)
+    if (parsed_event_has_room(&event_builder->event))
         add(event_builder, EVENT_SLOT(_has_args), (union slot){.integer = true});
     return true;
 }

@@ -36,6 +36,23 @@ struct event_builder {
 void event_builder_begin(struct event_builder *event_builder);
 void event_builder_value(struct event_builder *event_builder, struct token token);
 
+/* A short cut for the commonest integers. If it returns false, call event_builder_value(). */
+ALWAYS_INLINE bool event_builder_take_integer(struct event_builder *event_builder, int64_t integer)
+{
+    const struct key *const key = event_builder->keys.current;
+    struct parsed_event *const event = &event_builder->event;
+    const uint32_t slot = key->slots[TYPE_INT];
+    if (slot && slot != NO_SLOT && parsed_event_has_room(event))
+        parsed_event_add(event, slot, (union slot){.integer = integer});
+    else if (key->role == PID)
+        event->process = (struct owner){integer, NULL};
+    else if (key->role == TID)
+        event->thread = (struct owner){integer, NULL};
+    else
+        return false;
+    return true;
+}
+
 /* Call it when the last key's value is an object. Returns whether it is the event's arguments. */
 bool event_builder_enter_arguments(struct event_builder *event_builder);
 

@@ -6,8 +6,8 @@
 
 #include "base/bytes.h"
 
-/* Every loop stops at `end`. The steps between two loops, and a load of a word, stay in this. */
-enum { MARGIN = 32 };
+/* Every loop stops at `end`. The steps between two loops, with their loads, stay within this. */
+enum { MARGIN = 64, DIGITS_THAT_FIT = 18 };
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
@@ -15,19 +15,22 @@ struct scanner {
     const char *at, *end;
 };
 
-/* Skips white space and then `c`, if that comes next. */
+/* Skips white space, and returns the byte after it. */
+ALWAYS_INLINE char peek(struct scanner *scanner)
+{
+    char c;
+    while ((uint8_t)(c = *scanner->at) <= ' ' &&
+           (c == ' ' || c == '\n' || c == '\r' || c == '\t') && scanner->at < scanner->end)
+        scanner->at++;
+    return c;
+}
+
 ALWAYS_INLINE bool accept(struct scanner *scanner, char c)
 {
-    for (; scanner->at < scanner->end; scanner->at++) {
-        const char next = *scanner->at;
-        if (next == c) {
-            scanner->at++;
-            return true;
-        }
-        if (next != ' ' && next != '\n' && next != '\r' && next != '\t')
-            break;
-    }
-    return false;
+    if (*scanner->at != c && peek(scanner) != c)
+        return false;
+    scanner->at++;
+    return true;
 }
 
 /* Marks the high bit of the first byte below `limit`. It may mark later bytes wrongly. */
@@ -55,40 +58,51 @@ ALWAYS_INLINE bool scan_string(struct scanner *scanner, struct token *token)
     return false;
 }
 
-/* Returns false if there is no digit, or if the digits may go on past the end. */
-ALWAYS_INLINE bool skip_digits(struct scanner *scanner)
+/* Returns their number, or 0 if they may go on past the end. The sum wraps around. */
+ALWAYS_INLINE size_t scan_digits(struct scanner *scanner, uint64_t *sum)
 {
-    for (const char *at = scanner->at; at < scanner->end; at += 8) {
-        const uint64_t word = load_u64(at) ^ EACH_BYTE('0');
-        const uint64_t stops = (word | (word + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
-        if (stops) {
-            const char *const start = scanner->at;
-            scanner->at = at + __builtin_ctzll(stops) / 8;
-            return scanner->at > start;
-        }
+    const char *const start = scanner->at;
+    for (uint64_t digit; (digit = (uint64_t)(uint8_t)*scanner->at - '0') <= 9; scanner->at++) {
+        if (scanner->at >= scanner->end)
+            return 0;
+        *sum = 10 * *sum + digit;
     }
-    return false;
+    return (size_t)(scanner->at - start);
 }
 
-ALWAYS_INLINE bool scan_number(struct scanner *scanner, struct token *token)
+ALWAYS_INLINE bool read_number(struct scanner *scanner, struct event_builder *event_builder)
 {
-    const char *const start = scanner->at, *const digits = start + (*start == '-');
-    scanner->at = digits;
-    if (!skip_digits(scanner) || (*digits == '0' && scanner->at > digits + 1))
+    const char *const start = scanner->at;
+    const bool is_negative = *start == '-';
+    uint64_t sum = 0;
+    scanner->at += is_negative;
+    const size_t digits = scan_digits(scanner, &sum);
+    if (!digits || (digits > 1 && start[is_negative] == '0'))
         return false;
     const bool has_point = *scanner->at == '.';
-    if (has_point) {
-        scanner->at++;
-        if (!skip_digits(scanner))
-            return false;
-    }
-    *token = token_of(has_point ? TOKEN_REAL : TOKEN_INTEGER, start, (size_t)(scanner->at - start));
-    return (*scanner->at | 0x20) != 'e';
+    scanner->at += has_point;
+    if ((has_point && !scan_digits(scanner, &sum)) || (*scanner->at | 0x20) == 'e')
+        return false;
+    if (has_point || is_negative || digits > DIGITS_THAT_FIT ||
+        !event_builder_take_integer(event_builder, (int64_t)sum))
+        event_builder_value(event_builder, token_of(has_point ? TOKEN_REAL : TOKEN_INTEGER, start,
+                                                    (size_t)(scanner->at - start)));
+    return true;
 }
 
-ALWAYS_INLINE bool scan_key(struct scanner *scanner, struct keys *keys, bool is_argument)
+ALWAYS_INLINE bool read_string(struct scanner *scanner, struct event_builder *event_builder)
 {
-    scanner->at += *scanner->at == ' ';
+    struct token string;
+    if (!scan_string(scanner, &string))
+        return false;
+    event_builder_value(event_builder, string);
+    return true;
+}
+
+ALWAYS_INLINE bool read_key(struct scanner *scanner, struct keys *keys, bool is_argument)
+{
+    if (scanner->at >= scanner->end || peek(scanner) != '"')
+        return false;
     const size_t size = keys_select_expected(keys, is_argument, scanner->at);
     scanner->at += size;
     if (size)
@@ -101,47 +115,49 @@ ALWAYS_INLINE bool scan_key(struct scanner *scanner, struct keys *keys, bool is_
     return true;
 }
 
-/* After the opening brace. */
-ALWAYS_INLINE bool scan_event(struct scanner *scanner, struct event_builder *event_builder)
+ALWAYS_INLINE bool read_value(struct scanner *scanner, struct event_builder *event_builder)
 {
-    bool is_in_arguments = false;
-    event_builder_begin(event_builder);
-    for (;;) {
-        struct token value;
-        if (!scan_key(scanner, &event_builder->keys, is_in_arguments))
+    return accept(scanner, '"') ? read_string(scanner, event_builder)
+                                : read_number(scanner, event_builder);
+}
+
+ALWAYS_INLINE bool read_arguments(struct scanner *scanner, struct event_builder *event_builder)
+{
+    if (!accept(scanner, '{') || !event_builder_enter_arguments(event_builder))
+        return false;
+    if (accept(scanner, '}'))
+        return true;
+    do {
+        if (!read_key(scanner, &event_builder->keys, true) || !read_value(scanner, event_builder))
             return false;
-        if (accept(scanner, '"')) {
-            if (!scan_string(scanner, &value))
-                return false;
-            event_builder_value(event_builder, value);
-        } else if (accept(scanner, '{')) {
-            if (is_in_arguments || !event_builder_enter_arguments(event_builder))
-                return false;
-            is_in_arguments = !accept(scanner, '}');
-            if (is_in_arguments)
-                continue;
-        } else {
-            if (!scan_number(scanner, &value))
-                return false;
-            event_builder_value(event_builder, value);
-        }
-        while (!accept(scanner, ',')) {
-            if (!accept(scanner, '}'))
-                return false;
-            if (!is_in_arguments)
-                return true;
-            is_in_arguments = false;
-        }
-    }
+    } while (accept(scanner, ','));
+    return accept(scanner, '}');
+}
+
+ALWAYS_INLINE bool read_event(struct scanner *scanner, struct event_builder *event_builder)
+{
+    if (!accept(scanner, '{'))
+        return false;
+    event_builder_begin(event_builder);
+    do {
+        if (!read_key(scanner, &event_builder->keys, false) ||
+            !(event_builder->keys.current->role == ARGUMENTS
+                  ? read_arguments(scanner, event_builder)
+                  : read_value(scanner, event_builder)))
+            return false;
+    } while (accept(scanner, ','));
+    return accept(scanner, '}');
 }
 
 size_t store_plain_events(struct timeline_import *import, struct event_builder *event_builder,
                           const uint8_t *bytes, size_t size)
 {
+    if (size <= MARGIN)
+        return 0;
     const char *const start = (const char *)bytes;
-    struct scanner scanner = {start, start + size - MIN(size, MARGIN)};
+    struct scanner scanner = {start, start + size - MARGIN};
     size_t done = 0;
-    while (accept(&scanner, ',') && accept(&scanner, '{') && scan_event(&scanner, event_builder)) {
+    while (accept(&scanner, ',') && read_event(&scanner, event_builder)) {
         event_builder_end(event_builder);
         if (event_builder->problem)
             break;

@@ -9,11 +9,22 @@ void put_event_copy(struct event_reader *reader, const struct record *record)
 {
     static struct wide_record wide;
     static uint32_t slots[KINDS_MAX]; /* 0 until it is needed */
-    uint32_t *const slot = &slots[record->kind];
-    if (!*slot)
-        *slot = kind_slot(kind_get(record->kind), TEXT(EVENT_COPY_FIELD), TYPE_BOOL);
+    if (!slots[record->kind])
+        slots[record->kind] = kind_slot(kind_get(record->kind), TEXT(EVENT_COPY_FIELD), TYPE_BOOL);
+    const uint32_t slot = slots[record->kind];
+    /* As a rule the field comes right after the others, and the copy can be made in its queue. */
+    struct record *const queued =
+        slot == record->width
+            ? reorder_quick_place(reader->decoder->reorder, record->kind, record_size_for(slot + 1),
+                                  record_int(record, 0))
+            : NULL;
+    if (queued) {
+        store_i64(mempcpy(queued, record, record_size(record)), true);
+        queued->width++;
+        return;
+    }
     record_copy(&wide, record);
-    record_at(&wide, *slot)->integer = true;
+    record_at(&wide, slot)->integer = true;
     decoder_put(reader->decoder, &wide.head);
 }
 
