@@ -2,15 +2,19 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "cli/program.h"
+#include "cli/workers.h"
 #include "decode/list.h"
+#include "front/chain.h"
 
 static struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT},
                                         .progress = program_progress};
 static struct writer_options encoding;
 static struct words labels;
-static const char *page_size;
+static struct chain chain;
+static const char *page_size, *parallel;
 static bool lists_families, lists_captures, lists_all_archives, ends_with_nul;
 
 static const struct flag flags[] = {
@@ -26,6 +30,11 @@ static const struct flag flags[] = {
      .on = &lists_all_archives},
     {0, "page-size", "SIZE", "the size of the host's memory pages, such as 64K",
      .text = &page_size},
+    {0, "through", "WORD", "a filter for each capture, or an option of that filter",
+     .each = &chain.through},
+    {0, "then", "WORD", "likewise, a filter for the joined stream", .each = &chain.then},
+    {0, "into", "WORD", "likewise, a sink for each capture", .each = &chain.into},
+    WORKERS_FLAG(parallel),
     {0, "families", NULL, "list the families", .on = &lists_families},
     {0, "family", "FAMILY", "the input is one raw file of this family",
      .text = &options.raw.family},
@@ -46,7 +55,7 @@ static const struct program program = {
                "depth in folders and in archives; without an operand, stdin is read.",
     .examples = "  prof-decode PROF_x | prof-hwts | prof-pmu | prof-csv -t op_summary\n"
                 "  ssh node7 tar c PROF_x | prof-decode | prof-hwts -z > run.pp\n"
-                "  prof-decode --list -0 job | xargs -0 -n 1 -P 8 prof-export\n"
+                "  prof-decode --list -0 job | xargs -0 -n 1 prof-info\n"
                 "  prof-decode --family stars_soc --mhz 50 -j < stars_soc.data.0.slice_0\n",
     .flags = flags,
 };
@@ -75,6 +84,21 @@ static void read_page_size(void)
         usage_error("--page-size takes a power of two from 4K to 64K, not '%s'", page_size);
 }
 
+static void read_chain(void)
+{
+    const struct words lists[] = {chain.through, chain.then, chain.into};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (lists[i].count && lists[i].items[0][0] == '-')
+            usage_error("name a program before its option %s", lists[i].items[0]);
+    }
+    if (!chain.through.count && (parallel || chain.then.count || chain.into.count))
+        usage_error("-P, --then and --into need --through");
+    if (chain.into.count && (chain.then.count || encoding.ndjson || encoding.zstd))
+        usage_error("--into writes no stream, so it cannot be used with --then, -j or -z");
+    chain.limit = workers_limit(parallel);
+    chain.encoding = encoding;
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
@@ -84,6 +108,7 @@ int main(int argc, char **argv)
         return program_finish();
     }
     read_page_size();
+    read_chain();
     for (size_t i = 0; i < labels.count; i++) {
         const struct text *const problem = labels_add(&options.labels, labels.items[i]);
         if (problem)
@@ -99,6 +124,11 @@ int main(int argc, char **argv)
     if (lists_captures) {
         decode_list(paths, &options, lists_all_archives, print_path);
         return program_finish();
+    }
+    if (chain.through.count) {
+        const enum exit_status status = chain_run(&chain, &options, paths);
+        program_finish();
+        return (int)status;
     }
 
     struct writer *const writer = writer_new(program.name, STDOUT_FILENO, encoding);

@@ -75,6 +75,7 @@ static struct stored_run load_run(const char *path)
 {
     struct pipeline pipeline = {0};
     struct command *const load = pipeline_stage(&pipeline, "prof-load", "--for=tasks", NULL);
+    pipeline_name_input(&pipeline, (struct words){&path, 1});
     if (anchor)
         command_add(load, "--anchor=%s", anchor);
     if (range)

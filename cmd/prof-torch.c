@@ -1,10 +1,12 @@
 /* prof-torch: writes the files of the PyTorch profiler's analyse(). */
 #include "cli/program.h"
+#include "cli/workers.h"
 #include "front/torch/analyse.h"
 #include "front/torch/folder.h"
 
 static struct analyse_options options;
 static struct words types;
+static const char *parallel;
 
 static const struct flag flags[] = {
     {'o', "output", "OUT", "write under this folder, and leave the input as it is",
@@ -13,6 +15,7 @@ static const struct flag flags[] = {
      .list = &types},
     {0, "keep-cann", NULL, "write CANN's files even if data simplification is on",
      .on = &options.keeps_cann},
+    WORKERS_FLAG(parallel),
     {0},
 };
 
@@ -39,6 +42,7 @@ int main(int argc, char **argv)
             usage_error("--type takes text or db, not '%s'", types.items[i]);
         options.types |= type;
     }
+    options.limit = workers_limit(parallel);
     torch_analyse(&options, paths);
     return program_finish();
 }

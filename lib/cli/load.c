@@ -6,6 +6,7 @@
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
+#include "cli/child.h"
 #include "cli/pipeline.h"
 #include "stream/codec/unzstd.h"
 #include "stream/reader.h"
@@ -81,8 +82,8 @@ void load_operands(const struct program *program, char **argv, struct words oper
     const struct words loaded = find_loaded(operands);
     if (!loaded.count)
         return;
-    bool is_usage_error = false;
-    struct pipeline pipeline = {.saw_usage_error = &is_usage_error};
+    struct pipeline pipeline = {0};
+    pipeline_name_input(&pipeline, loaded);
     struct command *const load = pipeline_stage(&pipeline, "prof-load", use_flags[use], NULL);
     struct command *const self = pipeline_stage(&pipeline, program->name, NULL);
     command_add(load, "--");
@@ -96,7 +97,5 @@ void load_operands(const struct program *program, char **argv, struct words oper
         if (!taken++)
             command_add(self, "-");
     }
-    pipeline_run(&pipeline);
-    const int status = program_finish();
-    _exit(is_usage_error ? EXIT_USAGE : status);
+    child_exit(pipeline_status(&pipeline));
 }

@@ -6,19 +6,17 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/io/async_write.h"
 #include "base/io/folder.h"
-#include "base/io/input.h"
-#include "base/io/output.h"
-#include "base/map.h"
 #include "base/memory.h"
-#include "base/spill/spill.h"
+#include "base/text.h"
+#include "cli/child.h"
+#include "cli/program.h"
 
-enum { COPY_SIZE = 256 << 10, PIPE_SIZE = 1 << 20, MESSAGE_MAX = 64 << 10, CANNOT_EXECUTE = 127 };
+enum { COPY_SIZE = 256 << 10, PIPE_SIZE = 1 << 20, CANNOT_EXECUTE = 127 };
 
 struct child {
     const char *name;
@@ -69,6 +67,68 @@ struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ..
     return command;
 }
 
+void pipeline_function(struct pipeline *pipeline, const char *name,
+                       enum exit_status (*function)(void *state), void *state)
+{
+    struct command *const command = pipeline_stage(pipeline, name, NULL);
+    command->function = function;
+    command->state = state;
+}
+
+void pipeline_add_words(struct pipeline *pipeline, struct words words, bool are_sinks)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        if (words.items[i][0] == '-')
+            add_word(pipeline->commands[pipeline->count - 1], xstrdup(words.items[i]));
+        else
+            pipeline_stage(pipeline, words.items[i], NULL)->is_sink = are_sinks;
+    }
+}
+
+void pipeline_name_input(struct pipeline *pipeline, struct words operands)
+{
+    if (!operands.count || words_contain(&operands, "-"))
+        return;
+    pipeline->input_name =
+        operands.count == 1
+            ? text_of(operands.items[0])->bytes
+            : text_format("%s and %zu more", operands.items[0], operands.count - 1)->bytes;
+}
+
+static char *program_path(const char *name)
+{
+    char self[PATH_MAX] = "";
+    const bool is_known =
+        !strchr(name, '/') && readlink("/proc/self/exe", self, sizeof self - 1) > 0;
+    const char *const slash = is_known ? strrchr(self, '/') : NULL;
+    return slash ? xformat("%.*s/%s", (int)(slash - self), self, name) : xstrdup(name);
+}
+
+static void make_empty(struct pipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->count; i++) {
+        struct command *const command = pipeline->commands[i];
+        while (command->word_count)
+            free(command->words[--command->word_count]);
+        free(command->words);
+        free(command);
+    }
+    free(pipeline->commands);
+    *pipeline = (struct pipeline){0};
+}
+
+void pipeline_move_to_flags(struct pipeline *pipeline, struct command *command, const char *flag)
+{
+    for (size_t i = 0; i < pipeline->count; i++) {
+        const struct command *const moved = pipeline->commands[i];
+        char *const path = program_path(moved->words[0]);
+        for (size_t word = 0; word < moved->word_count; word++)
+            command_add(command, "%s=%s", flag, word ? moved->words[word] : path);
+        free(path);
+    }
+    make_empty(pipeline);
+}
+
 void command_add(struct command *command, const char *format, ...)
 {
     char *word = NULL;
@@ -96,35 +156,35 @@ static void open_pipe(int ends[2])
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE); /* harmless where it is refused */
 }
 
-static char *sibling_path(const char *name)
+/* `unused_fd` is the other end of its output. */
+static void start(const struct pipeline *pipeline, size_t index, int input_fd, int output_fd,
+                  int unused_fd)
 {
-    char self[PATH_MAX] = "";
-    const bool is_known = readlink("/proc/self/exe", self, sizeof self - 1) > 0;
-    const char *const slash = is_known ? strrchr(self, '/') : NULL;
-    return slash ? xformat("%.*s/%s", (int)(slash - self), self, name) : xstrdup(name);
-}
-
-static void start(struct child *child, struct command *command, int input_fd, int output_fd)
-{
-    char *const path = sibling_path(child->name);
+    struct child *const child = &children[index];
+    struct command *const command = pipeline->commands[index];
+    char *const path = program_path(command->words[0]);
     add_word(command, NULL);
-    if (strchr(path, '/') && access(path, X_OK) != 0)
+    if (!command->function && strchr(path, '/') && access(path, X_OK) != 0)
         fail("%s: cannot run: %s; install all of profpipe in one folder", path, strerror(errno));
-    const pid_t pid = failed() ? -1 : fork();
-    if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
-        signal(SIGTERM, SIG_DFL);
-        dup2(input_fd, STDIN_FILENO);
-        dup2(output_fd, STDOUT_FILENO);
-        if (child->log_fd >= 0)
-            dup2(child->log_fd, STDERR_FILENO);
-        execvp(path, command->words);
-        _exit(CANNOT_EXECUTE);
+    if (failed() || !child_fork(&child->pid, path)) {
+        free(path);
+        return;
     }
-    if (pid < 0)
-        fail("%s: cannot run: %s", path, strerror(errno));
-    child->pid = MAX(pid, 0);
-    free(path);
+    dup2(input_fd, STDIN_FILENO);
+    dup2(output_fd, STDOUT_FILENO);
+    if (child->log_fd >= 0)
+        dup2(child->log_fd, STDERR_FILENO);
+    if (index && pipeline->input_name)
+        setenv("PROFPIPE_STDIN_NAME", pipeline->input_name, true);
+    if (command->function) {
+        close_fd(&input_fd);
+        close_fd(&output_fd);
+        close_fd(&unused_fd);
+        program_enter_child();
+        child_exit(command->function(command->state));
+    }
+    execvp(path, command->words);
+    _exit(CANNOT_EXECUTE);
 }
 
 /* Returns the descriptor from which the sinks are to be fed, or -1 if they need no help. */
@@ -136,20 +196,21 @@ static int start_all(const struct pipeline *pipeline)
     for (size_t i = 0; i < count; i++) {
         struct command *const command = pipeline->commands[i];
         /* The first keeps the terminal, for its progress bar. */
-        const int log_fd = i || pipeline->hides_notes ? spill_open() : -1;
-        children[i] = (struct child){.name = command->words[0], .feed_fd = -1, .log_fd = log_fd};
+        const int log_fd = i || pipeline->hides_notes ? child_log_open() : -1;
+        children[i] =
+            (struct child){.name = basename(command->words[0]), .feed_fd = -1, .log_fd = log_fd};
         int ends[2] = {-1, -1};
         if (fans_out && command->is_sink) {
             open_pipe(ends);
-            start(&children[i], command, ends[0], command->output_fd);
+            start(pipeline, i, ends[0], command->output_fd, -1);
             close_fd(&ends[0]);
             children[i].feed_fd = ends[1];
             continue;
         }
         if (i + 1 < count)
             open_pipe(ends);
-        start(&children[i], command, i ? source : pipeline->input_fd,
-              i + 1 < count ? ends[1] : command->output_fd);
+        start(pipeline, i, i ? source : pipeline->input_fd,
+              i + 1 < count ? ends[1] : command->output_fd, ends[0]);
         close_fd(&source);
         close_fd(&ends[1]);
         source = ends[0];
@@ -206,109 +267,114 @@ static void await_all(void)
 
 /* Reporting */
 
-/* Sinks that read one stream have the same things to say about it: once is enough. */
-static void relay_messages(const struct child *child, struct map *seen_lines)
+enum outcome { SUCCEEDED, REFUSED, MISUSED, LOST_READER };
+
+static int exit_code(const struct child *child)
 {
-    if (child->log_fd < 0 || lseek(child->log_fd, 0, SEEK_SET) != 0)
-        return;
-    struct input log;
-    struct output out = {.fd = STDERR_FILENO};
-    input_open_fd(&log, child->log_fd, child->name);
-    for (size_t size; (size = input_line(&log, MESSAGE_MAX)); input_consume(&log, size)) {
-        const char *const line = (const char *)input_bytes(&log);
-        const size_t skip = MIN(strlen(child->name), size);
-        const struct child *const first_sender =
-            map_put(seen_lines, hash_bytes(line + skip, size - skip), child);
-        if (!first_sender || first_sender == child)
-            buffer_add(&out.buffer, line, size);
-        output_drain(&out);
-    }
-    output_close(&out);
-    input_close(&log);
+    return WIFEXITED(child->status) ? WEXITSTATUS(child->status) : -1;
 }
 
-enum outcome { SUCCEEDED, REFUSED, LOST_READER };
+static bool lost_reader(const struct child *child)
+{
+    return WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGPIPE;
+}
+
+static bool is_kept(const struct child *child)
+{
+    return exit_code(child) == EXIT_DONE || exit_code(child) == EXIT_DAMAGED;
+}
+
+/* A failure makes the stages before it lose their reader, and those after it their input. */
+static const struct child *find_failure(void)
+{
+    const struct child *first = NULL;
+    for (const struct child *child = children; child < children + child_count; child++) {
+        if (exit_code(child) == EXIT_USAGE)
+            return child;
+        if (!first && !child->was_stopped && !is_kept(child) && !lost_reader(child))
+            first = child;
+    }
+    return first;
+}
 
 static enum outcome report(const struct pipeline *pipeline)
 {
+    const struct child *const failure = find_failure();
+    const struct child *const end = failure ? failure + 1 : children + child_count;
+    for (const struct child *child = children; child < end && !failure; child++) {
+        if (!child->was_stopped && lost_reader(child))
+            return LOST_READER;
+    }
+    /* Sinks that read one stream have the same things to say about it: once is enough. */
     struct map seen_lines = {0};
-    enum outcome outcome = SUCCEEDED;
-    for (size_t i = 0; i < child_count && outcome != REFUSED && !failed(); i++) {
-        const struct child *const child = &children[i];
-        const int code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : -1;
-        if (child->was_stopped)
+    const bool is_misuse = failure && exit_code(failure) == EXIT_USAGE;
+    for (const struct child *child = is_misuse ? failure : children; child < end; child++) {
+        if (child->was_stopped && child != failure)
             continue;
-        if (!pipeline->hides_notes || (code != EXIT_DONE && code != EXIT_DAMAGED))
-            relay_messages(child, &seen_lines);
-        if (code == EXIT_USAGE && pipeline->saw_usage_error)
-            *pipeline->saw_usage_error = true;
-        if (code == EXIT_DAMAGED && pipeline->saw_damage)
+        if (child->log_fd >= 0 && (!pipeline->hides_notes || !is_kept(child)))
+            child_log_relay(child->log_fd, strlen(child->name), &seen_lines, child);
+        if (exit_code(child) == EXIT_DAMAGED && pipeline->saw_damage)
             *pipeline->saw_damage = true;
-        if (code == EXIT_DAMAGED)
+        if (exit_code(child) == EXIT_DAMAGED)
             diag_mark_damaged();
-        else if (code == EXIT_FAILED || code == EXIT_USAGE)
-            outcome = REFUSED;
-        else if (code > 0)
-            fail("%s died with status %d", child->name, code);
-        else if (code < 0 && WTERMSIG(child->status) == SIGPIPE)
-            outcome = LOST_READER;
-        else if (code < 0)
-            fail("%s died: %s", child->name, strsignal(WTERMSIG(child->status)));
     }
     map_free(&seen_lines, NULL);
-    return failed() ? REFUSED : outcome;
+    if (failure && !is_misuse && exit_code(failure) != EXIT_FAILED)
+        child_fail_died(failure->name, failure->status);
+    return is_misuse ? MISUSED : failure ? REFUSED : SUCCEEDED;
 }
 
-static bool run_children(const struct pipeline *pipeline)
+static enum outcome run_children(const struct pipeline *pipeline)
 {
     void (*before[COUNT_OF(endings)])(int);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if ((before[i] = signal(endings[i], on_ending)) == SIG_IGN)
             signal(endings[i], SIG_IGN);
     }
-    signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no statuses */
     int source = start_all(pipeline);
     void (*const on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
-    const struct child *const exited_sink = source >= 0 && !failed() ? fan_out(source) : NULL;
+    const struct child *const exited_sink =
+        source >= 0 && !failed() && !ending ? fan_out(source) : NULL;
     if (exited_sink || ending || failed())
         stop_all_but(exited_sink);
     close_fd(&source);
     await_all();
+    if (ending && pipeline->scratch_folder) /* before a second signal can end this process */
+        folder_remove(pipeline->scratch_folder);
     signal(SIGPIPE, on_broken_pipe);
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         signal(endings[i], before[i]);
 
-    const enum outcome outcome = ending ? REFUSED : report(pipeline);
-    if (ending && pipeline->scratch_folder)
-        folder_remove(pipeline->scratch_folder);
+    const enum outcome outcome = ending || failed() ? REFUSED : report(pipeline);
     if (ending || outcome == LOST_READER)
         raise(ending ? ending : SIGPIPE);
     if (outcome == SUCCEEDED && exited_sink)
-        return fail("%s stopped before the end of its input", exited_sink->name);
-    return outcome == SUCCEEDED;
+        fail("%s stopped before the end of its input", exited_sink->name);
+    return outcome == SUCCEEDED && failed() ? REFUSED : outcome;
+}
+
+static enum outcome run(struct pipeline *pipeline)
+{
+    children = xcalloc(pipeline->count, sizeof *children);
+    child_count = pipeline->count;
+    const enum outcome outcome = run_children(pipeline);
+    if (pipeline->remedy && exit_code(&children[0]) == EXIT_FAILED)
+        diag_note("%s", pipeline->remedy);
+    if (outcome != SUCCEEDED && !pipeline->may_fail)
+        diag_mark_failed();
+    while (child_count)
+        close_fd(&children[--child_count].log_fd);
+    free(children);
+    make_empty(pipeline);
+    return outcome;
 }
 
 bool pipeline_run(struct pipeline *pipeline)
 {
-    children = xcalloc(pipeline->count, sizeof *children);
-    child_count = pipeline->count;
-    const bool succeeded = run_children(pipeline);
-    if (pipeline->remedy && WIFEXITED(children[0].status) &&
-        WEXITSTATUS(children[0].status) == EXIT_FAILED)
-        diag_note("%s", pipeline->remedy);
-    if (!succeeded && !pipeline->may_fail)
-        diag_mark_failed();
-    for (size_t i = 0; i < pipeline->count; i++) {
-        struct command *const command = pipeline->commands[i];
-        close_fd(&children[i].log_fd);
-        while (command->word_count)
-            free(command->words[--command->word_count]);
-        free(command->words);
-        free(command);
-    }
-    child_count = 0;
-    free(children);
-    free(pipeline->commands);
-    *pipeline = (struct pipeline){0};
-    return succeeded;
+    return run(pipeline) == SUCCEEDED;
+}
+
+enum exit_status pipeline_status(struct pipeline *pipeline)
+{
+    return run(pipeline) == MISUSED ? EXIT_USAGE : diag_status();
 }

@@ -15,6 +15,7 @@
 #include <stddef.h>
 
 #include "base/diag.h"
+#include "base/words.h"
 
 #define ENDS_WITH_NULL __attribute__((sentinel))
 
@@ -25,6 +26,8 @@ struct command {
     char **words;
     size_t word_count;
     bool is_sink;
+    enum exit_status (*function)(void *state);
+    void *state;
 };
 
 struct pipeline {
@@ -35,17 +38,35 @@ struct pipeline {
     bool may_fail;              /* a program's failure is printed, but is not this one's */
     bool hides_notes;           /* a program's messages are printed only if it fails */
     const char *remedy;         /* printed if the first stage fails */
-    bool *saw_usage_error;      /* if not null, is set when a program exits with status 2 */
-    bool *saw_damage;           /* likewise for status 3 */
+    bool *saw_damage;           /* if not null, is set when a program exits with status 3 */
     const char *scratch_folder; /* removed if a signal ends the run */
+
+    /* private */
+    const char *input_name;
 };
 
 /*
- * Both take a program's name and its arguments, and copy them. Sinks come last. Each sink receives
- * everything that the last stage writes.
+ * Both take a program's name or path and its arguments, and copy them. Sinks come last. Each sink
+ * receives everything that the last stage writes.
  */
 struct command *pipeline_stage(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
 struct command *pipeline_sink(struct pipeline *pipeline, const char *program, ...) ENDS_WITH_NULL;
+
+/* A stage that is a function of this program. It runs in a forked process. */
+void pipeline_function(struct pipeline *pipeline, const char *name,
+                       enum exit_status (*function)(void *state), void *state);
+
+/*
+ * Adds stages or sinks from a list. A word that starts with '-' is an option of the program before
+ * it, and any other word is a program.
+ */
+void pipeline_add_words(struct pipeline *pipeline, struct words words, bool are_sinks);
+
+/* Empties the pipeline into such a list, and adds each word to the command as FLAG=WORD. */
+void pipeline_move_to_flags(struct pipeline *pipeline, struct command *command, const char *flag);
+
+/* Makes the stages after the first name these operands in their messages, and not "stdin". */
+void pipeline_name_input(struct pipeline *pipeline, struct words operands);
 
 /* One more argument. */
 void command_add(struct command *command, const char *format, ...) PRINTF_LIKE(2);
@@ -55,5 +76,8 @@ void command_add(struct command *command, const char *format, ...) PRINTF_LIKE(2
  * that of this process (diag.h).
  */
 bool pipeline_run(struct pipeline *pipeline);
+
+/* The same, but returns the exit status for this process. It is 2 if any program's was. */
+enum exit_status pipeline_status(struct pipeline *pipeline);
 
 #endif

@@ -16,6 +16,7 @@ enum { HELP_COLUMN = 28, BAR_WIDTH = 30, BAR_DELAY_MS = 500, BAR_STEP_MS = 100 }
 
 static const struct program *current;
 static bool bar_is_shown;
+static int64_t bar_due_ms;
 
 /* Arguments last as long as the process; this is where their blocks are kept track of. */
 static struct words **lists;
@@ -23,7 +24,7 @@ static size_t list_count;
 static void **blocks;
 static size_t block_count;
 
-static void clear_bar(void)
+void program_clear_progress(void)
 {
     if (bar_is_shown)
         fputs("\r\033[K", stderr);
@@ -32,7 +33,7 @@ static void clear_bar(void)
 
 static void print_message(const char *text)
 {
-    clear_bar();
+    program_clear_progress();
     fprintf(stderr, "%s: %s\n", current->name, text);
 }
 
@@ -49,13 +50,8 @@ static void die_of(int signal_number)
     raise(signal_number);
 }
 
-static void prepare_process(void)
+static void catch_signals(void)
 {
-    /* A closed standard descriptor must not be handed to the next file that is opened. */
-    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) < 0)
-            _exit(EXIT_FAILED);
-    }
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (signal(endings[i], die_of) == SIG_IGN)
@@ -63,7 +59,24 @@ static void prepare_process(void)
     }
     signal(SIGPIPE, die_of);
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
+}
+
+static void prepare_process(void)
+{
+    /* A closed standard descriptor must not be handed to the next file that is opened. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) < 0)
+            _exit(EXIT_FAILED);
+    }
+    catch_signals();
     diag_install((struct diag_handlers){print_message, give_up});
+}
+
+void program_enter_child(void)
+{
+    bar_is_shown = false;
+    bar_due_ms = 0;
+    catch_signals();
 }
 
 void usage_error(const char *format, ...)
@@ -197,19 +210,18 @@ struct words program_start(const struct program *program, int argc, char **argv)
     return operands;
 }
 
-void program_progress(const char *what, int64_t done, int64_t total)
+static void draw_bar(const char *what, int64_t done, int64_t total, bool writes_stdout)
 {
-    static int64_t due_ms;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     const int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
-    if (!due_ms) {
-        const bool wanted = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO);
-        due_ms = wanted ? now_ms + BAR_DELAY_MS : INT64_MAX;
+    if (!bar_due_ms) {
+        const bool wanted = isatty(STDERR_FILENO) && !(writes_stdout && isatty(STDOUT_FILENO));
+        bar_due_ms = wanted ? now_ms + BAR_DELAY_MS : INT64_MAX;
     }
-    if (now_ms < due_ms || total <= 0)
+    if (now_ms < bar_due_ms || total <= 0)
         return;
-    due_ms = now_ms + BAR_STEP_MS;
+    bar_due_ms = now_ms + BAR_STEP_MS;
     const double share = MIN((double)done / (double)total, 1);
     char bar[BAR_WIDTH + 1] = {0};
     memset(bar, '#', (size_t)(share * BAR_WIDTH));
@@ -218,9 +230,19 @@ void program_progress(const char *what, int64_t done, int64_t total)
     bar_is_shown = true;
 }
 
+void program_progress(const char *what, int64_t done, int64_t total)
+{
+    draw_bar(what, done, total, true);
+}
+
+void program_count_progress(int64_t done, int64_t total, bool writes_stdout)
+{
+    draw_bar("captures", done, total, writes_stdout);
+}
+
 int program_finish(void)
 {
-    clear_bar();
+    program_clear_progress();
     temp_files_remove_all();
     while (block_count)
         free(blocks[--block_count]);

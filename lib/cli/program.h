@@ -43,6 +43,15 @@ _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
 /* Draws a progress bar on stderr, if that is a terminal and the work has taken some time. */
 void program_progress(const char *what, int64_t done, int64_t total);
 
+/* The same for a number of captures, in a process that writes a stream or only files. */
+void program_count_progress(int64_t done, int64_t total, bool writes_stdout);
+
+/* Erases the bar, before something else is written to stderr. */
+void program_clear_progress(void);
+
+/* For a forked process that goes on in this program, once it has its own stdout and stderr. */
+void program_enter_child(void);
+
 /* Returns the exit status for main(). */
 int program_finish(void);
 

@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "decode/files/archive.h"
 #include "decode/files/gunzip.h"
+#include "decode/finds.h"
 #include "decode/import/timeline/timeline.h"
 #include "decode/layout/folder_info.h"
 #include "decode/layout/job_names.h"
-#include "decode/layout/operands.h"
 #include "decode/layout/repeats.h"
 #include "decode/layout/unread.h"
 #include "stream/codec/unzstd.h"
@@ -182,25 +182,43 @@ static void decode_file(struct job *job, const char *path)
     job->file = NULL;
 }
 
-bool decode_paths(struct words paths, const struct decode_options *options, struct writer *writer)
+struct operands decode_search(struct words paths, const struct decode_options *options)
 {
-    if (!paths.count && isatty(STDIN_FILENO))
-        return fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
     struct operands operands = {.search.options = options};
+    if (!paths.count && isatty(STDIN_FILENO))
+        fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
     operands_search(&operands, paths.count ? paths : (struct words){&(const char *){"-"}, 1});
-    const struct search *const search = &operands.search;
+    return operands;
+}
+
+struct decode_tally decode_finds(const struct operands *operands, size_t first, size_t count,
+                                 struct writer *writer)
+{
+    const struct search *const search = &operands->search;
+    const size_t counted = first ? operands_count_unreadable(operands) : 0;
     struct job job = {
-        .options = options, .writer = writer, .has_several_finds = search->find_count > 1};
-    for (size_t i = 0; i < search->find_count && !failed(); i++) {
+        .options = search->options, .writer = writer, .has_several_finds = search->find_count > 1};
+    for (size_t i = first; i < first + count && !failed(); i++) {
         if (search->finds[i].layout)
             decode_find(&job, search->finds[i], NULL);
         else
             decode_file(&job, search->finds[i].path);
     }
-    for (size_t i = operands_count_unreadable(&operands); i > 0; i--)
+    for (size_t i = operands_count_unreadable(operands); i > counted; i--)
         writer_count_damage(writer);
+    return (struct decode_tally){job.decoded, job.refused};
+}
+
+void decode_check_tally(struct decode_tally tally, const struct decode_options *options)
+{
+    if (!tally.decoded && !options->keep_going)
+        fail("none of the %zu captures could be decoded", tally.refused);
+}
+
+bool decode_paths(struct words paths, const struct decode_options *options, struct writer *writer)
+{
+    struct operands operands = decode_search(paths, options);
+    decode_check_tally(decode_finds(&operands, 0, operands.search.find_count, writer), options);
     operands_free(&operands);
-    if (!job.decoded && !options->keep_going)
-        fail("none of the %zu captures could be decoded", job.refused);
     return !failed();
 }

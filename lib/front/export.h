@@ -8,9 +8,12 @@
 /* Adds prof-load, with the stages that an export needs. Steps come only from marks. */
 void export_derive(struct pipeline *pipeline, struct words captures);
 
-/* The same, with the value of prof-decode's --page-size, or null. */
-void export_derive_with_page_size(struct pipeline *pipeline, struct words captures,
-                                  const char *page_size);
+/*
+ * Runs those stages and the sinks for each capture, `limit` captures at a time. The pipeline has
+ * only sinks, and is left empty. `page_size` is the value of prof-decode's --page-size, or null.
+ */
+void export_each_capture(struct pipeline *sinks, struct words captures, const char *page_size,
+                         size_t limit);
 
 /* Adds only the stages for tasks and iterations. An undecodable capture is not a failure. */
 void export_join(struct pipeline *pipeline, struct words captures);

@@ -9,6 +9,7 @@
 #include "stream/capture_stages.h"
 #include "stream/codec/frame.h"
 #include "stream/codec/ndjson.h"
+#include "stream/parts.h"
 
 enum { WAITING_MAX_BYTES = 8 << 20 };
 
@@ -287,6 +288,11 @@ void writer_count_damage(struct writer *writer)
     diag_mark_damaged();
 }
 
+void writer_resume(struct writer *writer)
+{
+    writer->has_begun = true;
+}
+
 bool writer_finish(struct writer *writer)
 {
     if (!failed()) {
@@ -294,6 +300,13 @@ bool writer_finish(struct writer *writer)
         writer->end.stages = with_stage(writer->end.stages, writer->program);
         put_alone(writer, &writer->end.head);
     }
+    return writer_suspend(writer);
+}
+
+bool writer_suspend(struct writer *writer)
+{
+    if (!failed())
+        writer_flush(writer);
     if (writer->zstd)
         compress_lines(writer);
     output_close(&writer->output);

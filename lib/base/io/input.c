@@ -43,7 +43,9 @@ bool input_open(struct input *input, const char *path)
     const int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail("%s: cannot read: %s", path, strerror(errno));
-    input_open_fd(input, fd, is_stdin ? "stdin" : path);
+    /* A pipeline that feeds this program from an operand says what the user called it. */
+    const char *const name = is_stdin ? getenv("PROFPIPE_STDIN_NAME") : path;
+    input_open_fd(input, fd, name ? name : "stdin");
     input->owns_fd = !is_stdin;
     return true;
 }

@@ -13,6 +13,8 @@
 #include "base/io/output.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/child.h"
+#include "cli/workers.h"
 #include "format/msprof/vendor.h"
 #include "front/export.h"
 #include "front/torch/outputs.h"
@@ -232,20 +234,45 @@ static void check_names(const struct torch_folders *folders, const char *root)
     map_free(&by_name, NULL);
 }
 
+struct folder_work {
+    const struct analyse_options *options;
+    struct torch_folders folders;
+    bool *is_unchanged; /* for each folder; the workers set it */
+};
+
+static enum exit_status run_worker(void *state, size_t index)
+{
+    const struct folder_work *const all = state;
+    struct torch_folder *const folder = &all->folders.items[index];
+    if (all->options->types)
+        folder->types = all->options->types;
+    all->is_unchanged[index] = !analyse_folder(all->options, folder);
+    return all->is_unchanged[index] ? EXIT_FAILED : diag_status();
+}
+
+static void run_workers(struct folder_work *all)
+{
+    const size_t count = all->folders.count;
+    all->is_unchanged = child_shared_memory(count * sizeof *all->is_unchanged);
+    const enum exit_status status = workers_run(&(struct workers){
+        .count = count, .limit = all->options->limit, .run = run_worker, .state = all});
+    size_t failures = 0;
+    for (size_t i = 0; i < count; i++)
+        failures += all->is_unchanged[i];
+    if (failures && count > 1)
+        fail("%zu of %zu folders failed, and were left as they were", failures, count);
+    if (status == EXIT_DAMAGED)
+        diag_mark_damaged();
+    else if (status != EXIT_DONE)
+        diag_mark_failed();
+}
+
 void torch_analyse(const struct analyse_options *options, struct words paths)
 {
-    struct torch_folders folders = torch_folders_find(paths);
+    struct folder_work all = {.options = options, .folders = torch_folders_find(paths)};
     if (options->root)
-        check_names(&folders, options->root);
-    size_t failures = 0;
-    for (size_t i = 0; i < folders.count && !failed(); i++) {
-        if (options->types)
-            folders.items[i].types = options->types;
-        failures += !analyse_folder(options, &folders.items[i]);
-    }
-    if (failures && folders.count > 1)
-        fail("%zu of %zu folders failed, and were left as they were", failures, folders.count);
-    else if (failures)
-        diag_mark_failed();
-    torch_folders_free(&folders);
+        check_names(&all.folders, options->root);
+    if (!failed())
+        run_workers(&all);
+    torch_folders_free(&all.folders);
 }
