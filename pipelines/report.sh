@@ -123,8 +123,11 @@ build() {
     mkdir -p -- "$work/new/tables" "$work/new/timeline"
     cd -- "$work/new"
     fingerprint "$name" >.built
-    keeping prof-load --quiet -z -- "$root/$name" >run.pp
-    keeping prof-csv -t all -o tables -- "$root/$name" # the steps of run.pp may not be from marks
+    keeping prof-decode -P 1 --through prof-hwts -- "$root/$name" >../tasks.pp
+    keeping prof-load --quiet -z ../tasks.pp >run.pp
+    # The steps of run.pp may not be from marks.
+    keeping prof-load --for export ../tasks.pp | keeping prof-csv -t all -o tables
+    rm ../tasks.pp
     keeping prof-slice --rank-names --split "$piece" -o timeline run.pp
     keeping prof-perfetto -z -o timeline/run.pftrace run.pp
     keeping prof-advise -z run.pp >../advised.pp
