@@ -126,6 +126,11 @@ ops() {
     refuses 1 'add prof-hwts' prof-iter -j --auto raw
 }
 
+@test "at level 0, an anchor is also the type that a name ends in" {
+    ops {,}{aclnnEmbedding_GatherV2AiCore_GatherV2,aclnnAdd_AddAiCore_Add} >in
+    assert_equal "$(prof-iter -j --anchor GatherV2 in | fields task .iteration)" '[1,1,2,2]'
+}
+
 @test "--auto takes the step and not the layer, and leaves the warm-up out" {
     ops warm up {,,}{a,b,a,b,a,b,a,loss} >in
     refuses 0 '3 iterations, with a period of 8 op(s)' prof-iter -j --auto in

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "derive/iter/period.h"
 #include "model/iteration.h"
+#include "model/ops/op_class.h"
 #include "model/task.h"
 #include "stream/capture_context.h"
 
@@ -117,8 +118,9 @@ void anchors_add(struct anchors *anchors, const struct task *task)
     }
     device_anchor->is_settled = true;
     device_anchor->period.anchor = true;
-    const bool is_anchor =
-        text_equal(task->name, anchors->name) || text_equal(task->op_type, anchors->name);
+    const bool is_anchor = text_equal(task->name, anchors->name) ||
+                           text_equal(task->op_type, anchors->name) ||
+                           (task_is_op(task) && text_equal(task_base_type(task), anchors->name));
     cut(anchors, device_anchor, (struct op){task->start_ns, task_end(task), {.name = is_anchor}});
 }
 
