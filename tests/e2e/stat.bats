@@ -98,4 +98,5 @@ figures() {
 @test "grouping a level 0 capture by op type says what to try" {
     prof-decode "$(sample --level 0)" | prof-hwts >run
     refuses 0 "try --by name" prof-stat --by op_type run
+    refuses 0 "no record has the field 'module'" prof-stat --by name,module run
 }

@@ -296,6 +296,9 @@ static bool check_fields(const struct statistics *self)
         if (!layout->key_types[i] && text_is(layout->keys[i], "op_type"))
             diag_note("no record has an op_type, which is normal at level 0; try --by name or --by "
                       "base_type");
+        else if (!layout->key_types[i])
+            diag_note("no record has the field '%s', so it makes no groups",
+                      layout->keys[i]->bytes);
     }
     for (size_t i = 0; self->options->fields && !self->has_results && i < layout->field_count;
          i++) {
