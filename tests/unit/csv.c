@@ -61,12 +61,9 @@ static void add_row(struct buffer *text, char separator, size_t cells)
 
 static void list_cell(void *bytes, size_t size, void *list)
 {
-    const char *at = bytes;
-    while (size && strchr(" \t", at[size - 1]))
-        size--;
-    while (size && strchr(" \t", *at))
-        at++, size--;
-    buffer_format(list, "<%.*s>", (int)size, at);
+    const struct cell cell = cell_trim(bytes, size);
+    const int length = cell_means_absent(cell) ? 0 : (int)cell.size;
+    buffer_format(list, "%d<%.*s>", length, length, cell.bytes);
 }
 
 static void list_end(int end, void *list)
@@ -85,7 +82,7 @@ static bool check_split(const struct buffer *text, char separator)
         return false;
     struct buffer ours = {0}, theirs = {0};
     for (size_t i = 0; i < row.count; i++)
-        list_cell(row.bytes + (row.cells[i].bytes - row.bytes), row.cells[i].size, &ours);
+        buffer_format(&ours, "%zu<%s>", row.cells[i].size, row.cells[i].bytes);
     list_end(text->bytes[size - 1], &ours);
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
@@ -207,7 +204,9 @@ static void check_number(struct cell cell, int scale)
     int64_t integer = 0, expected = 0;
     const bool is_decimal = parse_decimal(plain, saved_csv_number(&theirs, cell, !scale, plain),
                                           scale, &expected, NULL);
-    assert_int_equal(saved_csv_decimal(&ours, cell, scale, &integer), is_decimal);
+    assert_int_equal(scale ? saved_csv_decimal(&ours, cell, scale, &integer)
+                           : saved_csv_count(&ours, cell, &integer),
+                     is_decimal);
     assert_true(!is_decimal || integer == expected);
 
     double real = 0;
@@ -215,7 +214,7 @@ static void check_number(struct cell cell, int scale)
     const double expected_real = size ? strtod(plain, &end) : 0;
     const bool is_real = size && end == plain + size;
     assert_int_equal(saved_csv_real(&ours, cell, &real), is_real);
-    assert_true(!is_real || real == expected_real);
+    assert_true(!is_real || (real == expected_real && signbit(real) == signbit(expected_real)));
     assert_int_equal(ours.decimal_mark, theirs.decimal_mark);
 }
 
@@ -229,7 +228,11 @@ TEST(plain_numbers_are_read_as_any_others)
                                         "9223372036854775.81",
                                         "18446744073709551616",
                                         "1.234",
-                                        "1.000"};
+                                        "1.000",
+                                        "+1.000",
+                                        "-0.0",
+                                        "1.e30",
+                                        "9007199254.740993"};
     static const int scales[] = {0, 3, 9};
     for (size_t i = 0; i < COUNT_OF(edges) * COUNT_OF(scales); i++)
         check_number((struct cell){edges[i / 3], strlen(edges[i / 3])}, scales[i % 3]);

@@ -13,7 +13,10 @@ static uint64_t bits_of(uint64_t word)
     return (word & 0x8040201008040201U) * 0x0101010101010101U >> 56;
 }
 
-/* Copies a block. Returns a bit for each separator, quote, line end or byte that is not clean. */
+/*
+ * Copies a block. Returns a bit for each separator, and for each byte that may need more than a
+ * copy: line ends, quotes, what cell_trim() looks for, and bytes that are not ASCII.
+ */
 static uint64_t copy_block(char *to, const uint8_t *from, signed char separator)
 {
     uint64_t marks = 0;
@@ -22,7 +25,7 @@ static uint64_t copy_block(char *to, const uint8_t *from, signed char separator)
         chars c;
         memcpy(&c, from + at, sizeof c);
         memcpy(to + at, &c, sizeof c);
-        const words found = (words)((c == separator) | (c == '"') | ((c <= '\r') & (c != '\t')));
+        const words found = (words)((c == separator) | (c <= '\'') | (c == '='));
         marks |= (bits_of(found[0]) | bits_of(found[1]) << 8) << at;
     }
     return marks;
@@ -42,11 +45,21 @@ static char *unquote(char *start, const char *end)
     return to;
 }
 
+ALWAYS_INLINE void add_cell(struct clean_row *row, struct cell *cell, struct cell text,
+                            size_t *sizes)
+{
+    *sizes |= text.size;
+    text.size = cell_means_absent(text) ? 0 : text.size;
+    row->bytes[(size_t)(text.bytes - row->bytes) + text.size] = '\0';
+    *cell = text;
+}
+
 size_t clean_row_split(struct clean_row *row, const uint8_t *bytes, size_t size, char separator)
 {
     struct cell *cell = row->cells;
     char *start = row->bytes;
-    size_t quotes = 0; /* in this cell so far */
+    size_t sizes = 0, quotes = 0; /* the quotes of this cell so far */
+    bool is_plain = true;         /* and whether it has no marks */
     size = MIN(size, CLEAN_ROW_MAX);
     for (size_t block = 0; block + BLOCK_SIZE <= size; block += BLOCK_SIZE) {
         if (cell + BLOCK_SIZE > row->cells + CSV_COLUMNS_MAX)
@@ -54,21 +67,32 @@ size_t clean_row_split(struct clean_row *row, const uint8_t *bytes, size_t size,
         char *const copy = row->bytes + block;
         for (uint64_t marks = copy_block(copy, bytes + block, (signed char)separator); marks;
              marks &= marks - 1) {
-            char *const mark = copy + __builtin_ctzll(marks), *end = mark;
+            char *const mark = copy + (unsigned)__builtin_ctzll(marks), *end = mark;
             const char c = *mark;
-            if (RARELY(c != separator || quotes)) {
-                quotes += c == '"';
-                if (c == '"' || (c == separator && quotes % 2))
-                    continue;
-                if ((c != separator && c != '\n' && c != '\r') || quotes % 2 ||
-                    (quotes && !(end = unquote(start, mark))))
-                    return 0;
-                quotes = 0;
+            if (!RARELY(c != separator || !is_plain)) {
+                add_cell(row, cell++, (struct cell){start, (size_t)(mark - start)}, &sizes);
+                start = mark + 1;
+                continue;
             }
-            *cell++ = (struct cell){start, (size_t)(end - start)};
+            const bool is_line_end = c == '\n' || c == '\r';
+            if ((signed char)c <= 0 || (is_line_end && quotes % 2))
+                return 0;
+            if ((c != separator && !is_line_end) || quotes % 2) {
+                quotes += c == '"';
+                is_plain = false;
+                continue;
+            }
+            if (quotes && !(end = unquote(start, mark)))
+                return 0;
+            const size_t length = (size_t)(end - start);
+            add_cell(row, cell++,
+                     is_plain ? (struct cell){start, length} : cell_trim(start, length), &sizes);
             start = mark + 1;
-            if (c != separator) {
+            quotes = 0;
+            is_plain = true;
+            if (is_line_end) {
                 row->count = (size_t)(cell - row->cells);
+                row->has_text = sizes != 0;
                 return row->count > 1 ? (size_t)(start - row->bytes) : 0;
             }
         }

@@ -1,7 +1,7 @@
 /*
  * A fast path for the rows that tools write. A row is clean if it is one line of ASCII with two or
  * more cells, and each cell either has no quote or is quoted as RFC 4180 says. Its cells are those
- * that libcsv finds, except that spaces and tabs around them stay. Other rows are left to libcsv.
+ * that libcsv finds, in the form that cell.h describes. Other rows are left to libcsv.
  */
 #ifndef DECODE_IMPORT_TABLES_CLEAN_ROW_H
 #define DECODE_IMPORT_TABLES_CLEAN_ROW_H
@@ -12,8 +12,9 @@ enum { CLEAN_ROW_MAX = 8 << 10 };
 
 struct clean_row {
     size_t count;
-    struct cell cells[CSV_COLUMNS_MAX]; /* not trimmed, and not NUL-terminated */
-    char bytes[CLEAN_ROW_MAX];          /* holds the cells, and a spare byte after each */
+    bool has_text; /* in some cell, if only N/A */
+    struct cell cells[CSV_COLUMNS_MAX];
+    char bytes[CLEAN_ROW_MAX]; /* holds the cells */
 };
 
 /*

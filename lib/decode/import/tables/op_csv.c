@@ -51,13 +51,14 @@ static void read_header(void *state, struct saved_csv *csv, const struct cell *c
         table->unit_ns = 0;
 }
 
-static bool read_number(struct saved_csv *csv, struct cell cell, enum op_reading reading,
-                        union slot *slot)
+ALWAYS_INLINE bool read_number(struct saved_csv *csv, struct cell cell, enum op_reading reading,
+                               union slot *slot)
 {
     if (reading == AS_REAL)
         return saved_csv_real(csv, cell, &slot->real);
-    if (!saved_csv_decimal(csv, cell, reading == AS_US || reading == AS_UNITLESS ? 3 : 0,
-                           &slot->integer))
+    if (reading == AS_US || reading == AS_UNITLESS)
+        return saved_csv_decimal(csv, cell, 3, &slot->integer);
+    if (!saved_csv_count(csv, cell, &slot->integer))
         return false;
     if (reading == AS_ID)
         slot->integer = exported_id(slot->integer);
@@ -71,15 +72,16 @@ static int64_t number_in(struct saved_csv *csv, struct cell cell, enum op_readin
     return read_number(csv, cell, reading, &slot) ? slot.integer : ABSENT;
 }
 
-static bool read_cell(struct op_csv *table, struct saved_csv *csv, struct cell cell,
-                      const struct op_column *column)
+ALWAYS_INLINE bool read_cell(struct op_csv *table, struct saved_csv *csv, struct cell cell,
+                             const struct op_column *column)
 {
-    if (column->reading == AS_WAIT && !table->unit_ns)
-        table->extras.wait_ns = number_in(csv, cell, AS_US);
-    else if (column->reading == AS_ITERATION)
-        table->extras.iteration = number_in(csv, cell, AS_ID);
-    if (column->slot == NO_SLOT)
+    if (column->slot == NO_SLOT) {
+        if (column->reading == AS_ITERATION)
+            table->extras.iteration = number_in(csv, cell, AS_ID);
+        else if (!table->unit_ns)
+            table->extras.wait_ns = number_in(csv, cell, AS_US);
         return true;
+    }
     union slot *const slot = &table->task.slots[column->slot];
     if (column->reading == AS_TEXT) {
         slot->text = text_intern(cell.bytes, cell.size);
@@ -217,8 +219,9 @@ static void read_row(void *state, struct saved_csv *csv, const struct cell *cell
 {
     struct op_csv *const table = state;
     struct task *const task = (struct task *)&table->task;
-    record_start_blank(&table->task, kind_get(KIND_TASK));
-    record_widen(&table->task, kind_get(KIND_TASK)->field_count);
+    const struct kind *const kind = kind_get(KIND_TASK);
+    table->task.head = (struct record){KIND_TASK, kind->field_count};
+    memcpy(table->task.slots, kind->blank, kind->field_count * sizeof *kind->blank);
     const struct cell start = cells[start_column(table)->place];
     if (!table->unit_ns && number_in(csv, start, AS_US) == ABSENT &&
         number_in(csv, start, AS_COUNT) != ABSENT)

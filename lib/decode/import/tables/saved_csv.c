@@ -86,39 +86,6 @@ bool saved_csv_has_header(struct input *input, const char *header_sign)
     return find_header(input, header_sign).separator != 0;
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-static struct cell trim(const char *bytes, size_t size)
-{
-    static const char NO_BREAK_SPACE[] = "\xC2\xA0";
-    for (size_t before = 0; size && size != before;) {
-        before = size;
-        if (is_blank(bytes[size - 1]))
-            size--;
-        else if (is_blank(*bytes))
-            bytes++, size--;
-        else if (size >= 2 && memcmp(bytes + size - 2, NO_BREAK_SPACE, 2) == 0)
-            size -= 2;
-        else if (size >= 2 && memcmp(bytes, NO_BREAK_SPACE, 2) == 0)
-            bytes += 2, size -= 2;
-        else if (size >= 3 && memcmp(bytes, "=\"", 2) == 0 && bytes[size - 1] == '"')
-            bytes += 2, size -= 3; /* this makes Excel keep the digits */
-    }
-    if (size >= 2 && *bytes == '\'' && strchr("=+-@\t\r", bytes[1]))
-        bytes++, size--; /* this marks a text as not a formula */
-    return (struct cell){bytes, size};
-}
-
-ALWAYS_INLINE bool means_absent(struct cell cell)
-{
-    const char *const c = cell.bytes;
-    return (cell.size == 3 && c[1] == '/' && (c[0] | ' ') == 'n' && (c[2] | ' ') == 'a') ||
-           (cell.size == 4 && memcmp(c, "#N/A", 4) == 0);
-}
-
 bool saved_csv_is_null(struct cell cell)
 {
     static const char *const words[] = {"nan", "na", "null", "none", "-", "inf"};
@@ -132,7 +99,7 @@ bool saved_csv_is_null(struct cell cell)
 static void add_cell(void *bytes, size_t size, void *context)
 {
     struct parsing *const parsing = context;
-    const struct cell cell = trim(bytes, size);
+    const struct cell cell = cell_trim(bytes, size);
     parsing->count++;
     if (cell.size)
         parsing->filled = parsing->count;
@@ -141,7 +108,7 @@ static void add_cell(void *bytes, size_t size, void *context)
         return;
     const size_t before = parsing->bytes.size;
     const char *const encoding = recode_legacy(cell.bytes, cell.size, &parsing->bytes);
-    if (!encoding && !means_absent(cell))
+    if (!encoding && !cell_means_absent(cell))
         buffer_add(&parsing->bytes, cell.bytes, cell.size);
     parsing->cells[parsing->count - 1].size = parsing->bytes.size - before;
     buffer_add_char(&parsing->bytes, '\0');
@@ -224,24 +191,6 @@ static void end_row(int end, void *context)
     parsing->is_between_rows = true;
 }
 
-/* Does what add_cell() does, for ASCII. Returns whether any cell has text. */
-static bool settle_clean_cells(struct clean_row *row)
-{
-    size_t filled = 0;
-    for (struct cell *at = row->cells, *const end = at + row->count; at < end; at++) {
-        struct cell cell = *at;
-        /* All that trim() removes begins with one of these, or ends with a blank. */
-        if (cell.size &&
-            (*cell.bytes <= '\'' || *cell.bytes == '=' || cell.bytes[cell.size - 1] <= ' '))
-            cell = trim(cell.bytes, cell.size);
-        filled |= cell.size;
-        cell.size = means_absent(cell) ? 0 : cell.size;
-        row->bytes[(size_t)(cell.bytes - row->bytes) + cell.size] = '\0';
-        *at = cell;
-    }
-    return filled;
-}
-
 /* Returns false, having consumed nothing, if the next row is one for libcsv. */
 static bool take_clean_row(struct parsing *parsing, struct input *input)
 {
@@ -250,7 +199,7 @@ static bool take_clean_row(struct parsing *parsing, struct input *input)
     const size_t size = clean_row_split(row, bytes, input_available(input), parsing->csv.separator);
     if (!size || row->count != parsing->column_count)
         return false;
-    if (settle_clean_cells(row))
+    if (row->has_text)
         give_row(parsing, row->cells);
     const bool is_crlf =
         bytes[size - 1] == '\r' && size < input_available(input) && bytes[size] == '\n';

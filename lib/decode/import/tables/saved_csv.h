@@ -7,14 +7,9 @@
 #define DECODE_IMPORT_TABLES_SAVED_CSV_H
 
 #include "decode/decoder.h"
+#include "decode/import/tables/cell.h"
 
 enum { CSV_COLUMNS_MAX = 512 };
-
-/* A cell is UTF-8, trimmed and NUL-terminated. N/A and similar values have size 0. */
-struct cell {
-    const char *bytes;
-    size_t size;
-};
 
 struct saved_csv {
     struct decoder *decoder;
@@ -57,8 +52,21 @@ enum { NUMBER_MAX = 64 };
 size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_integer,
                         char plain[NUMBER_MAX]);
 
-/* Read such a number, times 10^scale; scale 0 is for counts. They return false if it is none. */
+/* Read such a number, or return false. A decimal is times 10^scale; scale 0 is for counts. */
 bool saved_csv_decimal(struct saved_csv *csv, struct cell cell, int scale, int64_t *value);
 bool saved_csv_real(struct saved_csv *csv, struct cell cell, double *value);
+
+/* The same as scale 0. Most counts are a few digits, which take less time than a call. */
+static inline bool saved_csv_count(struct saved_csv *csv, struct cell cell, int64_t *value)
+{
+    const char *at = cell.bytes;
+    uint64_t sum = 0;
+    for (unsigned digit; (digit = (unsigned)*at - '0') <= 9; at++)
+        sum = 10 * sum + digit;
+    if (RARELY(*at || !cell.size || cell.size > 18))
+        return saved_csv_decimal(csv, cell, 0, value);
+    *value = (int64_t)sum;
+    return true;
+}
 
 #endif

@@ -75,47 +75,26 @@ size_t saved_csv_number(struct saved_csv *csv, struct cell cell, bool is_integer
     return kept;
 }
 
-/* As tools write a number: digits, perhaps with a point. Returns the count of decimals, or -1. */
-ALWAYS_INLINE int read_plain(struct cell cell, size_t digits_max, uint64_t *digits)
-{
-    const char *at = cell.bytes;
-    uint64_t sum = 0;
-    for (unsigned digit; (digit = (unsigned)*at - '0') <= 9; at++)
-        sum = 10 * sum + digit;
-    const bool has_point = *at == '.';
-    const char *const fraction = at += has_point;
-    for (unsigned digit; (digit = (unsigned)*at - '0') <= 9; at++)
-        sum = 10 * sum + digit;
-    *digits = sum;
-    const bool is_plain = at == cell.bytes + cell.size && cell.size > has_point &&
-                          cell.size - has_point <= digits_max;
-    return is_plain ? (int)(at - fraction) : -1;
-}
-
+/* A number as tools write it needs no rewriting, unless a point may group the digits of a count. */
 bool saved_csv_decimal(struct saved_csv *csv, struct cell cell, int scale, int64_t *value)
 {
-    enum { DIGITS_THAT_FIT = 19 };
-    uint64_t digits = 0;
-    int decimals = read_plain(cell, DIGITS_THAT_FIT, &digits);
-    for (; decimals >= 0 && decimals < scale && digits <= INT64_MAX / 10; decimals++)
-        digits *= 10;
-    if (decimals == scale && digits <= INT64_MAX) {
-        *value = (int64_t)digits;
+    const bool may_be_grouped = !scale && cell.size > 4 && cell.bytes[cell.size - 4] == '.';
+    if (cell.size < NUMBER_MAX && !may_be_grouped &&
+        parse_decimal(cell.bytes, cell.size, scale, value, NULL))
         return true;
-    }
     char plain[NUMBER_MAX];
     return parse_decimal(plain, saved_csv_number(csv, cell, !scale, plain), scale, value, NULL);
 }
 
 bool saved_csv_real(struct saved_csv *csv, struct cell cell, double *value)
 {
-    /* A double holds these and 15 digits exactly, so the quotient is rounded as by strtod(). */
-    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    uint64_t digits = 0;
-    const int decimals = read_plain(cell, 15, &digits);
-    if (decimals >= 0) {
-        *value = (double)digits / powers[decimals];
+    /* Where a double holds both numbers exactly, their quotient is rounded as by strtod(). */
+    int64_t millionths = 0;
+    bool is_exact = false;
+    if (cell.size < NUMBER_MAX && *cell.bytes != '-' &&
+        parse_decimal(cell.bytes, cell.size, 6, &millionths, &is_exact) && is_exact &&
+        millionths < INT64_C(1) << 53) {
+        *value = (double)millionths / 1e6;
         return true;
     }
     char plain[NUMBER_MAX], *end = NULL;
