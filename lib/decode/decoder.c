@@ -306,6 +306,9 @@ void decoder_announce(struct decoder *decoder)
 
 static void announce(struct decoder *decoder)
 {
+    if (decoder->is_announced)
+        return;
+    decoder->is_announced = true;
     const struct source *const first = earliest_source(decoder);
     int64_t first_ns = reorder_earliest(decoder->reorder);
     first_ns = first ? MIN(first_ns, first->progress->next_ns) : first_ns;
@@ -326,6 +329,16 @@ static void announce(struct decoder *decoder)
         if (side->type == ON_DEVICE)
             writer_put(decoder->writer, &side->device.head);
     }
+}
+
+void decoder_release(struct decoder *decoder, int64_t time_ns)
+{
+    decoder->unreleased = 0;
+    /* The capture states its earliest time. */
+    if (!decoder->is_announced && reorder_earliest(decoder->reorder) >= time_ns)
+        return;
+    announce(decoder);
+    reorder_release(decoder->reorder, decoder->writer, time_ns);
 }
 
 void decoder_run(struct decoder *decoder)

@@ -53,7 +53,7 @@ struct decoder {
     size_t source_count;
     struct reorder *reorder;
     size_t unreleased;
-    bool expects_files;
+    bool expects_files, is_announced;
     struct map notes_by_code;
 };
 
@@ -76,6 +76,13 @@ void decoder_announce(struct decoder *decoder);
 
 /* Tells every device that prof-hwts will add marks around the work of each ProfilerStep. */
 void decoder_promise_marks(struct decoder *decoder);
+
+/*
+ * For a capture without sources, whose records are put nearly in order: promises that no record to
+ * come starts before `time_ns`, so that the earlier ones need not wait for decoder_run(). The first
+ * call may announce the capture, so its description and its sides must be complete.
+ */
+void decoder_release(struct decoder *decoder, int64_t time_ns);
 
 /* Writes the capture. */
 void decoder_run(struct decoder *decoder);

@@ -6,7 +6,7 @@
 #include "stream/reorder.h"
 
 #include "base/memory.h"
-#include "base/spill/sorter.h"
+#include "stream/packed_record.h"
 
 enum {
     STEP_RECORDS = 4 * ROWS_MAX,
@@ -23,8 +23,7 @@ static void give_up_on_fresh(struct reorder *reorder, struct reorder_queue *queu
 {
     struct rows *const fresh = &queue->fresh;
     for (uint32_t i = 0; i < fresh->count; i++)
-        sorter_push(&queue->backlog, start_at(queue, i), rows_at(fresh, i),
-                    record_size_for(fresh->width));
+        sorter_push_packed(&queue->backlog, start_at(queue, i), rows_at(fresh, i));
     reorder->fresh_bytes -= fresh->buffer.size;
     buffer_free(&fresh->buffer);
     rows_clear(fresh);
@@ -79,7 +78,7 @@ void reorder_put_any(struct reorder *reorder, const struct record *record)
     }
     const int64_t start_ns = record_start(queue->kind, record);
     if (queue->is_unsorted) {
-        sorter_push(&queue->backlog, start_ns, record, record_size(record));
+        sorter_push_packed(&queue->backlog, start_ns, record);
         return;
     }
     const size_t size_before = queue->fresh.buffer.size;
@@ -147,7 +146,7 @@ static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue
 {
     uint32_t done = 0;
     int64_t key = 0;
-    const struct record *old;
+    const void *old;
     for (size_t count = 0; (old = sorter_peek(&queue->backlog, &key)) && is_due(key, limit);
          count++) {
         if (count == STEP_RECORDS) {
@@ -159,7 +158,7 @@ static int64_t release_step(struct reorder *reorder, struct reorder_queue *queue
         while (done < queue->fresh.count && start_at(queue, done) < key)
             done++;
         writer_put_each(writer, &queue->fresh, first, done - first);
-        writer_put(writer, old);
+        writer_put(writer, record_unpack(old, &reorder->scratch));
         sorter_pop(&queue->backlog);
     }
     const uint32_t due = limit == ABSENT ? done : MAX(count_due(queue, limit), done);

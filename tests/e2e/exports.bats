@@ -177,3 +177,21 @@ END
         assert_equal "$(prof-decode "$file" | prof-csv -t op_summary)" "$(sed 's/Block Dim/Block Num/g' "$file")"
     done
 }
+
+@test "a long export is written in order while it is read back, even if tasks start before their calls" {
+    need_command sqlite3
+    prof-decode "$(prof-synth -o long --tasks 6000 --level 0)" | prof-hwts | prof-db -o run.db
+    sqlite3 run.db 'UPDATE TASK SET startNs = startNs - 20000000, endNs = endNs - 20000000
+        WHERE globalTaskId % 1000 = 999'
+    prof-decode -j run.db >all
+    assert_equal "$(jq -sc '{
+        has_watermarks: (map(select(.kind == "watermark")) | length > 2),
+        first: (map(.first_ns // empty) == [map(.start_ns // empty) | min]),
+        late: (reduce .[] as $r ({mark: -1e18, count: 0};
+            if $r.kind == "watermark" then .mark = $r.time_ns
+            elif ($r.start_ns // .mark) < .mark then .count += 1 else . end) | .count),
+        tasks: (map(select(.kind == "task" or .kind == "outer_task")) | length)}' all)" \
+        "{\"has_watermarks\":true,\"first\":true,\"late\":0,\"tasks\":$(
+            sqlite3 run.db 'SELECT count(*) FROM TASK'
+        )}"
+}

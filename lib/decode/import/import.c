@@ -9,8 +9,9 @@
 #include "model/task.h"
 #include "model/task_type.h"
 #include "model/torch.h"
+#include "stream/packed_record.h"
 
-enum { DEVICES_MAX = 1024, METRICS_MAX = 256 };
+enum { DEVICES_MAX = 1024, METRICS_MAX = 256, RELEASE_BYTES = 512 << 10 };
 
 /* What turns staged records into final ones. */
 struct finishing {
@@ -117,8 +118,8 @@ static bool is_on_clock_of(int64_t time_ns, int64_t start_ns)
 void import_drop_lost_times(struct import *import)
 {
     const int64_t valid_ns = first_valid_ns(import);
-    for (const struct record *record; (record = sorter_peek_before(&import->staged, valid_ns));
-         sorter_pop(&import->staged)) {
+    static struct wide_record room;
+    for (const struct record *record; (record = import_take(import, valid_ns, &room));) {
         const struct kind *const kind = kind_get(record->kind);
         const struct value name = record_value(kind, record, kind_find_slot(kind, TEXT("name")));
         decoder_damage(import->decoder, "lost_time",
@@ -153,6 +154,9 @@ void import_put(struct import *import, const struct record *record)
     } else if (record->kind == KIND_COMM_OP) {
         meet_device(import, as_comm_op(record)->device);
         time_ns = or_else(as_comm_op(record)->call_ns, time_ns);
+        import->has_other_steps |= as_comm_op(record)->step != ABSENT;
+    } else if (record->kind == KIND_TORCH_OP) {
+        import->has_other_steps |= as_torch_op(record)->step != ABSENT;
     }
     if (!is_on_clock_of(time_ns, start_ns))
         time_ns = start_ns;
@@ -164,7 +168,18 @@ void import_put(struct import *import, const struct record *record)
     import->work_count += record->kind == KIND_TASK || record->kind == KIND_COMM_OP;
     if (start_ns != ABSENT)
         meet_time(import, MIN(time_ns, start_ns));
-    sorter_push(&import->staged, time_ns, record, record_size(record));
+    if (time_ns > start_ns)
+        import->lead_ns = MAX(import->lead_ns, subtract_clamped(time_ns, start_ns));
+    sorter_push_packed(&import->staged, time_ns, record);
+}
+
+struct record *import_take(struct import *import, int64_t limit_ns, struct wide_record *room)
+{
+    struct record *const record =
+        record_unpack(sorter_peek_before(&import->staged, limit_ns), room);
+    if (record)
+        sorter_pop(&import->staged);
+    return record;
 }
 
 void import_metric(struct import *import, const struct text *field, const struct text *column)
@@ -262,15 +277,15 @@ static void finish_comm_op(struct finishing *finishing, struct wide_record *reco
                                  record_end(kind_get(KIND_COMM_OP), &op->head), host_end_ns});
 }
 
-static void finish_record(struct finishing *finishing, const struct record *staged)
+static void finish_record(struct finishing *finishing)
 {
+    struct wide_record *const record = &finishing->record;
+    const struct record *const staged = &record->head;
     if (staged->kind == KIND_COMM_TIME) {
         free(map_put(&finishing->stated_times, as_comm_time(staged)->name->hash,
                      xmemdup(staged, sizeof(struct comm_time))));
         return;
     }
-    struct wide_record *const record = &finishing->record;
-    record_copy(record, staged);
     const uint32_t start_slot = kind_get(staged->kind)->start_slot;
     if (start_slot != NO_SLOT)
         shift(finishing->origin_ns, &record_at(record, start_slot)->integer);
@@ -282,6 +297,47 @@ static void finish_record(struct finishing *finishing, const struct record *stag
         torch_sweep_add(&finishing->torch, &record->head);
     import_shift_inner_times(finishing->import, finishing->origin_ns, &record->head);
     decoder_put(finishing->import->decoder, &record->head);
+}
+
+static void add_devices(struct finishing *finishing)
+{
+    const struct import *const import = finishing->import;
+    for (size_t i = 0; i < import->device_count; i++) {
+        struct device *const device = &decoder_add_side(import->decoder, ON_DEVICE, NULL)->device;
+        device->device = import->devices[i];
+        decoder_rate_links(import->decoder, device);
+        device->has_marks = steps_know_device(&finishing->steps, device->device);
+        if (!device->has_marks && import->has_iterations)
+            device->has_marks = ABSENT;
+    }
+}
+
+/* Writes the records as they are finished. */
+static void finish_and_release(struct finishing *finishing)
+{
+    struct import *const import = finishing->import;
+    add_devices(finishing);
+    size_t unreleased = 0;
+    while (import_take(import, INT64_MAX, &finishing->record) && !failed()) {
+        finish_record(finishing);
+        unreleased += record_size(&finishing->record.head);
+        int64_t next_ns = 0;
+        if (unreleased < RELEASE_BYTES || !sorter_peek(&import->staged, &next_ns) ||
+            next_ns == ABSENT)
+            continue;
+        next_ns = subtract_clamped(next_ns, import->lead_ns);
+        decoder_release(import->decoder, subtract_clamped(next_ns, finishing->origin_ns));
+        unreleased = 0;
+    }
+}
+
+/* The marks of steps, and which devices have any, are known only after the last record. */
+static void finish_and_hold(struct finishing *finishing)
+{
+    while (import_take(finishing->import, INT64_MAX, &finishing->record))
+        finish_record(finishing);
+    add_devices(finishing);
+    steps_release(&finishing->steps, INT64_MAX, finishing->import->decoder->reorder);
 }
 
 static void write_capture(struct import *import)
@@ -297,18 +353,10 @@ static void write_capture(struct import *import)
     shift(finishing->origin_ns, &decoder->capture.end_ns);
     for (size_t i = 0; i < import->metric_count; i++)
         decoder_put(decoder, &import->metrics[i].head);
-    for (const struct record *record; (record = sorter_peek(&import->staged, NULL));
-         sorter_pop(&import->staged))
-        finish_record(finishing, record);
-    for (size_t i = 0; i < import->device_count; i++) {
-        struct device *const device = &decoder_add_side(decoder, ON_DEVICE, NULL)->device;
-        device->device = import->devices[i];
-        decoder_rate_links(decoder, device);
-        device->has_marks = steps_know_device(&finishing->steps, device->device);
-        if (!device->has_marks && import->has_iterations)
-            device->has_marks = ABSENT;
-    }
-    steps_release(&finishing->steps, INT64_MAX, decoder->reorder);
+    if (import->has_steps || import->has_other_steps || import->lead_ns == INT64_MAX)
+        finish_and_hold(finishing);
+    else
+        finish_and_release(finishing);
     map_free(&finishing->stated_times, free);
     torch_sweep_free(&finishing->torch);
     free(finishing);

@@ -21,13 +21,15 @@ struct import {
     struct stated_iterations iterations;
 
     /* private */
-    struct sorter staged; /* in the order in which the host launched them */
+    struct sorter staged; /* packed, in the order in which the host launched them */
     int64_t earliest_ns;  /* of the records with a valid time */
     struct wall_range {
         int64_t count, first_ns, last_ns;
     } zero_times, boot_times, wall_times;
+    int64_t lead_ns; /* the most that a record starts before its place in that order */
     bool has_iterations;
-    int64_t *devices; /* ascending */
+    bool has_other_steps; /* some communication op or PyTorch op has a step */
+    int64_t *devices;     /* ascending */
     size_t device_count;
     struct metric *metrics;
     size_t metric_count;
@@ -35,6 +37,9 @@ struct import {
 
 void import_open(struct import *import, struct decoder *decoder);
 void import_put(struct import *import, const struct record *record);
+
+/* Removes the next record, unless it was launched at `limit_ns` or later. Returns it, or null. */
+struct record *import_take(struct import *import, int64_t limit_ns, struct wide_record *room);
 
 /* Announces a field of tasks. Repeated calls announce it only once. */
 void import_metric(struct import *import, const struct text *field, const struct text *column);

@@ -45,12 +45,10 @@ static void put_records(struct import *import)
     int64_t origin_ns = 0;
     parse_int(text_or(decoder->capture.origin, ""), &origin_ns);
     import_drop_lost_times(import);
-    for (const struct record *record; (record = sorter_peek(&import->staged, NULL));
-         sorter_pop(&import->staged)) {
+    for (const struct record *record; (record = import_take(import, INT64_MAX, &copy));) {
         const struct kind *const kind = kind_get(record->kind);
         if (is_of_graph_engine(record) || record_start(kind, record) == ABSENT)
             continue;
-        record_copy(&copy, record);
         record_at(&copy, kind->start_slot)->integer =
             subtract_clamped(record_start(kind, record), origin_ns);
         if (record->kind == KIND_TORCH_OP && as_torch_op(record)->step != ABSENT)

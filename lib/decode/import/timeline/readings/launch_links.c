@@ -157,11 +157,11 @@ static void put_side_row(struct launch_links *launch_links, struct record *row)
 /* Keeps the rows near that time in `near_rows`, and writes the earlier ones. */
 static void move_to(struct launch_links *launch_links, int64_t time_ns)
 {
-    struct sorter *const rows = &launch_links->table->staged;
+    static struct wide_record room;
     const int64_t limit_ns = add_clamped(add_clamped(time_ns, SAME_TIME_NS), launch_links->zero_ns);
     for (const struct record *row;
-         (row = sorter_peek_before(rows, time_ns == INT64_MAX ? time_ns : limit_ns));
-         sorter_pop(rows)) {
+         (row = import_take(launch_links->table, time_ns == INT64_MAX ? time_ns : limit_ns,
+                            &room));) {
         if (launch_links->near_count == NEAR_ROWS_MAX)
             put_oldest_row(launch_links);
         struct record *const copy = xmemdup(row, record_size(row));
