@@ -2,8 +2,8 @@
  * Writes one buffer to a file while the caller fills the next. Copying into the page cache is a
  * third of the work of a timeline, and this moves it to another core.
  *
- * It is the only second thread in profpipe. It calls write() and nothing else, and receives no
- * signal, so no other code needs to know about it.
+ * The thread calls write() and nothing else, and receives no signal, so no other code needs to know
+ * about it.
  */
 #ifndef BASE_IO_ASYNC_WRITE_H
 #define BASE_IO_ASYNC_WRITE_H

@@ -6,9 +6,9 @@
  * legacy events, which Perfetto attaches to the span around them.
  */
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "base/memory.h"
+#include "format/timeline/encodings/compressor.h"
 #include "format/timeline/encodings/encoding.h"
 #include "format/timeline/encodings/protobuf.h"
 
@@ -39,9 +39,9 @@ enum {
 enum track_sort { OF_PROCESS = 1, OF_THREAD, OF_COUNTER };
 
 struct perfetto {
-    bool compresses;
-    struct map ids;      /* of interned texts, by pool and hash */
-    struct map counters; /* their tracks, by process and name */
+    struct compressor *compressor; /* or null */
+    struct map ids;                /* of interned texts, by pool and hash */
+    struct map counters;           /* their tracks, by process and name */
 
     struct literal_key {
         const char *address;
@@ -79,7 +79,7 @@ static void clear_interned(struct perfetto *self, struct buffer *out)
 struct perfetto *perfetto_new(struct output *output, bool compresses)
 {
     struct perfetto *const self = xcalloc(1, sizeof *self);
-    self->compresses = compresses;
+    self->compressor = compresses ? compressor_new() : NULL;
     clear_interned(self, &output->buffer);
     return self;
 }
@@ -376,28 +376,23 @@ static void put_flow_end(struct trace *trace, const struct flow_mark *mark)
               track_id(OF_THREAD, (uint64_t)place->lane->tid), legacy, (size_t)(after - legacy));
 }
 
-/* Replaces the packets in the output's buffer by one that holds them. */
-static void compress_packets(struct buffer *out)
+static void put_compressed(struct buffer *out, const struct buffer *packets)
 {
-    uLongf size = compressBound(out->size);
-    Bytef *const packed = xmalloc(size);
-    if (compress2(packed, &size, (const Bytef *)out->bytes, out->size, Z_DEFAULT_COMPRESSION) !=
-        Z_OK)
-        fatal("out of memory");
-    out->size = 0;
+    if (!packets)
+        return;
     const size_t packet = proto_open(out, TRACE_PACKET);
-    proto_bytes(out, PACKET_COMPRESSED, packed, size);
+    proto_bytes(out, PACKET_COMPRESSED, packets->bytes, packets->size);
     proto_close(out, packet);
-    free(packed);
 }
 
 static void drain(struct trace *trace)
 {
     struct output *const output = trace->output;
-    if (!trace->perfetto->compresses) {
+    struct compressor *const compressor = trace->perfetto->compressor;
+    if (!compressor) {
         output_drain(output);
     } else if (output->buffer.size >= COMPRESSED_SIZE) {
-        compress_packets(&output->buffer);
+        put_compressed(&output->buffer, compressor_add(compressor, &output->buffer));
         output_send(output);
     }
 }
@@ -405,8 +400,13 @@ static void drain(struct trace *trace)
 static void close_trace(struct trace *trace)
 {
     struct perfetto *const self = trace->perfetto;
-    if (self->compresses && trace->output->buffer.size)
-        compress_packets(&trace->output->buffer);
+    struct buffer *const out = &trace->output->buffer;
+    if (self->compressor && out->size)
+        put_compressed(out, compressor_add(self->compressor, out));
+    for (const struct buffer *packets;
+         self->compressor && (packets = compressor_take(self->compressor));)
+        put_compressed(out, packets);
+    compressor_free(self->compressor);
     map_free(&self->ids, NULL);
     map_free(&self->counters, NULL);
     buffer_free(&self->event);
