@@ -1,5 +1,6 @@
 # The sections of prof-html that only some inputs have.
 load helpers
+load html
 
 # words ID: the text of that section of the file "page", with single spaces.
 words() {
@@ -55,6 +56,30 @@ task() {
     shows categories '2.00 µs is outside these layers'
     shows flame 'RmsNorm: 3.00 µs, 30.0%'
     grep -qF "RmsNorm: 3.00 µs, 30.0%</title><rect x='756.0' y='38.0'" page
+}
+
+@test "in a browser, a frame of the flame graph zooms in, and there are two ways back" {
+    need_command chromium
+    local name="<img src=x>: a"
+    {
+        task big 98000 '"category":"matmul","base_type":"MatMul"'
+        task "$name" 500 '"category":"norm","base_type":"LayerNorm"'
+        task b 1500 '"category":"norm","base_type":"RmsNorm"'
+    } | sed "s/LayerNorm/$name/" | prof-html >page
+    browse page "(() => {
+        const frames = [...document.querySelectorAll('#flame g')], back = document.querySelector('#flame button');
+        const frame = name => frames.find(g => g.firstChild.textContent.startsWith(name + ':'));
+        const click = name => frame(name).dispatchEvent(new MouseEvent('click'));
+        const state = () => [...['matmul', 'norm', '$name'].map(name => frame(name).style.display ||
+            Math.round(frame(name).querySelector('rect').getBBox().width + 0.6)),
+            frame('$name').querySelector('text').textContent == '$name', back.disabled].join(' ');
+        const answers = [state()];
+        for (const act of [() => click('$name'), () => click('norm'), () => back.click()])
+            act(), answers.push(state());
+        return [...answers, document.images.length].join('|');
+    })()" >answer
+    local all='1058 22 5 false true'
+    assert_equal "$(<answer)" "$all|none 1080 1080 true false|none 1080 270 true false|$all|0"
 }
 
 @test "the roofline places kernels on logarithmic axes" {

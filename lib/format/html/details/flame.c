@@ -1,4 +1,4 @@
-/* A flame graph of device time, with the callers on top. */
+/* A flame graph of device time, with the callers on top. flame.js zooms it. */
 #include "format/html/details/details.h"
 #include "format/html/details/parts.h"
 
@@ -11,7 +11,7 @@ static void put_box(struct buffer *out, const struct flame_box *box, int64_t who
     const double share = fraction(box->total_ns, whole_ns);
     const double x = width * fraction(box->offset_ns, whole_ns),
                  y = row_height * (double)box->depth;
-    html(out, "<g><title>");
+    html_fill(out, "<g data-span='{i},{i}'><title>", box->offset_ns, box->total_ns);
     html_text_cut(out, box->name, TIP_BYTES);
     html_fill(out,
               ": {t}, {p}</title><rect x='{f}' y='{f}' width='{f}' height='{f}' "
@@ -20,7 +20,7 @@ static void put_box(struct buffer *out, const struct flame_box *box, int64_t who
               (int64_t)(8 + box->name->hash % 44));
     const size_t letters = (size_t)(width * share / letter_width);
     if (letters >= LEAST_LETTERS) {
-        html_fill(out, "<text x='{f}' y='{f}' style='fill:#222'>", x + 3, y + 13);
+        html_fill(out, "<text x='{f}' y='{f}'>", x + 3, y + 13);
         html_text_cut(out, box->name, letters - 2);
         html(out, "</text>");
     }
