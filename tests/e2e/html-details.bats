@@ -120,6 +120,8 @@ task() {
     shows variants 'old 1 1 2.00 µs 2.00× 1 add'
     shows variants 'old 32 1 9.00 µs 3.00× 1 add'
     shows kernels 'add variant=new batch=32 20.0% 1 3.00 µs'
+    shows ops 'These are sums over separate runs'
+    assert_equal "$(words ops | grep -o 'Name Share.*Calls.*\|^add .*')" $'Name Share Total Calls\nadd 100.0% 15.00 µs 4'
 }
 
 @test "the time budget of a sweep names its bars by variant" {

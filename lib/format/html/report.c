@@ -87,8 +87,6 @@ static void put_breakdown(struct buffer *out, const struct report_data *report_d
         put_ranks(out, report_data, &report_data->phases[i]);
 }
 
-#define OP_FIGURES "|#Share|#Total|#Calls|#Mean|#p50|#p95|#p99|#Max"
-
 /* Shapes may wrap after a tensor, and never within a number. */
 static void put_detail(struct buffer *out, const struct text *detail)
 {
@@ -105,7 +103,7 @@ static void put_detail(struct buffer *out, const struct text *detail)
 }
 
 static void put_op_table(struct buffer *out, const struct top_ops *table, const char *title,
-                         const char *headings)
+                         const char *keys, bool is_sweep)
 {
     if (!table->count)
         return;
@@ -114,7 +112,10 @@ static void put_op_table(struct buffer *out, const struct top_ops *table, const 
         has_details |= table->rows[i].detail != NULL;
     html_fill(out, "<h3>{s} <span class='soft'>· {n} of {n}</span></h3>", title,
               (int64_t)table->count, table->distinct);
-    table_begin(out, has_details ? headings : "Name" OP_FIGURES);
+    char *const headings = xformat("%s|#Share|#Total|#Calls%s", has_details ? keys : "Name",
+                                   is_sweep ? "" : "|#Mean|#p50|#p95|#p99|#Max");
+    table_begin(out, headings);
+    free(headings);
     for (const struct op_row *row = table->rows; row < table->rows + table->count; row++) {
         html(out, "<tr>");
         html_cell_text(out, row->name);
@@ -125,7 +126,7 @@ static void put_op_table(struct buffer *out, const struct top_ops *table, const 
         html_cell_count(out, row->times.count);
         const int64_t times[] = {tally_mean(&row->times), row->p50_ns, row->p95_ns, row->p99_ns,
                                  row->times.max};
-        for (size_t i = 0; i < COUNT_OF(times); i++)
+        for (size_t i = 0; i < COUNT_OF(times) && !is_sweep; i++)
             html_cell_time(out, times[i]);
     }
     table_end(out);
@@ -133,10 +134,20 @@ static void put_op_table(struct buffer *out, const struct top_ops *table, const 
 
 static void put_ops(struct buffer *out, const struct report_data *report_data)
 {
-    html(out, "<p class='soft'>Over all devices and steps. Percentiles are within 0.8%.</p>");
-    put_op_table(out, &report_data->op_types, "By type", "Type|Core" OP_FIGURES);
-    put_op_table(out, &report_data->op_names, "By name", "Name|Input shapes" OP_FIGURES);
-    put_op_table(out, &report_data->comm_ops, "Communication", "Name|Group" OP_FIGURES);
+    /* A mean or a percentile over unlike runs would describe none of them. */
+    const bool is_sweep = report_data->details.variants.count > 1;
+    if (is_sweep)
+        html_fill(out,
+                  "<p class='soft'>These are sums over separate runs, so they do not compare the "
+                  "runs.{s}</p>",
+                  report_data->details.kernels.count
+                      ? " <a href='#kernels'>Kernels</a> has the times of each run."
+                      : "");
+    else
+        html(out, "<p class='soft'>Over all devices and steps. Percentiles are within 0.8%.</p>");
+    put_op_table(out, &report_data->op_types, "By type", "Type|Core", is_sweep);
+    put_op_table(out, &report_data->op_names, "By name", "Name|Input shapes", is_sweep);
+    put_op_table(out, &report_data->comm_ops, "Communication", "Name|Group", is_sweep);
 }
 
 static void put_bandwidth(struct buffer *out, const struct report_data *report_data)
