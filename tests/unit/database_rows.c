@@ -10,13 +10,19 @@
 
 #define ONE_OF(array) ((array)[random_below(COUNT_OF(array))])
 
-static const struct db_field fields[] = {
+static const struct db_field mixed_fields[] = {
     {"globalTaskId", NULL, DB_INT, NULL}, {"a", NULL, DB_INT, NULL},
     {"a", NULL, DB_REAL, NULL},           {"b", NULL, DB_INT, NULL},
     {"b", NULL, DB_ANY_REAL, NULL},       {"missing", NULL, DB_ANY_REAL, NULL},
     {"late", NULL, DB_INT, NULL},         {0},
 };
 
+static const struct db_field integer_fields[] = {{"a", NULL, DB_INT, NULL},
+                                                 {"missing", NULL, DB_INT, NULL},
+                                                 {"globalTaskId", NULL, DB_INT, NULL},
+                                                 {0}};
+
+static const struct db_field *fields;
 static char *folder, *path;
 static struct node *node;
 static struct decoder *decoder;
@@ -77,6 +83,7 @@ static void open_file(void)
 {
     static const struct decode_options options;
     decoder = decoder_new(&options, NULL);
+    fields = random_below(2) ? mixed_fields : integer_fields;
     node = node_at(path);
     assert_true(db_source_open(&source, decoder, node));
 }
@@ -94,7 +101,7 @@ static void remove_file(void)
 
 static void assert_same_cells(const struct db_rows *ours, const struct db_rows *theirs)
 {
-    assert_memory_equal(ours->cells, theirs->cells, (COUNT_OF(fields) - 1) * sizeof(union slot));
+    assert_memory_equal(ours->cells, theirs->cells, theirs->count * sizeof(union slot));
 }
 
 /* Closes the rows. */

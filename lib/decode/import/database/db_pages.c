@@ -130,7 +130,7 @@ static uint32_t child_at(const struct page *page, uint32_t index)
 }
 
 /* In an interior page, no rowid of the cell's child is greater. */
-static int64_t key_at(const struct page *page, uint32_t index)
+ALWAYS_INLINE int64_t key_at(const struct page *page, uint32_t index)
 {
     const uint8_t *at = cell_at(page, index);
     if (page->is_leaf)
@@ -143,32 +143,32 @@ static int64_t key_at(const struct page *page, uint32_t index)
 /* Reads values of those serial types, and returns where they end. */
 static const uint8_t *read_values(const uint8_t *types, size_t count, struct db_page_row *row)
 {
-    enum { REAL_TYPE = 7, FIRST_TEXT_TYPE = 12 };
-    /* Without a branch, as the sizes vary from row to row. Types 0, 8 and 9 take no bytes. */
-    static const struct {
-        uint8_t size, shift;
-        int64_t mask, constant;
-    } forms[] = {{0, 0, 0, ABSENT}, {1, 56, -1, 0}, {2, 48, -1, 0}, {3, 40, -1, 0}, {4, 32, -1, 0},
-                 {6, 16, -1, 0},    {8, 0, -1, 0},  {8, 0, -1, 0},  {0, 0, 0, 0},   {0, 0, 0, 1}};
+    enum { NULL_TYPE = 0, INT64_TYPE = 6, REAL_TYPE, ZERO_TYPE, ONE_TYPE, FIRST_TEXT_TYPE = 12 };
     const uint8_t *at = types + count;
     uint64_t reals = 0, unread = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint8_t type = types[i];
-        if (RARELY(type >= COUNT_OF(forms))) {
-            if (type < FIRST_TEXT_TYPE || type >= 0x80)
-                return NULL;
+        const unsigned type = types[i];
+        union slot *const value = &row->values[i];
+        value->integer = (int64_t)__builtin_bswap64(load_u64(at));
+        if (type - 1 < INT64_TYPE - 1) {
+            const unsigned size = type + (type == 5);
+            value->integer >>= 64 - 8 * size;
+            at += size;
+        } else if (type == INT64_TYPE && value->integer != ABSENT) {
+            at += 8;
+        } else if (type == ZERO_TYPE || type == ONE_TYPE) {
+            value->integer = type - ZERO_TYPE;
+        } else if (type == NULL_TYPE) {
+            value->integer = ABSENT;
+        } else if (type == REAL_TYPE && fabs(value->real) < 9e18) {
+            reals |= UINT64_C(1) << i;
+            at += 8;
+        } else if (type <= REAL_TYPE || (type >= FIRST_TEXT_TYPE && type < 0x80)) {
             unread |= UINT64_C(1) << i;
-            at += (type - FIRST_TEXT_TYPE) / 2;
-            continue;
+            at += type <= REAL_TYPE ? 8 : (type - FIRST_TEXT_TYPE) / 2;
+        } else {
+            return NULL;
         }
-        const int64_t word = (int64_t)__builtin_bswap64(load_u64(at));
-        row->values[i].integer =
-            (word >> forms[type].shift & forms[type].mask) | forms[type].constant;
-        at += forms[type].size;
-        if (type == REAL_TYPE)
-            *(fabs(row->values[i].real) < 9e18 ? &reals : &unread) |= UINT64_C(1) << i;
-        else if (RARELY(word == ABSENT && forms[type].size == 8))
-            unread |= UINT64_C(1) << i;
     }
     row->reals = reals;
     row->unread = unread;

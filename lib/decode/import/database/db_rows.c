@@ -63,6 +63,7 @@ static void bind_fields(struct db_rows *rows, const struct db_field *fields)
         rows->bound[rows->count].names = fields->names && column >= 0
                                              ? names_of(rows->source, fields->names)
                                              : rows->source->strings;
+        rows->has_reals |= fields->reading == DB_REAL || fields->reading == DB_ANY_REAL;
         if (rows->pages && column >= 0)
             rows->used_columns |= UINT64_C(1) << column;
     }
@@ -129,7 +130,14 @@ static bool take_cells(struct db_rows *rows, const struct db_page_row *row)
         return false;
     rows->taken++;
     rows->task = integer_in(row, rows->task_column);
-    for (size_t i = 0, count = rows->count; i < count; i++) {
+    const size_t count = rows->count;
+    if (!row->reals && !rows->has_reals) {
+        for (size_t i = 0; i < count; i++)
+            rows->cells[i].integer =
+                rows->bound[i].column < 0 ? ABSENT : row->values[rows->bound[i].column].integer;
+        return true;
+    }
+    for (size_t i = 0; i < count; i++) {
         const int column = rows->bound[i].column;
         const int64_t number = rows->cells[i].integer = integer_in(row, column);
         if (is_real(rows->bound[i].reading, column, number))
@@ -272,7 +280,7 @@ static void report_lost_end(const struct db_rows *rows, const struct record *rec
 
 void db_rows_fill(const struct db_rows *rows, struct record *record)
 {
-    for (size_t i = 0; i < rows->count; i++) {
+    for (size_t i = 0, count = rows->count; i < count; i++) {
         const int64_t number = rows->cells[i].integer;
         if (number == ABSENT || rows->bound[i].slot == NO_SLOT)
             continue;

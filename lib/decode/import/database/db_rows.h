@@ -52,6 +52,7 @@ struct db_rows {
     int task_column;
     struct db_pages *pages; /* while it is set, the rows come from there */
     uint64_t used_columns;
+    bool has_reals;
     int64_t taken;  /* rows from the pages */
     bool is_sorted; /* then the rows come from `sorter` */
     struct sorter sorter;

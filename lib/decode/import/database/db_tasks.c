@@ -12,10 +12,10 @@
 #define TASKS_WITH_CALLS "SELECT t.*, t.rowid AS " DB_ROWID CALL_COLUMNS " FROM TASK t" CALL_JOIN
 
 /* A task without a context encloses the subtasks that share its ids. */
-#define TASK_IDS "deviceId, streamId, taskId, connectionId"
+#define TASK_IDS "connectionId, taskId, streamId, deviceId"
 #define LIST_SUBTASKS                                                                              \
-    "CREATE TEMP TABLE subtasks AS SELECT DISTINCT " TASK_IDS                                      \
-    " FROM TASK WHERE contextId NOT IN (-1, 4294967295); "                                         \
+    "CREATE TEMP TABLE subtasks AS SELECT " TASK_IDS                                               \
+    " FROM TASK WHERE contextId != 4294967295 AND contextId != -1; "                               \
     "CREATE INDEX temp.subtask_ids ON subtasks (" TASK_IDS ")"
 #define FIND_SUBTASK                                                                               \
     "SELECT s.taskId FROM TASK t CROSS JOIN temp.subtasks s USING (" TASK_IDS ") "                 \
