@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 
 static const struct capture_field {
     const char *name, *source;
@@ -138,10 +139,12 @@ void record_add_capture_fields(struct wide_record *record, const struct capture_
 const struct record *record_reload(struct wide_record *to, const struct record *record)
 {
     record_copy(to, record);
+    if (!text_pool_generation())
+        return &to->head;
     const struct field *const fields = kind_get(record->kind)->fields;
     for (uint32_t slot = 0; slot < record->width; slot++) {
-        if (type_is_text(fields[slot].type))
-            to->slots[slot].text = text_reload(to->slots[slot].text);
+        if (type_is_text(fields[slot].type) && to->slots[slot].text)
+            to->slots[slot].text = text_unpack(&record_slots(record)[slot].text);
     }
     return &to->head;
 }

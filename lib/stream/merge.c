@@ -1,6 +1,7 @@
 #include "stream/merge.h"
 
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 
 /* Small enough for several to fill a block of the spool, and large enough for any record. */
 enum { RUN_BYTES_MAX = SPOOL_ITEM_MAX / 4 - 8 };
@@ -51,6 +52,7 @@ static void begin_run(struct merge_queue *queue)
 
 void merge_queue_end_run(struct merge_queue *queue)
 {
+    text_pool_limit_resident();
     spool_pop(&queue->runs);
     begin_run(queue);
 }

@@ -6,12 +6,13 @@
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 #include "stream/codec/frame.h"
 #include "stream/codec/ndjson.h"
 #include "stream/codec/unzstd.h"
 #include "stream/upgrade.h"
 
-enum { LAYERS_MAX = 3 };
+enum { LAYERS_MAX = 3, BATCH_TEXT_BYTES = 2 << 20 };
 
 static const char TORN[] = "the stream ends inside a frame; it was cut short, or a stage died";
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -242,7 +243,8 @@ static struct batch *gather_parsed(struct reader *reader)
 {
     struct rows *const rows = &reader->rows;
     rows_clear(rows);
-    while (!rows_are_full(rows)) {
+    const int64_t end = reader->input->offset + BATCH_TEXT_BYTES;
+    while (!rows_are_full(rows) && (!rows->count || reader->input->offset < end)) {
         const struct record *const record = spool_peek(&reader->parsed);
         if (record && rows->count && record->kind != rows->kind->id)
             break;
@@ -277,6 +279,7 @@ struct batch *reader_next(struct reader *reader)
     reader->unit_size = 0;
     reader->frame = NULL;
     reader->has_rows = reader->has_parts = false;
+    text_pool_limit_resident();
 
     while (!failed()) {
         if (reader->parsed.count)

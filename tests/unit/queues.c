@@ -1,8 +1,9 @@
-/* The spool, the stack, the sorter and the map, against plain arrays. */
+/* The spool, the stack, the sorter and the maps, against plain arrays. */
 #include "support/unit.h"
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/spill/disk_map.h"
 #include "base/spill/lifo.h"
 #include "base/spill/sorter.h"
 
@@ -118,6 +119,7 @@ TEST(the_sorter_agrees_with_qsort_on_any_budget)
     for (int pattern = 0; pattern < 7; pattern++) {
         check_sorter(pattern, 0);
         check_sorter(pattern, 2000);
+        check_sorter(pattern, 500); /* runs of runs of runs */
     }
 }
 
@@ -145,6 +147,23 @@ TEST(the_map_agrees_with_an_array)
     map_free(&map, NULL);
 }
 
+TEST(the_map_on_disk_agrees_with_an_array)
+{
+    enum { KEYS = 40000 }; /* more than its cache holds */
+    static char values[8];
+    static const void *model[KEYS];
+    struct disk_map *const map = disk_map_new();
+    for (size_t puts = 0; puts < KEYS; puts = 8 * puts + 1) {
+        for (size_t put = 0; put < puts; put++) {
+            const size_t i = random_below(KEYS);
+            disk_map_put(map, i << 20, model[i] = &values[random_below(8)]);
+        }
+        for (size_t i = 0; i < KEYS; i++)
+            assert_ptr_equal(disk_map_get(map, i << 20), model[i]);
+    }
+    disk_map_free(map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +171,7 @@ int main(void)
         UNIT(the_stack_returns_its_items_through_any_spill),
         UNIT(the_sorter_agrees_with_qsort_on_any_budget),
         UNIT(the_map_agrees_with_an_array),
+        UNIT(the_map_on_disk_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 
 TEST(bytes_that_are_not_utf8_are_spelled_out)
 {
@@ -57,6 +58,37 @@ TEST(texts_past_the_budget_keep_their_contents_and_their_equality)
     }
 }
 
+TEST(spilled_texts_of_any_size_can_be_copied_reloaded_and_packed)
+{
+    enum { COUNT = 3000 };
+    static const struct text *texts[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        texts[i] = text_format("%0*zu", (int)random_below((size_t)2 << random_below(18)), i);
+    assert_true(text_pool_generation() > 2);
+    assert_false(text_is_spilled(text_of("first")));
+    for (size_t round = 0; round < COUNT; round++) {
+        struct {
+            const struct text *slots[2];
+            char packing_room[TEXT_PACKING_ROOM];
+        } item, moved;
+        const struct text *const pair[] = {texts[random_below(COUNT)], texts[random_below(COUNT)]};
+        memcpy(item.slots, pair, sizeof pair);
+        struct text_packing packing = {.item = (char *)&item, .size = sizeof item.slots};
+        text_pack(&packing, &item.slots[0]);
+        text_pack(&packing, &item.slots[1]);
+        memcpy(&moved, &item, packing.size);
+        memset(&item, 0, sizeof item);
+        for (size_t i = 0; i < 2; i++) {
+            struct text_copy_space room;
+            assert_true(pair[i]->size > 1000 || i || !text_is_spilled(text_peek(&moved.slots[i])));
+            assert_true(text_equal(text_peek(&moved.slots[i]), pair[i]));
+            assert_true(text_equal(text_unpack(&moved.slots[i]), pair[i]));
+            assert_true(text_equal(text_temp_copy(pair[i], &room), pair[i]));
+            assert_string_equal(text_reload(pair[1 - i])->bytes, pair[1 - i]->bytes);
+        }
+    }
+}
+
 TEST(lists_match_whole_items)
 {
     assert_true(list_contains("ab,c", "ab") && list_contains("ab,c", "c"));
@@ -88,10 +120,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT(bytes_that_are_not_utf8_are_spelled_out),
         UNIT(yajl_reads_back_any_text_and_no_control_is_left_in_the_json),
+        UNIT(spilled_texts_of_any_size_can_be_copied_reloaded_and_packed),
         UNIT(texts_past_the_budget_keep_their_contents_and_their_equality),
         UNIT(lists_match_whole_items),
         UNIT(messages_cannot_drive_a_terminal_and_only_the_first_failure_is_told),
         UNIT(a_text_of_any_size_is_copied_whole_within_its_room),
     };
+    text_of("first");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

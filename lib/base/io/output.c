@@ -14,6 +14,7 @@
 #include "base/io/folder.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 
 enum { PIPE_SIZE = 1 << 20, ASYNC_WRITE_MIN_SIZE = 4 << 20 };
 
@@ -245,6 +246,7 @@ static bool becomes_a_large_file(const struct output *output)
 
 void output_send(struct output *output)
 {
+    text_pool_limit_resident();
     if (becomes_a_large_file(output))
         output->async_write = async_write_new(output->fd);
     if (!output->async_write) {

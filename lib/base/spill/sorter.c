@@ -7,11 +7,16 @@
 
 #include "base/memory.h"
 
-enum { LANES = 4, FAN_IN = 16, DEFAULT_BUDGET = 4 << 20, NODE_OVERHEAD = 40 };
+enum { LANES = 4, FAN_IN = 32, DEFAULT_BUDGET = 4 << 20, NODE_OVERHEAD = 40 };
 
+struct sorter_lane {
+    struct spool entries;
+    const struct sorter_entry *last; /* the newest item of a spool stays in memory */
+};
+
+/* It is never empty, and keeps one block in memory. */
 struct sorter_run {
     struct spool entries;
-    const struct sorter_entry *last; /* of a lane; the newest item of a spool stays in memory */
     uint32_t level;
 };
 
@@ -36,19 +41,25 @@ static inline bool node_precedes(const struct sorter *sorter, const struct sorte
     return a->key != b->key ? a->key < b->key : precedes(sorter, a->entry, b->entry);
 }
 
+/* Puts the node into the free place `at`, or above it. */
+static inline void heap_rise(struct sorter *sorter, size_t at, struct sorter_node node)
+{
+    for (; at && node_precedes(sorter, &node, &sorter->heap[(at - 1) / 2]); at = (at - 1) / 2)
+        sorter->heap[at] = sorter->heap[(at - 1) / 2];
+    sorter->heap[at] = node;
+}
+
 static void heap_push(struct sorter *sorter, struct sorter_node node)
 {
     if (sorter->heap_count == sorter->heap_capacity) {
         sorter->heap_capacity = MAX(64, 2 * sorter->heap_capacity);
         sorter->heap = xrealloc(sorter->heap, sorter->heap_capacity * sizeof node);
     }
-    size_t at = sorter->heap_count++;
-    for (; at && node_precedes(sorter, &node, &sorter->heap[(at - 1) / 2]); at = (at - 1) / 2)
-        sorter->heap[at] = sorter->heap[(at - 1) / 2];
-    sorter->heap[at] = node;
+    heap_rise(sorter, sorter->heap_count++, node);
     sorter->heap_bytes += node.size + NODE_OVERHEAD;
 }
 
+/* The free place sinks to the bottom, where the last node belongs as a rule: half the compares. */
 static void heap_pop(struct sorter *sorter)
 {
     struct sorter_node *const heap = sorter->heap;
@@ -57,59 +68,108 @@ static void heap_pop(struct sorter *sorter)
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         child += child + 1 < count && node_precedes(sorter, &heap[child + 1], &heap[child]);
-        if (!node_precedes(sorter, &heap[child], &heap[count]))
-            break;
         heap[at] = heap[child];
     }
-    heap[at] = heap[count];
+    heap_rise(sorter, at, heap[count]);
     sorter->heap_bytes -= top.size + NODE_OVERHEAD;
     free(top.entry);
 }
 
-/* Of the runs from `first` on, the one with the least head, or null if all are empty. */
-static inline struct spool *least_run(const struct sorter *sorter, size_t first)
+/* Moves runs[at] to its place among those before it, which are in order. */
+static void settle_run(const struct sorter *sorter, struct sorter_run **runs, size_t at)
 {
-    struct spool *least = NULL;
-    for (size_t i = first; i < sorter->run_count; i++) {
-        struct spool *const run = &sorter->runs[i].entries;
-        if (run->count && (!least || precedes(sorter, spool_peek(run), spool_peek(least))))
-            least = run;
+    struct sorter_run *const run = runs[at];
+    const struct sorter_entry *const head = spool_peek(&run->entries);
+    size_t low = 0, high = at;
+    /* The first try is the neighbour, because runs of nearly ordered input hardly overlap. */
+    for (size_t middle = at - 1; low < high; middle = (low + high) / 2) {
+        if (precedes(sorter, head, spool_peek(&runs[middle]->entries)))
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return least;
+    memmove(runs + low + 1, runs + low, (at - low) * sizeof(struct sorter_run *));
+    runs[low] = run;
 }
 
-static void merge_last_runs(struct sorter *sorter)
+static void free_run(struct sorter_run *run)
 {
-    const size_t first = sorter->run_count - FAN_IN;
-    struct sorter_run merged = {.entries.cold = true, .level = sorter->runs[first].level + 1};
-    for (struct spool *from; (from = least_run(sorter, first)); spool_pop(from)) {
-        const size_t size = spool_peek_size(from);
-        memcpy(spool_push(&merged.entries, size), spool_peek(from), size);
+    spool_free(&run->entries);
+    free(run);
+}
+
+/* Removes the least item of some runs. */
+static void pop_runs(const struct sorter *sorter, struct sorter_run **runs, size_t *count)
+{
+    struct sorter_run *const run = runs[*count - 1];
+    spool_pop(&run->entries);
+    if (run->entries.count) {
+        settle_run(sorter, runs, *count - 1);
+    } else {
+        free_run(run);
+        --*count;
     }
-    while (sorter->run_count > first)
-        spool_free(&sorter->runs[--sorter->run_count].entries);
-    sorter->runs[sorter->run_count++] = merged;
+}
+
+static struct sorter_run *new_run(uint32_t level)
+{
+    return xmemdup(&(struct sorter_run){.entries.cold = true, .level = level},
+                   sizeof(struct sorter_run));
+}
+
+static void add_run(struct sorter *sorter, struct sorter_run *run)
+{
+    spool_seal(&run->entries);
+    sorter->runs = xrealloc(sorter->runs, (sorter->run_count + 1) * sizeof(struct sorter_run *));
+    sorter->runs[sorter->run_count] = run;
+    settle_run(sorter, sorter->runs, sorter->run_count++);
+}
+
+/* Returns false, and does nothing, unless the level is full. */
+static bool merge_level(struct sorter *sorter, uint32_t level)
+{
+    struct sorter_run *merging[FAN_IN];
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < sorter->run_count; i++) {
+        if (sorter->runs[i]->level == level)
+            merging[count++] = sorter->runs[i];
+    }
+    if (count < FAN_IN)
+        return false;
+    for (size_t i = 0; i < sorter->run_count; i++) {
+        if (sorter->runs[i]->level != level)
+            sorter->runs[kept++] = sorter->runs[i];
+    }
+    sorter->run_count = kept;
+
+    struct sorter_run *const merged = new_run(level + 1);
+    for (; count; pop_runs(sorter, merging, &count)) {
+        const struct spool *const from = &merging[count - 1]->entries;
+        const size_t size = spool_peek_size(from);
+        memcpy(spool_push(&merged->entries, size), spool_peek(from), size);
+    }
+    add_run(sorter, merged);
+    return true;
 }
 
 static void spill_heap(struct sorter *sorter)
 {
-    struct sorter_run *const run = APPEND(sorter->runs, sorter->run_count);
-    run->entries.cold = true;
+    struct sorter_run *const run = new_run(0);
     for (; sorter->heap_count; heap_pop(sorter)) {
         const struct sorter_node *const top = sorter->heap;
         memcpy(spool_push(&run->entries, top->size), top->entry, top->size);
     }
-    while (sorter->run_count >= LANES + FAN_IN && sorter->runs[sorter->run_count - FAN_IN].level ==
-                                                      sorter->runs[sorter->run_count - 1].level)
-        merge_last_runs(sorter);
+    add_run(sorter, run);
+    for (uint32_t level = 0; merge_level(sorter, level);)
+        level++;
 }
 
-static inline struct sorter_run *find_lane(struct sorter *sorter, int64_t key, const void *item)
+static inline struct sorter_lane *find_lane(struct sorter *sorter, int64_t key, const void *item)
 {
     for (size_t i = 0; i < LANES; i++) {
-        if (i == sorter->run_count)
-            return APPEND(sorter->runs, sorter->run_count);
-        struct sorter_run *const lane = &sorter->runs[i];
+        if (i == sorter->lane_count)
+            return APPEND(sorter->lanes, sorter->lane_count);
+        struct sorter_lane *const lane = &sorter->lanes[i];
         if (!lane->entries.count || lane->last->key < key)
             return lane;
         if (lane->last->key == key &&
@@ -122,7 +182,7 @@ static inline struct sorter_run *find_lane(struct sorter *sorter, int64_t key, c
 void sorter_push(struct sorter *sorter, int64_t key, const void *item, size_t size)
 {
     const size_t whole = sizeof(struct sorter_entry) + size;
-    struct sorter_run *const lane = find_lane(sorter, key, item);
+    struct sorter_lane *const lane = find_lane(sorter, key, item);
     struct sorter_entry *const entry = lane ? spool_push(&lane->entries, whole) : xmalloc(whole);
     entry->key = key;
     entry->arrival = sorter->arrivals++;
@@ -138,31 +198,46 @@ void sorter_push(struct sorter *sorter, int64_t key, const void *item, size_t si
         spill_heap(sorter);
 }
 
+static struct spool *least_run(const struct sorter *sorter)
+{
+    return sorter->run_count ? &sorter->runs[sorter->run_count - 1]->entries : NULL;
+}
+
 void sorter_find_least(struct sorter *sorter)
 {
-    struct spool *run = least_run(sorter, 0);
-    if (run && sorter->heap_count && precedes(sorter, sorter->heap->entry, spool_peek(run)))
-        run = NULL;
-    sorter->least_from = run;
-    sorter->least = run ? spool_peek(run) : sorter->heap->entry;
+    struct spool *from = least_run(sorter);
+    for (size_t i = 0; i < sorter->lane_count; i++) {
+        struct spool *const lane = &sorter->lanes[i].entries;
+        if (lane->count && (!from || precedes(sorter, spool_peek(lane), spool_peek(from))))
+            from = lane;
+    }
+    if (from && sorter->heap_count && precedes(sorter, sorter->heap->entry, spool_peek(from)))
+        from = NULL;
+    sorter->least_from = from;
+    sorter->least = from ? spool_peek(from) : sorter->heap->entry;
 }
 
 void sorter_pop(struct sorter *sorter)
 {
-    if (sorter->least_from)
-        spool_pop(sorter->least_from);
-    else
+    if (!sorter->least_from)
         heap_pop(sorter);
+    else if (sorter->least_from == least_run(sorter))
+        pop_runs(sorter, sorter->runs, &sorter->run_count);
+    else
+        spool_pop(sorter->least_from);
     sorter->least = NULL;
     sorter->count--;
 }
 
 void sorter_free(struct sorter *sorter)
 {
+    for (size_t i = 0; i < sorter->lane_count; i++)
+        spool_free(&sorter->lanes[i].entries);
     for (size_t i = 0; i < sorter->run_count; i++)
-        spool_free(&sorter->runs[i].entries);
+        free_run(sorter->runs[i]);
     for (size_t i = 0; i < sorter->heap_count; i++)
         free(sorter->heap[i].entry);
+    free(sorter->lanes);
     free(sorter->runs);
     free(sorter->heap);
     *sorter = (struct sorter){

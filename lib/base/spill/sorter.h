@@ -29,8 +29,9 @@ struct sorter {
 
     /* private */
     uint64_t arrivals;
-    struct sorter_run *runs;
-    size_t run_count;
+    struct sorter_lane *lanes;
+    struct sorter_run **runs; /* by their heads, the least last */
+    size_t lane_count, run_count;
     struct sorter_node *heap;
     size_t heap_count, heap_capacity, heap_bytes;
     struct sorter_entry *least; /* cached by sorter_peek() */

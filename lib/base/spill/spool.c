@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/spill/spill.h"
+#include "base/spill/text_pool.h"
 
 enum {
     BLOCK_BYTES = SPOOL_BLOCK_SIZE + 8, /* with the zero that closes it */
@@ -97,6 +98,12 @@ void spool_add_block(struct spool *spool, size_t item_size)
     }
 }
 
+void spool_seal(struct spool *spool)
+{
+    if (spool->newest != spool->oldest)
+        write_out(spool, spool->newest);
+}
+
 void spool_drop_block(struct spool *spool)
 {
     struct spool_block *const done = spool->oldest;
@@ -105,6 +112,7 @@ void spool_drop_block(struct spool *spool)
         spool->read_at = spool->write_at = done->bytes;
         return;
     }
+    text_pool_limit_resident(); /* items that waited point to older texts */
     return_memory(spool, done);
     free(done);
     if (!next->bytes) {

@@ -27,6 +27,9 @@ void spool_add_block(struct spool *spool, size_t item_size);
 void spool_drop_block(struct spool *spool);
 void spool_free(struct spool *spool);
 
+/* For a cold spool that gets no more items: its last block spills too. */
+void spool_seal(struct spool *spool);
+
 /* Sets the number of bytes that all spools together may keep in memory. For tests. */
 void spool_set_budget(size_t bytes);
 

@@ -1,19 +1,19 @@
 #include "decode/raw/names.h"
 
 #include "base/spill/disk_map.h"
+#include "base/spill/text_pool.h"
 
-/* Among that many entries, a line has at least six digits, a colon and a newline. */
-enum { IN_MEMORY_MAX = 1 << 16, ENTRY_BYTES_AT_LEAST = 8 };
+enum { IN_MEMORY_MAX = 1 << 16 };
 
-void names_put(struct names *names, uint64_t hash, const struct text *text,
-               int64_t dictionary_bytes)
+void names_put(struct names *names, uint64_t hash, const struct text *text)
 {
-    if (names->in_memory.count < IN_MEMORY_MAX || map_get(&names->in_memory, hash)) {
+    if ((names->in_memory.count < IN_MEMORY_MAX && !text_is_spilled(text)) ||
+        map_get(&names->in_memory, hash)) {
         map_put(&names->in_memory, hash, text);
         return;
     }
     if (!names->on_disk)
-        names->on_disk = disk_map_new((size_t)dictionary_bytes / ENTRY_BYTES_AT_LEAST);
+        names->on_disk = disk_map_new();
     disk_map_put(names->on_disk, hash, text);
 }
 

@@ -12,9 +12,7 @@ struct names {
     struct disk_map *on_disk;
 };
 
-/* `dictionary_bytes` is the size, in the files, of all entries that will be added. */
-void names_put(struct names *names, uint64_t hash, const struct text *text,
-               int64_t dictionary_bytes);
+void names_put(struct names *names, uint64_t hash, const struct text *text);
 const struct text *names_get(const struct names *names, uint64_t hash); /* or null */
 void names_free(struct names *names);
 

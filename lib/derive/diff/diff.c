@@ -4,6 +4,7 @@
 
 #include "base/tally.h"
 #include "derive/diff/pairs.h"
+#include "model/packed_values.h"
 
 /* A change this large is never noise. The limits are shares of its own time and of the total. */
 static const double large_change = 0.25, large_share = 0.01;
@@ -126,8 +127,8 @@ static bool find_next_op(struct comparison *self, struct op_call *op)
         return false;
     const bool is_a =
         !b || (a && (a_key != b_key ? a_key < b_key : op_call_compare(a, b, &diff->a) <= 0));
-    memcpy(op, is_a ? a : b,
-           offsetof(struct op_call, keys) + diff->a.key_count * sizeof op->keys[0]);
+    memcpy(op, is_a ? a : b, offsetof(struct op_call, keys));
+    values_unpack(op->keys, (is_a ? a : b)->keys, diff->a.key_count);
     return true;
 }
 
@@ -161,11 +162,16 @@ static void compare_op(struct comparison *self, const struct op_call *op)
     }
     struct change change = judge_total(self, &calls, noise);
     change.scope = TEXT("op");
-    struct wide_record record;
-    record_copy(&record, &change.head);
+    struct {
+        struct wide_record record;
+        char packing_room[TEXT_PACKING_ROOM];
+    } item;
+    record_copy(&item.record, &change.head);
     for (size_t i = 0; i < diff->a.key_count; i++)
-        record_set(&record, diff->a.keys[i], op->keys[i]);
-    sorter_push(&self->ops, -llabs(change.delta_ns), &record, record_size(&record.head));
+        record_set(&item.record, diff->a.keys[i], op->keys[i]);
+    struct text_packing packing = {.item = (char *)&item, .size = record_size(&item.record.head)};
+    record_pack(&packing, &item.record.head);
+    sorter_push(&self->ops, -llabs(change.delta_ns), &item, packing.size);
 }
 
 static void put_ops(struct comparison *self)

@@ -2,18 +2,26 @@
 
 #include "model/op_names.h"
 #include "model/ops/op_class.h"
+#include "model/packed_values.h"
 
 int op_call_compare(const void *a, const void *b, void *run)
 {
     const struct op_call *const first = a, *const second = b;
-    for (size_t i = 0; i < ((const struct run_times *)run)->key_count; i++) {
-        const struct value x = first->keys[i], y = second->keys[i];
-        const int order =
-            x.type == y.type && x.as.integer == y.as.integer ? 0 : value_compare(x, y);
-        if (order)
-            return order;
-    }
-    return 0;
+    return values_compare(first->keys, second->keys, ((const struct run_times *)run)->key_count);
+}
+
+static void push_call(struct run_times *run, uint64_t hash, const struct op_call *call)
+{
+    static struct {
+        struct op_call call;
+        char packing_room[TEXT_PACKING_ROOM];
+    } item;
+    item.call = *call;
+    struct text_packing packing = {.item = (char *)&item,
+                                   .size = offsetof(struct op_call, keys) +
+                                           run->key_count * sizeof *call->keys};
+    values_pack(&packing, item.call.keys, run->key_count);
+    sorter_push(&run->calls, (int64_t)hash, &item, packing.size);
 }
 
 static bool keeps(struct run_times *run, const struct record *record, const struct text *phase)
@@ -52,8 +60,7 @@ static void add_calls(struct run_times *run, const struct rows *rows)
                 hash = hash_word(hash) ^
                        (type_is_text(key.type) ? key.as.text->hash : (uint64_t)key.as.integer);
         }
-        sorter_push(&run->calls, (int64_t)hash, &call,
-                    offsetof(struct op_call, keys) + run->key_count * sizeof call.keys[0]);
+        push_call(run, hash, &call);
     }
 }
 

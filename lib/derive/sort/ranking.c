@@ -1,6 +1,7 @@
 #include "derive/sort/ranking.h"
 
 #include "base/memory.h"
+#include "model/packed_values.h"
 
 struct heap_entry {
     int64_t arrival;
@@ -23,7 +24,7 @@ static int compare_values(const struct sort_keys *keys, const struct value *a,
 {
     for (size_t i = 0; i < keys->count; i++) {
         const bool reversed = keys->items[i].descending && a[i].type && b[i].type;
-        const int order = reversed ? value_compare(b[i], a[i]) : value_compare(a[i], b[i]);
+        const int order = values_compare(reversed ? &b[i] : &a[i], reversed ? &a[i] : &b[i], 1);
         if (order)
             return order;
     }
@@ -37,13 +38,26 @@ static int compare(const void *first, const void *second, void *ranking)
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
-static void push_to_sorter(struct ranking *ranking, const struct heap_entry *item)
+/* Room for any item, with its packed texts. */
+static struct heap_entry *scratch_item(void)
+{
+    static int64_t room[(sizeof(struct heap_entry) + SORT_KEYS_MAX * sizeof(struct value) +
+                         sizeof(struct wide_record) + TEXT_PACKING_ROOM) /
+                        sizeof(int64_t)];
+    return (struct heap_entry *)room;
+}
+
+/* The item must be the scratch item. */
+static void push_to_sorter(struct ranking *ranking, struct heap_entry *item)
 {
     const int64_t key = value_sort_key(item->values[0]);
     const bool reversed = ranking->keys->items[0].descending && item->values[0].type;
     ranking->sorter.compare = compare;
     ranking->sorter.context = ranking;
-    sorter_push(&ranking->sorter, reversed ? -key : key, item, size_of(ranking, item));
+    struct text_packing packing = {.item = (char *)item, .size = size_of(ranking, item)};
+    values_pack(&packing, item->values, ranking->keys->count);
+    record_pack(&packing, (struct record *)record_of(ranking, item));
+    sorter_push(&ranking->sorter, reversed ? -key : key, item, packing.size);
 }
 
 static void heap_add(struct ranking *ranking, struct heap_entry *item)
@@ -74,16 +88,13 @@ static void heap_replace_worst(struct ranking *ranking, const struct heap_entry 
 
 void ranking_add(struct ranking *ranking, const struct value *values, const struct record *record)
 {
-    static int64_t room[(sizeof(struct heap_entry) + SORT_KEYS_MAX * sizeof(struct value) +
-                         sizeof(struct wide_record)) /
-                        sizeof(int64_t)];
     const int64_t wanted = add_clamped(ranking->offset, ranking->limit);
     const bool is_full = (int64_t)ranking->heap_count == wanted;
     if (is_full &&
         (!wanted || compare_values(ranking->keys, values, ranking->heap[0]->values) >= 0))
         return;
 
-    struct heap_entry *const item = (struct heap_entry *)room;
+    struct heap_entry *const item = scratch_item();
     item->arrival = ranking->arrivals++;
     memcpy(item->values, values, ranking->keys->count * sizeof *values);
     memcpy(item->values + ranking->keys->count, record, record_size(record));
@@ -99,7 +110,8 @@ void ranking_write(struct ranking *ranking, struct writer *writer)
 {
     static struct wide_record reloaded;
     for (size_t i = 0; i < ranking->heap_count; i++)
-        push_to_sorter(ranking, ranking->heap[i]);
+        push_to_sorter(
+            ranking, memcpy(scratch_item(), ranking->heap[i], size_of(ranking, ranking->heap[i])));
     const struct heap_entry *item = NULL;
     for (int64_t place = -ranking->offset;
          place < ranking->limit && !failed() && (item = sorter_peek(&ranking->sorter, NULL));

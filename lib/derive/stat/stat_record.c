@@ -1,12 +1,14 @@
 #include "derive/stat/stat_record.h"
 
 #include "base/memory.h"
+#include "model/packed_values.h"
 
 /* A record that waits for its place, and for the sum that its share is of. */
 struct ranked {
     struct value total;
     int64_t count;
     struct wide_record record; /* only as much of it as is used */
+    char packing_room[TEXT_PACKING_ROOM];
 };
 
 static const char *unit_of(const struct text *field)
@@ -206,8 +208,12 @@ static void rank_groups(const struct stat_layout *layout, struct groups *groups,
         if (layout->has_calls)
             set_calls(&item, layout, calls);
         calls = 0;
+        struct text_packing packing = {.item = (char *)&item,
+                                       .size = offsetof(struct ranked, record) +
+                                               record_size(&item.record.head)};
+        record_pack(&packing, &item.record.head);
         sorter_push(ranking, item.total.type ? -value_sort_key(item.total) : INT64_MAX, &item,
-                    offsetof(struct ranked, record) + record_size(&item.record.head));
+                    packing.size);
     }
 }
 

@@ -9,10 +9,11 @@
 #include "base/io/input.h"
 #include "base/io/output.h"
 #include "base/spill/spool.h"
+#include "base/spill/text_pool.h"
 #include "format/db/string_ids.h"
 #include "format/db/table_pages.h"
 
-enum { CELLS_PER_INSERT = 960 };
+enum { CELLS_PER_INSERT = 960, TEXT_BYTES_PER_INSERT = 1 << 20 };
 
 /*
  * Rows wait here, in the order of their keys. A table that outgrows this is written as pages for as
@@ -22,6 +23,7 @@ struct pending {
     const struct db_table *table;
     struct pending *older;
     size_t width, count, capacity; /* in cells */
+    size_t text_bytes;             /* of the cells that wait */
     size_t key;                    /* the column of the integer primary key, else `width` */
     struct table_pages *pages;     /* null once the table is in SQLite's hands */
     struct spool late_rows;        /* whose keys the pages had passed */
@@ -153,7 +155,8 @@ static void insert_rows(struct database *db, struct pending *pending)
     }
     if (!is_full)
         sqlite3_finalize(statement);
-    pending->count = 0;
+    pending->count = pending->text_bytes = 0;
+    text_pool_limit_resident();
 }
 
 static void check_write(const struct database *db, bool is_written)
@@ -191,7 +194,10 @@ static void add_row(struct database *db, struct pending *pending, const struct v
     if (room < end)
         memmove(room + width, room, (size_t)(end - room) * sizeof *cells);
     memcpy(room, cells, width * sizeof *cells);
-    if ((pending->count += width) < pending->capacity)
+    for (size_t i = 0; !pending->pages && i < width; i++)
+        pending->text_bytes += cells[i].type == TYPE_STRING ? cells[i].as.text->size : 0;
+    if ((pending->count += width) < pending->capacity &&
+        pending->text_bytes < TEXT_BYTES_PER_INSERT)
         return;
     /* The later half stays, as rows may still come that belong before it. */
     if (pending->pages)

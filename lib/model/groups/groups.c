@@ -1,10 +1,11 @@
 #include "model/groups/groups.h"
 
 #include "base/memory.h"
+#include "model/packed_values.h"
 
 enum { DEFAULT_BUDGET = 8 << 20, GROUP_OVERHEAD = 96, PART_BINS_MAX = 2048 };
 
-/* Some of a group, as plain bytes for the sorter: its keys, then `bin_count` bins. */
+/* Some of a group, as plain bytes for the sorter: its keys, `bin_count` bins, packed texts. */
 struct part {
     struct figures figures;
     struct spread spread;
@@ -19,14 +20,7 @@ static size_t keys_size(const struct groups *groups)
 
 static int compare_keys(const struct groups *groups, const struct value *a, const struct value *b)
 {
-    for (size_t i = 0; i < groups->key_count; i++) {
-        if (a[i].type == b[i].type && a[i].as.integer == b[i].as.integer)
-            continue;
-        const int order = value_compare(a[i], b[i]);
-        if (order)
-            return order;
-    }
-    return 0;
+    return values_compare(a, b, groups->key_count);
 }
 
 static int compare_parts(const void *a, const void *b, void *groups)
@@ -58,7 +52,10 @@ static void push_parts(struct groups *groups, const struct group *group, struct 
         if (part.bin_count)
             buffer_add(scratch, group->sketch.bins + done,
                        part.bin_count * sizeof(struct sketch_bin));
-        sorter_push(&groups->parts, key, scratch->bytes, scratch->size);
+        buffer_reserve(scratch, TEXT_PACKING_ROOM);
+        struct text_packing packing = {.item = scratch->bytes, .size = scratch->size};
+        values_pack(&packing, ((struct part *)packing.item)->keys, groups->key_count);
+        sorter_push(&groups->parts, key, packing.item, packing.size);
         part.figures = (struct figures){0};
         part.spread = (struct spread){0};
         done += part.bin_count;
@@ -93,7 +90,7 @@ static void empty_table(struct groups *groups)
 static struct group *new_group(const struct groups *groups, const struct value *keys)
 {
     struct group *const group = xcalloc(1, sizeof *group + keys_size(groups));
-    memcpy(group->keys, keys, keys_size(groups));
+    values_unpack(group->keys, keys, groups->key_count);
     return group;
 }
 

@@ -1,6 +1,10 @@
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 #include "stream/codec/extremes.h"
 #include "stream/codec/frame_layout.h"
+
+/* Each stage holds a frame several times over. Only a single record may make a larger one. */
+enum { PAYLOAD_BUDGET = 2 << 20 };
 
 /* One column as integers: a real as its bits, a text as its place in the frame's strings. */
 struct column {
@@ -190,10 +194,12 @@ static bool put_payload(const struct rows *rows, struct buffer *out)
     uint32_t column_count = 0;
     for (uint32_t slot = 0; slot < rows->width; slot++)
         column_count += put_column(rows, slot, ranges[slot], &strings, &columns);
+    const size_t size_max = rows->count > 1 ? PAYLOAD_BUDGET : FRAME_PAYLOAD_MAX;
     size_t size = 8 + columns.size;
-    for (size_t i = 0; i < strings.count; i++)
+    text_pool_limit_resident();
+    for (size_t i = 0; i < strings.count && size <= size_max; i++)
         size += 4 + strings.texts[i]->size;
-    if (size > FRAME_PAYLOAD_MAX)
+    if (size > size_max)
         return false;
 
     store_u32(buffer_extend(out, 4), (uint32_t)strings.count);

@@ -55,21 +55,10 @@ const struct text *decoder_type_name(struct decoder *decoder, uint32_t level, ui
     return decimal(type);
 }
 
-static int64_t bytes_of_family(const struct source *source)
-{
-    const struct decoder *const decoder = source->decoder;
-    int64_t bytes = 0;
-    for (size_t i = 0; i < decoder->source_count; i++)
-        bytes +=
-            decoder->sources[i]->family == source->family ? source_size(decoder->sources[i]) : 0;
-    return bytes;
-}
-
 static void read_string_run(struct source *source, struct input *input)
 {
-    const int64_t bytes = bytes_of_family(source);
     for (struct dictionary_entry entry; dictionary_next(source, input, false, &entry);)
-        names_put(&source->decoder->strings, entry.key, entry.text, bytes);
+        names_put(&source->decoder->strings, entry.key, entry.text);
 }
 
 static void read_type_run(struct source *source, struct input *input)

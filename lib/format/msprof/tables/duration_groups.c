@@ -1,6 +1,7 @@
 #include "format/msprof/tables/duration_groups.h"
 
 #include "base/memory.h"
+#include "base/spill/text_pool.h"
 
 enum { KEY_NAME, KEY_CLASS, KEY_NUMBER, KEY_COUNT };
 enum { TABLE_BUDGET = 4 << 20 };
@@ -10,15 +11,20 @@ struct ordering {
 };
 
 /* A group's texts may have left memory by the time it is sorted. */
-static int compare_by_temp_copies(const void *first, const void *second, void *ordering)
+static struct duration_group with_readable_texts(const struct duration_group *packed,
+                                                 struct text_copy_space rooms[2])
 {
-    struct duration_group a = *(const struct duration_group *)first,
-                          b = *(const struct duration_group *)second;
-    struct text_copy_space rooms[4];
-    a.name = text_temp_copy(a.name, &rooms[0]);
-    b.name = text_temp_copy(b.name, &rooms[1]);
-    a.class = text_temp_copy(a.class, &rooms[2]);
-    b.class = text_temp_copy(b.class, &rooms[3]);
+    struct duration_group group = *packed;
+    group.name = text_temp_copy(text_peek(&packed->name), &rooms[0]);
+    group.class = text_temp_copy(text_peek(&packed->class), &rooms[1]);
+    return group;
+}
+
+static int compare_packed(const void *first, const void *second, void *ordering)
+{
+    struct text_copy_space rooms[2][2];
+    const struct duration_group a = with_readable_texts(first, rooms[0]),
+                                b = with_readable_texts(second, rooms[1]);
     return ((const struct ordering *)ordering)->compare(&a, &b);
 }
 
@@ -58,15 +64,22 @@ void duration_groups_drain(struct duration_groups *groups,
                            void *context)
 {
     struct ordering ordering = {compare};
-    struct sorter sorter = {.compare = compare_by_temp_copies, .context = &ordering};
+    struct sorter sorter = {.compare = compare_packed, .context = &ordering};
     for (const struct group *group; (group = groups_next(&groups->groups));) {
-        const struct duration_group row = duration_group_of(group);
-        sorter_push(&sorter, 0, &row, sizeof row);
+        struct {
+            struct duration_group row;
+            char packing_room[TEXT_PACKING_ROOM];
+        } item;
+        item.row = duration_group_of(group);
+        struct text_packing packing = {.item = (char *)&item, .size = sizeof item.row};
+        text_pack(&packing, &item.row.name);
+        text_pack(&packing, &item.row.class);
+        sorter_push(&sorter, 0, &item, packing.size);
     }
     groups_free(&groups->groups);
     for (struct duration_group *group; (group = sorter_peek(&sorter, NULL)); sorter_pop(&sorter)) {
-        group->name = text_reload(group->name);
-        group->class = text_reload(group->class);
+        group->name = text_unpack(&group->name);
+        group->class = text_unpack(&group->class);
         visit(context, group);
     }
     sorter_free(&sorter);
