@@ -48,10 +48,13 @@ static void sweep_to(struct trace *trace, int64_t time_ns)
     for (const struct noted_span *span;
          (span = sorter_peek(&trace->spans, &start_ns)) && start_ns <= time_ns;
          sorter_pop(&trace->spans)) {
-        struct lane *const lane = span->lane;
-        lane->swept_latest = (struct span_times){start_ns, span->end_ns, span->late_us, NAN};
-        if (span->end_ns >= lane->swept_longest.end_ns)
-            lane->swept_longest = lane->swept_latest;
+        const struct swept_span latest = {start_ns, span->end_ns, span->late_us};
+        if (!span->lane->swept)
+            span->lane->swept = xmemdup(&(struct swept){latest, latest}, sizeof(struct swept));
+        struct swept *const swept = span->lane->swept;
+        swept->latest = latest;
+        if (latest.end_ns >= swept->longest.end_ns)
+            swept->longest = latest;
     }
 }
 
@@ -60,9 +63,11 @@ static void find_span(struct trace *trace, struct flow_place *place)
 {
     sweep_to(trace, place->time_ns);
     for (struct lane *lane = place->lane->first; lane; lane = lane->beside) {
-        const struct span_times *const times = lane->swept_latest.end_ns >= place->time_ns
-                                                   ? &lane->swept_latest
-                                                   : &lane->swept_longest;
+        const struct swept *const swept = lane->swept;
+        if (!swept)
+            continue;
+        const struct swept_span *const times =
+            swept->latest.end_ns >= place->time_ns ? &swept->latest : &swept->longest;
         if (times->end_ns >= place->time_ns && times->start_ns > place->span_ns)
             *place = (struct flow_place){lane, place->time_ns, times->start_ns,
                                          times->start_ns == place->time_ns ? times->late_us : NAN,
@@ -131,9 +136,9 @@ static void put_arrow(struct trace *trace, const struct arrow *arrow)
 static struct flow_place place_of(struct flow_end end)
 {
     struct lane *const lane = (struct lane *)end.lane;
-    const bool is_latest = lane->latest.start_ns == end.time_ns;
+    const bool is_latest = lane->latest_ns == end.time_ns;
     return (struct flow_place){lane, end.time_ns, is_latest ? end.time_ns : ABSENT,
-                               is_latest ? lane->latest.late_us : NAN, false};
+                               is_latest ? lane->latest_late_us : NAN, false};
 }
 
 static bool is_loose(const struct flow_place *place)

@@ -13,9 +13,9 @@ enum {
     FIRST_NAMED_TID = 1 << 30, /* for threads that have only a name; no real id is that high */
 };
 
-static struct heading *new_heading(struct trace *trace, struct heading *parent)
+static struct heading *new_heading(struct trace *trace, struct heading *parent, void *owner)
 {
-    const struct heading heading = {.parent = parent, .next = trace->headings};
+    const struct heading heading = {.parent = parent, .next = trace->headings, .owner = owner};
     return trace->headings = xmemdup(&heading, sizeof heading);
 }
 
@@ -24,7 +24,6 @@ void headings_free(struct trace *trace)
     while (trace->headings) {
         struct heading *const heading = trace->headings;
         trace->headings = heading->next;
-        buffer_free(&heading->bytes);
         free(heading);
     }
 }
@@ -38,7 +37,7 @@ const struct text *shown_lane_name(const struct lane *lane)
 {
     if (!lane->name || !lane->rank)
         return lane->name;
-    return text_format("%.*s (%" PRIu32 ")", TEXT_MAX / 8, lane->name->bytes, lane->rank + 1);
+    return text_format("%.*s (%d)", TEXT_MAX / 8, lane->name->bytes, lane->rank + 1);
 }
 
 static int64_t choose_pid(struct trace *trace, int64_t vendor_pid)
@@ -78,7 +77,7 @@ static const struct text *with_capture(const struct trace *trace, const struct t
 static void describe_process(struct trace *trace, struct trace_process *process,
                              const struct text *name, const struct text *label, int64_t order)
 {
-    process->heading = new_heading(trace, NULL);
+    process->heading = new_heading(trace, NULL, process);
     process->is_hidden =
         trace->without_torch && list_contains("Python,Python GC", text_or(name, ""));
     process->heading->is_used = process->is_hidden; /* so that it is never written */
@@ -92,26 +91,23 @@ static void describe_process(struct trace *trace, struct trace_process *process,
 /* `like` has the process, the name, the id and the order, and all of a first lane's settings. */
 static struct lane *new_lane(struct trace *trace, const struct lane *like, bool is_thread)
 {
-    static const struct span_times none = {ABSENT, ABSENT, NAN, NAN};
     struct trace_process *const process = like->process;
     struct lane *const lane = xmalloc(sizeof *lane);
     *lane = (struct lane){.process = process,
-                          .heading = new_heading(trace, process->heading),
+                          .heading = new_heading(trace, process->heading, lane),
                           .name = like->name,
                           .report = track_switch_of_lane(process->report, like->name),
                           .id = like->id,
                           .order = like->order,
                           .first = like->first ? like->first : lane,
-                          .rank = like->first ? like->rank + 1 : 0,
-                          .latest = none,
-                          .floor_us = -INFINITY,
-                          .swept_latest = none,
-                          .swept_longest = none};
+                          .rank = (uint16_t)(like->first ? like->rank + 1 : 0),
+                          .latest_ns = ABSENT,
+                          .latest_late_us = NAN,
+                          .floor_us = -INFINITY};
     lane->is_shown = !process->is_hidden && track_switches_show(trace->tracks, lane->report);
     lane->heading->is_used = process->is_hidden;
     /* Perfetto treats a tid as unique on the machine, so no tid is used twice. */
-    const int64_t tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
-    encoding_of(trace)->describe_lane(trace, lane, tid);
+    lane->tid = !is_thread ? 0 : trace->epoch ? or_else(lane->id, 0) : ++trace->lane_count;
     return lane;
 }
 
@@ -120,6 +116,7 @@ static void free_lanes(void *first)
     for (struct lane *lane = first, *beside; lane; lane = beside) {
         beside = lane->beside;
         free(lane->open);
+        free(lane->swept);
         free(lane);
     }
 }
@@ -127,6 +124,7 @@ static void free_lanes(void *first)
 static void free_process(void *process)
 {
     map_free(&((struct trace_process *)process)->lanes, free_lanes);
+    buffer_free(&((struct trace_process *)process)->description);
     free(process);
 }
 
@@ -254,9 +252,9 @@ static double allow_for_doubles(const struct trace *trace, struct lane *lane,
 /* Puts the span on the lane if it follows or lies within what is there. */
 static bool fits(const struct trace *trace, struct lane *lane, struct span_times *times)
 {
-    if (times->start_ns < lane->latest.start_ns)
+    if (times->start_ns < lane->latest_ns)
         return false;
-    size_t depth = lane->depth;
+    uint16_t depth = lane->depth;
     double floor_us = lane->floor_us;
     for (; depth && lane->open[depth - 1].end_ns <= times->start_ns; depth--)
         floor_us = MAX(floor_us, lane->open[depth - 1].end_us);
@@ -265,7 +263,7 @@ static bool fits(const struct trace *trace, struct lane *lane, struct span_times
     lane->depth = depth;
     lane->floor_us = floor_us;
     if (depth == lane->capacity) {
-        lane->capacity = 2 * lane->capacity + 4;
+        lane->capacity = (uint16_t)(2 * lane->capacity + 1);
         lane->open = xrealloc(lane->open, lane->capacity * sizeof *lane->open);
     }
     lane->open[depth] = (struct open_span){times->end_ns, allow_for_doubles(trace, lane, times)};

@@ -2,13 +2,15 @@
 #include "format/timeline/pieces.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/io/earlier_files.h"
 #include "base/io/output.h"
 #include "base/memory.h"
 #include "base/spill/sorter.h"
+#include "base/spill/spill.h"
 
-enum { CHUNK_MAX = 32 << 10, CLOSING_SIZE = 3, SORT_BUDGET = 8 << 20, NEVER_WRITTEN = -1 };
+enum { CHUNK_MAX = 32 << 10, CLOSING_SIZE = 3, SORT_BUDGET = 8 << 20, HEADINGS_BUDGET = 1 << 20 };
 
 #define PIECE_NAMES "piece_+([0-9]).json"
 
@@ -26,6 +28,9 @@ struct pieces {
     struct split_plan plan;
     char *folder, *file_date;
     struct sorter chunks;
+    struct buffer headings; /* their JSON, after the bytes that are in the file */
+    int64_t headings_spilled;
+    int headings_fd;
     int64_t bytes, events, lanes, devices; /* of all pieces */
     int64_t events_per_piece;
     bool is_single_file;
@@ -51,6 +56,9 @@ void pieces_free(struct pieces *self)
 {
     sorter_free(&self->chunks);
     spool_free(&self->instant);
+    buffer_free(&self->headings);
+    if (self->headings_spilled)
+        close(self->headings_fd);
     free(self->folder);
     free(self->file_date);
     free(self);
@@ -61,14 +69,26 @@ void pieces_count_devices(struct pieces *self, size_t count)
     self->devices = MAX(self->devices, (int64_t)count);
 }
 
+void pieces_add_heading(struct pieces *self, struct heading *heading, const char *json, size_t size)
+{
+    struct buffer *const headings = &self->headings;
+    heading->offset = self->headings_spilled + (int64_t)headings->size;
+    heading->size = (uint32_t)size;
+    self->bytes += (int64_t)size;
+    self->lanes += heading->parent != NULL;
+    buffer_add(headings, json, size);
+    if (headings->size < HEADINGS_BUDGET)
+        return;
+    if (!self->headings_spilled)
+        self->headings_fd = spill_open();
+    spill_write(self->headings_fd, headings->bytes, headings->size, self->headings_spilled);
+    self->headings_spilled += (int64_t)headings->size;
+    headings->size = 0;
+}
+
 void pieces_add(struct pieces *self, struct heading *heading, struct piece_position position,
                 const char *json, size_t size)
 {
-    for (struct heading *at = heading; at && !at->piece; at = at->parent) {
-        at->piece = NEVER_WRITTEN;
-        self->bytes += (int64_t)at->bytes.size;
-        self->lanes += at->parent != NULL;
-    }
     self->bytes += (int64_t)size;
     self->events += size > 0;
     union {
@@ -161,14 +181,23 @@ static void put_heading(struct pieces *self, struct heading *heading)
         return;
     put_heading(self, heading->parent);
     heading->piece = self->count;
-    put(self, heading->bytes.bytes, heading->bytes.size);
+    if (!heading->size)
+        return;
+    if (heading->offset >= self->headings_spilled) {
+        put(self, self->headings.bytes + (heading->offset - self->headings_spilled), heading->size);
+        return;
+    }
+    char *const json = xmalloc(heading->size);
+    spill_read(self->headings_fd, json, heading->size, heading->offset);
+    put(self, json, heading->size);
+    free(json);
 }
 
 static bool has_room(const struct pieces *self, const struct chunk *chunk)
 {
     int64_t size = self->size + chunk->event_size;
     for (const struct heading *at = chunk->heading; at && at->piece != self->count; at = at->parent)
-        size += (int64_t)at->bytes.size;
+        size += at->size;
     return size <= self->plan.cap_bytes;
 }
 
@@ -193,8 +222,8 @@ static struct price take_instant(struct pieces *self, int64_t time_ns)
         for (struct heading *at = chunk->heading; at && at->instant != self->instant_count;
              at = at->parent) {
             at->instant = self->instant_count;
-            price.here += at->piece == self->count ? 0 : (int64_t)at->bytes.size;
-            price.in_new_piece += (int64_t)at->bytes.size;
+            price.here += at->piece == self->count ? 0 : at->size;
+            price.in_new_piece += at->size;
         }
     }
     return price;

@@ -9,10 +9,14 @@
 
 /* The metadata of a process or a lane. Like an event, its JSON starts with a comma. */
 struct heading {
-    struct buffer bytes;
-    struct heading *parent, *next;
-    bool is_used;
+    struct heading *parent, *next; /* only a lane has a parent */
+    union {
+        void *owner;    /* the lane or process, until the heading is used */
+        int64_t offset; /* private: of its JSON, from then on */
+    };
     int64_t piece, instant; /* private: where it was last written, and last counted */
+    uint32_t size;          /* private */
+    bool is_used;
 };
 
 /* Where an event belongs. All parts of a flow have the same times. */
@@ -50,7 +54,10 @@ void pieces_free(struct pieces *pieces);
 /* The number of devices affects the estimate. */
 void pieces_count_devices(struct pieces *pieces, size_t count);
 
-/* The heading must stay valid until the pieces are written. */
+/* Call it once for a heading, before its first event. It must stay valid until the pieces are
+ * written. */
+void pieces_add_heading(struct pieces *pieces, struct heading *heading, const char *json,
+                        size_t size);
 void pieces_add(struct pieces *pieces, struct heading *heading, struct piece_position position,
                 const char *json, size_t size);
 

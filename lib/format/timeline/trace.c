@@ -19,11 +19,21 @@ static void announce(struct trace *trace, struct heading *heading)
         return;
     announce(trace, heading->parent);
     heading->is_used = true;
-    if (trace->pieces || !heading->bytes.size)
-        return;
     struct buffer *const out = &trace->output->buffer;
-    buffer_add(out, heading->bytes.bytes, heading->bytes.size);
-    count_event(trace, out->size - heading->bytes.size);
+    const size_t offset = out->size;
+    if (heading->parent) {
+        encoding_of(trace)->describe_lane(out, heading->owner);
+    } else {
+        struct trace_process *const process = heading->owner;
+        buffer_add(out, process->description.bytes, process->description.size);
+        buffer_free(&process->description);
+    }
+    if (trace->pieces) {
+        pieces_add_heading(trace->pieces, heading, buffer_string(out) + offset, out->size - offset);
+        out->size = offset;
+    } else if (out->size > offset) {
+        count_event(trace, offset);
+    }
 }
 
 bool trace_shows(const struct trace *trace, const struct lane *lane)
@@ -132,9 +142,11 @@ void trace_begin_capture(struct trace *trace, const struct capture_context *cont
 static void announce_the_rest(struct trace *trace)
 {
     for (struct heading *at = trace->headings; at != trace->capture_headings; at = at->next) {
-        if (trace->pieces && !at->is_used)
-            pieces_add(trace->pieces, at, position_at(ABSENT), "", 0);
+        if (at->is_used)
+            continue;
         announce(trace, at);
+        if (trace->pieces)
+            pieces_add(trace->pieces, at, position_at(ABSENT), "", 0);
     }
 }
 
@@ -156,7 +168,8 @@ struct lane *trace_named_span(struct trace *trace, struct lane *lane, const stru
     struct span_times times = {start_ns, add_clamped(start_ns, duration_ns), NAN, NAN};
     if (trace_shows(trace, lane)) {
         lane = trace->epoch ? lane : lane_with_room(trace, lane, &times);
-        lane->latest = times;
+        lane->latest_ns = start_ns;
+        lane->latest_late_us = times.late_us;
         if (lane->process->has_loose_flows && flows_wait(trace))
             flows_note_span(trace, lane, &times);
     }

@@ -7,6 +7,7 @@
 
 struct trace_process {
     struct heading *heading;
+    struct buffer description; /* until the heading is used */
     int64_t pid;
     const char *report; /* its switch */
     bool is_hidden;
@@ -23,28 +24,35 @@ struct span_times {
     double late_us, short_us; /* in place of `ts` and `dur`, unless NaN */
 };
 
+/* A span that a flow may bind to. */
+struct swept_span {
+    int64_t start_ns, end_ns;
+    double late_us;
+};
+
+/* There can be one for each of 131,072 streams, so keep it small. */
 struct lane {
-    char ids[56]; /* "pid":1,"tid":2 */
-    size_t ids_size;
-    int64_t tid; /* for Perfetto */
+    int64_t tid; /* 0 if it only holds counters */
     struct trace_process *process;
     struct heading *heading;
     const struct text *name;
     const char *report;
-    bool is_shown;
     int64_t id, order;
     struct lane *first, *beside; /* of the lanes for crossing spans */
-    uint32_t rank;
+    uint16_t rank, depth, capacity;
+    bool is_shown;
 
-    struct span_times latest;
+    int64_t latest_ns; /* the start of the latest span */
+    double latest_late_us;
     double floor_us; /* no later span may seem to start before this */
     struct open_span {
         int64_t end_ns;
         double end_us;
     } * open;
-    size_t depth, capacity;
 
-    struct span_times swept_latest, swept_longest; /* while flows look for their spans */
+    struct swept {
+        struct swept_span latest, longest;
+    } * swept; /* while flows look for their spans; null if it has had none */
 };
 
 /* Where one end of a flow is. */

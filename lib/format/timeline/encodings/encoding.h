@@ -21,10 +21,10 @@ struct flow_mark {
 struct trace_encoding {
     char first_byte; /* unless 0, it replaces the first byte of a file */
 
-    /* Both write to the heading. A lane with the tid 0 only holds counters. */
+    /* The first writes to the process's description. */
     void (*describe_process)(struct trace *trace, struct trace_process *process,
                              const struct text *name, const struct text *label, int64_t order);
-    void (*describe_lane)(struct trace *trace, struct lane *lane, int64_t tid);
+    void (*describe_lane)(struct buffer *out, const struct lane *lane);
 
     /* `times` is null unless it is a span. */
     void (*begin)(struct trace *trace, const struct trace_name *name, const char *phase,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "format/timeline/encodings/encoding.h"
 #include "stream/codec/ndjson.h"
 
@@ -28,7 +29,7 @@ static void put_order(struct buffer *out, const char *name, int64_t pid, int64_t
 static void describe_process(struct trace *trace, struct trace_process *process,
                              const struct text *name, const struct text *label, int64_t order)
 {
-    struct buffer *const out = &process->heading->bytes;
+    struct buffer *const out = &process->description;
     if (name) {
         begin_metadata(out, "process_name", process->pid, 0, "name");
         json_put_text(out, trace->names_ranks ? labelled_name(name, label) : name);
@@ -48,13 +49,9 @@ static void describe_process(struct trace *trace, struct trace_process *process,
     put_order(out, "process_sort_index", process->pid, 0, order);
 }
 
-static void describe_lane(struct trace *trace, struct lane *lane, int64_t tid)
+static void describe_lane(struct buffer *out, const struct lane *lane)
 {
-    (void)trace;
-    const int64_t pid = lane->process->pid;
-    struct buffer *const out = &lane->heading->bytes;
-    lane->ids_size = (size_t)snprintf(lane->ids, sizeof lane->ids,
-                                      "\"pid\":%" PRId64 ",\"tid\":%" PRId64, pid, tid);
+    const int64_t pid = lane->process->pid, tid = lane->tid;
     if (lane->name) {
         begin_metadata(out, "thread_name", pid, tid, "name");
         json_put_text(out, shown_lane_name(lane));
@@ -63,13 +60,34 @@ static void describe_lane(struct trace *trace, struct lane *lane, int64_t tid)
     put_order(out, "thread_sort_index", pid, tid, lane->order);
 }
 
+struct lane_ids {
+    int64_t pid, tid;
+    size_t size;
+    char json[56]; /* "pid":1,"tid":2 */
+};
+
+static const struct lane_ids *ids_of(const struct lane *lane)
+{
+    static struct lane_ids known[1024];
+    const int64_t pid = lane->process->pid, tid = lane->tid;
+    struct lane_ids *const ids = &known[hash_word((uintptr_t)lane) % COUNT_OF(known)];
+    if (RARELY(ids->tid != tid || ids->pid != pid || !ids->size)) {
+        ids->size = (size_t)snprintf(ids->json, sizeof ids->json,
+                                     "\"pid\":%" PRId64 ",\"tid\":%" PRId64, pid, tid);
+        ids->pid = pid;
+        ids->tid = tid;
+    }
+    return ids;
+}
+
 static void put_place(struct trace *trace, const struct lane *lane, int64_t time_ns, double late_us)
 {
     static const char key[] = ",\"ts\":";
     struct buffer *const out = &trace->output->buffer;
-    char *at = buffer_reserve(out, sizeof lane->ids + sizeof key + DIGITS_ROOM + 2);
-    memcpy(at, lane->ids, sizeof lane->ids); /* a fixed size is quicker */
-    at += lane->ids_size;
+    const struct lane_ids *const ids = ids_of(lane);
+    char *at = buffer_reserve(out, sizeof ids->json + sizeof key + DIGITS_ROOM + 2);
+    memcpy(at, ids->json, sizeof ids->json); /* a fixed size is quicker */
+    at += ids->size;
     if (time_ns == ABSENT) {
         buffer_commit(out, at);
     } else if (isnan(late_us)) {

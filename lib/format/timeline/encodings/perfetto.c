@@ -147,17 +147,13 @@ static void describe_process(struct trace *trace, struct trace_process *process,
                              const struct text *name, const struct text *label, int64_t order)
 {
     (void)trace, (void)order;
-    describe_owner(&process->heading->bytes, OF_PROCESS, process->pid, 0,
-                   labelled_name(name, label));
+    describe_owner(&process->description, OF_PROCESS, process->pid, 0, labelled_name(name, label));
 }
 
-static void describe_lane(struct trace *trace, struct lane *lane, int64_t tid)
+static void describe_lane(struct buffer *out, const struct lane *lane)
 {
-    (void)trace;
-    lane->tid = tid;
-    if (tid)
-        describe_owner(&lane->heading->bytes, OF_THREAD, lane->process->pid, tid,
-                       shown_lane_name(lane));
+    if (lane->tid)
+        describe_owner(out, OF_THREAD, lane->process->pid, lane->tid, shown_lane_name(lane));
 }
 
 /*
