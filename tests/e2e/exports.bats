@@ -195,3 +195,14 @@ END
             sqlite3 run.db 'SELECT count(*) FROM TASK'
         )}"
 }
+
+@test "a fault after a long run of clean rows is found at its line" {
+    rows() { seq -f 'Add,%.0f.5,1.25' "$1" "$2"; }
+    header='Name,Start Time(us),Duration(us)'
+    { echo "$header" && rows 2 29999 && echo 'Add,soon,1' && echo 'Add,1,2,3' && rows 30002 60000; } >long.csv
+    refuses 3 "line 30000: 'soon' under" prof-decode -j long.csv
+    refuses 3 'line 30001: has more cells' prof-decode -j long.csv
+    assert_equal "$(prof-decode -j long.csv 2>/dev/null | grep -c '"kind":"task"')" 59997
+    { echo "$header" && rows 2 9999 && echo 'Add,1.73641E+15,1' && rows 10001 60000; } >long.csv
+    refuses 1 'line 10000: the start time was rounded' prof-decode -j long.csv
+}

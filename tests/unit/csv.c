@@ -68,25 +68,27 @@ static void list_cell(void *bytes, size_t size, void *list)
 
 static void list_end(int end, void *list)
 {
-    buffer_add_char(list, (char)end);
+    /* The LF of a CRLF ends a row without cells. */
+    const struct buffer *const so_far = list;
+    if (end != '\n' || !so_far->size || so_far->bytes[so_far->size - 1] != '$')
+        buffer_add_char(list, '$');
 }
 
 /* Returns whether the row was clean. */
-static bool check_split(const struct buffer *text, char separator)
+static bool check_split(const struct buffer *text, struct row_form form)
 {
-    static struct clean_row row;
-    uint8_t *const exact = xmemdup(text->bytes, text->size); /* for the sanitizer */
-    const size_t size = clean_row_split(&row, exact, text->size, separator);
-    free(exact);
-    if (!size)
-        return false;
+    static char room[CLEAN_ROW_MAX];
+    static struct cell cells[CSV_COLUMNS_MAX];
+    char *const exact = xmemdup(text->bytes, text->size); /* for the sanitizer */
+    const size_t size =
+        clean_row_split(form, exact, text->size, random_below(2) ? room : exact, cells);
     struct buffer ours = {0}, theirs = {0};
-    for (size_t i = 0; i < row.count; i++)
-        buffer_format(&ours, "%zu<%s>", row.cells[i].size, row.cells[i].bytes);
-    list_end(text->bytes[size - 1], &ours);
+    for (size_t i = 0; size && i < form.column_count; i++)
+        buffer_format(&ours, "%zu<%s>", cells[i].size, cells[i].bytes);
+    buffer_add_string(&ours, size ? "$" : "");
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_delim(&parser, (unsigned char)form.separator);
     assert_int_equal(csv_parse(&parser, text->bytes, size, list_cell, list_end, &theirs), size);
     csv_free(&parser);
     assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
@@ -94,7 +96,8 @@ static bool check_split(const struct buffer *text, char separator)
         assert_in_range((uint8_t)text->bytes[i], 1, 127);
     buffer_free(&ours);
     buffer_free(&theirs);
-    return true;
+    free(exact);
+    return size;
 }
 
 TEST(a_row_is_split_as_by_libcsv_or_not_at_all)
@@ -102,19 +105,20 @@ TEST(a_row_is_split_as_by_libcsv_or_not_at_all)
     static const char damage[] = {'"', '"', '"', '\n', '\r', '\0', '\xC3', ' ', ',', '\v'};
     size_t still_clean = 0;
     for (int i = 0; i < 20000; i++) {
-        const char separator = ONE_OF(separators);
+        const struct row_form form = {ONE_OF(separators), 2 + random_below(30)};
         struct buffer text = {0};
-        add_row(&text, separator, 2 + random_below(30));
+        buffer_format(&text, "x%c", form.separator);
+        add_row(&text, form.separator, form.column_count - 1);
         const size_t size = text.size;
         memset(buffer_extend(&text, 64), 'x', 64);
-        assert_true(check_split(&text, separator));
+        assert_true(check_split(&text, form));
         for (size_t count = 1 + random_below(3); count--;)
             text.bytes[random_below(size)] = ONE_OF(damage);
         text.size -= random_below(2) * random_below(64);
-        still_clean += check_split(&text, separator);
+        still_clean += check_split(&text, form);
         buffer_free(&text);
     }
-    assert_in_range(still_clean, 2000, 18000);
+    assert_in_range(still_clean, 1000, 19000);
 }
 
 TEST(a_row_over_a_limit_is_not_clean)
@@ -123,11 +127,11 @@ TEST(a_row_over_a_limit_is_not_clean)
     memset(buffer_extend(&text, CLEAN_ROW_MAX + 64), 'x', CLEAN_ROW_MAX + 64);
     text.bytes[0] = ',';
     text.bytes[CLEAN_ROW_MAX] = '\n';
-    assert_false(check_split(&text, ','));
+    assert_false(check_split(&text, (struct row_form){',', 2}));
     text.bytes[CLEAN_ROW_MAX - 1] = '\n';
-    assert_true(check_split(&text, ','));
+    assert_true(check_split(&text, (struct row_form){',', 2}));
     memset(text.bytes, ',', CSV_COLUMNS_MAX);
-    assert_false(check_split(&text, ','));
+    assert_false(check_split(&text, (struct row_form){',', CSV_COLUMNS_MAX + 1}));
     buffer_free(&text);
 }
 
@@ -170,20 +174,22 @@ static struct buffer rows_of(const char *path, const struct buffer *text)
 TEST(a_file_is_read_alike_on_both_paths)
 {
     char *const folder = new_folder(), *const path = xformat("%s/table.csv", folder);
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 8; i++) {
         const char separator = separators[i % 4];
+        /* Long runs of clean rows are split by a thread. */
+        const size_t rarity = i < 4 ? 50 : 20000, row_count = i < 4 ? 3000 : 40000;
         struct buffer clean = {0}, other = {0}, row = {0};
         buffer_format(&clean, "start%cb%cc%ca\n", separator, separator, separator);
         buffer_add(&other, clean.bytes, clean.size);
-        for (int rows = 0; rows < 5000; rows++, row.size = 0) {
-            buffer_format(&row, "%s%c", random_below(2) ? "" : "1", separator);
-            add_row(&row, separator, random_below(50) ? 3 : 1 + random_below(4));
-            add_random(&row, line_ends, COUNT_OF(line_ends), !random_below(50));
+        for (size_t rows = 0; rows < row_count; rows++, row.size = 0) {
+            buffer_format(&row, "%s%c", random_below(rarity / 25) ? "1" : "", separator);
+            add_row(&row, separator, random_below(rarity) ? 3 : 1 + random_below(4));
+            add_random(&row, line_ends, COUNT_OF(line_ends), !random_below(rarity));
             buffer_add(&clean, row.bytes, row.size);
             buffer_format(&other, "\xC2\xA0%s", buffer_string(&row));
         }
         struct buffer ours = rows_of(path, &clean), theirs = rows_of(path, &other);
-        assert_true(ours.size > 100000);
+        assert_true(ours.size > 10 * row_count);
         assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
         struct buffer *const all[] = {&clean, &other, &row, &ours, &theirs};
         for (size_t j = 0; j < COUNT_OF(all); j++)

@@ -193,7 +193,7 @@ bool node_open(struct node_reader *reader, const struct node *node)
     return fd >= 0;
 }
 
-size_t node_read(struct node_reader *reader, void *into, size_t room)
+ssize_t node_try_read(const struct node_reader *reader, void *into, size_t room)
 {
     const struct node *const node = reader->node;
     const size_t wanted = MIN(room, (size_t)(node->size - reader->offset));
@@ -201,8 +201,14 @@ size_t node_read(struct node_reader *reader, void *into, size_t room)
     do
         count = wanted ? pread(reader->fd, into, wanted, node->spool_offset + reader->offset) : 0;
     while (count < 0 && errno == EINTR);
-    if (wanted && count <= 0)
-        return fail("%s: cannot read: %s", node->path,
+    return count;
+}
+
+size_t node_read(struct node_reader *reader, void *into, size_t room)
+{
+    const ssize_t count = node_try_read(reader, into, room);
+    if (count <= 0 && room && reader->offset != reader->node->size)
+        return fail("%s: cannot read: %s", reader->node->path,
                     count ? strerror(errno) : "it shrank while it was being read");
     reader->offset += count;
     return (size_t)count;

@@ -5,6 +5,8 @@
 #ifndef DECODE_FILES_NODE_H
 #define DECODE_FILES_NODE_H
 
+#include <sys/types.h>
+
 #include "base/io/input.h"
 #include "base/map.h"
 
@@ -58,6 +60,9 @@ struct node_reader {
 bool node_open(struct node_reader *reader, const struct node *node);
 size_t node_read(struct node_reader *reader, void *into, size_t room);
 void node_close(struct node_reader *reader);
+
+/* Like pread() at the offset, which stays. It reports nothing, so any thread may call it. */
+ssize_t node_try_read(const struct node_reader *reader, void *into, size_t room);
 
 /* Reads the file through an input, which is valid until both are closed. */
 void node_as_input(struct node_reader *reader, struct input *input);

@@ -17,7 +17,7 @@ static uint64_t bits_of(uint64_t word)
  * Copies a block. Returns a bit for each separator, and for each byte that may need more than a
  * copy: line ends, quotes, what cell_trim() looks for, and bytes that are not ASCII.
  */
-static uint64_t copy_block(char *to, const uint8_t *from, signed char separator)
+static uint64_t copy_block(char *to, const char *from, signed char separator)
 {
     uint64_t marks = 0;
     FULLY_UNROLLED
@@ -45,32 +45,34 @@ static char *unquote(char *start, const char *end)
     return to;
 }
 
-ALWAYS_INLINE void add_cell(struct clean_row *row, struct cell *cell, struct cell text,
-                            size_t *sizes)
+/* Returns the size that the cell has if N/A counts as text. */
+ALWAYS_INLINE size_t set_cell(struct cell *cell, char *room, struct cell text)
 {
-    *sizes |= text.size;
-    text.size = cell_means_absent(text) ? 0 : text.size;
-    row->bytes[(size_t)(text.bytes - row->bytes) + text.size] = '\0';
-    *cell = text;
+    *cell = (struct cell){text.bytes, cell_means_absent(text) ? 0 : text.size};
+    room[(size_t)(text.bytes - room) + cell->size] = '\0';
+    return text.size;
 }
 
-size_t clean_row_split(struct clean_row *row, const uint8_t *bytes, size_t size, char separator)
+size_t clean_row_split(struct row_form form, const char *bytes, size_t size, char *room,
+                       struct cell cells[CSV_COLUMNS_MAX])
 {
-    struct cell *cell = row->cells;
-    char *start = row->bytes;
+    const char separator = form.separator;
+    struct cell *cell = cells;
+    char *start = room;
     size_t sizes = 0, quotes = 0; /* the quotes of this cell so far */
     bool is_plain = true;         /* and whether it has no marks */
-    size = MIN(size, CLEAN_ROW_MAX);
-    for (size_t block = 0; block + BLOCK_SIZE <= size; block += BLOCK_SIZE) {
-        if (cell + BLOCK_SIZE > row->cells + CSV_COLUMNS_MAX)
+    /* One more byte is there, to tell CR from CRLF. */
+    size = MIN(size, CLEAN_ROW_MAX + 1);
+    for (size_t block = 0; block + BLOCK_SIZE < size; block += BLOCK_SIZE) {
+        if (cell + BLOCK_SIZE > cells + CSV_COLUMNS_MAX)
             return 0;
-        char *const copy = row->bytes + block;
+        char *const copy = room + block;
         for (uint64_t marks = copy_block(copy, bytes + block, (signed char)separator); marks;
              marks &= marks - 1) {
             char *const mark = copy + (unsigned)__builtin_ctzll(marks), *end = mark;
             const char c = *mark;
             if (!RARELY(c != separator || !is_plain)) {
-                add_cell(row, cell++, (struct cell){start, (size_t)(mark - start)}, &sizes);
+                sizes |= set_cell(cell++, room, (struct cell){start, (size_t)(mark - start)});
                 start = mark + 1;
                 continue;
             }
@@ -85,15 +87,15 @@ size_t clean_row_split(struct clean_row *row, const uint8_t *bytes, size_t size,
             if (quotes && !(end = unquote(start, mark)))
                 return 0;
             const size_t length = (size_t)(end - start);
-            add_cell(row, cell++,
-                     is_plain ? (struct cell){start, length} : cell_trim(start, length), &sizes);
+            sizes |= set_cell(cell++, room,
+                              is_plain ? (struct cell){start, length} : cell_trim(start, length));
             start = mark + 1;
             quotes = 0;
             is_plain = true;
             if (is_line_end) {
-                row->count = (size_t)(cell - row->cells);
-                row->has_text = sizes != 0;
-                return row->count > 1 ? (size_t)(start - row->bytes) : 0;
+                const size_t end_at = (size_t)(start - room);
+                const bool is_clean = sizes && cell == cells + form.column_count;
+                return is_clean ? end_at + (c == '\r' && bytes[end_at] == '\n') : 0;
             }
         }
     }

@@ -7,9 +7,12 @@
 
 #include "base/io/encoding.h"
 #include "base/memory.h"
-#include "decode/import/tables/clean_row.h"
+#include "decode/import/tables/split_ahead.h"
 
 enum { PEEK_SIZE = 64 << 10, CELL_MAX = TEXT_MAX / 8, PIECE_SIZE = 16 << 10 };
+
+/* A thread pays only for a long run of clean rows. */
+enum { ROWS_BEFORE_THREAD = 4096 };
 
 struct header_place {
     size_t offset;
@@ -20,14 +23,15 @@ struct header_place {
 struct parsing {
     const struct saved_csv_reader *reader;
     struct saved_csv csv;
-    struct buffer bytes; /* of the row's cells, one after another */
+    struct node_reader *file; /* behind the input, or null if that is recoded */
+    struct buffer bytes;      /* of the row's cells, one after another */
     struct cell cells[CSV_COLUMNS_MAX];
     size_t count, filled; /* cells of the row; and up to the last that is not empty */
     size_t column_count;  /* 0 before the header */
     const struct text *last_heading;
     int last_end;
     bool is_overlong, has_reported_encoding, is_between_rows;
-    struct clean_row clean;
+    char clean_bytes[CLEAN_ROW_MAX];
 };
 
 void heading_key(const char *bytes, size_t size, struct buffer *key)
@@ -191,22 +195,43 @@ static void end_row(int end, void *context)
     parsing->is_between_rows = true;
 }
 
-/* Returns false, having consumed nothing, if the next row is one for libcsv. */
-static bool take_clean_row(struct parsing *parsing, struct input *input)
+static void take_clean_row(struct parsing *parsing, const struct cell *cells)
 {
-    struct clean_row *const row = &parsing->clean;
-    const uint8_t *const bytes = input_bytes(input);
-    const size_t size = clean_row_split(row, bytes, input_available(input), parsing->csv.separator);
-    if (!size || row->count != parsing->column_count)
-        return false;
-    if (row->has_text)
-        give_row(parsing, row->cells);
-    const bool is_crlf =
-        bytes[size - 1] == '\r' && size < input_available(input) && bytes[size] == '\n';
-    parsing->last_end = bytes[size - 1 + is_crlf];
+    give_row(parsing, cells);
+    parsing->last_end = '\n';
     parsing->csv.line++;
-    input_consume(input, size + is_crlf);
-    return true;
+}
+
+static void take_rows_split_ahead(struct parsing *parsing, struct row_form form,
+                                  struct input *input)
+{
+    struct node_reader *const file = parsing->file;
+    file->offset -= (int64_t)input_available(input);
+    input_consume(input, input_available(input));
+    struct split_ahead *const ahead = split_ahead_start(file, form);
+    if (!ahead)
+        return;
+    for (const struct cell *cells;
+         !parsing->csv.decoder->refusal && (cells = split_ahead_next(ahead));)
+        take_clean_row(parsing, cells);
+    file->offset = split_ahead_finish(ahead);
+}
+
+/* Stops before the first row that is one for libcsv. */
+static void take_clean_rows(struct parsing *parsing, struct input *input)
+{
+    const struct row_form form = {parsing->csv.separator, parsing->column_count};
+    for (size_t count = 1; !parsing->csv.decoder->refusal; count++) {
+        const size_t available = input_fill(input, CLEAN_ROW_MAX + 1);
+        const size_t size = clean_row_split(form, (const char *)input_bytes(input), available,
+                                            parsing->clean_bytes, parsing->cells);
+        if (!size)
+            return;
+        take_clean_row(parsing, parsing->cells);
+        input_consume(input, size);
+        if (count == ROWS_BEFORE_THREAD && parsing->file)
+            take_rows_split_ahead(parsing, form, input);
+    }
 }
 
 /* Up to a zero byte, or with the first line end, so that libcsv stops between rows. */
@@ -248,11 +273,12 @@ static void parse(struct parsing *parsing, struct input *input)
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)parsing->csv.separator);
     csv_set_blk_size(&parser, PIECE_SIZE);
-    for (size_t size;
-         !parsing->csv.decoder->refusal && (size = input_fill(input, CLEAN_ROW_MAX));) {
-        if (parsing->is_between_rows && take_clean_row(parsing, input))
+    for (size_t size; !parsing->csv.decoder->refusal && (size = input_fill(input, 1));) {
+        if (parsing->is_between_rows) {
+            parsing->is_between_rows = false;
+            take_clean_rows(parsing, input);
             continue;
-        parsing->is_between_rows = false;
+        }
         size = piece_size(input_bytes(input), size);
         if (!size) {
             skip_zeros(parsing, &parser, input);
@@ -276,7 +302,7 @@ static void parse(struct parsing *parsing, struct input *input)
 }
 
 static bool read_text(const struct saved_csv_reader *reader, struct decoder *decoder,
-                      struct input *input)
+                      struct input *input, struct node_reader *file)
 {
     if (input_fill(input, 3) >= 3 && memcmp(input_bytes(input), "\xEF\xBB\xBF", 3) == 0)
         input_consume(input, 3);
@@ -289,6 +315,7 @@ static bool read_text(const struct saved_csv_reader *reader, struct decoder *dec
     input_skip(input, place.offset);
     struct parsing *const parsing = xcalloc(1, sizeof *parsing);
     parsing->reader = reader;
+    parsing->file = file;
     parsing->csv = (struct saved_csv){decoder, input->name, place.line, place.separator, 0};
     parse(parsing, input);
     buffer_free(&parsing->bytes);
@@ -307,7 +334,8 @@ bool saved_csv_read(const struct saved_csv_reader *reader, struct decoder *decod
     const bool is_utf16 = utf16_comes_next(&input);
     if (is_utf16)
         utf16_open(&recoded, &input);
-    const bool has_header = read_text(reader, decoder, is_utf16 ? &recoded : &input);
+    const bool has_header = is_utf16 ? read_text(reader, decoder, &recoded, NULL)
+                                     : read_text(reader, decoder, &input, &bytes);
     if (is_utf16)
         utf16_close(&recoded);
     input_close(&input);
