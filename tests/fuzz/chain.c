@@ -1,7 +1,5 @@
 /* The programs of a pipeline, one after another in this process, with files for pipes. */
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -9,10 +7,7 @@
 #include "derive/advise/advise.h"
 #include "derive/classify/classify.h"
 #include "derive/comm/comm.h"
-#include "derive/flame/flame.h"
-#include "derive/html/report_data_read.h"
 #include "derive/hwts/join.h"
-#include "derive/info/survey.h"
 #include "derive/iter/iter.h"
 #include "derive/mem/mem.h"
 #include "derive/overlap/overlap.h"
@@ -21,24 +16,13 @@
 #include "derive/roofline/roofline.h"
 #include "derive/sort/sorting.h"
 #include "derive/stat/statistics.h"
-#include "format/db/vendor_db.h"
-#include "format/hiprof/view.h"
-#include "format/html/report.h"
-#include "format/msprof/comm_json.h"
-#include "format/msprof/vendor_csv.h"
-#include "format/table/plain_csv.h"
-#include "format/text/folded_stacks.h"
-#include "format/text/overview_text.h"
-#include "format/timeline/timeline.h"
 #include "harness.h"
-
-#define OUT "out"
 
 enum { SINKS_PER_RUN = 2 };
 
 static uint64_t dice;
 
-static size_t roll(size_t sides)
+size_t roll(size_t sides)
 {
     dice = hash_word(dice);
     return dice % sides;
@@ -46,12 +30,13 @@ static size_t roll(size_t sides)
 
 static int pipe_fd = -1;
 
-static struct writer *pipe_open(const char *program, struct writer_options encoding)
+struct writer *pipe_open(const char *program, bool is_read, struct writer_options encoding)
 {
     if (pipe_fd >= 0)
         close(pipe_fd);
-    unlink(program);
-    pipe_fd = open(program, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (is_read)
+        unlink(program);
+    pipe_fd = open(is_read ? program : "/dev/null", O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     return writer_new(program, pipe_fd, encoding);
 }
 
@@ -74,8 +59,10 @@ static void metrics(struct words in, struct writer *out)
 static void iterations(struct words in, struct writer *out)
 {
     const size_t way = roll(8);
-    const struct iter_options options = {
-        .model = ABSENT, .finds_period = way == 0, .anchor = way == 1 ? "MatMul" : NULL};
+    const struct iter_options options = {.model = ABSENT,
+                                         .finds_period = way == 0,
+                                         .anchor = way == 1 ? "MatMul" : NULL,
+                                         .falls_back = way > 4};
     run_stage(iter_stage(out, &options), in);
 }
 
@@ -112,11 +99,8 @@ static void communication(struct words in, struct writer *out)
 static void advice(struct words in, struct writer *out)
 {
     advise(&(struct advise_options){.writer = out,
-                                    .limits = {.wait_ratio = 0.2,
-                                               .sync_ratio = 0.2,
-                                               .utilization = 0.8,
-                                               .large_ratio = 0.8,
-                                               .slow_link = 0.8}},
+                                    .limits = ADVISE_DEFAULT_LIMITS,
+                                    .summary = !roll(4)},
            in);
 }
 
@@ -129,8 +113,12 @@ static void ranges(struct words in, struct writer *out)
 
 static void statistics(struct words in, struct writer *out)
 {
-    const char *by = "name";
-    statistics_run(&(struct statistics_options){.by = {&by, 1}}, in, out);
+    const char *by[] = {"name", "rank", "base_type"};
+    const struct statistics_options options = {.by = {by, 1 + roll(COUNT_OF(by))},
+                                               .fields = roll(2) ? "duration_ns,flops" : NULL,
+                                               .warmup = !roll(4),
+                                               .calls = roll(4) ? 0 : 2};
+    statistics_run(&options, in, out);
 }
 
 static void sort(struct words in, struct writer *out)
@@ -157,104 +145,10 @@ static const char *run_filter(const struct filter *filter, const char *path,
                               struct writer_options encoding)
 {
     next_program();
-    struct writer *const writer = pipe_open(filter->program, encoding);
+    struct writer *const writer = pipe_open(filter->program, true, encoding);
     filter->run((struct words){&path, 1}, writer);
     writer_finish(writer);
     return failed() ? path : filter->program;
-}
-
-static void to_timeline(struct words in)
-{
-    const bool epoch = roll(2);
-    const struct timeline_options options = {
-        .path = OUT "/timeline", .epoch = epoch, .perfetto = !epoch && roll(2)};
-    timeline_run(&options, in);
-}
-
-static void to_insight(struct words in)
-{
-    timeline_run(&(struct timeline_options){.path = OUT "/insight", .for_insight = true}, in);
-}
-
-static void to_tables(struct words in)
-{
-    const char *all = "all";
-    vendor_csv_run(
-        &(struct vendor_csv_options){.tables = {&all, 1},
-                                     .folder = OUT,
-                                     .by_iteration = roll(2),
-                                     .style = roll(2) ? TABLE_STYLE_CSV : TABLE_STYLE_JSON},
-        in);
-}
-
-static void to_plain_table(struct words in)
-{
-    plain_csv_run(
-        &(struct plain_csv_options){.path = OUT "/table",
-                                    .style = roll(2) ? TABLE_STYLE_CSV : TABLE_STYLE_ALIGNED},
-        in);
-}
-
-static void to_database(struct words in)
-{
-    vendor_db_run(&(struct vendor_db_options){.path = OUT "/database"}, in);
-}
-
-static void to_view(struct words in)
-{
-    static const char *const views[] = {"training_trace",  "hwts",           "hccl",
-                                        "core_cpu_reduce", "iteration_time", "trace_page"};
-    view_write(views[roll(COUNT_OF(views))], OUT "/view", in);
-}
-
-static void to_communication(struct words in)
-{
-    struct comm_json json = {.folders.root = OUT};
-    const struct comm_sink sink = {&json, comm_json_open, comm_json_put, comm_json_close};
-    comm_analyse(&(struct comm_options){.sink = &sink}, in);
-    vendor_folders_free(&json.folders);
-}
-
-static void to_report(struct words in)
-{
-    struct report_data *const report_data = report_data_read(in);
-    struct buffer page = {0};
-    if (report_data)
-        report_put(&page, report_data, NULL);
-    buffer_free(&page);
-    free(report_data);
-}
-
-static void put_overview(void *text, const struct overview *overview)
-{
-    overview_put_text(text, overview);
-}
-
-static void to_overview(struct words in)
-{
-    struct buffer text = {0};
-    survey_run(in, put_overview, &text);
-    buffer_free(&text);
-}
-
-static void to_flame(struct words in)
-{
-    struct flame flame = {.weight = (enum flame_weight)roll(FLAME_MEMORY + 1),
-                          .wants_all_frames = roll(2)};
-    if (flame_run(&flame, in))
-        folded_stacks_write(&flame.tree, OUT "/folded");
-    flame_tree_free(&flame.tree);
-}
-
-static void (*const sinks[])(struct words in) = {
-    to_timeline, to_timeline, to_tables,        to_tables, to_database, to_plain_table,
-    to_view,     to_insight,  to_communication, to_report, to_overview, to_flame,
-};
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
 }
 
 void chain_from_stream(const char *path, uint32_t checksum)
@@ -264,18 +158,20 @@ void chain_from_stream(const char *path, uint32_t checksum)
         if (!roll(filters[i].one_in))
             path = run_filter(&filters[i], path, (struct writer_options){.ndjson = !roll(16)});
     }
-    for (size_t i = 0; i < SINKS_PER_RUN; i++) {
-        next_program();
-        sinks[roll(COUNT_OF(sinks))]((struct words){&path, 1});
-    }
-    nftw(OUT, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    for (size_t i = 0; i < SINKS_PER_RUN; i++)
+        run_any_sink(path);
 }
 
 void chain_from_capture(const char *path, struct raw_options raw, uint32_t checksum)
 {
-    struct writer *const writer = pipe_open("prof-decode", (struct writer_options){0});
+    const char *const setting = getenv("FUZZ_ONE_IN");
+    int64_t one_in = 1;
+    if (setting && !parse_int(setting, &one_in))
+        finding("FUZZ_ONE_IN is not a number");
+    const bool goes_on = one_in && checksum % one_in == 0;
+    struct writer *const writer = pipe_open("prof-decode", goes_on, (struct writer_options){0});
     decode_paths((struct words){&path, 1}, &(struct decode_options){.raw = raw}, writer);
     writer_finish(writer);
-    if (!failed())
+    if (goes_on && !failed())
         chain_from_stream("prof-decode", checksum);
 }

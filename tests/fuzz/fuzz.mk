@@ -1,10 +1,10 @@
-# make fuzz [FUZZ_SECONDS=N] [FUZZ_TARGETS='NAME...']     see tests/fuzz/run
+# make fuzz [FUZZ_SECONDS=N | FUZZ_RUNS=N] [FUZZ_TARGETS='NAME...']     see tests/fuzz/run and targets.txt
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= raw stream where trace csv
 FUZZ_CC ?= clang
+FUZZ_OPTIMIZE ?= -O1
 # The check for pointer overflow objects to null + 0, which is how loops over empty arrays end.
-FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
+FUZZ_CFLAGS := $(FUZZ_OPTIMIZE) -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize=pointer-overflow
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/targets/*.c))

@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 static jmp_buf past_limit;
 static char last_message[512];
 static bool is_verbose;
+static const char *chosen_part;
 
 void finding(const char *format, ...)
 {
@@ -42,6 +43,11 @@ static void give_up(void)
     longjmp(past_limit, 1);
 }
 
+bool part_is_chosen(const char *name)
+{
+    return !chosen_part || strcmp(chosen_part, name) == 0;
+}
+
 void next_program(void)
 {
     diag_install((struct diag_handlers){keep_message, give_up});
@@ -49,10 +55,10 @@ void next_program(void)
 
 void file_write(const char *path, const void *bytes, size_t size)
 {
-    /* Some file systems flush a file that is truncated and written again. */
-    unlink(path);
+    /* It is cut afterwards: some file systems flush a file that is emptied and written again. */
     const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0 || write(fd, bytes, size) != (ssize_t)size || close(fd) != 0)
+    if (fd < 0 || write(fd, bytes, size) != (ssize_t)size || ftruncate(fd, (off_t)size) != 0 ||
+        close(fd) != 0)
         finding("cannot write %s", path);
 }
 
@@ -71,6 +77,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
 {
     (void)argc, (void)argv;
     is_verbose = getenv("FUZZ_VERBOSE") != NULL;
+    chosen_part = getenv("FUZZ_PART");
     next_program();
     target_start();
     return 0;

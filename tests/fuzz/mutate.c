@@ -61,9 +61,23 @@ static void plant_null(uint8_t *bytes, size_t size, uint64_t *dice)
         colon[1 + i] = (uint8_t)(i < 4 ? "null"[i] : ' ');
 }
 
+/* Nothing in a database may move. Most of a page is unused, and holds zeros. */
+static void change_page(uint8_t *bytes, size_t size, uint64_t *dice)
+{
+    enum { WINDOW = 12 };
+    size_t at = roll(dice, size - WINDOW);
+    while (at < size - WINDOW && !bytes[at])
+        at++;
+    LLVMFuzzerMutate(bytes + at, WINDOW, WINDOW);
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 {
     uint64_t dice = seed;
+    if (size > 512 && memmem(bytes, 32, "SQLite format 3", 15) && roll(&dice, 64)) {
+        change_page(bytes, size, &dice);
+        return size;
+    }
     if (size < 3 || roll(&dice, 2))
         return LLVMFuzzerMutate(bytes, size, room);
     const bool is_text = !memchr(bytes + 2, 0, size - 2);
