@@ -7,8 +7,10 @@
 
 TESTS ?= $(wildcard tests/unit/*.c tests/e2e/*.bats)
 SANITIZE ?= yes
-SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+# The tests start many short programs, so these flags favour a quick build and a quick start.
+SANITIZER_FLAGS := -Og -g1 -fno-pie -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
+SANITIZER_LDFLAGS := -no-pie
 SANITIZED := $(if $(filter no 0,$(SANITIZE)),,$(BUILD)/sanitized)
 
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter tests/unit/%.c,$(TESTS)))
@@ -25,7 +27,8 @@ $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY
 test-programs: $(UNITS) $(if $(filter %.bats,$(TESTS)),all)
 
 sanitized-test-programs:
-	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)' test-programs
+	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)' \
+		LDFLAGS='$(LDFLAGS) $(SANITIZER_LDFLAGS)' test-programs
 
 check: test-programs $(if $(SANITIZED),sanitized-test-programs)
 	@tests/run $(addprefix -b ,$(BUILD) $(SANITIZED)) $(TESTS)
