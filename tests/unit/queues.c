@@ -81,8 +81,9 @@ static int compare_fully(const void *left, const void *right)
 static int64_t key_in_pattern(int pattern, int64_t i)
 {
     const int64_t noise = (int64_t)random_below(50);
-    const int64_t keys[] = {(int64_t)random_word(),           noise, i, -i, i + noise, 0,
-                            noise % 2 ? INT64_MIN : INT64_MAX};
+    const int64_t keys[] = {
+        (int64_t)random_word(), noise, i, -i, i + noise, 0, noise % 2 ? INT64_MIN : INT64_MAX,
+        i % 2500 - i / 2500 * 3};
     return keys[pattern];
 }
 
@@ -116,7 +117,7 @@ static void check_sorter(int pattern, size_t budget)
 TEST(the_sorter_agrees_with_qsort_on_any_budget)
 {
     spool_set_budget(0);
-    for (int pattern = 0; pattern < 7; pattern++) {
+    for (int pattern = 0; pattern < 8; pattern++) {
         check_sorter(pattern, 0);
         check_sorter(pattern, 2000);
         check_sorter(pattern, 500); /* runs of runs of runs */

@@ -152,8 +152,28 @@ static bool merge_level(struct sorter *sorter, uint32_t level)
     return true;
 }
 
+/*
+ * A long lane that took nothing while the heap filled is past its input, as when one table follows
+ * another. It becomes a run, so that the new input finds a lane. Such a run may keep several blocks
+ * in memory, so there are only a few.
+ */
+static void retire_idle_lanes(struct sorter *sorter)
+{
+    for (size_t i = 0; i < sorter->lane_count && sorter->run_count < 2 * (size_t)LANES; i++) {
+        struct sorter_lane *const lane = &sorter->lanes[i];
+        if (lane->entries.count < sorter->heap_count ||
+            sorter->arrivals - lane->last->arrival < sorter->heap_count)
+            continue;
+        struct sorter_run *const run = new_run(0);
+        run->entries = lane->entries;
+        *lane = (struct sorter_lane){0};
+        add_run(sorter, run);
+    }
+}
+
 static void spill_heap(struct sorter *sorter)
 {
+    retire_idle_lanes(sorter);
     struct sorter_run *const run = new_run(0);
     for (; sorter->heap_count; heap_pop(sorter)) {
         const struct sorter_node *const top = sorter->heap;
