@@ -11,12 +11,13 @@
 
 #include "base/io/async_write.h"
 #include "base/io/folder.h"
+#include "base/io/pipe.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/child.h"
 #include "cli/program.h"
 
-enum { COPY_SIZE = 256 << 10, PIPE_SIZE = 1 << 20, CANNOT_EXECUTE = 127 };
+enum { COPY_SIZE = 256 << 10, CANNOT_EXECUTE = 127 };
 
 struct child {
     const char *name;
@@ -153,7 +154,7 @@ static void open_pipe(int ends[2])
 {
     if (pipe2(ends, O_CLOEXEC) != 0)
         fatal("cannot make a pipe: %s", strerror(errno));
-    fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE); /* harmless where it is refused */
+    pipe_enlarge(ends[1]);
 }
 
 /* `unused_fd` is the other end of its output. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/io/async_write.h"
+#include "base/io/pipe.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/spill/spill.h"
@@ -83,6 +84,7 @@ static void start(const struct workers *workers, size_t index)
         dup2(worker->output_fd, STDOUT_FILENO);
     for (size_t i = turn; i < started; i++)
         close_files(&all[i]); /* or their space would stay in use */
+    pipes_share(MIN(workers->limit, workers->count));
     program_enter_child();
     child_exit(workers->run(workers->state, index));
 }

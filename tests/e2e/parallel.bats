@@ -135,8 +135,17 @@ wrap() {
     (ulimit -f 8 && prof-load -qj -P 3 job) | cmp - expected
 }
 
+@test "many pipelines share the memory that a user has for pipes" {
+    need_command perl
+    (($(getconf PAGESIZE) == 4096)) || skip "the sizes are for pages of 4 KiB"
+    make_job --ranks 16 --steps 1
+    wrap prof-iter "perl -e 'print fcntl(STDIN, 1032, 0), qq(\n)' >>sizes" # F_GETPIPE_SZ
+    bin/prof-load --for tasks -P 16 job >/dev/null
+    assert_equal "$(sort -u sizes)" $((256 << 10))
+}
+
 @test "head ends it quietly" {
-    make_job --steps 40
+    make_job --steps 200 # the first capture must not fit in the pipe
     run -0 bash -c 'prof-load -j -P 3 job | head -n 1'
     assert_equal "$output" '{"kind":"begin","version":1}'
 }

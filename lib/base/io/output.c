@@ -12,11 +12,12 @@
 #include "base/io/async_write.h"
 #include "base/io/earlier_files.h"
 #include "base/io/folder.h"
+#include "base/io/pipe.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/spill/text_pool.h"
 
-enum { PIPE_SIZE = 1 << 20, ASYNC_WRITE_MIN_SIZE = 4 << 20 };
+enum { ASYNC_WRITE_MIN_SIZE = 4 << 20 };
 
 #define TEMP_FILE_PREFIX ".profpipe.part."
 #define TEMP_FILE_RANDOM "XXXXXX"
@@ -185,9 +186,7 @@ void temp_files_remove_all(void)
 void output_open_fd(struct output *output, int fd)
 {
     *output = (struct output){.fd = fd};
-#ifdef F_SETPIPE_SZ
-    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* harmless where it is refused */
-#endif
+    pipe_enlarge(fd);
 }
 
 /* A device, a pipe, a link to nothing yet, or a descriptor that the shell has opened. */

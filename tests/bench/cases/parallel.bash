@@ -1,6 +1,6 @@
 # -P on 16 ranks: the speed-up of the default over -P 1, and each stage's share of the CPU time.
 # With a core for each process, -P 1 takes about the CPU time x the largest share, and -P N takes
-# 1/N of that. It runs once, on inputs of its own; BENCH_RANK_TASKS is the size of a rank.
+# 1/N of that. It runs once, on inputs of its own; BENCH_RANK_STEPS is the size of a rank.
 # shellcheck shell=bash disable=SC2016,SC2154 # bench.bash sets best_us
 
 # Stand-ins that log the CPU time of each filter and sink. The front ends are copied, so that they
@@ -39,7 +39,7 @@ speed_up() {
 }
 
 sixteen_ranks() {
-    local synth="prof-synth --ranks 16 --tasks ${BENCH_RANK_TASKS:-50000}"
+    local synth="prof-synth --ranks 16 --steps ${BENCH_RANK_STEPS:-600}"
     prepare ranks.paths "$synth"' -o "$ROUND/ranks"'
     prepare torch-ranks.paths "$synth"' --torch 2025 -o "$ROUND/torch-ranks"'
     make_timed_programs
