@@ -7,6 +7,7 @@
 #include "decode/files/gunzip.h"
 #include "decode/finds.h"
 #include "decode/import/timeline/timeline.h"
+#include "decode/layout/copies.h"
 #include "decode/layout/folder_info.h"
 #include "decode/layout/job_names.h"
 #include "decode/layout/repeats.h"
@@ -20,6 +21,8 @@ struct job {
     bool has_several_finds;   /* among the operands */
     const struct input *file; /* the current one, as it is on disk */
     size_t finds_in_file;
+    struct copies *copies;
+    struct capture_place place; /* of the next capture */
     size_t decoded, refused;
 };
 
@@ -64,10 +67,13 @@ static void decode_find(struct job *job, struct find find, const struct node *cu
     if (holds(find.node, cut_at))
         decoder_damage(decoder, "cut_archive", IN_FILE(cut_at->path), CUT_ARCHIVE);
     find.layout->decode(decoder, find.node);
-    if (decoder->refusal)
+    if (decoder->refusal) {
         report_refusal(job, decoder);
-    else
+    } else {
         job->decoded++;
+        copies_add(job->copies, decoder, job->place);
+        job->place.number++;
+    }
     decoder_free(decoder);
     node_forget(find.node);
 }
@@ -184,7 +190,7 @@ static void decode_file(struct job *job, const char *path)
 
 struct operands decode_search(struct words paths, const struct decode_options *options)
 {
-    struct operands operands = {.search.options = options};
+    struct operands operands = {.search.options = options, .copies = copies_new()};
     if (!paths.count && isatty(STDIN_FILENO))
         fail("stdin: is a terminal; name a capture's folder, or pipe an archive in");
     operands_search(&operands, paths.count ? paths : (struct words){&(const char *){"-"}, 1});
@@ -196,9 +202,12 @@ struct decode_tally decode_finds(const struct operands *operands, size_t first, 
 {
     const struct search *const search = &operands->search;
     const size_t counted = first ? operands_count_unreadable(operands) : 0;
-    struct job job = {
-        .options = search->options, .writer = writer, .has_several_finds = search->find_count > 1};
+    struct job job = {.options = search->options,
+                      .writer = writer,
+                      .has_several_finds = search->find_count > 1,
+                      .copies = operands->copies};
     for (size_t i = first; i < first + count && !failed(); i++) {
+        job.place = (struct capture_place){.find = (uint32_t)i};
         if (search->finds[i].layout)
             decode_find(&job, search->finds[i], NULL);
         else

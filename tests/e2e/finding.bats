@@ -35,6 +35,34 @@ table() {
     assert_equal "$(names runs)" "run1 run2"
 }
 
+@test "a copy or an archive of a capture under another name is read, with a warning" {
+    mkdir runs
+    cp -r "$(sample)" runs/a
+    cp -r runs/a runs/b
+    tar -C runs -czf PROF_1.tgz a
+    tar -C runs -cf PROF_2.tar b
+    tar -cf both.tar runs
+    local same='has the same host, process, devices and start time'
+    assert_equal "$(names runs PROF_1.tgz)" "a b a"
+    assert_contains "$(<err)" "runs/a: a capture is counted 3 times: runs/b $same"
+    refuses 0 "both.tar: a capture is counted 2 times: another in it $same" prof-decode -j both.tar
+    refuses 0 "PROF_1.tgz: a capture is counted 2 times: PROF_2.tar $same" \
+        prof-load -j -P 2 PROF_1.tgz PROF_2.tar
+}
+
+@test "captures that differ in their start, host or rank are not copies" {
+    prof-synth --ranks 2 --steps 1 --layers 1 -o job
+    cp -r "$(sample)" a
+    cp -r a later
+    cp -r a other_host
+    sed -i -E 's/("collectionTimeBegin": *"[0-9]*)[0-9]{3}"/\1777"/' later/*/start_info*
+    sed -i -E 's/("hostname": *")./\1_/' other_host/*/info.json*
+    assert_equal "$(names a later other_host | wc -w)" 3
+    assert_equal "$(<err)" ""
+    assert_equal "$(names job | wc -w)" 2
+    assert_equal "$(<err)" ""
+}
+
 @test "an export is passed over beside its source, be that raw data or an export" {
     table job/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv 1000
     table job/kernel_details.csv 2000

@@ -7,6 +7,7 @@
 #include "decode/files/gunzip.h"
 #include "decode/import/files.h"
 #include "decode/import/timeline/timeline.h"
+#include "decode/layout/copies.h"
 #include "decode/layout/repeats.h"
 #include "decode/layout/unread.h"
 #include "decode/list.h"
@@ -134,6 +135,8 @@ size_t operands_count_unreadable(const struct operands *operands)
 
 void operands_free(struct operands *operands)
 {
+    if (operands->copies)
+        copies_report(operands->copies, &operands->search);
     for (size_t i = 0; i < operands->root_count; i++)
         node_free(operands->roots[i]);
     free(operands->roots);
