@@ -46,6 +46,7 @@ struct decoder {
     struct sorter mstx_parts;        /* see families/host/msproftx.h */
     struct sorter torch_allocations; /* see families/torch/allocations.h */
     struct map python_names;         /* see families/torch/python_names.h */
+    bool lacks_parameters;           /* PyTorch was set to record them, but there is no such file */
 
     /* private */
     const struct text *refusal;

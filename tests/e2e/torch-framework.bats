@@ -117,6 +117,50 @@ END
     done
 }
 
+@test "lost GC pauses come from the export, and nothing else can show their loss" {
+    cp -r "$(full_sample 2025)" run_ascend_pt
+    local pauses ops
+    pauses=$(of gc_pause '[.start_ns, .duration_ns]' run_ascend_pt)
+    ops=$(of torch_op .name run_ascend_pt)
+    [[ $pauses ]]
+    prof-torch -o whole run_ascend_pt
+    rm run_ascend_pt/FRAMEWORK/torch.gc_record
+    prof-torch run_ascend_pt
+    assert_equal "$(prof-decode run_ascend_pt 2>&1 >/dev/null)" ""
+    rm -r run_ascend_pt/ASCEND_PROFILER_OUTPUT
+    cp -r whole/*/ASCEND_PROFILER_OUTPUT run_ascend_pt
+    refuses 0 'has no torch.gc_record; the pauses' prof-decode -j run_ascend_pt
+    assert_equal "$(of gc_pause '[.start_ns, .duration_ns]' run_ascend_pt)" "$pauses"
+    assert_equal "$(of torch_op .name run_ascend_pt)" "$ops"
+}
+
+@test "lost parameters are told if the settings asked for them and an optimizer ran" {
+    cp -r "$(full_sample 2025)" run_ascend_pt
+    local names=run_ascend_pt/FRAMEWORK/torch.python_tracer_hash
+    # add_name KEY NAME
+    add_name() {
+        printf '\4\0%b\0\0\0' "\\$(printf %o $((${#2} + 14)))"
+        words "$1"
+        printf '\1\0%b\0\0\0%s' "\\$(printf %o ${#2})" "$2"
+    } >>$names
+    is_silent() {
+        assert_equal "$(prof-decode run_ascend_pt 2>&1 >/dev/null)" ""
+    }
+    sed -i 's/"with_stack"/"record_shapes": true, &/' run_ascend_pt/profiler_info*.json
+    mv run_ascend_pt/FRAMEWORK/torch.param_tensor_info .
+    is_silent
+    add_name 1 'torch/optim/optimizer.py(340): _optimizer_step_code'
+    refuses 3 'has no torch.param_tensor_info' prof-decode -j run_ascend_pt
+    cp torch.param_tensor_info run_ascend_pt/FRAMEWORK
+    is_silent
+    rm run_ascend_pt/FRAMEWORK/torch.param_tensor_info
+    sed -i 's/"record_shapes": true/"record_shapes": false/' run_ascend_pt/profiler_info*.json
+    is_silent
+    sed -i 's/"record_shapes": false/"record_shapes": true/' run_ascend_pt/profiler_info*.json
+    add_name 2 'torch/distributed/tensor/_api.py(338): __torch_dispatch__'
+    is_silent
+}
+
 @test "without FRAMEWORK, the ops and steps come from the export" {
     cp -r "$(full_sample 2025)" run_ascend_pt
     prof-export -o out run_ascend_pt

@@ -38,27 +38,35 @@ static bool is_of_graph_engine(const struct record *record)
            (record->kind == KIND_TORCH_BLOCK && text_is(as_torch_block(record)->component, "GE"));
 }
 
-static void put_records(struct import *import)
+/* Returns whether there were any. */
+static bool put_records(struct import *import, bool only_pauses)
 {
     static struct wide_record copy;
     struct decoder *const decoder = import->decoder;
     int64_t origin_ns = 0;
+    bool has_any = false;
     parse_int(text_or(decoder->capture.origin, ""), &origin_ns);
     import_drop_lost_times(import);
     for (const struct record *record; (record = import_take(import, INT64_MAX, &copy));) {
         const struct kind *const kind = kind_get(record->kind);
-        if (is_of_graph_engine(record) || record_start(kind, record) == ABSENT)
+        if (is_of_graph_engine(record) || record_start(kind, record) == ABSENT ||
+            (only_pauses && record->kind != KIND_GC_PAUSE))
             continue;
         record_at(&copy, kind->start_slot)->integer =
             subtract_clamped(record_start(kind, record), origin_ns);
         if (record->kind == KIND_TORCH_OP && as_torch_op(record)->step != ABSENT)
             decoder_promise_marks(decoder);
         decoder_put(decoder, &copy.head);
+        has_any = true;
     }
+    return has_any;
 }
 
+enum outcome { NOT_READ, NONE_WANTED, ADDED };
+
 /* A file that cannot be read must not refuse the raw data beside it. */
-static bool add_file(struct decoder *decoder, const struct export_file *file)
+static enum outcome add_file(struct decoder *decoder, const struct export_file *file,
+                             bool only_pauses)
 {
     struct import import;
     import_open(&import, decoder);
@@ -67,31 +75,43 @@ static bool add_file(struct decoder *decoder, const struct export_file *file)
     else
         read_timeline(&import, file->node);
     const struct text *const refusal = decoder->refusal;
-    const bool is_added = !refusal && import.staged.count;
+    enum outcome outcome = NOT_READ;
     decoder->refusal = NULL;
     if (refusal)
         decoder_note(decoder, "other_export", IN_FILE(file->node->parent->path), "%s",
                      refusal->bytes);
-    if (is_added)
-        put_records(&import);
+    else if (import.staged.count)
+        outcome = put_records(&import, only_pauses) || !only_pauses ? ADDED : NONE_WANTED;
     import_close(&import);
-    return is_added;
+    return outcome;
 }
 
-const struct node *torch_export_add(struct decoder *decoder, struct node *folder)
+static const struct node *add_export(struct decoder *decoder, struct node *folder, bool only_pauses)
 {
     static const enum export_sort sorts[] = {TORCH_DATABASE, TORCH_TIMELINE};
     struct node *const output = node_child(folder, "ASCEND_PROFILER_OUTPUT");
     struct export_files files = {0};
     const struct node *source = NULL;
+    enum outcome outcome = NOT_READ;
     if (output)
         export_files_gather(&files, output);
     for (size_t i = 0; i < COUNT_OF(sorts); i++) {
-        for (size_t j = 0; j < files.count && !source; j++) {
-            if (files.items[j].sort == sorts[i] && add_file(decoder, &files.items[j]))
+        for (size_t j = 0; j < files.count && outcome == NOT_READ; j++) {
+            if (files.items[j].sort == sorts[i] &&
+                (outcome = add_file(decoder, &files.items[j], only_pauses)) == ADDED)
                 source = files.items[j].node;
         }
     }
     free(files.items);
     return source;
+}
+
+const struct node *torch_export_add(struct decoder *decoder, struct node *folder)
+{
+    return add_export(decoder, folder, false);
+}
+
+const struct node *torch_export_add_pauses(struct decoder *decoder, struct node *folder)
+{
+    return add_export(decoder, folder, true);
 }

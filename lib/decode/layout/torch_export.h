@@ -11,4 +11,7 @@
  */
 const struct node *torch_export_add(struct decoder *decoder, struct node *folder);
 
+/* The same for the GC pauses alone. */
+const struct node *torch_export_add_pauses(struct decoder *decoder, struct node *folder);
+
 #endif

@@ -145,12 +145,38 @@ static void expect_file(struct decoder *decoder, struct node *framework, const c
                        "has no %s, though %s; %s are not known", name, reason, facts);
 }
 
+static yajl_val experimental_setting(yajl_val info, const char *name)
+{
+    return metadata_member(metadata_member(metadata_member(info, "config"), "experimental_config"),
+                           name);
+}
+
 /* Releases before 6.0.rc3 have with_stack too, but no python_tracer files and no GC setting. */
 static bool writes_python_tracer(yajl_val info)
 {
-    return metadata_member(metadata_member(metadata_member(info, "config"), "experimental_config"),
-                           "_gc_detect_threshold") &&
+    return experimental_setting(info, "_gc_detect_threshold") &&
            (has_option(info, "with_stack") || has_option(info, "with_modules"));
+}
+
+/* Releases that have a list of export types are known to record them. */
+static bool records_parameters(yajl_val info)
+{
+    yajl_val types = experimental_setting(info, "_export_type");
+    return YAJL_IS_ARRAY(types) && writes_python_tracer(info) &&
+           has_option(info, "record_shapes") && has_option(info, "profile_memory");
+}
+
+/* A run without a long pause has no such file, so only an export can show that it was lost. */
+static void replace_pauses(struct decoder *decoder, struct node *framework, yajl_val info)
+{
+    yajl_val threshold = experimental_setting(info, "_gc_detect_threshold");
+    if (!YAJL_IS_NUMBER(threshold) || node_child(framework, "torch.gc_record"))
+        return;
+    const struct node *const export = torch_export_add_pauses(decoder, framework->parent);
+    if (export)
+        decoder_note(decoder, "framework_from_export", IN_FILE(framework->path),
+                     "has no torch.gc_record; the pauses for garbage collection come from %s",
+                     export->name);
 }
 
 static void check_framework(struct decoder *decoder, struct node *framework, yajl_val info)
@@ -168,6 +194,9 @@ static void check_framework(struct decoder *decoder, struct node *framework, yaj
     else if (has_cpu && writes_python_tracer(info))
         expect_file(decoder, framework, "torch.python_tracer_func", "stacks were recorded",
                     "Python's calls");
+    decoder->lacks_parameters =
+        records_parameters(info) && !node_child(framework, "torch.param_tensor_info");
+    replace_pauses(decoder, framework, info);
 }
 
 /* Some releases of analyse() delete FRAMEWORK, and keep the raw device data. */

@@ -30,9 +30,31 @@ static bool decode_name(struct source *source, struct tagged_value record)
     return true;
 }
 
+static bool was_called(const struct decoder *decoder, const char *function)
+{
+    const struct python_name *name;
+    MAP_EACH (name, &decoder->python_names) {
+        if (text_ends_with(name->text, function))
+            return true;
+    }
+    return false;
+}
+
+/* Every optimizer has parameters. But those of a subclass, such as DTensor, are not recorded. */
+static bool shows_parameters(const struct decoder *decoder)
+{
+    return was_called(decoder, ": _optimizer_step_code") &&
+           !was_called(decoder, ": __torch_dispatch__") &&
+           !was_called(decoder, ": __torch_function__");
+}
+
 static void read_names(struct source *source, struct input *input)
 {
     tagged_read(source, input, decode_name);
+    if (source->decoder->lacks_parameters && shows_parameters(source->decoder))
+        decoder_damage(source->decoder, "missing_file", IN_FILE(source->side->folder->path),
+                       "has no torch.param_tensor_info, though an optimizer ran while shapes, "
+                       "memory and stacks were recorded; the model's parameters are not known");
 }
 
 enum { IMPL, STORAGE, DTYPE, ELEMENT_SIZE, SIZES, STRIDES, DEVICE_TYPE, DEVICE, TENSOR_FIELDS };
