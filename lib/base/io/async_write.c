@@ -1,11 +1,9 @@
 #include "base/io/async_write.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <unistd.h>
 
+#include "base/io/thread.h"
 #include "base/memory.h"
 
 /* `buffer` and `error` are the thread's from a post of `has_work` to one of `is_idle`. */
@@ -27,16 +25,10 @@ int write_all(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0 && errno == EINTR)
-        continue;
-}
-
 static void *keep_writing(void *state)
 {
     struct async_write *const writer = state;
-    for (await(&writer->has_work); writer->buffer.size; await(&writer->has_work)) {
+    for (thread_await(&writer->has_work); writer->buffer.size; thread_await(&writer->has_work)) {
         if (!writer->error)
             writer->error = write_all(writer->fd, writer->buffer.bytes, writer->buffer.size);
         writer->buffer.size = 0;
@@ -59,12 +51,7 @@ struct async_write *async_write_new(int fd)
     writer->fd = fd;
     sem_init(&writer->has_work, 0, 0);
     sem_init(&writer->is_idle, 0, 1);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    const int error = pthread_create(&writer->thread, NULL, keep_writing, writer);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
+    if (thread_start(&writer->thread, keep_writing, writer))
         return writer;
     free_async_write(writer);
     return NULL;
@@ -72,7 +59,7 @@ struct async_write *async_write_new(int fd)
 
 int async_write_buffer(struct async_write *writer, struct buffer *buffer)
 {
-    await(&writer->is_idle);
+    thread_await(&writer->is_idle);
     const int error = writer->error;
     const struct buffer empty = writer->buffer;
     writer->buffer = *buffer;
@@ -83,7 +70,7 @@ int async_write_buffer(struct async_write *writer, struct buffer *buffer)
 
 int async_write_finish(struct async_write *writer)
 {
-    await(&writer->is_idle);
+    thread_await(&writer->is_idle);
     sem_post(&writer->has_work);
     pthread_join(writer->thread, NULL);
     const int error = writer->error;

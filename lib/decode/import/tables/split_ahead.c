@@ -1,11 +1,8 @@
 #include "decode/import/tables/split_ahead.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 
+#include "base/io/thread.h"
 #include "base/memory.h"
 
 enum { BATCHES = 4, BATCH_SIZE = 128 << 10, BATCH_CELLS = 24 << 10 };
@@ -28,12 +25,6 @@ struct split_ahead {
     pthread_t thread;
 };
 
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0 && errno == EINTR)
-        continue;
-}
-
 static size_t fill(struct split_ahead *ahead, struct batch_of_rows *batch)
 {
     const ssize_t count = node_try_read(&ahead->file, batch->bytes, BATCH_SIZE);
@@ -54,7 +45,7 @@ static void *keep_splitting(void *state)
 {
     struct split_ahead *const ahead = state;
     for (size_t filled = 0, cells = 1; cells; filled++) {
-        await(&ahead->has_room);
+        thread_await(&ahead->has_room);
         cells = ahead->must_stop ? 0 : fill(ahead, &ahead->batches[filled % BATCHES]);
         sem_post(&ahead->has_rows);
     }
@@ -79,12 +70,7 @@ struct split_ahead *split_ahead_start(const struct node_reader *file, struct row
     atomic_init(&ahead->must_stop, false);
     sem_init(&ahead->has_room, 0, BATCHES - 1); /* split_ahead_next() adds one */
     sem_init(&ahead->has_rows, 0, 0);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    const int error = pthread_create(&ahead->thread, NULL, keep_splitting, ahead);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
+    if (thread_start(&ahead->thread, keep_splitting, ahead))
         return ahead;
     free_split_ahead(ahead);
     return NULL;
@@ -94,7 +80,7 @@ const struct cell *split_ahead_next(struct split_ahead *ahead)
 {
     if (ahead->next == ahead->end) {
         sem_post(&ahead->has_room);
-        await(&ahead->has_rows);
+        thread_await(&ahead->has_rows);
         const struct batch_of_rows *const batch = &ahead->batches[ahead->taken++ % BATCHES];
         if (!batch->cell_count)
             return NULL;
