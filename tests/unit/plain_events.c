@@ -15,30 +15,37 @@
 
 static const struct decode_options options = {.raw = {.chip = ABSENT, .device = ABSENT}};
 
-static size_t plain_size(const char *json)
+static size_t plain_size(const char *json, size_t size)
 {
     struct writer *const writer = start_writing(AS_FRAMES);
     struct decoder *const decoder = decoder_new(&options, writer);
     struct timeline_import *const import = timeline_import_new(decoder);
     static struct event_builder builder;
-    char *const padded = xformat("%s%64s", json, "");
-    const size_t size = store_plain_events(import, &builder, (uint8_t *)padded, strlen(padded));
-    free(padded);
+    uint8_t *const exact = xmemdup(json, size); /* so that a sanitizer sees a read past it */
+    const size_t done = store_plain_events(import, &builder, exact, size);
+    free(exact);
     event_builder_free(&builder);
     memset(&builder, 0, sizeof builder);
     timeline_import_finish(import, "test");
     decoder_free(decoder);
     free(finish_writing(writer).bytes);
-    return size;
+    return done;
 }
 
-TEST(the_events_of_the_vendor_are_plain)
+TEST(the_events_of_the_vendor_are_plain_wherever_the_bytes_end)
 {
-    const char *const events =
-        ",\n{\"name\":\"a\",\"ph\":\"X\",\"ts\":\"1.250\",\"dur\":0.5,\"args\":{\"Task Id\":-1}}"
+    const char *const first =
+        ",\n{\"name\":\"a\",\"ph\":\"X\",\"ts\":\"1.250\",\"dur\":0.5,\"args\":{\"Task Id\":-1}}";
+    const char *const second =
         ", {\"name\": \"\xE7\xAE\x97\", \"ph\": \"C\", \"args\": {}, \"ts\": 20}";
-    assert_int_equal(plain_size(events), strlen(events));
-    assert_int_equal(plain_size(",{\"ph\":\"i\"},{\"ph\":\"i\",\"name\":\"a\\n\"}"), 11);
+    char *const json = xformat("%s%s,{\"ph\":\"i\",\"name\":\"a\\n\"}%100s", first, second, "");
+    const size_t both = strlen(first) + strlen(second);
+    assert_int_equal(plain_size(json, strlen(json)), both);
+    for (size_t size = 1; size < strlen(json); size++) {
+        const size_t done = plain_size(json, size);
+        assert_true(done <= size && (!done || done == strlen(first) || done == both));
+    }
+    free(json);
 }
 
 static void add_value(struct buffer *out)
@@ -142,7 +149,7 @@ TEST(whole_and_damaged_timelines_read_as_with_yajl_alone)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT(the_events_of_the_vendor_are_plain),
+        UNIT(the_events_of_the_vendor_are_plain_wherever_the_bytes_end),
         UNIT(whole_and_damaged_timelines_read_as_with_yajl_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
