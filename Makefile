@@ -20,6 +20,7 @@ STATIC_LIBS := -larchive -lsqlite3 -lyajl_s -lcsv -lzstd -lz -lnettle -llzma -lb
 # HEADER:DEBIAN-PACKAGE
 LIBRARIES := yajl/yajl_parse.h:libyajl-dev csv.h:libcsv-dev zstd.h:libzstd-dev \
 	sqlite3.h:libsqlite3-dev archive.h:libarchive-dev zlib.h:zlib1g-dev
+STATIC_LIBRARIES := nettle/aes.h:nettle-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 
@@ -162,6 +163,7 @@ uninstall:
 RELEASE := profpipe-$(VERSION)
 STATIC := $(BUILD)/static/$(RELEASE)
 STATIC_PROGRAMS := $(PROGRAMS:$(BUILD)/bin/%=$(STATIC)/bin/%) $(STATIC)/bin/prof-synth
+STATIC_TARBALL ?= $(BUILD)/$(RELEASE)-static.tar.gz
 PACK := tar --sort=name --owner=0 --group=0 -cz
 
 dist:
@@ -171,7 +173,7 @@ dist:
 	@echo $(BUILD)/$(RELEASE).tar.gz
 
 $(BUILD)/have-static-libraries:
-	$(call require,nettle/aes.h:nettle-dev lzma.h:liblzma-dev bzlib.h:libbz2-dev)
+	$(call require,$(STATIC_LIBRARIES))
 
 $(STATIC_PROGRAMS): | $(BUILD)/have-static-libraries
 
@@ -185,15 +187,21 @@ $(filter-out %/prof-synth,$(STATIC_PROGRAMS)): $(STATIC)/bin/%: $(BUILD)/obj/cmd
 	$(link)
 
 # A tree to unpack anywhere: its programs need no library, and find each other.
-static: all $(STATIC_PROGRAMS)
+static-native: all $(STATIC_PROGRAMS)
 	@$(MAKE) -s install DESTDIR= PREFIX=$(STATIC)/.staged
 	@cp $(PIPELINES) $(STATIC)/bin
 	@rm -rf $(STATIC)/share && mv $(STATIC)/.staged/share $(STATIC) && rm -r $(STATIC)/.staged
-	@$(PACK) -f $(BUILD)/$(RELEASE)-static.tar.gz -C $(BUILD)/static $(RELEASE)
-	@echo $(BUILD)/$(RELEASE)-static.tar.gz
+	@$(PACK) -f $(STATIC_TARBALL) -C $(BUILD)/static $(RELEASE)
+	@echo $(STATIC_TARBALL)
+
+# Most Ascend hosts are Arm, so other machines also make that tarball; see tests/aarch64/aarch64.mk.
+static: static-native
+	@if [ "$$(uname -m)" = aarch64 ]; then :; \
+	elif $(HAS_ARM_CC); then $(MAKE) --no-print-directory static-aarch64; \
+	else echo "profpipe: no tarball for aarch64 was made: $(NO_ARM_CC)" >&2; fi
 
 include tests/check.mk tests/lint.mk
 
-.PHONY: all clean demo dist static install uninstall FORCE
+.PHONY: all clean demo dist static static-native install uninstall FORCE
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

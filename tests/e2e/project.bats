@@ -14,7 +14,8 @@ copy_sources() {
     assert_contains "$(<demo.log)" op_summary
     assert_contains "$(tail -n 8 demo.log)" MatMul
     [[ -s checkout/$(tail -n 1 demo.log | sed 's/^The report: //') ]]
-    tar xf "checkout/$(make -s -j"$(nproc)" -C checkout CFLAGS=-O0 static)"
+    tar xf "checkout/$(make -s -j"$(nproc)" -C checkout CFLAGS=-O0 ARM_CC=no-cross-gcc static 2>said)"
+    assert_contains "$(<said)" "no-cross-gcc is missing; on Debian: .ci/install aarch64"
     rm -r checkout
 
     local installed=$stage/opt/p
