@@ -69,7 +69,7 @@ static char *hwts_record(struct job *job, enum job_file file, size_t size, int64
 static void log_task(struct job *job, int64_t stream, int64_t task, bool is_end)
 {
     char *const record = hwts_record(job, JOB_HWTS, 64, task);
-    store_u8(record, load_u8(record) | is_end);
+    store_u8(record, (uint8_t)(load_u8(record) | is_end));
     store_u64(record + 8, ticks(job));
     store_u32(record + 16, (uint32_t)stream);
 }

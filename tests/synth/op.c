@@ -121,7 +121,8 @@ struct task report_op(struct stream *stream, const struct op *op)
     if (!op->call)
         return report_node(stream, op);
     /* The runtime numbers these as they come; any numbering that keeps them apart will do. */
-    const struct type type = {LEVEL_ACL, ACL_NN | (uint16_t)name_hash(op->call), op->call};
+    const struct type type = {LEVEL_ACL, ACL_NN | (uint32_t)(name_hash(op->call) & 0xFFFF),
+                              op->call};
     const struct call call = call_begin(stream->device->capture, &type);
     const struct task task = report_node(stream, op);
     call_end(stream->device->capture, &call);

@@ -34,7 +34,7 @@ static void act(struct pool *pool, enum action action, int64_t ns, uint32_t thre
     for (size_t i = 0; i < COUNT_OF(words); i++)
         torch_add_u64(file, (uint64_t)words[i]);
     buffer_add(&file->output.buffer, (const uint8_t[]){NPU, 0, pool->is_workspace},
-               3 - file->is_old);
+               file->is_old ? 2 : 3);
     buffer_add(&file->output.buffer, (const char[]){(char)action, 0}, 2);
     torch_add_u64(file, thread);
     torch_add_u64(file, file->capture->pid);

@@ -151,8 +151,8 @@ static uint32_t evidence_of_op(const struct op_info *op)
 {
     if (!op->name)
         return 0;
-    return OP | (strncmp(text_or(op->task_type, ""), "MIX_", 4) == 0 ? MIX_OP : 0) |
-           (strncmp(op->name->bytes, "aclnn", 5) == 0 ? ACLNN_OP : 0);
+    return OP | (strncmp(text_or(op->task_type, ""), "MIX_", 4) == 0 ? MIX_OP : 0U) |
+           (strncmp(op->name->bytes, "aclnn", 5) == 0 ? ACLNN_OP : 0U);
 }
 
 static bool is_number(const struct text *name)
@@ -271,10 +271,10 @@ static uint32_t evidence_of_settings(struct decoder *decoder, const struct side 
     const char *const acl = metadata_string(host->settings, "acl");
     const struct text *const type = decoder_type_name(decoder, LEVEL_RUNTIME, TYPE_OF_ID_CODING);
     const struct text *const op_info = decoder_type_name(decoder, LEVEL_NODE, TYPE_OF_COMM_OP_INFO);
-    return (text_is(op_info, "hccl_op_info") ? KNOWS_COMM_OP_INFO : 0) |
-           (decoder->capture.level >= 1 ? LEVEL_1_OR_MORE : 0) |
-           (!acl || strcmp(acl, "off") != 0 ? ACL_NOT_OFF : 0) |
-           (text_is(type, "expand_stream_spec") ? KNOWS_EXPANDED_IDS : 0);
+    return (text_is(op_info, "hccl_op_info") ? KNOWS_COMM_OP_INFO : 0U) |
+           (decoder->capture.level >= 1 ? LEVEL_1_OR_MORE : 0U) |
+           (!acl || strcmp(acl, "off") != 0 ? ACL_NOT_OFF : 0U) |
+           (text_is(type, "expand_stream_spec") ? KNOWS_EXPANDED_IDS : 0U);
 }
 
 void expected_files_check(struct decoder *decoder)

@@ -170,7 +170,7 @@ static bool is_more_central(const struct plane *a, const struct plane *b)
 void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t count)
 {
     comm_tasks_sort(tasks, count);
-    struct plane main = {0};
+    struct plane main_plane = {0};
     int64_t start_ns = INT64_MAX, end_ns = ABSENT;
     for (size_t first = 0, next = 0; first < count; first = next) {
         while (next < count && tasks[next].plane == tasks[first].plane)
@@ -178,8 +178,8 @@ void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t coun
         if (tasks[first].plane == ABSENT) /* level 0 says nothing about a task */
             continue;
         const struct plane plane = measure_plane(sum, tasks + first, next - first);
-        if (end_ns == ABSENT || is_more_central(&plane, &main))
-            main = plane;
+        if (end_ns == ABSENT || is_more_central(&plane, &main_plane))
+            main_plane = plane;
         start_ns = MIN(start_ns, plane.start_ns);
         end_ns = MAX(end_ns, plane.end_ns);
     }
@@ -192,11 +192,12 @@ void comm_sum_measure(struct comm_sum *sum, struct comm_task *tasks, size_t coun
     if (end_ns == ABSENT)
         return;
     time->span_ns = subtract_clamped(end_ns, start_ns);
-    time->elapsed_ns = subtract_clamped(main.end_ns, main.start_ns);
-    time->transit_ns = main.transit_ns;
-    time->wait_ns = main.wait_ns;
-    time->sync_ns = main.sync_ns;
-    time->idle_ns = subtract_clamped(time->elapsed_ns, add_clamped(main.transit_ns, main.wait_ns));
+    time->elapsed_ns = subtract_clamped(main_plane.end_ns, main_plane.start_ns);
+    time->transit_ns = main_plane.transit_ns;
+    time->wait_ns = main_plane.wait_ns;
+    time->sync_ns = main_plane.sync_ns;
+    time->idle_ns =
+        subtract_clamped(time->elapsed_ns, add_clamped(main_plane.transit_ns, main_plane.wait_ns));
 }
 
 static void add_present(int64_t *total, int64_t part)

@@ -178,7 +178,7 @@ static void put_core_total(struct metrics *metrics, const struct record *origina
     static struct wide_record result;
     const struct core_total *const total = record_copy(&result, original);
     const struct metric_plan *const plan = plan_of(metrics, total->device);
-    struct raw_counters counters = {.of[CUBE].cycles = or_else(total->cycles, 0),
+    struct raw_counters counters = {.of[CUBE] = {.cycles = or_else(total->cycles, 0)},
                                     .mhz = ABSENT_REAL};
     memcpy(counters.of[CUBE].counts, (const char *)total + offsetof(struct core_total, c0),
            sizeof *total - offsetof(struct core_total, c0));

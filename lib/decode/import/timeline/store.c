@@ -83,9 +83,12 @@ static struct timeline_thread *thread_of(struct timeline_import *import,
                                              .first_position = ABSENT,
                                              .last_position = ABSENT};
     }
-    *thread = (struct timeline_thread){
-        process,           event->thread.number,     ABSENT, ABSENT, event->thread.name,
-        .times = NO_TIMES, .earlier_times = NO_TIMES};
+    *thread = (struct timeline_thread){.process = process,
+                                       .tid = event->thread.number,
+                                       .order = ABSENT,
+                                       .stream = ABSENT,
+                                       .name = event->thread.name};
+    thread->times = thread->earlier_times = NO_TIMES;
     return thread;
 }
 
