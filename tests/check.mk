@@ -3,7 +3,7 @@
 # make check TESTS='FILE...'         only these of tests/unit/*.c and tests/e2e/*.bats
 # make check-cluster                 prof-cluster on an sshd and, as root, a Slurm of its own
 # make bench [CASES='GROUP...']      the benchmarks of tests/bench/cases/GROUP.bash
-# make fuzz, check-aarch64, check-old     see the files included at the end
+# make fuzz, check-aarch64, check-static, check-old     see the files included at the end
 
 TESTS ?= $(wildcard tests/unit/*.c tests/e2e/*.bats)
 SANITIZE ?= yes
