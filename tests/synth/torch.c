@@ -37,8 +37,12 @@ static void configure(struct settings *settings)
         usage_error("--stacks, --memory and --gc need --torch");
     if (release && strcmp(release, "2024") != 0 && strcmp(release, "2025") != 0)
         usage_error("--torch must be 2024 or 2025");
-    require_range("python-calls", helper_calls, 0, has_stacks ? 1000000 : 0);
-    require_range("leak", leak_bytes, 0, has_memory ? INT32_MAX : 0);
+    if (helper_calls && !has_stacks)
+        usage_error("--python-calls needs --stacks");
+    if (leak_bytes && !has_memory)
+        usage_error("--leak needs --memory");
+    require_range("python-calls", helper_calls, 0, 1000000);
+    require_range("leak", leak_bytes, 0, INT32_MAX);
     has_passes = has_details || settings->rank >= 0;
 }
 
