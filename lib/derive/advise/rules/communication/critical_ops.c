@@ -1,6 +1,7 @@
 /* info_critical_op: the collectives that add most to the critical path of the first rank. */
 #include "base/memory.h"
 #include "derive/advise/rule.h"
+#include "model/parallel.h"
 
 enum { CRITICAL_OPS_MAX = 5 };
 
@@ -41,7 +42,7 @@ static void on_path(struct rule_run *run, const struct record *record)
         return;
     ops->has_rank = true;
     ops->rank = rank;
-    if (!strcasestr(step->name->bytes, "send") && !strcasestr(step->name->bytes, "receive"))
+    if (!comm_is_point_to_point(step->name))
         keep_if_long(ops, (struct critical_op){step->name, MAX(1, step->serial_ns)});
 }
 

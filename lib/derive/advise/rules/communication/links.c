@@ -228,9 +228,8 @@ static void check_nominal(const struct network *network, enum link_type type,
     conclude(network, advice,
              text_format("%s reaches only %.2f GB/s on %" PRId64 " link%s, %s", types[type].name,
                          advice.bandwidth_gbps, healthy->count, plural_suffix(healthy->count),
-                         is_small                    ? "because its packets are small"
-                         : isnan(advice.large_ratio) ? "with packets of unknown size"
-                                                     : "and small packets do not explain that"));
+                         is_small ? "because its packets are small"
+                                  : "and small packets do not explain that"));
 }
 
 /* RDMA's time includes waiting for the peer. A link that is ever fast is not itself at fault. */

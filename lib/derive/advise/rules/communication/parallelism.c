@@ -4,6 +4,7 @@
  */
 #include "base/memory.h"
 #include "derive/advise/rule.h"
+#include "model/parallel.h"
 
 #define EXPOSED_MAX 0.4  /* exposed / all communication, under data parallelism */
 #define INTERVAL_MAX 0.3 /* pauses / time from the first communication op to the last */
@@ -55,11 +56,13 @@ static void on_breakdown(struct rule_run *run, const struct breakdown *step)
     ns[STAGE] += known_ns(step->elapsed_ns) - exposed;
 }
 
-static enum mode mode_of(const char *op_name)
+static enum mode mode_of(const struct text *op_name)
 {
-    if (strcasestr(op_name, "receive") || strcasestr(op_name, "send"))
+    if (comm_is_point_to_point(op_name))
         return PIPELINE;
-    return strcasestr(op_name, "allreduce") || strcasestr(op_name, "broadcast") ? DATA : MODEL;
+    return strcasestr(op_name->bytes, "allreduce") || strcasestr(op_name->bytes, "broadcast")
+               ? DATA
+               : MODEL;
 }
 
 static void on_record(struct rule_run *run, const struct record *record)
@@ -71,7 +74,7 @@ static void on_record(struct rule_run *run, const struct record *record)
     }
     const struct comm_time *const time = as_comm_time(record);
     if (text_is(time->scope, "op") && time->name)
-        state->mode = MAX(state->mode, mode_of(time->name->bytes));
+        state->mode = MAX(state->mode, mode_of(time->name));
     double *const ns = text_is(time->scope, "iteration")
                            ? figures_of(run, time->device, time->model, time->iteration)
                            : NULL;
