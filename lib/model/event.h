@@ -32,20 +32,29 @@ struct found_slot {
     uint32_t slot, field_count;
 };
 
-/* The value of an argument whose key is a literal. */
-#define EVENT_ARGUMENT(event, key)                                                                 \
+/* The first slot of an argument whose key is a literal, or NO_SLOT. */
+#define EVENT_ARGUMENT_SLOT(key)                                                                   \
     (__extension__({                                                                               \
         static struct found_slot found;                                                            \
-        event_field(event, TEXT(EVENT_ARGUMENTS "." key), &found);                                 \
+        event_find_slot(TEXT(EVENT_ARGUMENTS "." key), &found);                                    \
     }))
 
-static inline struct value event_field(const struct event *event, const struct text *name,
-                                       struct found_slot *found)
+/* Its value. */
+#define EVENT_ARGUMENT(event, key)                                                                 \
+    record_value(event_kind(), &(event)->head, EVENT_ARGUMENT_SLOT(key))
+
+static inline const struct kind *event_kind(void)
 {
-    const struct kind *const kind = kind_get(KIND_EVENT);
+    static const struct kind *kind;
+    return kind ? kind : (kind = kind_get(KIND_EVENT));
+}
+
+static inline uint32_t event_find_slot(const struct text *name, struct found_slot *found)
+{
+    const struct kind *const kind = event_kind();
     if (RARELY(found->field_count != kind->field_count))
         *found = (struct found_slot){kind_find_slot(kind, name), kind->field_count};
-    return record_value(kind, &event->head, found->slot);
+    return found->slot;
 }
 
 /* Returns 0 for a phase that is not one letter. */

@@ -43,13 +43,16 @@ struct torch_origin torch_sweep_origin(struct torch_sweep *sweep, int64_t thread
     const struct dequeued *const dequeued = map_get(&sweep->dequeued, (uint64_t)thread);
     if (dequeued && time_ns <= dequeued->end_ns)
         return dequeued->origin;
-    struct torch_origin origin = unknown;
+    struct thread_stacks *const own = places_stacks(&sweep->places, thread, time_ns);
     /* The step is the main thread's range, but the backward pass runs on others. */
-    if (sweep->has_step && time_ns <= sweep->step_end_ns) {
+    const bool is_in_step = sweep->has_step && time_ns <= sweep->step_end_ns;
+    if (!own && !is_in_step)
+        return unknown;
+    struct torch_origin origin = unknown;
+    if (is_in_step) {
         origin.step = sweep->step;
         origin.step_end_ns = sweep->step_end_ns;
     }
-    struct thread_stacks *const own = places_stacks(&sweep->places, thread, time_ns);
     if (!own)
         return origin;
     origin.place = places_find(&sweep->places, own, time_ns);

@@ -92,17 +92,17 @@ static struct timeline_thread *thread_of(struct timeline_import *import,
     return thread;
 }
 
-#define ARGUMENT(event, key) find_field(event, TEXT(EVENT_ARGUMENTS "." key))
+#define ARGUMENT(event, key) find_field(event, EVENT_ARGUMENT_SLOT(key))
 
-static struct value find_field(const struct parsed_event *event, const struct text *name)
+/* The first value that has that slot, or the slot of a namesake. */
+static inline struct value find_field(const struct parsed_event *event, uint32_t first_slot)
 {
-    const struct kind *const kind = kind_get(KIND_EVENT);
-    const struct field *const fields = kind->fields;
-    if (kind_find_slot(kind, name) == NO_SLOT)
-        return (struct value){0};
-    for (uint32_t i = 0; i < event->count; i++) {
-        if (text_equal(fields[event->slots[i]].name, name))
-            return (struct value){fields[event->slots[i]].type, event->values[i]};
+    const struct field *const fields = event_kind()->fields;
+    for (uint32_t i = 0; first_slot != NO_SLOT && i < event->count; i++) {
+        for (uint32_t slot = first_slot; slot != NO_SLOT; slot = fields[slot].namesake) {
+            if (event->slots[i] == slot)
+                return (struct value){fields[slot].type, event->values[i]};
+        }
     }
     return (struct value){0};
 }

@@ -14,9 +14,12 @@ static void *add_end(struct recent_ends *ends, uint64_t key, size_t size)
 {
     if (ends->newer.count == ENDS_KEPT) {
         map_free(&ends->older, free);
-        *ends = (struct recent_ends){.older = ends->newer};
+        ends->older = ends->newer;
+        ends->newer = (struct map){0};
     }
-    return map_obtain(&ends->newer, key, size);
+    void *const end = recycler_take(&ends->spare, size);
+    free(map_put(&ends->newer, key, end));
+    return end;
 }
 
 static bool take_end(struct recent_ends *ends, uint64_t key, void *value, size_t size)
@@ -25,7 +28,7 @@ static bool take_end(struct recent_ends *ends, uint64_t key, void *value, size_t
     if (!end && !(end = map_remove(&ends->older, key)))
         return false;
     memcpy(value, end, size);
-    free(end);
+    recycler_give(&ends->spare, end);
     return true;
 }
 
@@ -33,6 +36,7 @@ static void free_ends(struct recent_ends *ends)
 {
     map_free(&ends->newer, free);
     map_free(&ends->older, free);
+    recycler_free(&ends->spare);
 }
 
 enum arrow_sort arrow_sort_of(const struct event *end)

@@ -19,6 +19,7 @@ struct arrow_start {
 /* When `newer` is full it replaces `older`, so ends that are never used do not accumulate. */
 struct recent_ends {
     struct map newer, older;
+    struct recycler spare;
 };
 
 struct arrows {
