@@ -5,7 +5,6 @@
 #ifndef MODEL_FLAME_TREE_H
 #define MODEL_FLAME_TREE_H
 
-#include "base/map.h"
 #include "base/text.h"
 
 enum { FLAME_FRAMES_MAX = 1 << 18 };
@@ -16,7 +15,10 @@ struct flame_frame {
     int64_t self; /* the weight that is in none of its children */
 
     /* Set by flame_tree_finish(). Children are in order of name. None has a total of 0. */
-    int64_t total;
+    union {
+        int64_t total;
+        uint64_t key; /* private, until then */
+    };
     struct flame_frame *first_child, *next_sibling;
 };
 
@@ -25,7 +27,8 @@ struct flame_tree {
     bool is_full; /* some frames were not added, and their weight went to their callers */
 
     /* private */
-    struct map frames;
+    struct flame_frame *frames; /* has room for all, so they never move */
+    uint32_t count, *index;     /* a hash table of their numbers, from 1 */
 };
 
 /* Finds or adds that child. Returns `parent` if the name is null, or if the tree is full. */
