@@ -9,7 +9,7 @@
 #include "base/spill/text_pool.h"
 #include "base/utf8.h"
 
-enum { INDEX_MAX = 1 << 18, FIRST_TEXTS = 1 << 15 };
+enum { INDEX_MAX = 1 << 18, FIRST_TEXTS_MAX = 3 << 15, FIRST_TEXTS_WHEN_FULL = 1 << 15 };
 
 /* The index forgets its texts when it is full, and when their generation of the pool ends. */
 static struct {
@@ -18,6 +18,7 @@ static struct {
     uint32_t generation;
     const struct text **first; /* never forgotten: the texts in common use come early */
     size_t first_count;
+    bool was_full;
 } known;
 
 /* Most texts are so short that a call of memcmp() would cost more than the comparison. */
@@ -66,6 +67,10 @@ static void grow_index(void)
 
 static void forget_texts(void)
 {
+    if (2 * known.count >= INDEX_MAX) { /* it will be again, so leave more room */
+        known.was_full = true;
+        known.first_count = MIN(known.first_count, FIRST_TEXTS_WHEN_FULL);
+    }
     memset(known.index, 0, known.capacity * sizeof(const struct text *));
     index_again(known.first, known.first_count);
     known.count = known.first_count;
@@ -108,7 +113,7 @@ static const struct text *intern_if_valid(const void *bytes, size_t size)
     memcpy(text->bytes, bytes, size);
     text->bytes[size] = '\0';
     known.count++;
-    if (known.first_count < FIRST_TEXTS && !text_pool_generation())
+    if (known.first_count < FIRST_TEXTS_MAX && !known.was_full && !text_pool_generation())
         *APPEND(known.first, known.first_count) = text;
     return *entry = text;
 }
