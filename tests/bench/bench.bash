@@ -9,6 +9,7 @@
 #   against NAME COMMAND            times a peer of the case before; its speedup is ours over it
 #   relative_to NAME MICROSECONDS   prints the time of the case before, in times of another's;
 #                                   each case leaves its time in $best_us
+#   cpu_row NAME COMMAND            prints a row with the CPU time of one run; sets cpu_ms, peak_mb
 #   only_once FUNCTION              calls it for the first input alone
 #
 # Commands are bash text in single quotes, and their stdout is thrown away.
@@ -169,4 +170,10 @@ against() {
 
 relative_to() {
     printf '  %s times %s\n' "$(ratio "$best_us" "$2" 2)" "$1"
+}
+
+cpu_row() {
+    run_once "$BIN" "$(printf '%q ' "$(type -P time)" -o "$WORK/cpu" -f '%U %S %M' bash -ec "$2")"
+    read -r cpu_ms peak_mb < <(awk '{ printf "%d %d\n", ($1 + $2) * 1000, $3 / 1024 }' "$WORK/cpu")
+    print_row "$1" "$(ratio "$cpu_ms" 1000 2)" - - "largest $peak_mb (seconds are of CPU)"
 }

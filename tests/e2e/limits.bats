@@ -128,3 +128,32 @@ need_true_memory() {
     flat prof-stat -k task --by name run | flat prof-sort -r total_ns | flat prof-csv >table
     (($(wc -l <table) > 300000))
 }
+
+@test "memory stays flat with 100 MB of long names, in a raw capture and in NDJSON" {
+    need_true_memory
+    local capture names
+    capture=$(prof-synth -o long --tasks 400 --names 400 --metrics none)
+    names=$(echo "$capture"/host/data/*hash_dic.slice_0)
+    repeat 250000 x >padding
+    awk 'NR == 1 { padding = $0; next } /node_/ { $0 = $0 padding } 1' padding "$names" >padded
+    mv padded "$names"
+    echo "filesize:$(stat -c %s "$names")" >"$names.done"
+    flat prof-decode "$capture" | flat prof-hwts | flat prof-slice -j -k task >tasks
+    (($(stat -c %s tasks) > 90000000))
+    flat prof-iter --auto tasks | flat prof-classify | flat prof-overlap | flat prof-db -o run.db
+    flat prof-stat --by name tasks | flat prof-sort name | flat prof-csv -f name | tr -d x >actual
+    (($(grep -c node_ actual) > 360))
+    tail -n +2 actual | grep node_ | sed 's/$/x/' | LC_ALL=C sort -cu # one x sorts like many
+    flat prof-tojson tasks | tail -c 2 | grep -q ']'
+}
+
+@test "a timeline of 100,000 streams has flat memory, and each piece names its lanes" {
+    need_true_memory
+    seq 100000 | awk '{ printf "{\"kind\":\"task\",\"name\":\"op\",\"device\":0,\"stream\":%d,\"start_ns\":%d000,\"duration_ns\":500}\n", $1, $1 }' |
+        prof-slice >run
+    flat prof-perfetto run >trace
+    flat prof-tojson run | grep -o '"tid":[0-9]*,"args":{"name":"Stream [0-9]*"' >whole
+    assert_equal "$(wc -l <whole)" 100000
+    flat prof-slice --split 10M -o pieces run
+    cat pieces/* | grep -o '"tid":[0-9]*,"args":{"name":"Stream [0-9]*"' | cmp - whole
+}

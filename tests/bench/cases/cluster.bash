@@ -4,13 +4,6 @@
 
 MERGE_LIMIT_MB=256
 
-# cpu_row NAME COMMAND: sets cpu_ms and peak_mb.
-cpu_row() {
-    run_once "$BIN" "$(printf '%q ' "$(type -P time)" -o "$WORK/cpu" -f '%U %S %M' bash -ec "$2")"
-    read -r cpu_ms peak_mb < <(awk '{ printf "%d %d\n", ($1 + $2) * 1000, $3 / 1024 }' "$WORK/cpu")
-    print_row "$1" "$(ratio "$cpu_ms" 1000 2)" - - "largest $peak_mb (seconds are of CPU)"
-}
-
 measure_cluster() {
     local cpu_ms peak_mb
     "$BIN/prof-synth" -o "$ROUND/cluster" --ranks "$1" --metrics none >/dev/null
