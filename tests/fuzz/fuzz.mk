@@ -2,10 +2,13 @@
 
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
-FUZZ_OPTIMIZE ?= -O1
 # The check for pointer overflow objects to null + 0, which is how loops over empty arrays end.
-FUZZ_CFLAGS := $(FUZZ_OPTIMIZE) -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
+FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize=pointer-overflow
+# For a few runs, optimizing costs more than it saves. They take no hints from comparisons.
+ifdef FUZZ_RUNS
+FUZZ_CFLAGS += -O0 -fno-sanitize-coverage=trace-cmp
+endif
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/targets/*.c))
 
