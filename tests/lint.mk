@@ -13,15 +13,15 @@ LINT_PAGES := $(filter man/%.1 man/%.5 man/%.7,$(FILES)) \
 
 stamps = $(patsubst %,$(BUILD)/lint/%.$1,$2)
 
-lint: $(call stamps,format,$(LINT_C) $(LINT_HEADERS)) $(call stamps,shell,$(LINT_SHELL)) \
+lint: lint-format $(call stamps,shell,$(LINT_SHELL)) \
 		$(call stamps,page,$(LINT_PAGES)) $(call stamps,script,$(filter %.js,$(FILES))) \
 		$(call stamps,tidy,$(LINT_C))
 	@tests/check-layers
 	@tests/check-headers $(CC) $(COMPILE) $(CPPFLAGS)
 
-$(BUILD)/lint/%.format: % .clang-format
-	@clang-format --dry-run --Werror $<
-	@mkdir -p $(@D) && touch $@
+# In one process, since starting it costs more than checking a file.
+lint-format:
+	@$(if $(LINT_C)$(LINT_HEADERS),clang-format --dry-run --Werror $(LINT_C) $(LINT_HEADERS))
 
 # Headers are checked through the sources that include them.
 $(BUILD)/lint/%.tidy: % .clang-tidy
@@ -47,4 +47,4 @@ $(BUILD)/lint/%.page: %
 format:
 	clang-format -i $(LINT_C) $(LINT_HEADERS)
 
-.PHONY: lint format
+.PHONY: lint lint-format format
