@@ -9,12 +9,18 @@ copy_sources() {
 
 @test "an installation from the tarball works with its sources gone, and uninstalls without a trace" {
     copy_sources
-    local stage="$PWD/my stage" command
-    make -s -j"$(nproc)" -C checkout CFLAGS=-O0 DESTDIR="$stage" PREFIX=/opt/p install demo >demo.log
+    local stage="$PWD/my stage" command flags=(CFLAGS=-O0)
+    # The usual build's objects save a minute. make still fails if the tarball lacks a source of one.
+    if [[ $BIN -ef $ROOT/build/bin ]]; then
+        mkdir checkout/build
+        cp -a "$ROOT"/build/{obj,flags} checkout/build
+        flags=()
+    fi
+    make -s -j"$(nproc)" -C checkout "${flags[@]}" DESTDIR="$stage" PREFIX=/opt/p install demo >demo.log
     assert_contains "$(<demo.log)" op_summary
     assert_contains "$(tail -n 8 demo.log)" MatMul
     [[ -s checkout/$(tail -n 1 demo.log | sed 's/^The report: //') ]]
-    tar xf "checkout/$(make -s -j"$(nproc)" -C checkout CFLAGS=-O0 ARM_CC=no-cross-gcc static 2>said)"
+    tar xf "checkout/$(make -s -j"$(nproc)" -C checkout "${flags[@]}" ARM_CC=no-cross-gcc static 2>said)"
     assert_contains "$(<said)" "no-cross-gcc is missing; on Debian: .ci/install aarch64"
     rm -r checkout
 
