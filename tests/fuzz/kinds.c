@@ -3,6 +3,7 @@
 
 #include "derive/common/raw_counters.h"
 #include "harness.h"
+#include "model/event.h"
 
 static uint32_t kept_kinds, kept_fields[KINDS_MAX];
 
@@ -12,6 +13,8 @@ static void note_what_stays(void)
     static struct wide_record task;
     record_start_blank(&task, kind_get(KIND_TASK));
     raw_counters_attach(&task, &(struct raw_counters){0});
+    for (uint32_t id = 0; id < KINDS_DECLARED; id++)
+        kind_slot(kind_get(id), TEXT(EVENT_COPY_FIELD), TYPE_BOOL);
 
     kept_kinds = known;
     for (uint32_t id = 0; id < known; id++)
