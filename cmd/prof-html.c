@@ -4,6 +4,7 @@
 
 #include "base/io/output.h"
 #include "base/memory.h"
+#include "base/spill/spool.h"
 #include "cli/load.h"
 #include "cli/program.h"
 #include "derive/html/report_data_read.h"
@@ -59,6 +60,7 @@ int main(int argc, char **argv)
     if (!path && isatty(STDOUT_FILENO))
         usage_error("stdout is a terminal; add -o report.html");
     load_operands(&program, argv, paths, LOAD_FOR_REPORT);
+    spool_set_budget(2 << 20); /* the many tables of a report need the memory more */
     struct report_data *const report_data = report_data_read(paths);
     struct output output;
     if (report_data && output_open(&output, path)) {

@@ -30,7 +30,7 @@ void spool_free(struct spool *spool);
 /* For a cold spool that gets no more items: its last block spills too. */
 void spool_seal(struct spool *spool);
 
-/* Sets the number of bytes that all spools together may keep in memory. For tests. */
+/* Sets the number of bytes that all spools together may keep in memory; 12 MiB at first. */
 void spool_set_budget(size_t bytes);
 
 /*

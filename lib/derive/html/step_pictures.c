@@ -5,8 +5,6 @@
 #include "model/op_names.h"
 #include "model/task.h"
 
-enum { EVENTS_IN_MEMORY = 1 << 15 }; /* the rest of a report needs the memory more */
-
 /* Small, because a capture has millions. The id and the device only need to compare equal. */
 struct picture_event {
     int64_t start_ns, duration_ns;
@@ -27,7 +25,6 @@ static void keep(struct picture_events *self, enum picture_lane_kind kind, int64
 {
     if (start_ns == ABSENT || duration_ns <= 0)
         return;
-    self->events.cold = self->events.count > EVENTS_IN_MEMORY;
     *(struct picture_event *)spool_push(&self->events, sizeof(struct picture_event)) =
         (struct picture_event){start_ns,     duration_ns,      name,
                                (uint32_t)id, (uint16_t)device, (uint16_t)kind};
