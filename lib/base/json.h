@@ -1,6 +1,6 @@
 /*
- * JSON strings for the writers. yajl parses all JSON. Writing is done here, because nearly every
- * text is known to need no escapes, and then it is a single copy.
+ * JSON strings for the writers. They are written here and not by yajl, because nearly every text is
+ * known to need no escapes, and then it is a single copy.
  */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H

@@ -17,7 +17,7 @@ struct writer_options {
 
 /* The flags of every program that writes a stream, for its table. */
 #define WRITER_FLAGS(options)                                                                      \
-    {'j', "json", NULL, "write NDJSON, as at a terminal", .on = &(options).ndjson},                \
+    {'j', "json", NULL, "write NDJSON: one record on each line", .on = &(options).ndjson},         \
     {                                                                                              \
         'z', "zstd", NULL, "compress with zstd", .on = &(options).zstd                             \
     }

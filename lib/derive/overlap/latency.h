@@ -35,7 +35,7 @@ int64_t launch_clock_add(struct launch_clock *clock, const struct task *task);
 /* How far the clocks can have drifted until `time_ns`, since a short latency last showed them. */
 int64_t launch_clock_drift(const struct launch_clock *clock, int64_t time_ns);
 
-/* Writes a `latency_offset` record, if any latency was corrected. */
+/* Writes a `latency_offset` record, if any task started before its launch. */
 void launch_clock_report(const struct launch_clock *clock, struct writer *writer, int64_t rank,
                          int64_t device);
 
