@@ -30,7 +30,8 @@ ops() {
     assert_equal "$(prof-load "$(sample)" "$(sample --marks none --seed 2)" 2>said |
         prof-csv -k iteration -f source | grep -c '^auto')" 5
     assert_equal "$(grep -c 'from marks' said) $(grep -c 'as by --auto: 5 steps' said)" "1 1"
-    assert_equal "$(wc -l <said)" 2
+    # Generated captures have the same host and start, so prof-decode takes them for copies.
+    assert_equal "$(grep -vc 'a capture is counted 2 times' said)" 2
     assert_equal "$(ops a b c a b c a b c | prof-load | sources)" "3 auto"
     assert_equal "$(ops a b c a b c a b c | prof-load | prof-csv -k task -f iteration | xargs)" \
         "iteration 1 1 1 2 2 2 3 3 3"
