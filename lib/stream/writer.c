@@ -241,6 +241,20 @@ void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t fi
     writer_put_each(writer, rows, first, count);
 }
 
+bool writer_put_frame(struct writer *writer, const struct kind *kind, const uint8_t *frame,
+                      size_t size)
+{
+    if (writer->options.ndjson)
+        return false;
+    flush_kind(writer, kind->id);
+    if (writer->zstd)
+        put_packed_frame(writer, frame, size);
+    else
+        buffer_add(&writer->output.buffer, frame, size);
+    output_drain(&writer->output);
+    return true;
+}
+
 void writer_pass(struct writer *writer, struct batch *batch)
 {
     if (batch->kind->traits & KIND_IS_CONTEXT) {
@@ -249,16 +263,14 @@ void writer_pass(struct writer *writer, struct batch *batch)
             put_context(writer, rows_at(rows, i));
         return;
     }
-    flush_kind(writer, batch->kind->id);
     size_t size = 0;
     const uint8_t *const frame = writer->options.ndjson ? NULL : batch_frame(batch, &size);
-    if (!frame)
-        put_rows(writer, batch_rows(batch));
-    else if (writer->zstd)
-        put_packed_frame(writer, frame, size);
-    else
-        buffer_add(&writer->output.buffer, frame, size);
-    output_drain(&writer->output);
+    if (frame) {
+        writer_put_frame(writer, batch->kind, frame, size);
+        return;
+    }
+    flush_kind(writer, batch->kind->id);
+    put_rows(writer, batch_rows(batch));
 }
 
 void writer_watermark(struct writer *writer, int64_t time_ns)

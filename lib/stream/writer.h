@@ -48,6 +48,10 @@ void writer_put_rows(struct writer *writer, const struct rows *rows, uint32_t fi
 /* Writes a complete batch unchanged. A frame is not decoded for that. */
 void writer_pass(struct writer *writer, struct batch *batch);
 
+/* Writes a plain frame of data. Returns false, and writes nothing, if the output is NDJSON. */
+bool writer_put_frame(struct writer *writer, const struct kind *kind, const uint8_t *frame,
+                      size_t size);
+
 /* Promises that no later record starts before `time_ns`. If that is not new, nothing is written. */
 void writer_watermark(struct writer *writer, int64_t time_ns);
 

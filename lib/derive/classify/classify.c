@@ -5,6 +5,7 @@
 #include "base/recent.h"
 #include "derive/classify/steps.h"
 #include "model/op_names.h"
+#include "stream/amender.h"
 #include "stream/merge.h"
 
 enum { RECORDS_PER_WATERMARK = 4 * ROWS_MAX };
@@ -15,11 +16,18 @@ struct annotation {
     enum phase phase;
 };
 
-/* A record that waits for its step to close. The record follows. */
+/* The fields of a task that this stage sets. */
+struct task_classes {
+    const struct text *base_type, *category;
+    int64_t layer;
+    const struct text *phase;
+};
+
+/* A record that waits for its step to close. It follows, or for a task only its classes. */
 struct waiting {
     struct step_queue *queue;
     int64_t start_ns, iteration;
-    bool is_compute;
+    bool is_task, is_op, is_compute;
 };
 
 struct classify {
@@ -27,6 +35,7 @@ struct classify {
     struct order order;
     struct merge input;
     struct spool waiting, annotations;
+    struct amender tasks;
     struct map queues;           /* of struct step_queue, by device */
     struct recent module_layers; /* of int32_t, by module */
     uint32_t module_slot, task_iteration_slot, comm_op_iteration_slot;
@@ -71,6 +80,8 @@ static void on_batch(void *state, struct batch *batch)
         return;
     if (kind == KIND_TORCH_OP || kind == KIND_USER_RANGE)
         add_annotations(self, batch_rows(batch));
+    if (kind == KIND_TASK)
+        amender_hold(&self->tasks, batch);
     if (merge_has_kind(&self->input, kind))
         merge_push(&self->input, rows_in_order(&self->order, batch));
     else
@@ -112,14 +123,15 @@ static void classify_task(struct classify *self, struct task *task, struct step_
     member->annotated = annotated_phase(self, task);
 }
 
-static void add_member(struct classify *self, const struct record *original, int64_t start_ns)
+/* It changes a task, which must be this stage's own copy. */
+static void add_member(struct classify *self, struct record *record, int64_t start_ns)
 {
-    struct waiting *const waiting =
-        spool_push(&self->waiting, sizeof *waiting + record_size(original));
-    struct record *const record = memcpy(waiting + 1, original, record_size(original));
+    const bool is_task = record->kind == KIND_TASK;
+    const size_t size = is_task ? sizeof(struct task_classes) : record_size(record);
+    struct waiting *const waiting = spool_push(&self->waiting, sizeof *waiting + size);
     struct step_member member = {.record = record, .start_ns = start_ns};
     int64_t device = ABSENT;
-    if (record->kind == KIND_TASK) {
+    if (is_task) {
         device = as_task(record)->device;
         member.iteration = record_int(record, self->task_iteration_slot);
         classify_task(self, (struct task *)record, &member);
@@ -133,19 +145,33 @@ static void add_member(struct classify *self, const struct record *original, int
     struct step_queue *const queue = map_obtain(&self->queues, (uint64_t)device, sizeof *queue);
     if (self->queues.count > CAPTURE_CONTEXT_ITEMS_MAX)
         fatal("a capture is over the limit of %d devices", CAPTURE_CONTEXT_ITEMS_MAX);
-    *waiting = (struct waiting){queue, start_ns, member.iteration, member.is_compute};
+    *waiting = (struct waiting){queue,
+                                start_ns,
+                                member.iteration,
+                                is_task,
+                                is_task && task_is_op(as_task(record)),
+                                member.is_compute};
+    if (is_task)
+        *(struct task_classes *)(waiting + 1) = (struct task_classes){
+            .base_type = as_task(record)->base_type, .category = as_task(record)->category};
+    else
+        memcpy(waiting + 1, record, size);
     step_queue_add(queue, &member);
 }
 
-static void put_member(struct classify *self, struct record *record, int32_t layer,
+static void put_member(struct classify *self, struct waiting *waiting, int32_t layer,
                        const struct text *phase)
 {
     const int64_t layer_field = layer == NO_LAYER ? ABSENT : layer;
-    if (record->kind == KIND_TASK) {
-        struct task *const task = (struct task *)record;
-        task->layer = task_is_op(task) ? layer_field : ABSENT;
-        task->phase = phase;
-    } else if (record->kind == KIND_COMM_OP) {
+    if (waiting->is_task) {
+        struct task_classes *const classes = (struct task_classes *)(waiting + 1);
+        classes->layer = waiting->is_op ? layer_field : ABSENT;
+        classes->phase = phase;
+        amender_put(&self->tasks, classes);
+        return;
+    }
+    struct record *const record = (struct record *)(waiting + 1);
+    if (record->kind == KIND_COMM_OP) {
         struct comm_op *const op = (struct comm_op *)record;
         op->base_type = comm_op_family(op);
         op->category = category_name(CATEGORY_COMMUNICATION);
@@ -155,6 +181,11 @@ static void put_member(struct classify *self, struct record *record, int32_t lay
         ((struct iteration *)record)->phase = phase;
     }
     writer_put(self->writer, record);
+}
+
+static void promise(struct classify *self, int64_t time_ns)
+{
+    writer_watermark(self->writer, MIN(time_ns, amender_earliest(&self->tasks)));
 }
 
 /* Writes the records that have their answer. Returns the start of the first other, or INT64_MAX. */
@@ -167,8 +198,8 @@ static int64_t release(struct classify *self)
         if (!step_queue_answer(next->queue, next->iteration, next->is_compute, &layer, &phase))
             return next->start_ns;
         if (++count % RECORDS_PER_WATERMARK == 0 && next->start_ns <= self->order.watermark)
-            writer_watermark(self->writer, next->start_ns);
-        put_member(self, (struct record *)(next + 1), layer, phase_name(phase));
+            promise(self, next->start_ns);
+        put_member(self, next, layer, phase_name(phase));
     }
     return INT64_MAX;
 }
@@ -182,13 +213,13 @@ static void on_watermark(void *state, int64_t time_ns)
     self->comm_op_iteration_slot = typed_slot(KIND_COMM_OP, TEXT("iteration"), TYPE_INT);
     for (const struct record *record; (record = merge_peek(&self->input, time_ns));
          merge_pop(&self->input))
-        add_member(self, record, merge_next_time(&self->input));
+        add_member(self, (struct record *)record, merge_next_time(&self->input));
     struct step_queue *queue = NULL;
     MAP_EACH (queue, &self->queues)
         step_queue_advance(queue, time_ns);
     const int64_t waiting_ns = release(self);
     if (time_ns != INT64_MAX)
-        writer_watermark(self->writer, MIN(time_ns, waiting_ns));
+        promise(self, MIN(time_ns, waiting_ns));
 }
 
 static void on_close(void *state)
@@ -201,6 +232,7 @@ static void on_close(void *state)
     map_free(&self->queues, free);
     recent_free(&self->module_layers);
     spool_free(&self->waiting);
+    amender_free(&self->tasks);
     spool_free(&self->annotations);
     merge_free(&self->input);
 }
@@ -209,6 +241,7 @@ struct stage classify_stage(struct writer *writer)
 {
     struct classify *const self = xcalloc(1, sizeof *self);
     self->writer = writer;
+    self->tasks = AMENDER(writer, struct task, base_type, phase);
     return (struct stage){.state = self,
                           .writer = writer,
                           .once = "prof-classify",

@@ -5,6 +5,7 @@
 #include "derive/roofline/peaks.h"
 #include "derive/roofline/step_totals.h"
 #include "derive/roofline/work.h"
+#include "stream/amender.h"
 
 struct roofline {
     struct writer *writer;
@@ -15,6 +16,7 @@ struct roofline {
     struct map peaks; /* of struct device_peaks, by device */
     struct step_totals steps;
     bool lacked_peak, assumed_cores;
+    struct amender tasks;
     struct wide_record copy;
 };
 
@@ -123,6 +125,8 @@ static void add_tasks(struct roofline *self, struct batch *batch)
     const struct rows *const rows = rows_in_order(&self->order, batch);
     const uint32_t iteration_slot = kind_find_slot(batch->kind, TEXT("iteration"));
     const bool changes = has_shapes(rows);
+    if (changes)
+        amender_hold(&self->tasks, batch);
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct record *const record = rows_at(rows, i);
         const struct task *task = as_task(record);
@@ -135,7 +139,7 @@ static void add_tasks(struct roofline *self, struct batch *batch)
             task = op;
         }
         if (changes)
-            writer_put(self->writer, &task->head);
+            amender_put(&self->tasks, &task->flops);
     }
     if (!changes)
         writer_pass(self->writer, batch);
@@ -179,12 +183,14 @@ static void on_close(void *state)
                   name);
     map_free(&self->peaks, free);
     recent_free(&self->works);
+    amender_free(&self->tasks);
 }
 
 struct stage roofline_stage(struct writer *writer, struct roofline_options options)
 {
     struct roofline *const self = xcalloc(1, sizeof *self);
     self->writer = writer;
+    self->tasks = AMENDER(writer, struct task, flops, peak_share);
     self->options = options;
     return (struct stage){.state = self,
                           .writer = writer,

@@ -62,4 +62,11 @@ const char *frame_decode_field(struct frame_parts *parts, uint32_t slot, struct 
 /* Appends one frame with as many rows as fit, starting at `first`. Returns the number of rows. */
 uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *out);
 
+/*
+ * Takes two valid frames with the same number of records. Fills the empty buffer with the first,
+ * without the fields of `replaced`, and with those of the second. False if that is over a limit.
+ */
+bool frame_join(const uint8_t *frame, const uint8_t *added, const struct kind *replaced,
+                struct buffer *out);
+
 #endif

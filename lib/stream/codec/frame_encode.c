@@ -233,13 +233,11 @@ uint32_t frame_encode(const struct rows *rows, uint32_t first, struct buffer *ou
     store_u32(header + AT_MAGIC, FRAME_MAGIC);
     header[AT_VERSION] = STREAM_VERSION;
     header[AT_NAME_SIZE] = (uint8_t)name->size;
-    store_u32(header + AT_PAYLOAD_SIZE, (uint32_t)(out->size - payload_at));
     store_u32(header + AT_COUNT, part.count);
     store_i64(header + AT_FIRST, bounds.first_ns);
     store_i64(header + AT_LAST, bounds.last_ns);
     store_i64(header + AT_FIRST_ITERATION, bounds.first_iteration);
     store_i64(header + AT_LAST_ITERATION, bounds.last_iteration);
-    store_u32(header + AT_PAYLOAD_CRC, crc32c(0, out->bytes + payload_at, out->size - payload_at));
-    store_u32(header + AT_HEADER_CRC, header_crc(header));
+    frame_seal(header, out->size - payload_at);
     return part.count;
 }

@@ -1,4 +1,4 @@
-/* What frame_encode.c, frame_parse.c and frame_decode.c must agree on. */
+/* What the code that writes and reads frames must agree on. */
 #ifndef STREAM_CODEC_FRAME_LAYOUT_H
 #define STREAM_CODEC_FRAME_LAYOUT_H
 
@@ -32,6 +32,14 @@ static inline uint32_t header_crc(const uint8_t *header)
 {
     return crc32c(crc32c(0, header, AT_HEADER_CRC), header + FRAME_FIXED_SIZE,
                   header[AT_NAME_SIZE]);
+}
+
+/* Sets the size and the checksums of a frame whose other bytes are written. */
+static inline void frame_seal(uint8_t *header, size_t payload_size)
+{
+    store_u32(header + AT_PAYLOAD_SIZE, (uint32_t)payload_size);
+    store_u32(header + AT_PAYLOAD_CRC, crc32c(0, header + frame_header_size(header), payload_size));
+    store_u32(header + AT_HEADER_CRC, header_crc(header));
 }
 
 extern const char FRAME_MALFORMED[];
