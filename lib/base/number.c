@@ -52,12 +52,31 @@ void put_fixed(struct buffer *out, double value, int decimals)
         put_scaled(out, round_to_int(scaled), unit, decimals);
 }
 
+/* Writes what "%.15g" would, but only if that has no exponent and reads back as the same value. */
+static bool put_short_real(struct buffer *out, double value)
+{
+    if (!(fabs(value) >= 1e-4 && fabs(value) < 1e14))
+        return false;
+    uint64_t unit = UINT64_C(100000000000000);
+    int decimals = 14;
+    for (; fabs(value) * (double)unit >= 1e15; decimals--)
+        unit /= 10;
+    const int64_t scaled = round_to_int(value * (double)unit);
+    if ((double)scaled / (double)unit != value) /* both are exact, so this rounds as strtod() */
+        return false;
+    put_scaled(out, scaled, unit, decimals);
+    trim_fraction(out, 1);
+    return true;
+}
+
 void put_real(struct buffer *out, double value)
 {
     if (fabs(value) < 1e19 && value == trunc(value)) {
         put_fixed(out, value, 1);
         return;
     }
+    if (put_short_real(out, value))
+        return;
     char digits[DIGITS_ROOM];
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
