@@ -1,4 +1,4 @@
-/* For the threads that read or write a file beside the main one. */
+/* For the threads that read, compress or write a file beside the main one. */
 #ifndef BASE_IO_THREAD_H
 #define BASE_IO_THREAD_H
 

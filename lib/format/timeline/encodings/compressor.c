@@ -1,9 +1,8 @@
 #include "format/timeline/encodings/compressor.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <zlib.h>
 
+#include "base/io/thread.h"
 #include "base/memory.h"
 
 /* Enough to keep up with the writer, where there are that many cores. */
@@ -58,11 +57,7 @@ const struct buffer *compressor_add(struct compressor *compressor, struct buffer
     *bytes = spare;
     bytes->size = part->packed.size = 0;
     buffer_reserve(&part->packed, compressBound(part->plain.size));
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    part->has_thread = pthread_create(&part->thread, NULL, compress_part, part) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    part->has_thread = thread_start(&part->thread, compress_part, part);
     return compressor->added - compressor->taken == PARTS ? compressor_take(compressor) : NULL;
 }
 
