@@ -88,6 +88,17 @@ void child_log_relay(int fd, size_t skip, struct map *seen_lines, const void *se
     input_close(&log);
 }
 
+bool child_is_kept(int status)
+{
+    return WIFEXITED(status) &&
+           (WEXITSTATUS(status) == EXIT_DONE || WEXITSTATUS(status) == EXIT_DAMAGED);
+}
+
+bool child_lost_reader(int status)
+{
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE;
+}
+
 void child_fail_died(const char *name, int status)
 {
     if (WIFEXITED(status))

@@ -29,6 +29,10 @@ int child_log_open(void);
  */
 void child_log_relay(int fd, size_t skip, struct map *seen_lines, const void *sender);
 
+/* These take a status from waitpid(). A kept child has written its output, perhaps with damage. */
+bool child_is_kept(int status);
+bool child_lost_reader(int status);
+
 /* Fails, and says how the child died. `status` is from waitpid(). */
 void child_fail_died(const char *name, int status);
 

@@ -275,16 +275,6 @@ static int exit_code(const struct child *child)
     return WIFEXITED(child->status) ? WEXITSTATUS(child->status) : -1;
 }
 
-static bool lost_reader(const struct child *child)
-{
-    return WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGPIPE;
-}
-
-static bool is_kept(const struct child *child)
-{
-    return exit_code(child) == EXIT_DONE || exit_code(child) == EXIT_DAMAGED;
-}
-
 /* A failure makes the stages before it lose their reader, and those after it their input. */
 static const struct child *find_failure(void)
 {
@@ -292,7 +282,8 @@ static const struct child *find_failure(void)
     for (const struct child *child = children; child < children + child_count; child++) {
         if (exit_code(child) == EXIT_USAGE)
             return child;
-        if (!first && !child->was_stopped && !is_kept(child) && !lost_reader(child))
+        if (!first && !child->was_stopped && !child_is_kept(child->status) &&
+            !child_lost_reader(child->status))
             first = child;
     }
     return first;
@@ -303,7 +294,7 @@ static enum outcome report(const struct pipeline *pipeline)
     const struct child *const failure = find_failure();
     const struct child *const end = failure ? failure + 1 : children + child_count;
     for (const struct child *child = children; child < end && !failure; child++) {
-        if (!child->was_stopped && lost_reader(child))
+        if (!child->was_stopped && child_lost_reader(child->status))
             return LOST_READER;
     }
     /* Sinks that read one stream have the same things to say about it: once is enough. */
@@ -312,7 +303,7 @@ static enum outcome report(const struct pipeline *pipeline)
     for (const struct child *child = is_misuse ? failure : children; child < end; child++) {
         if (child->was_stopped && child != failure)
             continue;
-        if (child->log_fd >= 0 && (!pipeline->hides_notes || !is_kept(child)))
+        if (child->log_fd >= 0 && (!pipeline->hides_notes || !child_is_kept(child->status)))
             child_log_relay(child->log_fd, strlen(child->name), &seen_lines, child);
         if (exit_code(child) == EXIT_DAMAGED && pipeline->saw_damage)
             *pipeline->saw_damage = true;

@@ -125,21 +125,16 @@ static void copy_output(int fd)
     free(bytes);
 }
 
-static bool is_kept(const struct worker *worker)
-{
-    return WIFEXITED(worker->status) && (WEXITSTATUS(worker->status) == EXIT_DONE ||
-                                         WEXITSTATUS(worker->status) == EXIT_DAMAGED);
-}
-
 /* A cause that makes many workers fail, such as a full disk, is told once. */
 static enum exit_status deliver(const struct worker *worker, struct map *failure_lines)
 {
     program_clear_progress();
     if (worker->output_fd >= 0)
         copy_output(worker->output_fd);
-    if (WIFSIGNALED(worker->status) && WTERMSIG(worker->status) == SIGPIPE)
+    if (child_lost_reader(worker->status))
         raise(SIGPIPE);
-    child_log_relay(worker->log_fd, 0, is_kept(worker) ? NULL : failure_lines, worker);
+    child_log_relay(worker->log_fd, 0, child_is_kept(worker->status) ? NULL : failure_lines,
+                    worker);
     if (!WIFEXITED(worker->status) || WEXITSTATUS(worker->status) > EXIT_DAMAGED)
         child_fail_died("a worker", worker->status);
     return failed() ? EXIT_FAILED : (enum exit_status)WEXITSTATUS(worker->status);
@@ -160,7 +155,7 @@ static enum exit_status run_all(const struct workers *workers)
             program_count_progress((int64_t)(started - count_running()), (int64_t)workers->count,
                                    workers->writes_stdout);
             await_one();
-        } else if (worker->output_fd >= 0 && !is_kept(worker)) {
+        } else if (worker->output_fd >= 0 && !child_is_kept(worker->status)) {
             /* $TMPDIR may have been full. Now it is its turn, and it needs no file. */
             close_files(worker);
             start(workers, turn);
