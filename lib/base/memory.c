@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include <sys/mman.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -53,4 +55,13 @@ void *array_extend(void *array, size_t count, size_t element_size)
         array = xrealloc(array, (count ? 2 * count : 1) * element_size);
     memset((char *)array + count * element_size, 0, element_size);
     return array;
+}
+
+void *xshared(size_t size)
+{
+    void *const memory =
+        mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        fatal("out of memory");
+    return memory;
 }

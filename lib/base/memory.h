@@ -20,6 +20,9 @@ NEVER_NULL void *xmemdup(const void *block, size_t size);
 NEVER_NULL char *xstrdup(const char *string);
 NEVER_NULL char *xformat(const char *format, ...) PRINTF_LIKE(1);
 
+/* Returns zeroed memory that is shared with processes forked later. munmap() frees it. */
+NEVER_NULL void *xshared(size_t size);
+
 /* Makes room for element `count`, and zeroes it. The array must only ever grow in this way. */
 NEVER_NULL void *array_extend(void *array, size_t count, size_t element_size);
 

@@ -51,15 +51,6 @@ void child_exit(enum exit_status status)
     _exit((int)status);
 }
 
-void *child_shared_memory(size_t size)
-{
-    void *const memory =
-        mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        fatal("out of memory");
-    return memory;
-}
-
 int child_log_open(void)
 {
     const int fd = memfd_create("messages", MFD_CLOEXEC);

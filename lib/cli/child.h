@@ -17,9 +17,6 @@ bool child_fork(volatile pid_t *pid, const char *name);
 /* Ends a process that is done before it returns to main(). */
 _Noreturn void child_exit(enum exit_status status);
 
-/* Returns zeroed memory that is shared with later children. It lasts until the program ends. */
-void *child_shared_memory(size_t size);
-
 /* Returns a file for a child's stderr, which the caller must close(). */
 int child_log_open(void);
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/child.h"
 #include "cli/pipeline.h"
 #include "cli/workers.h"
 #include "decode/finds.h"
@@ -73,7 +72,7 @@ static void divide(struct run *run)
 {
     const struct search *const search = &run->operands.search;
     const size_t count = search->find_count, shared_max = count / SMALL_PARTS_MIN;
-    run->parts = child_shared_memory((count + 1) * sizeof *run->parts);
+    run->parts = xshared((count + 1) * sizeof *run->parts);
     if (!count || !can_divide(search, run->chain->into.count)) {
         run->parts[run->part_count++].count = count;
         return;

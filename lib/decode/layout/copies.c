@@ -17,11 +17,7 @@ struct copies {
 
 struct copies *copies_new(void)
 {
-    struct copies *const copies =
-        mmap(NULL, sizeof *copies, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (copies == MAP_FAILED)
-        fatal("out of memory");
-    return copies;
+    return xshared(sizeof(struct copies));
 }
 
 static uint64_t combine(uint64_t hash, int64_t number)

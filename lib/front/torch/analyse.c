@@ -13,7 +13,6 @@
 #include "base/io/output.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/child.h"
 #include "cli/workers.h"
 #include "format/msprof/vendor.h"
 #include "front/export.h"
@@ -253,7 +252,7 @@ static enum exit_status run_worker(void *state, size_t index)
 static void run_workers(struct folder_work *all)
 {
     const size_t count = all->folders.count;
-    all->is_unchanged = child_shared_memory(count * sizeof *all->is_unchanged);
+    all->is_unchanged = xshared(count * sizeof *all->is_unchanged);
     const enum exit_status status = workers_run(&(struct workers){
         .count = count, .limit = all->options->limit, .run = run_worker, .state = all});
     size_t failures = 0;
