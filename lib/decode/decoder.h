@@ -35,7 +35,7 @@ struct decoder {
     const struct chip *chip;
     struct side **sides;
     size_t side_count;
-    struct capture_context job; /* holds only the groups; see layout/torch_metadata.h */
+    struct capture_context job; /* holds only the groups; see layout/torch/torch_metadata.h */
     bool has_environment;
     struct chip_clues export_clues;
 

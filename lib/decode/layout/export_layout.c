@@ -9,8 +9,8 @@
 #include "decode/import/tables/side_tables.h"
 #include "decode/import/timeline/timeline.h"
 #include "decode/layout/layout.h"
-#include "decode/layout/torch_info.h"
-#include "decode/layout/torch_metadata.h"
+#include "decode/layout/torch/torch_info.h"
+#include "decode/layout/torch/torch_metadata.h"
 
 /* For a file that may have been renamed. */
 static enum export_sort sort_by_contents(const struct node *file)

@@ -6,7 +6,7 @@
 #include "decode/import/analysis/analysis.h"
 #include "decode/import/files.h"
 #include "decode/layout/layout.h"
-#include "decode/layout/torch_info.h"
+#include "decode/layout/torch/torch_info.h"
 #include "decode/list.h"
 
 static struct torch_folders found; /* by the search that is running */

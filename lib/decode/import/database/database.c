@@ -6,7 +6,7 @@
 #include "decode/import/database/db_samples.h"
 #include "decode/import/database/db_tasks.h"
 #include "decode/import/database/db_torch.h"
-#include "decode/layout/torch_metadata.h"
+#include "decode/layout/torch/torch_metadata.h"
 
 static const struct db_field call_fields[] = {
     {"startNs", "start_ns", DB_INT, NULL},

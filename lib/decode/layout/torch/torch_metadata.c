@@ -1,4 +1,4 @@
-#include "decode/layout/torch_metadata.h"
+#include "decode/layout/torch/torch_metadata.h"
 
 #include <inttypes.h>
 

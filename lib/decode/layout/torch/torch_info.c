@@ -1,4 +1,4 @@
-#include "decode/layout/torch_info.h"
+#include "decode/layout/torch/torch_info.h"
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
 /* Reads profiler_info.json, in which the PyTorch profiler describes its run. */
-#ifndef DECODE_LAYOUT_TORCH_INFO_H
-#define DECODE_LAYOUT_TORCH_INFO_H
+#ifndef DECODE_LAYOUT_TORCH_TORCH_INFO_H
+#define DECODE_LAYOUT_TORCH_TORCH_INFO_H
 
 #include "decode/decoder.h"
 

@@ -1,6 +1,6 @@
 /* PyTorch's side of a raw capture whose FRAMEWORK folder was deleted after its export. */
-#ifndef DECODE_LAYOUT_TORCH_EXPORT_H
-#define DECODE_LAYOUT_TORCH_EXPORT_H
+#ifndef DECODE_LAYOUT_TORCH_TORCH_EXPORT_H
+#define DECODE_LAYOUT_TORCH_TORCH_EXPORT_H
 
 #include "decode/decoder.h"
 

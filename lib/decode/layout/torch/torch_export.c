@@ -1,4 +1,4 @@
-#include "decode/layout/torch_export.h"
+#include "decode/layout/torch/torch_export.h"
 
 #include "base/memory.h"
 #include "decode/import/database/db_torch.h"

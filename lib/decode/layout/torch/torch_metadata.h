@@ -2,8 +2,8 @@
  * Reads profiler_metadata.json: the job's size and groups, and the environment variables. The
  * database's META_DATA table has the same members. What is read first is kept.
  */
-#ifndef DECODE_LAYOUT_TORCH_METADATA_H
-#define DECODE_LAYOUT_TORCH_METADATA_H
+#ifndef DECODE_LAYOUT_TORCH_TORCH_METADATA_H
+#define DECODE_LAYOUT_TORCH_TORCH_METADATA_H
 
 #include "decode/decoder.h"
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "decode/layout/layout.h"
-#include "decode/layout/torch_export.h"
-#include "decode/layout/torch_info.h"
-#include "decode/layout/torch_metadata.h"
+#include "decode/layout/torch/torch_export.h"
+#include "decode/layout/torch/torch_info.h"
+#include "decode/layout/torch/torch_metadata.h"
 
 /* The first folder with raw device data that comes after `previous`, or null. */
 static struct node *next_raw_folder(struct node *folder, const struct node *previous)
