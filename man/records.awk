@@ -60,7 +60,7 @@ function put_declaration(declaration,    word, text) {
         print ".Ss " kind
         put_text(meaning_in(declaration))
         if (declaration ~ /KIND_IS_RAW/)
-            print "Only prof-decode writes this kind; prof-hwts uses it to make tasks, and drops it."
+            print "You see this kind only between prof-decode and prof-hwts."
         print ".Pp\n.Bl -tag -width 26n -compact"
     } else if (word[1] in type_name) {
         print ".It Li \\&" word[2] " Pq " type_name[word[1]]
