@@ -18,7 +18,8 @@ struct async_write *async_write_new(int fd);
 
 /*
  * Both functions wait for the previous buffer, and return its errno or 0. The first then takes this
- * buffer and leaves an empty one in its place. The second frees the writer thread.
+ * buffer and leaves an empty one in its place; the old bytes can be read until the next call. The
+ * second frees the writer thread.
  */
 int async_write_buffer(struct async_write *writer, struct buffer *buffer);
 int async_write_finish(struct async_write *writer);

@@ -256,6 +256,18 @@ void output_send(struct output *output)
     check_write(output, async_write_buffer(output->async_write, &output->buffer));
 }
 
+/* Linux needs a quarter less time for writes that end at round offsets of the file. */
+void output_send_most(struct output *output)
+{
+    struct buffer *const buffer = &output->buffer;
+    const size_t kept =
+        output->async_write ? ((size_t)output->flushed + buffer->size) % OUTPUT_FLUSH_SIZE : 0;
+    buffer->size -= kept;
+    const char *const rest = buffer->bytes + buffer->size;
+    output_send(output);
+    buffer_add(buffer, rest, kept);
+}
+
 bool write_all_at(int fd, const void *bytes, size_t size, int64_t offset)
 {
     for (size_t done = 0; done < size;) {

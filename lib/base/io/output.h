@@ -29,10 +29,13 @@ void output_open_fd(struct output *output, int fd);
 void output_flush(struct output *output);
 void output_send(struct output *output);
 
+/* For a buffer of OUTPUT_FLUSH_SIZE or more. Its last bytes may stay. */
+void output_send_most(struct output *output);
+
 static inline void output_drain(struct output *output)
 {
     if (output->buffer.size >= OUTPUT_FLUSH_SIZE)
-        output_send(output);
+        output_send_most(output);
 }
 
 /* Gives a file its final name. If anything has failed(), it removes the file instead. */

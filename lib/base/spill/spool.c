@@ -5,7 +5,8 @@
 #include "base/spill/text_pool.h"
 
 enum {
-    BLOCK_BYTES = SPOOL_BLOCK_SIZE + 8, /* with the zero that closes it */
+    /* With the zero that closes it. That is not spilled, so the file is written in whole pages. */
+    BLOCK_BYTES = SPOOL_BLOCK_SIZE + 8,
     SPARE_MAX = 32,
     /* A queue that is merely busy keeps this many blocks, however many the others hold. */
     OWN_BLOCKS = 8,
@@ -61,10 +62,10 @@ static void write_out(struct spool *spool, struct spool_block *block)
         free(hole);
     } else {
         block->offset = store.file_size;
-        store.file_size += BLOCK_BYTES;
+        store.file_size += SPOOL_BLOCK_SIZE;
     }
     memset(spool->write_at, 0, (size_t)(block->bytes + BLOCK_BYTES - spool->write_at));
-    spill_write(store.fd, block->bytes, BLOCK_BYTES, block->offset);
+    spill_write(store.fd, block->bytes, SPOOL_BLOCK_SIZE, block->offset);
     return_memory(spool, block);
 }
 
@@ -117,7 +118,8 @@ void spool_drop_block(struct spool *spool)
     free(done);
     if (!next->bytes) {
         take_memory(spool, next);
-        spill_read(store.fd, next->bytes, BLOCK_BYTES, next->offset);
+        spill_read(store.fd, next->bytes, SPOOL_BLOCK_SIZE, next->offset);
+        store_u64(next->bytes + SPOOL_BLOCK_SIZE, 0);
         free_place(next->offset);
     }
     spool->oldest = next;
