@@ -52,26 +52,59 @@ void put_fixed(struct buffer *out, double value, int decimals)
         put_scaled(out, round_to_int(scaled), unit, decimals);
 }
 
-/* Writes what "%.15g" would, but only if that has no exponent and reads back as the same value. */
+/* Writes `fraction` / 10^15 without its trailing zeros, but with one digit at least. */
+static char *write_fraction(char *at, uint64_t fraction)
+{
+    *at++ = '.';
+    FULLY_UNROLLED
+    for (uint64_t unit = UINT64_C(1000000000000); unit; unit /= 1000) {
+        at = write_group(at, fraction / unit);
+        fraction %= unit;
+        if (!fraction)
+            break;
+    }
+    return at - (at[-1] == '0' ? 1 + (at[-2] == '0') : 0);
+}
+
+/*
+ * Writes the same as the loop in put_real(), but only a number of up to 15 digits, or one that is
+ * exactly 16 digits long, as a count of bytes in MiB often is.
+ */
 static bool put_short_real(struct buffer *out, double value)
 {
-    if (!(fabs(value) >= 1e-4 && fabs(value) < 1e14))
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const double magnitude = fabs(value);
+    if (!(magnitude >= 1e-4 && magnitude < 1e14))
         return false;
-    uint64_t unit = UINT64_C(100000000000000);
-    int decimals = 14;
-    for (; fabs(value) * (double)unit >= 1e15; decimals--)
-        unit /= 10;
-    const int64_t scaled = round_to_int(value * (double)unit);
-    if ((double)scaled / (double)unit != value) /* both are exact, so this rounds as strtod() */
-        return false;
-    put_scaled(out, scaled, unit, decimals);
-    trim_fraction(out, 1);
+    const int64_t whole = (int64_t)magnitude;
+    size_t digits = 1; /* before the point */
+    while (magnitude >= powers[digits])
+        digits++;
+    const double unit = powers[15 - digits], rest = magnitude - (double)whole;
+    const int64_t scaled = round_to_int(magnitude * unit);
+    int64_t fraction = (scaled - whole * (int64_t)unit) * (int64_t)powers[digits];
+    if ((double)scaled / unit != magnitude) { /* both are exact, so this rounds as strtod() */
+        const int64_t longer = (int64_t)(rest * 10 * unit);
+        if (!whole || fma(rest, 10 * unit, -(double)longer) != 0)
+            return false;
+        fraction = longer * (int64_t)powers[digits - 1];
+    }
+    char *at = buffer_reserve(out, (size_t)2 * DIGITS_ROOM);
+    *at = '-';
+    at = write_uint(at + (value < 0), (uint64_t)whole);
+    buffer_commit(out, write_fraction(at, (uint64_t)fraction));
     return true;
 }
 
 void put_real(struct buffer *out, double value)
 {
-    if (fabs(value) < 1e19 && value == trunc(value)) {
+    if (fabs(value) < 1e14 && value == (double)(int64_t)value) {
+        char *const at = buffer_reserve(out, DIGITS_ROOM + 2);
+        buffer_commit(out, write_string(write_int(at, (int64_t)value), ".0"));
+        return;
+    }
+    if (fabs(value) >= 1e14 && fabs(value) < 1e19 && value == trunc(value)) {
         put_fixed(out, value, 1);
         return;
     }

@@ -74,16 +74,20 @@ TEST(reals_read_back_exactly_and_look_like_reals)
     }
 }
 
-TEST(short_reals_are_written_as_by_printf)
+TEST(reals_are_written_as_by_printf)
 {
     for (size_t i = 0; i < ROUNDS; i++) {
         const double digits = (double)(random_integer() % INT64_C(1000000000000000));
+        const double bits = fmod(digits, pow(10, (double)(5 + random_below(10))));
         const double value = i % 2 ? digits / pow(10, (double)random_below(20))
-                                   : ldexp(fmod(digits, 1e7), -(int)random_below(21));
-        ours.size = theirs.size = 0;
-        buffer_format(&theirs, "%.15g", value);
-        if (value == trunc(value) || strtod(buffer_string(&theirs), NULL) != value)
+                                   : ldexp(bits, -(int)random_below(21));
+        if (value == trunc(value))
             continue;
+        int precision = 15;
+        do {
+            ours.size = theirs.size = 0;
+            buffer_format(&theirs, "%.*g", precision++, value);
+        } while (strtod(buffer_string(&theirs), NULL) != value);
         put_real(&ours, value);
         assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
     }
@@ -182,7 +186,7 @@ int main(void)
         UNIT(integers_print_as_printf_does),
         UNIT(fixed_decimals_print_as_printf_does_away_from_ties),
         UNIT(reals_read_back_exactly_and_look_like_reals),
-        UNIT(short_reals_are_written_as_by_printf),
+        UNIT(reals_are_written_as_by_printf),
         UNIT(rounding_agrees_with_llround),
         UNIT(fractions_are_trimmed_down_to_what_is_to_be_kept),
         UNIT(microseconds_parse_to_the_same_nanoseconds),
