@@ -180,11 +180,11 @@ int text_compare(const struct text *a, const struct text *b)
 bool list_contains(const char *list, const char *item)
 {
     const size_t length = strlen(item);
-    while (list && *list) {
-        const size_t span = strcspn(list, ",");
-        if (span == length && memcmp(list, item, length) == 0)
+    if (!list || !length || strchr(item, ','))
+        return false;
+    for (const char *at = list; (at = strstr(at, item)); at++) {
+        if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
             return true;
-        list += span + (list[span] == ',');
     }
     return false;
 }

@@ -93,6 +93,8 @@ TEST(lists_match_whole_items)
 {
     assert_true(list_contains("ab,c", "ab") && list_contains("ab,c", "c"));
     assert_false(list_contains("ab,c", "a") || list_contains("", "a"));
+    assert_true(list_contains("ab,ba,b", "b"));
+    assert_false(list_contains("ab,c", "b") || list_contains("ab,c", "ab,c"));
 }
 
 TEST(messages_cannot_drive_a_terminal_and_only_the_first_failure_is_told)
