@@ -13,21 +13,32 @@ struct pass_op {
 };
 
 /* The PyTorch profiler starts a new line after each semicolon. */
-static void put_list(struct trace *trace, const char *key, const struct text *list)
+static void put_json_lines(struct buffer *out, const struct text *list)
 {
-    if (!list || !trace->torch_layout) {
-        trace_text(trace, key, list);
-        return;
-    }
-    static struct buffer lines;
-    lines.size = 0;
     const char *at = list->bytes, *const end = at + list->size;
-    for (const char *mark; (mark = memchr(at, ';', (size_t)(end - at))); at = mark + 1) {
-        buffer_add(&lines, at, (size_t)(mark - at));
-        buffer_add_string(&lines, ";\r\n");
+    buffer_add_char(out, '"');
+    for (const char *mark;; at = mark + 1) {
+        mark = memchr(at, ';', (size_t)(end - at));
+        const size_t size = (size_t)((mark ? mark : end) - at);
+        if (list->traits & TEXT_NEEDS_JSON_ESCAPE)
+            json_put_escaped(out, at, size);
+        else
+            buffer_add(out, at, size);
+        if (!mark)
+            break;
+        buffer_add_string(out, ";\\r\\n");
     }
-    buffer_add(&lines, at, (size_t)(end - at));
-    trace_literal(trace, (struct trace_key){text_of(key), false}, &lines, true);
+    buffer_add_char(out, '"');
+}
+
+ALWAYS_INLINE void put_list(struct trace *trace, const char *key, const struct text *list)
+{
+    if (list && trace->torch_layout) { /* which is always JSON */
+        buffer_commit(&trace->output->buffer, trace_write_key(trace, key, 0));
+        put_json_lines(&trace->output->buffer, list);
+    } else {
+        trace_text(trace, key, list);
+    }
 }
 
 static void draw_op(struct trace *trace, void *by_sequence, const struct record *record)
