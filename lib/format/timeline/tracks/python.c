@@ -1,6 +1,7 @@
 /* What the PyTorch profiler records beside its ops: Python's calls and GC, and its allocators. */
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "format/timeline/tracks/track.h"
 
 static const struct layer gc_layer = {"Python GC", 1}, memory_layer = {"NPU MEM", 17};
@@ -46,16 +47,29 @@ static void draw_pause(struct trace *trace, void *state, const struct record *re
     trace_end(trace);
 }
 
+enum { ALLOCATORS_MAX = 1024 }; /* forgetting them only repeats a value */
+
 struct counter {
     const struct text *name;
     int64_t bytes;
 };
 
 struct allocator {
-    const struct text *component;
-    int64_t device;
     struct counter allocated, reserved;
 };
+
+static struct allocator *allocator_of(struct map *allocators, const struct torch_memory *action)
+{
+    const struct text *const component = action->component ? action->component : TEXT("PTA");
+    const uint64_t key = component->hash ^ hash_word((uint64_t)or_else(action->device, 0));
+    if (allocators->count >= ALLOCATORS_MAX)
+        map_free(allocators, free);
+    struct allocator *const allocator = map_obtain(allocators, key, sizeof *allocator);
+    if (!allocator->allocated.name)
+        *allocator = (struct allocator){{text_format("%s/Allocated", component->bytes), ABSENT},
+                                        {text_format("%s/Reserved", component->bytes), ABSENT}};
+    return allocator;
+}
 
 static void draw_change(struct trace *trace, struct counter *counter,
                         const struct torch_memory *action, int64_t bytes)
@@ -71,24 +85,22 @@ static void draw_change(struct trace *trace, struct counter *counter,
 
 static void draw_memory(struct trace *trace, void *state, const struct record *record)
 {
-    struct allocator *const last = state;
     const struct torch_memory *const action = as_torch_memory(record);
     const struct text *const source = trace->context->capture->source;
     if (trace->epoch && source && !text_ends_with(source, ".db")) /* its timeline stays as it is */
         return;
-    if (!last->allocated.name || last->component != action->component ||
-        last->device != action->device) {
-        const char *const component = text_or(action->component, "PTA");
-        *last = (struct allocator){action->component,
-                                   action->device,
-                                   {text_format("%s/Allocated", component), ABSENT},
-                                   {text_format("%s/Reserved", component), ABSENT}};
-    }
-    draw_change(trace, &last->allocated, action, action->allocated_bytes);
-    draw_change(trace, &last->reserved, action, action->reserved_bytes);
+    struct allocator *const allocator = allocator_of(state, action);
+    draw_change(trace, &allocator->allocated, action, action->allocated_bytes);
+    draw_change(trace, &allocator->reserved, action, action->reserved_bytes);
+}
+
+static void close_memory(struct trace *trace, void *allocators)
+{
+    (void)trace;
+    map_free(allocators, free);
 }
 
 const struct track python_calls_track = {.kind = KIND_PYTHON_CALL, .draw = draw_call};
 const struct track gc_pauses_track = {.kind = KIND_GC_PAUSE, .draw = draw_pause};
-const struct track torch_memory_track = {
-    .kind = KIND_TORCH_MEMORY, .state_size = sizeof(struct allocator), .draw = draw_memory};
+const struct track torch_memory_track = {KIND_TORCH_MEMORY, sizeof(struct map), draw_memory,
+                                         close_memory};
