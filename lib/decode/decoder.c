@@ -121,13 +121,13 @@ static void note_skipped(struct source *source)
     }
 }
 
-/* A timestamp from the middle of the chunk, chosen so that one corrupt record cannot decide it. */
+/* A timestamp from the middle of the chunk. */
 static uint64_t typical_timestamp(const struct family *family, const uint8_t *records, size_t count)
 {
-    const uint64_t a = family->timestamp(records + count / 4 * family->size);
-    const uint64_t b = family->timestamp(records + count / 2 * family->size);
-    const uint64_t c = family->timestamp(records + count * 3 / 4 * family->size);
-    return MAX(MIN(a, b), MIN(MAX(a, b), c));
+    uint64_t ticks[3];
+    for (size_t i = 0; i < COUNT_OF(ticks); i++)
+        ticks[i] = family->timestamp(records + count * (i + 1) / 4 * family->size);
+    return median_of_three(ticks);
 }
 
 /* Returns whether there were any. */
@@ -341,11 +341,21 @@ void decoder_release(struct decoder *decoder, int64_t time_ns)
     reorder_release(decoder->reorder, decoder->writer, time_ns);
 }
 
+static void catch_up(struct decoder *decoder, int64_t time_ns)
+{
+    for (const struct family *const *family = families; *family; family++) {
+        if ((*family)->catch_up)
+            (*family)->catch_up(decoder, time_ns);
+    }
+}
+
 void decoder_run(struct decoder *decoder)
 {
     const int64_t total = survey_all(decoder);
-    if (failed())
+    if (failed()) {
+        catch_up(decoder, INT64_MAX); /* which frees what the families hold */
         return;
+    }
     announce(decoder);
     for (size_t i = 0; i < decoder->side_count; i++) {
         if (decoder->sides[i]->info)
@@ -354,6 +364,7 @@ void decoder_run(struct decoder *decoder)
     int64_t done = 0;
     for (struct source *source; !failed() && (source = earliest_source(decoder));) {
         if (decoder->unreleased >= RELEASE_RECORDS) {
+            catch_up(decoder, source->progress->next_ns);
             decoder->unreleased = 0;
             reorder_release(decoder->reorder, decoder->writer, source->progress->next_ns);
             if (decoder->options->progress)
@@ -361,6 +372,7 @@ void decoder_run(struct decoder *decoder)
         }
         done += advance(source);
     }
+    catch_up(decoder, INT64_MAX);
     for (size_t i = 0; i < decoder->source_count; i++)
         note_skipped(decoder->sources[i]);
     expected_files_check(decoder);

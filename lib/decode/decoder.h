@@ -44,7 +44,7 @@ struct decoder {
     struct map types; /* type_info_dic: texts by level and type */
     bool expanded_ids;
     struct sorter mstx_parts;        /* see families/host/msproftx.h */
-    struct sorter torch_allocations; /* see families/torch/allocations.h */
+    struct allocations *allocations; /* see families/torch/allocations.h */
     struct map python_names;         /* see families/torch/python_names.h */
     bool lacks_parameters;           /* PyTorch was set to record them, but there is no such file */
 

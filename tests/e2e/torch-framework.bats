@@ -86,6 +86,23 @@ END
         "$(of torch_block 'select(.component == "PTA")' "$(full_sample 2025)")"
 }
 
+@test "ops that are far out of order in their file are sorted, and still name the blocks" {
+    cp -r "$(full_sample 2025 --steps 40)" ordered && cp -r ordered twice
+    local file
+    for file in op_range op_mark; do
+        [[ $(stat -c %s ordered/FRAMEWORK/torch.$file) -gt 131072 ]] # over two chunks
+        cat ordered/FRAMEWORK/torch.$file >>twice/FRAMEWORK/torch.$file
+    done
+    for file in torch_op torch_queue; do
+        assert_equal "$(of $file .start_ns twice)" "$(of $file '.start_ns, .start_ns' ordered)"
+    done
+    of torch_block .name ordered >names
+    assert_equal "$(grep -c null names)" 0
+    assert_equal "$(of torch_block 'select(.component == "PTA") | .name' twice)" \
+        "$(of torch_block 'select(.component == "PTA") | .name' ordered)"
+    prof-decode twice | prof-hwts >/dev/null
+}
+
 @test "the oldest memory records tell a release by its sign" {
     cp -r "$(full_sample 2025 --torch-monotonic)" old_ascend_pt
     for action in '1000 512' '4000 -512'; do

@@ -6,6 +6,7 @@
 #define DECODE_RAW_FAMILY_H
 
 #include "base/bytes.h"
+#include "base/memory.h"
 #include "decode/decoder.h"
 
 enum { HOST_MAGIC = 0x5A5A, DEVICE_MAGIC = 0x6BD3 };
@@ -55,9 +56,9 @@ struct family {
     uint64_t (*timestamp)(const uint8_t *record);
 
     /*
-     * Instead of those two, for records that depend on earlier ones. Each function gets all chunks
-     * in file order, in a pass of its own. The first returns ticks, and nothing that the second
-     * decodes from that chunk may start earlier.
+     * Instead of those two, for records that depend on earlier ones, or that differ in size (then
+     * `size` is 1). Each function gets all chunks in file order, in a pass of its own. The first
+     * returns ticks, and nothing that the second decodes from that chunk may start earlier.
      */
     uint64_t (*survey_chunk)(struct source *source, const uint8_t *records, size_t count);
     void (*decode_chunk)(struct source *source, const uint8_t *records, size_t count);
@@ -71,6 +72,8 @@ struct family {
     void (*finish)(struct source *source);     /* after the last record that is decoded first */
     void (*conclude)(struct decoder *decoder); /* once, when that is done for all families */
     void (*free_state)(void *state);           /* frees what the state points to */
+    /* Must put what it holds back that starts before `time_ns`. The last call has INT64_MAX. */
+    void (*catch_up)(struct decoder *decoder, int64_t time_ns);
 };
 
 #define FAMILY(name) extern const struct family name##_family;
@@ -112,6 +115,12 @@ const char *source_path(const struct source *source);
 
 /* Counts a record of a type that the family does not know; the counts are noted at the end. */
 void source_skip(struct source *source, uint32_t type);
+
+/* A timestamp that one corrupt record cannot decide. */
+static inline uint64_t median_of_three(const uint64_t ticks[3])
+{
+    return MAX(MIN(ticks[0], ticks[1]), MIN(MAX(ticks[0], ticks[1]), ticks[2]));
+}
 
 /* For families whose timestamp is simply a field. */
 uint64_t timestamp_at_8(const uint8_t *record);

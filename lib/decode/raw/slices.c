@@ -277,6 +277,8 @@ static size_t count_valid_bytes(struct slice_reader *reader)
                !((load_u16(at) ^ (count + step)) & mask);
              at += family.size)
             count = (count + step) & mask;
+    } else if (!family.magic) {
+        at += (reader->size / family.size - 1) * family.size;
     } else {
         while (at <= last && has_magic(&family, at + family.size))
             at += family.size;

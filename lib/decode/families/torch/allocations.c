@@ -5,18 +5,12 @@
 enum { QUEUED_MAX = 64 << 10, DEPTH_MAX = 256 };
 
 /* In the order that they take at one time. */
-enum item_type { OP, ENQUEUE, DEQUEUE, ACTION };
+enum item_type { OP, ENQUEUE, DEQUEUE };
 
-/* A torch_memory record follows an ACTION. */
 struct item {
     enum item_type type;
     int64_t thread, end_ns, correlation;
     const struct text *name;
-};
-
-struct action_item {
-    struct item item;
-    struct torch_memory action;
 };
 
 struct enclosing_op {
@@ -33,11 +27,11 @@ struct allocating_thread {
     bool has_dequeued;
 };
 
-struct pairing {
-    struct decoder *decoder;
+struct allocations {
+    struct sorter actions, blocks, items;
+    struct map open_blocks; /* those that lack an action, by address */
     struct map threads;
     struct map queued; /* operator names, by correlation */
-    struct map blocks; /* those that lack an action, by address */
 };
 
 static int outer_first(const void *a, const void *b, void *context)
@@ -51,20 +45,21 @@ static int outer_first(const void *a, const void *b, void *context)
 
 void allocations_add_action(struct decoder *decoder, const struct torch_memory *action)
 {
-    const struct action_item item = {{.type = ACTION, .thread = action->thread}, *action};
-    decoder->torch_allocations.compare = outer_first;
-    sorter_push(&decoder->torch_allocations, action->start_ns, &item, sizeof item);
+    if (!decoder->allocations)
+        decoder->allocations = xmemdup(&(struct allocations){.items.compare = outer_first},
+                                       sizeof(struct allocations));
+    sorter_push(&decoder->allocations->actions, action->start_ns, action, sizeof *action);
 }
 
 void allocations_add_op(struct decoder *decoder, const struct torch_op *op)
 {
     /* These two only allocate for the op around them. */
-    if (!decoder->torch_allocations.count || text_is(op->name, "empty_tensor") ||
+    if (!decoder->allocations || text_is(op->name, "empty_tensor") ||
         text_is(op->name, "malloc_workspace"))
         return;
     const struct item item = {OP, op->thread, add_clamped(op->start_ns, op->duration_ns), ABSENT,
                               op->name};
-    sorter_push(&decoder->torch_allocations, op->start_ns, &item, sizeof item);
+    sorter_push(&decoder->allocations->items, op->start_ns, &item, sizeof item);
 }
 
 void allocations_add_queue(struct decoder *decoder, const struct torch_queue *queue)
@@ -72,8 +67,8 @@ void allocations_add_queue(struct decoder *decoder, const struct torch_queue *qu
     const struct item item = {queue->is_dequeue ? DEQUEUE : ENQUEUE, queue->thread,
                               add_clamped(queue->start_ns, queue->duration_ns), queue->correlation,
                               NULL};
-    if (decoder->torch_allocations.count)
-        sorter_push(&decoder->torch_allocations, queue->start_ns, &item, sizeof item);
+    if (decoder->allocations)
+        sorter_push(&decoder->allocations->items, queue->start_ns, &item, sizeof item);
 }
 
 static const struct enclosing_op *op_at(struct allocating_thread *thread, int64_t time_ns)
@@ -108,22 +103,20 @@ static const struct text *allocating_op(struct allocating_thread *thread, int64_
     return op ? op->name : NULL;
 }
 
-static void close_block(struct pairing *pairing, int64_t address)
+static void close_block(struct allocations *self, int64_t address)
 {
-    struct torch_block *const block = map_remove(&pairing->blocks, (uint64_t)address);
+    struct torch_block *const block = map_remove(&self->open_blocks, (uint64_t)address);
     if (block)
-        decoder_put(pairing->decoder, &block->head);
+        sorter_push(&self->blocks, block->start_ns, block, sizeof *block);
     free(block);
 }
 
-static void open_block(struct pairing *pairing, const struct torch_memory *action,
-                       const struct text *name)
+static void open_block(struct allocations *self, const struct torch_memory *action)
 {
     struct torch_block block = torch_block_blank;
     block.start_ns = action->start_ns;
     block.device = action->device;
     block.component = action->component;
-    block.name = name;
     block.size_bytes = action->size_bytes;
     block.allocated_bytes = action->allocated_bytes;
     block.reserved_bytes = action->reserved_bytes;
@@ -131,20 +124,20 @@ static void open_block(struct pairing *pairing, const struct torch_memory *actio
     block.stream_ptr = action->stream_ptr;
     block.address = action->address;
     block.thread = action->thread;
-    close_block(pairing, action->address);
-    map_put(&pairing->blocks, (uint64_t)action->address, xmemdup(&block, sizeof block));
+    close_block(self, action->address);
+    map_put(&self->open_blocks, (uint64_t)action->address, xmemdup(&block, sizeof block));
 }
 
 /* A block's release and reuse come in either order. The totals of the release are preferred. */
-static void end_block(struct pairing *pairing, const struct torch_memory *action)
+static void end_block(struct allocations *self, const struct torch_memory *action)
 {
-    struct torch_block *const block = map_get(&pairing->blocks, (uint64_t)action->address);
+    struct torch_block *const block = map_get(&self->open_blocks, (uint64_t)action->address);
     if (!block) /* it was allocated before profiling */
         return;
     const bool is_release = text_is(action->action, "release");
     int64_t *const lifetime_ns = is_release ? &block->duration_ns : &block->active_duration_ns;
     if (*lifetime_ns != ABSENT) {
-        close_block(pairing, action->address);
+        close_block(self, action->address);
         return;
     }
     *lifetime_ns = subtract_clamped(action->start_ns, block->start_ns);
@@ -155,31 +148,57 @@ static void end_block(struct pairing *pairing, const struct torch_memory *action
     }
     const bool awaits_reuse = block->active_duration_ns == ABSENT && block->active_bytes != ABSENT;
     if (block->duration_ns != ABSENT && !awaits_reuse)
-        close_block(pairing, action->address);
+        close_block(self, action->address);
 }
 
-static void add_item(struct pairing *pairing, const struct item *item, int64_t time_ns)
+void allocations_pair(struct decoder *decoder)
 {
-    struct allocating_thread *const thread =
-        map_obtain(&pairing->threads, (uint64_t)item->thread, sizeof *thread);
+    struct allocations *const self = decoder->allocations;
+    if (!self)
+        return;
+    for (const struct torch_memory *action; (action = sorter_peek(&self->actions, NULL));
+         sorter_pop(&self->actions)) {
+        if (text_is(action->action, "allocate"))
+            open_block(self, action);
+        else
+            end_block(self, action);
+    }
+    sorter_free(&self->actions);
+    const struct torch_block *held;
+    MAP_EACH (held, &self->open_blocks)
+        sorter_push(&self->blocks, held->start_ns, held, sizeof *held);
+    map_free(&self->open_blocks, free);
+}
+
+static struct allocating_thread *thread_of(struct allocations *self, int64_t id)
+{
+    return map_obtain(&self->threads, (uint64_t)id, sizeof(struct allocating_thread));
+}
+
+static void add_item(struct allocations *self, const struct item *item, int64_t time_ns)
+{
+    struct allocating_thread *const thread = thread_of(self, item->thread);
     if (item->type == OP) {
         begin_op(thread, item, time_ns);
     } else if (item->type == ENQUEUE) {
-        if (pairing->queued.count >= QUEUED_MAX)
-            map_free(&pairing->queued, NULL);
+        if (self->queued.count >= QUEUED_MAX)
+            map_free(&self->queued, NULL);
         if (thread->last_operator)
-            map_put(&pairing->queued, (uint64_t)item->correlation, thread->last_operator);
-    } else if (item->type == DEQUEUE) {
-        thread->has_dequeued = true;
-        thread->dequeued_operator = map_remove(&pairing->queued, (uint64_t)item->correlation);
-        thread->dequeue_end_ns = item->end_ns;
+            map_put(&self->queued, (uint64_t)item->correlation, thread->last_operator);
     } else {
-        const struct torch_memory *const action = &((const struct action_item *)item)->action;
-        if (text_is(action->action, "allocate"))
-            open_block(pairing, action, allocating_op(thread, time_ns));
-        else
-            end_block(pairing, action);
+        thread->has_dequeued = true;
+        thread->dequeued_operator = map_remove(&self->queued, (uint64_t)item->correlation);
+        thread->dequeue_end_ns = item->end_ns;
     }
+}
+
+static void add_items_before(struct allocations *self, int64_t limit_ns)
+{
+    int64_t time_ns = 0;
+    for (const struct item *item;
+         (item = sorter_peek(&self->items, &time_ns)) && time_ns < limit_ns;
+         sorter_pop(&self->items))
+        add_item(self, item, time_ns);
 }
 
 static void free_thread(void *thread)
@@ -188,18 +207,24 @@ static void free_thread(void *thread)
     free(thread);
 }
 
-void allocations_put_blocks(struct decoder *decoder)
+void allocations_put_blocks(struct decoder *decoder, int64_t time_ns)
 {
-    struct sorter *const items = &decoder->torch_allocations;
-    struct pairing pairing = {.decoder = decoder};
-    int64_t time_ns = 0;
-    for (const struct item *item; (item = sorter_peek(items, &time_ns)); sorter_pop(items))
-        add_item(&pairing, item, time_ns);
-    const struct torch_block *held;
-    MAP_EACH (held, &pairing.blocks)
-        decoder_put(decoder, &held->head);
-    map_free(&pairing.blocks, free);
-    map_free(&pairing.queued, NULL);
-    map_free(&pairing.threads, free_thread);
-    sorter_free(items);
+    struct allocations *const self = decoder->allocations;
+    if (!self)
+        return;
+    for (struct torch_block *block; (block = sorter_peek_before(&self->blocks, time_ns));
+         sorter_pop(&self->blocks)) {
+        add_items_before(self, add_clamped(block->start_ns, 1));
+        block->name = allocating_op(thread_of(self, block->thread), block->start_ns);
+        decoder_put(decoder, &block->head);
+    }
+    add_items_before(self, time_ns);
+    if (time_ns < INT64_MAX)
+        return;
+    sorter_free(&self->blocks);
+    sorter_free(&self->items);
+    map_free(&self->queued, NULL);
+    map_free(&self->threads, free_thread);
+    free(self);
+    decoder->allocations = NULL;
 }

@@ -60,22 +60,25 @@ static bool decode_usage(struct source *source, struct tagged_value record)
     memory.address = load_i64(bytes);
     memory.size_bytes = size < 0 ? -size : size;
     memory.thread = tagged_id(bytes + layout->thread);
-    source_put(source, &memory.head);
+    if (tagged_is_due(source, load_u64(bytes + 8)))
+        source_put(source, &memory.head);
     const bool is_external = layout->allocator && bytes[layout->allocator];
-    if (!is_external)
+    if (!is_external && !((const struct tagged_file *)source->state)->is_surveyed)
         allocations_add_action(source->decoder, &memory);
     return true;
-}
-
-static void read_usage(struct source *source, struct input *input)
-{
-    tagged_read(source, input, decode_usage);
 }
 
 const struct family torch_memory_usage_family = {
     .name = "torch_memory_usage",
     .files = "torch.memory_usage",
     .sides = ON_HOST,
-    .read = read_usage,
-    .conclude = allocations_put_blocks,
+    .state_size = sizeof(struct tagged_file),
+    .format = &(const struct tagged_format){decode_usage},
+    .size = 1,
+    .survey_chunk = tagged_survey,
+    .decode_chunk = tagged_decode,
+    .finish = tagged_finish,
+    .conclude = allocations_pair,
+    .free_state = tagged_free,
+    .catch_up = allocations_put_blocks,
 };

@@ -11,14 +11,21 @@ enum { NAME_TAG = 2, OLD_NAME_TAG = 3, STACK_TAG = 8, OLD_STACK_TAG = 6 };
 enum mark_category { ENQUEUE_START, ENQUEUE_END, DEQUEUE_START, DEQUEUE_END };
 
 struct marks {
+    struct tagged_file file;
     struct map starts; /* struct mark_start, by thread, side of the queue and name */
     int64_t unpaired;
 };
 
 struct mark_start {
     bool is_open;
-    int64_t time_ns;
+    uint64_t ticks;
 };
+
+static bool names_a_step(struct tagged_value name)
+{
+    const size_t size = strlen(TORCH_STEP_PREFIX);
+    return name.size > size && memcmp(name.bytes, TORCH_STEP_PREFIX, size) == 0;
+}
 
 /* In 2024 the fixed part gained a byte, and later the tags of the first texts fell by one. */
 static bool decode_range(struct source *source, struct tagged_value record)
@@ -30,6 +37,9 @@ static bool decode_range(struct source *source, struct tagged_value record)
         return false;
     const struct tagged_value *const name = &texts[texts[NAME_TAG].bytes ? NAME_TAG : OLD_NAME_TAG];
     const struct tagged_value *const stack = &texts[is_old ? OLD_STACK_TAG : STACK_TAG];
+    /* The capture's first record says whether it has steps. */
+    if (!tagged_is_due(source, names_a_step(*name) ? 0 : load_u64(record.bytes)))
+        return true;
     struct torch_op op = torch_op_blank;
     op.start_ns = tagged_time(source, record.bytes);
     op.duration_ns = MAX(tagged_time(source, record.bytes + 8) - op.start_ns, 0);
@@ -53,6 +63,20 @@ static bool decode_range(struct source *source, struct tagged_value record)
     return true;
 }
 
+static void put_queue(struct source *source, const uint8_t *end_mark, struct tagged_value name,
+                      uint64_t start_ticks)
+{
+    struct torch_queue queue = torch_queue_blank;
+    queue.start_ns = source_time(source, start_ticks);
+    queue.duration_ns = MAX(tagged_time(source, end_mark) - queue.start_ns, 0);
+    queue.name = tagged_text(name);
+    queue.is_dequeue = load_u64(end_mark + 8) == DEQUEUE_END;
+    queue.correlation = load_i64(end_mark + 16); /* only the end is sure to know it */
+    queue.thread = tagged_id(end_mark + 24);
+    source_put(source, &queue.head);
+    allocations_add_queue(source->decoder, &queue);
+}
+
 static bool decode_mark(struct source *source, struct tagged_value record)
 {
     struct marks *const marks = source->state;
@@ -60,40 +84,29 @@ static bool decode_mark(struct source *source, struct tagged_value record)
     if (!tagged_split(record, MARK_SIZE, texts) || load_u64(record.bytes + 8) > DEQUEUE_END)
         return false;
     const uint64_t category = load_u64(record.bytes + 8);
-    struct torch_queue queue = torch_queue_blank;
-    queue.name = tagged_text(texts[1].bytes ? texts[1] : texts[2]);
-    queue.is_dequeue = category >= DEQUEUE_START;
-    queue.thread = tagged_id(record.bytes + 24);
+    const struct tagged_value name = texts[1].bytes ? texts[1] : texts[2];
     if (marks->starts.count >= OPEN_MARKS_MAX)
         map_free(&marks->starts, free);
     const uint64_t key =
-        hash_word(map_pair(queue.thread, queue.is_dequeue)) ^ (queue.name ? queue.name->hash : 0);
+        hash_word(map_pair(tagged_id(record.bytes + 24), category >= DEQUEUE_START)) ^
+        (name.size ? hash_bytes(name.bytes, name.size) : 0);
     struct mark_start *const start = map_obtain(&marks->starts, key, sizeof *start);
-    const int64_t time_ns = tagged_time(source, record.bytes);
     if (category == ENQUEUE_START || category == DEQUEUE_START) {
-        *start = (struct mark_start){true, time_ns};
+        *start = (struct mark_start){true, load_u64(record.bytes)};
     } else if (start->is_open) {
         start->is_open = false;
-        queue.start_ns = start->time_ns;
-        queue.duration_ns = MAX(time_ns - start->time_ns, 0);
-        queue.correlation = load_i64(record.bytes + 16); /* only the end is sure to know it */
-        source_put(source, &queue.head);
-        allocations_add_queue(source->decoder, &queue);
+        if (tagged_is_due(source, start->ticks))
+            put_queue(source, record.bytes, name, start->ticks);
     } else {
         marks->unpaired++;
     }
     return true;
 }
 
-static void read_ranges(struct source *source, struct input *input)
-{
-    tagged_read(source, input, decode_range);
-}
-
-static void read_marks(struct source *source, struct input *input)
+static void finish_marks(struct source *source)
 {
     struct marks *const marks = source->state;
-    tagged_read(source, input, decode_mark);
+    tagged_finish(source);
     map_free(&marks->starts, free);
     if (marks->unpaired)
         decoder_note(source->decoder, "unpaired_marks",
@@ -101,11 +114,23 @@ static void read_marks(struct source *source, struct input *input)
                      "%" PRId64 " end mark(s) of the task queue have no start", marks->unpaired);
 }
 
+static void free_marks(void *marks)
+{
+    tagged_free(marks);
+    map_free(&((struct marks *)marks)->starts, free);
+}
+
 const struct family torch_op_range_family = {
     .name = "torch_op_range",
     .files = "torch.op_range",
     .sides = ON_HOST,
-    .read = read_ranges,
+    .state_size = sizeof(struct tagged_file),
+    .format = &(const struct tagged_format){decode_range},
+    .size = 1,
+    .survey_chunk = tagged_survey,
+    .decode_chunk = tagged_decode,
+    .finish = tagged_finish,
+    .free_state = tagged_free,
 };
 
 const struct family torch_op_mark_family = {
@@ -113,5 +138,10 @@ const struct family torch_op_mark_family = {
     .files = "torch.op_mark",
     .sides = ON_HOST,
     .state_size = sizeof(struct marks),
-    .read = read_marks,
+    .format = &(const struct tagged_format){decode_mark},
+    .size = 1,
+    .survey_chunk = tagged_survey,
+    .decode_chunk = tagged_decode,
+    .finish = finish_marks,
+    .free_state = free_marks,
 };

@@ -50,7 +50,7 @@ static bool shows_parameters(const struct decoder *decoder)
 
 static void read_names(struct source *source, struct input *input)
 {
-    tagged_read(source, input, decode_name);
+    tagged_read(source, input);
     if (source->decoder->lacks_parameters && shows_parameters(source->decoder))
         decoder_damage(source->decoder, "missing_file", IN_FILE(source->side->folder->path),
                        "has no torch.param_tensor_info, though an optimizer ran while shapes, "
@@ -142,11 +142,6 @@ static bool decode_parameters(struct source *source, struct tagged_value record)
     return is_valid;
 }
 
-static void read_parameters(struct source *source, struct input *input)
-{
-    tagged_read(source, input, decode_parameters);
-}
-
 static void decode_gc(struct source *source, const uint8_t *record)
 {
     struct gc_pause pause = gc_pause_blank;
@@ -161,6 +156,8 @@ const struct family torch_python_names_family = {
     .files = "torch.python_tracer_hash",
     .sides = ON_HOST,
     .is_needed = true,
+    .state_size = sizeof(struct tagged_file),
+    .format = &(const struct tagged_format){decode_name},
     .read = read_names,
 };
 
@@ -168,7 +165,9 @@ const struct family torch_parameters_family = {
     .name = "torch_param_tensor_info",
     .files = "torch.param_tensor_info",
     .sides = ON_HOST,
-    .read = read_parameters,
+    .state_size = sizeof(struct tagged_file),
+    .format = &(const struct tagged_format){decode_parameters},
+    .read = tagged_read,
 };
 
 const struct family torch_gc_family = {

@@ -16,9 +16,40 @@ struct tagged_value {
     size_t size;
 };
 
-/* Calls `decode` for each record. If that returns false, the record is reported as damage. */
-void tagged_read(struct source *source, struct input *input,
-                 bool (*decode)(struct source *source, struct tagged_value record));
+/* The `format` of such a family. `decode` returns false for a record that is corrupt. */
+struct tagged_format {
+    bool (*decode)(struct source *source, struct tagged_value record);
+};
+
+/* The start of its state. */
+struct tagged_file {
+    bool is_surveyed; /* this is the second pass */
+
+    /* private */
+    struct buffer partial; /* a record that continues in the next chunk */
+    int64_t offset;
+    bool is_lost; /* from `offset` on */
+    uint64_t late_ticks, least_ticks, samples[3];
+    size_t sample_count;
+};
+
+/* The `read` of a small file: one pass. */
+void tagged_read(struct source *source, struct input *input);
+
+/*
+ * For a file that grows with the run: `survey_chunk`, `decode_chunk`, `finish` and `free_state`,
+ * with a `size` of 1. Both passes give every record to `decode`, which asks tagged_is_due().
+ */
+uint64_t tagged_survey(struct source *source, const uint8_t *bytes, size_t count);
+void tagged_decode(struct source *source, const uint8_t *bytes, size_t count);
+void tagged_finish(struct source *source);
+void tagged_free(void *state);
+
+/*
+ * Whether this pass is the one that must write a record with that start. The first pass writes
+ * those that are far behind the order of the file, and those with `ticks` 0.
+ */
+bool tagged_is_due(struct source *source, uint64_t ticks);
 
 /* Stores each text under its tag. Returns false unless the texts fill the record exactly. */
 bool tagged_split(struct tagged_value record, size_t fixed_size,
