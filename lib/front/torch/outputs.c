@@ -7,37 +7,45 @@
 #include "base/memory.h"
 #include "stream/record.h"
 
-/* A table of prof-csv. A table without rows gives no file. */
+/*
+ * The tables of prof-csv. A table without rows gives no file. operator_details and memory_record
+ * are written only at the end of the input, so two processes share the tables.
+ */
+enum table_sink { OPS, MEMORY, TABLE_SINKS };
+
 static const struct {
     const char *table;
+    enum table_sink sink;
     int64_t lowest_level;
     const char *file; /* if it is not TABLE.csv */
 } tables[] = {
-    {"kernel_details", 0, NULL},
-    {"operator_details", TORCH_LEVEL_NONE, NULL},
-    {"step_trace_time", 0, NULL},
-    {"task_time", 0, NULL},
-    {"torch_module_mem", 0, "npu_module_mem.csv"},
-    {"torch_memory_record", TORCH_LEVEL_NONE, "memory_record.csv"},
-    {"torch_operator_memory", TORCH_LEVEL_NONE, "operator_memory.csv"},
-    {"op_statistic", 1, NULL},
-    {"api_statistic", 1, NULL},
-    {"aicpu", 2, "data_preprocess.csv"},
-    {"l2_cache", TORCH_LEVEL_NONE, NULL},
-    {"soc_pmu", TORCH_LEVEL_NONE, NULL},
-    {"nic", TORCH_LEVEL_NONE, NULL},
-    {"roce", TORCH_LEVEL_NONE, NULL},
-    {"pcie", TORCH_LEVEL_NONE, NULL},
-    {"hccs", TORCH_LEVEL_NONE, NULL},
+    {"kernel_details", OPS, 0, NULL},
+    {"operator_details", OPS, TORCH_LEVEL_NONE, NULL},
+    {"step_trace_time", OPS, 0, NULL},
+    {"task_time", OPS, 0, NULL},
+    {"torch_module_mem", MEMORY, 0, "npu_module_mem.csv"},
+    {"torch_memory_record", MEMORY, TORCH_LEVEL_NONE, "memory_record.csv"},
+    {"torch_operator_memory", MEMORY, TORCH_LEVEL_NONE, "operator_memory.csv"},
+    {"op_statistic", OPS, 1, NULL},
+    {"api_statistic", OPS, 1, NULL},
+    {"aicpu", OPS, 2, "data_preprocess.csv"},
+    {"l2_cache", OPS, TORCH_LEVEL_NONE, NULL},
+    {"soc_pmu", OPS, TORCH_LEVEL_NONE, NULL},
+    {"nic", OPS, TORCH_LEVEL_NONE, NULL},
+    {"roce", OPS, TORCH_LEVEL_NONE, NULL},
+    {"pcie", OPS, TORCH_LEVEL_NONE, NULL},
+    {"hccs", OPS, TORCH_LEVEL_NONE, NULL},
 };
 
 static void add_tables(struct pipeline *pipeline, const struct torch_folder *folder,
                        const char *directory)
 {
-    struct command *const sink = pipeline_sink(pipeline, "prof-csv", "-o", directory, NULL);
+    struct command *writers[TABLE_SINKS];
+    for (size_t i = 0; i < TABLE_SINKS; i++)
+        writers[i] = pipeline_sink(pipeline, "prof-csv", "-o", directory, NULL);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (folder->level >= tables[i].lowest_level)
-            command_add(sink, "--table=%s", tables[i].table);
+            command_add(writers[tables[i].sink], "--table=%s", tables[i].table);
     }
 }
 
