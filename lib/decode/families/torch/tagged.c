@@ -6,22 +6,6 @@ enum { RECORD_MAX = 16 << 20 };
 
 #define NO_TICKS (UINT64_MAX >> 2)
 
-bool tagged_split(struct tagged_value record, size_t fixed_size,
-                  struct tagged_value texts[TAGGED_TEXTS])
-{
-    memset(texts, 0, TAGGED_TEXTS * sizeof *texts);
-    size_t at = fixed_size;
-    while (at + TAGGED_HEAD_SIZE <= record.size) {
-        const uint16_t tag = load_u16(record.bytes + at);
-        const struct tagged_value text = {tag, record.bytes + at + TAGGED_HEAD_SIZE,
-                                          load_u32(record.bytes + at + 2)};
-        at += TAGGED_HEAD_SIZE + text.size;
-        if (tag < TAGGED_TEXTS)
-            texts[tag] = text;
-    }
-    return at == record.size;
-}
-
 const struct text *tagged_text(struct tagged_value value)
 {
     return value.size ? text_intern(value.bytes, MIN(value.size, TEXT_MAX / 4)) : NULL;
@@ -42,11 +26,10 @@ static void decode_record(struct source *source, const uint8_t *bytes, size_t si
 {
     struct tagged_file *const file = source->state;
     const struct tagged_format *const format = source->family->format;
-    const struct tagged_value record = {load_u16(bytes), bytes + TAGGED_HEAD_SIZE,
-                                        size - TAGGED_HEAD_SIZE};
+    const struct tagged_value record = tagged_value_at(bytes);
     if (!format->decode(source, record) && !file->is_surveyed)
         decoder_damage(source->decoder, "bad_record",
-                       (struct place){source_path(source), file->offset, (int64_t)record.size},
+                       (struct place){source_path(source), file->offset, record.size},
                        "a record is corrupt or comes from an unknown release, and was skipped");
     file->offset += (int64_t)size;
 }

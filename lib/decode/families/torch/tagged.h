@@ -8,12 +8,12 @@
 
 #include "decode/raw/family.h"
 
-enum { TAGGED_HEAD_SIZE = 6, TAGGED_TEXTS = 16 };
+enum { TAGGED_HEAD_SIZE = 6, TAGGED_TEXTS = 11 };
 
 struct tagged_value {
-    uint16_t tag;
     const uint8_t *bytes;
-    size_t size;
+    uint32_t size;
+    uint16_t tag;
 };
 
 /* The `format` of such a family. `decode` returns false for a record that is corrupt. */
@@ -51,9 +51,27 @@ void tagged_free(void *state);
  */
 bool tagged_is_due(struct source *source, uint64_t ticks);
 
+static inline struct tagged_value tagged_value_at(const uint8_t *head)
+{
+    return (struct tagged_value){head + TAGGED_HEAD_SIZE, load_u32(head + 2), load_u16(head)};
+}
+
 /* Stores each text under its tag. Returns false unless the texts fill the record exactly. */
-bool tagged_split(struct tagged_value record, size_t fixed_size,
-                  struct tagged_value texts[TAGGED_TEXTS]);
+ALWAYS_INLINE bool tagged_split(struct tagged_value record, size_t fixed_size,
+                                struct tagged_value texts[TAGGED_TEXTS])
+{
+    FULLY_UNROLLED
+    for (size_t tag = 0; tag < TAGGED_TEXTS; tag++)
+        texts[tag] = (struct tagged_value){0};
+    size_t at = fixed_size;
+    while (at + TAGGED_HEAD_SIZE <= record.size) {
+        const struct tagged_value text = tagged_value_at(record.bytes + at);
+        at += (size_t)TAGGED_HEAD_SIZE + text.size;
+        if (text.tag < TAGGED_TEXTS)
+            texts[text.tag] = text;
+    }
+    return at == record.size;
+}
 
 /* Returns null if it is empty. */
 const struct text *tagged_text(struct tagged_value value);
