@@ -33,10 +33,29 @@ ALWAYS_INLINE char *write_below_billion(char *at, uint32_t value)
     return write_two_groups(write_first_group(at, value / MILLION), value % MILLION);
 }
 
+/* Microseconds since 1970 have 16 digits, and the first 10, the seconds, seldom change. */
+ALWAYS_INLINE char *write_sixteen_digits(char *at, uint64_t value)
+{
+    static _Thread_local struct {
+        uint64_t seconds;
+        char digits[16];
+    } last;
+    const uint64_t seconds = value / MILLION;
+    if (RARELY(seconds != last.seconds)) {
+        write_three_groups(write_first_group(last.digits, seconds / BILLION),
+                           (uint32_t)(seconds % BILLION));
+        last.seconds = seconds;
+    }
+    memcpy(at, last.digits, sizeof last.digits);
+    return write_two_groups(at + 10, (uint32_t)(value % MILLION));
+}
+
 char *write_several_groups(char *at, uint64_t value)
 {
     if (value < BILLION)
         return write_below_billion(at, (uint32_t)value);
+    if (value >= (uint64_t)MILLION * BILLION && value < (uint64_t)10 * MILLION * BILLION)
+        return write_sixteen_digits(at, value);
     const uint64_t high = value / BILLION;
     if (high < BILLION)
         at = write_below_billion(at, (uint32_t)high);

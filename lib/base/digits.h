@@ -60,4 +60,10 @@ ALWAYS_INLINE char *write_thousandths(char *at, int64_t value)
     return write_group(at + 1, magnitude - 1000 * whole);
 }
 
+/* The same without trailing zeros, but with one decimal at least. */
+ALWAYS_INLINE char *write_short_thousandths(char *at, int64_t value)
+{
+    return write_thousandths(at, value) - (value % 10 == 0) - (value % 100 == 0);
+}
+
 #endif

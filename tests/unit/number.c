@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -41,6 +42,20 @@ TEST(integers_print_as_printf_does)
     }
     for (int i = 0; i < ROUNDS; i++)
         check_integer(random_integer());
+    /* Times since 1970, of which several fall in one second. */
+    for (int64_t i = 0, us = INT64_C(1767225600000000); i < ROUNDS; i++)
+        check_integer(us += (int64_t)random_below(300000));
+}
+
+TEST(short_thousandths_keep_one_decimal)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        const int64_t value = random_integer();
+        buffer_commit(&ours, write_short_thousandths(buffer_reserve(&ours, DIGITS_ROOM), value));
+        put_thousandths(&theirs, value);
+        trim_fraction(&theirs, 1);
+        assert_same_text();
+    }
 }
 
 TEST(fixed_decimals_print_as_printf_does_away_from_ties)
@@ -187,6 +202,7 @@ int main(void)
         UNIT(fixed_decimals_print_as_printf_does_away_from_ties),
         UNIT(reals_read_back_exactly_and_look_like_reals),
         UNIT(reals_are_written_as_by_printf),
+        UNIT(short_thousandths_keep_one_decimal),
         UNIT(rounding_agrees_with_llround),
         UNIT(fractions_are_trimmed_down_to_what_is_to_be_kept),
         UNIT(microseconds_parse_to_the_same_nanoseconds),

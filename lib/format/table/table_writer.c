@@ -130,6 +130,10 @@ void table_writer_bytes(struct table_writer *writer, const char *bytes, size_t s
     }
     const size_t room = 2 * size + 2, guard = size && starts_like_formula(bytes);
     char *const at = buffer_reserve(out, room + guard);
+    if (size && !guard && !memchr(bytes, '"', size)) { /* as libcsv would, but not byte by byte */
+        buffer_commit(out, write_string(write_bytes(write_string(at, "\""), bytes, size), "\""));
+        return;
+    }
     out->size += guard + csv_write(at + guard, room, bytes, size);
     if (guard) {
         at[0] = '"';

@@ -7,7 +7,7 @@ enum { KIB_BYTES = 1 << 10, MIB_BYTES = 1 << 20 };
 
 /* The cells of these tables are empty for an absent value. */
 
-static void cell_size(struct table_run *run, int64_t bytes, int64_t unit)
+ALWAYS_INLINE void cell_size(struct table_run *run, int64_t bytes, int64_t unit)
 {
     struct buffer *const cell = table_writer_cell(run->table_writer);
     if (bytes != ABSENT)

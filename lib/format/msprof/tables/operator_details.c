@@ -143,8 +143,9 @@ static void cell_list(struct table_run *run, const struct text *text)
 
 static void cell_time(struct table_run *run, int64_t ns)
 {
-    cell_us(run, ns);
-    trim_fraction(run->table_writer->cells, ns != 0);
+    char *const at = table_writer_cell_room(run->table_writer, DIGITS_ROOM);
+    buffer_commit(run->table_writer->cells,
+                  ns ? write_short_thousandths(at, ns) : write_string(at, "0"));
 }
 
 static void put_rows(struct table_run *run, int64_t before_number)

@@ -70,9 +70,8 @@ static bool put_trimmed(struct table_writer *table_writer, const struct metric_c
     }
     const int64_t thousandths =
         value.type == TYPE_REAL ? round_to_int(value.as.real * 1000) : value.as.integer;
-    const char *const end =
-        write_thousandths(table_writer_cell_room(table_writer, DIGITS_ROOM), thousandths);
-    buffer_commit(table_writer->cells, end - (end[-1] == '0' ? 1 + (end[-2] == '0') : 0));
+    char *const at = table_writer_cell_room(table_writer, DIGITS_ROOM);
+    buffer_commit(table_writer->cells, write_short_thousandths(at, thousandths));
     return true;
 }
 
