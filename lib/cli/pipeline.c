@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/io/async_write.h"
 #include "base/io/folder.h"
 #include "base/io/pipe.h"
 #include "base/memory.h"
@@ -237,21 +236,30 @@ static void on_ending(int signal_number)
     stop_all_but(NULL);
 }
 
-/* Returns the sink that stopped reading, if one did. */
+/*
+ * Returns the sink that stopped reading, if one did. The sinks share the pages of the source's
+ * pipe. tee() cannot resume a partial copy, so it copies to an empty pipe first.
+ */
 static const struct child *fan_out(int source)
 {
-    char *const bytes = xmalloc(COPY_SIZE);
-    const struct child *exited_sink = NULL;
-    for (ssize_t size; !exited_sink && (size = read(source, bytes, COPY_SIZE));) {
-        if (size < 0 && errno != EINTR)
-            break;
-        for (size_t i = 0; i < child_count && size > 0 && !exited_sink; i++) {
-            const struct child *const sink = &children[i];
-            if (sink->feed_fd >= 0 && write_all(sink->feed_fd, bytes, (size_t)size) != 0)
+    int copy[2];
+    open_pipe(copy);
+    const struct child *exited_sink = NULL, *const last = &children[child_count - 1];
+    for (ssize_t size = 1; size > 0 && !exited_sink;) {
+        size = COPY_SIZE;
+        for (const struct child *sink = children; sink <= last && !exited_sink; sink++) {
+            if (sink->feed_fd < 0)
+                continue;
+            if (sink != last && (size = tee(source, copy[1], (size_t)size, 0)) <= 0)
+                break;
+            if (!pipe_move(sink == last ? source : copy[0], sink->feed_fd, (size_t)size))
                 exited_sink = sink;
         }
+        if (size < 0 && !ending)
+            fail("cannot copy the stream for its readers: %s", strerror(errno));
     }
-    free(bytes);
+    close_fd(&copy[0]);
+    close_fd(&copy[1]);
     return exited_sink;
 }
 

@@ -4,9 +4,9 @@
  *     stage | stage | ... -+-> sink
  *                          +-> sink
  *
- * It waits for every program. One failure makes the others fail too, so only the first is reported.
- * A signal that ends this process ends the programs first. A zeroed pipeline is empty and ready to
- * use.
+ * Sinks need a stage before them. It waits for every program. One failure makes the others fail
+ * too, so only the first is reported. A signal that ends this process ends the programs first.
+ * A zeroed pipeline is empty and ready to use.
  */
 #ifndef CLI_PIPELINE_H
 #define CLI_PIPELINE_H

@@ -1,5 +1,6 @@
 #include "base/io/pipe.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -27,6 +28,17 @@ void pipe_enlarge(int fd)
         pages *= 2;
     /* It is harmless if this is refused. */
     fcntl(fd, F_SETPIPE_SZ, (int)MIN(pages * getpagesize(), LARGEST_SIZE));
+}
+
+bool pipe_move(int from, int to, size_t size)
+{
+    while (size) {
+        const ssize_t count = splice(from, NULL, to, NULL, size, 0);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return false;
+        size -= (size_t)MAX(count, 0);
+    }
+    return true;
 }
 
 void pipes_share(size_t pipelines)
