@@ -22,6 +22,7 @@ checksums() {
 
 @test "it writes into the folder, with CANN's files inside PROF_*" {
     copy_sample a_ascend_pt
+    configure a_ascend_pt '._data_simplification = false'
     prof-torch a_ascend_pt
     cd a_ascend_pt
     for name in trace_view.json {kernel_details,step_trace_time,op_statistic,api_statistic,task_time}.csv; do
@@ -65,6 +66,8 @@ checksums() {
 
 @test "the level and data simplification select the files" {
     copy_sample a_ascend_pt
+    prof-torch -o unstated a_ascend_pt
+    assert_equal "$(find unstated -name 'PROF_*')" ""
     configure a_ascend_pt '._profiler_level = "Level0" | ._data_simplification = true'
     prof-torch -o out a_ascend_pt
     [[ -s out/a_ascend_pt/$OUTPUTS/task_time.csv && ! -e out/a_ascend_pt/$OUTPUTS/api_statistic.csv ]]

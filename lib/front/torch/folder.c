@@ -45,7 +45,7 @@ static void read_settings(struct torch_folder *folder, struct node *node)
     folder->rank = rank >= 0 ? rank : ABSENT;
     folder->types = types_in(metadata_member(settings, "export_type"));
     folder->level = level_named(metadata_string(settings, "profiler_level"));
-    folder->simplifies = YAJL_IS_TRUE(metadata_member(settings, "data_simplification"));
+    folder->simplifies = !YAJL_IS_FALSE(metadata_member(settings, "data_simplification"));
     yajl_tree_free(info);
 }
 

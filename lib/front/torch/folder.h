@@ -20,10 +20,10 @@ struct torch_folder {
     bool has_framework;
     bool has_only_tables; /* it is an export that has neither a timeline nor a database */
 
-    unsigned types; /* of enum export_type */
-    int64_t level;  /* TORCH_LEVEL_MAX if it is not stated */
-    int64_t rank;   /* or ABSENT */
-    bool simplifies;
+    unsigned types;  /* of enum export_type */
+    int64_t level;   /* TORCH_LEVEL_MAX if it is not stated */
+    int64_t rank;    /* or ABSENT */
+    bool simplifies; /* true if it is not stated, as in analyse() */
 };
 
 struct torch_folders {

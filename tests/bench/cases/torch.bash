@@ -9,6 +9,7 @@ torch_folder() {
 torch_folders() {
     local tasks=${BENCH_TORCH_TASKS:-100000}
     torch_folder torch --tasks "$tasks"
+    measure "keep-cann-$tasks" 'prof-torch --keep-cann -o "$OUT" "$ROUND/torch"'
     measure "prof-torch-$tasks" 'prof-torch -o "$OUT" "$ROUND/torch"'
     # analyse() writes into the folder, and each run starts again from the raw data.
     [[ -z ${TORCH_ANALYSE-} ]] ||
