@@ -38,6 +38,18 @@ checksums() {
         PROF_*/mindstudio_profiler_output/msprof_[0-9]*.json
 }
 
+@test "CANN's database is inside PROF_*, where MindStudio Insight does not stop at it" {
+    copy_sample a_ascend_pt
+    prof-torch --keep-cann --type db a_ascend_pt
+    assert_equal "$(cd a_ascend_pt && find . -name 'msprof_*' | sed 's/[0-9_A-Z]\{14,\}/N/g')" \
+        ./N/msprofN.db
+    prof-db -o direct.db a_ascend_pt
+    assert_equal "$(sqlite3 a_ascend_pt/PROF_*/msprof_*.db 'select count(*) from TASK')" \
+        "$(sqlite3 direct.db 'select count(*) from TASK')"
+    prof-torch --keep-cann --type text a_ascend_pt
+    ls a_ascend_pt/PROF_*/{msprof_*.db,mindstudio_profiler_output/op_summary_*.csv}
+}
+
 @test "under -o it leaves the input alone, and copies the metadata" {
     copy_sample job/a_ascend_pt
     copy_sample job/deeper/b_ascend_pt

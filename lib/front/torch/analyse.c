@@ -63,8 +63,10 @@ static bool run_sinks(struct analysis *analysis, bool writes_cann)
         .may_fail = true, .saw_damage = &analysis->is_damaged, .scratch_folder = analysis->hidden};
     export_derive(&pipeline, (struct words){&path, 1});
     torch_outputs_add(&pipeline, &folder, join(analysis->hidden, TORCH_OUTPUT_FOLDER));
-    if (writes_cann) {
-        const char *const cann = join(analysis->hidden, CANN_FOLDER);
+    const char *const cann = join(analysis->hidden, CANN_FOLDER);
+    if (writes_cann && folder.types & EXPORT_DB)
+        export_database(&pipeline, cann);
+    if (writes_cann && folder.types & EXPORT_TEXT) {
         export_tables(&pipeline, cann);
         command_add(export_timeline(&pipeline, cann), "--no-torch");
         export_communication(&pipeline, cann);
@@ -119,14 +121,22 @@ static void move_files(struct analysis *analysis, const char *from, const char *
         remove_earlier_files(to, TORCH_OUTPUT_PATTERN, NULL);
 }
 
+/* PROF_* itself may hold files that prof-msprof wrote, so nothing is removed there. */
 static void move_cann_files(struct analysis *analysis)
 {
-    static const char *const parts[] = {VENDOR_OUTPUT_FOLDER, "analyze"};
     const char *const cann = join(analysis->hidden, CANN_FOLDER);
+    const char *const to = join(analysis->target, analysis->folder->prof_name);
     struct listing captures = folder_list(cann); /* one, or none if nothing had rows */
-    for (size_t i = 0; i < COUNT_OF(parts) && captures.count; i++)
-        move_files(analysis, join(join(cann, captures.names[0]), parts[i]),
-                   join(join(analysis->target, analysis->folder->prof_name), parts[i]), NULL);
+    const char *const from = captures.count ? join(cann, captures.names[0]) : cann;
+    struct listing parts = folder_list(from);
+    for (size_t i = 0; i < parts.count && !failed() && make_folders(to); i++) {
+        const char *const name = parts.names[i];
+        if (!is_folder(join(from, name)))
+            move_file(analysis, join(from, name), join(to, name));
+        else if (strcmp(name, TORCH_OUTPUT_FOLDER) != 0)
+            move_files(analysis, join(from, name), join(to, name), NULL);
+    }
+    listing_free(&parts);
     listing_free(&captures);
 }
 
@@ -203,8 +213,7 @@ static void publish_outputs(struct analysis *analysis, bool writes_cann)
 static bool analyse_folder(const struct analyse_options *options, const struct torch_folder *folder)
 {
     const char *const target = options->root ? join(options->root, folder->name) : folder->path;
-    const bool writes_cann = folder->prof_name && folder->types & EXPORT_TEXT &&
-                             (options->keeps_cann || !folder->simplifies);
+    const bool writes_cann = folder->prof_name && (options->keeps_cann || !folder->simplifies);
     struct hidden_folder hidden = folder_make_hidden(target);
     struct analysis analysis = {.folder = folder,
                                 .target = target,
