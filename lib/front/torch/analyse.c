@@ -11,10 +11,10 @@
 #include "base/io/folder.h"
 #include "base/io/input.h"
 #include "base/io/output.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/workers.h"
-#include "format/msprof/vendor.h"
 #include "front/export.h"
 #include "front/torch/outputs.h"
 
