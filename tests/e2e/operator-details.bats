@@ -38,3 +38,12 @@ aclnnRmsNorm,,,10.0,10.0,13.0,13.0,0,0'
     prof-torch -o out "$folder"
     prof-csv -t operator_details "$folder" | cmp - out/*/ASCEND_PROFILER_OUTPUT/operator_details.csv
 }
+
+@test "a copy within a collective is not added to the collective's time" {
+    folder=$(dirname "$(sample --steps 2 --layers 2 --ranks 2 --torch 2025 | head -1)")
+    prof-load -j "$folder" >records
+    grep '"MEMCPY_ASYNC"' records | grep -q '"torch_op":"HcclAllreduce"'
+    assert_equal "$(prof-csv -t operator_details records | tr -d '\r' | paste -s -d ' ' |
+        grep -Eo 'HcclAllreduce,[^A-Za-z]*' | grep -Eo '(,[0-9.]+){6}' | awk -F, '{ printf "%.0f\n", $4 * 1000 }')" \
+        "$(jq 'select(.kind == "comm_op").duration_ns' records)"
+}

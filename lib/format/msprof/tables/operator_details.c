@@ -28,13 +28,16 @@ struct launched_work {
     const struct text *op;
     int64_t thread;
     struct device_time time;
+    enum { COLLECTIVE, KERNEL, OTHER_TASK } type;
+    int64_t call_ns;
 };
 
 struct state {
     struct sorter ops, work; /* both by the start of the op */
     int64_t copy_call_ns;
     bool has_copy;
-    struct tree_node *open; /* the vendor has one tree for all threads */
+    struct launched_work collective; /* the latest that was given to an op */
+    struct tree_node *open;          /* the vendor has one tree for all threads */
     size_t depth;
     struct sorter closed; /* by number */
     struct buffer list;
@@ -68,9 +71,19 @@ static bool is_on_ai_core(const struct table_run *run, const struct task *task)
            (!is_raw(run) && text_is(task->device_type, "AI_CORE"));
 }
 
+/* The tasks of one call are side by side, after the collective that the call launched. */
+static int by_call(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct launched_work *const x = a, *const y = b;
+    return x->call_ns != y->call_ns ? (x->call_ns < y->call_ns ? -1 : 1)
+                                    : (int)x->type - (int)y->type;
+}
+
 static void take(struct table_run *run, const struct record *record)
 {
     struct state *const state = run->state;
+    state->work.compare = by_call;
     if (record->kind == KIND_TORCH_OP) {
         const struct torch_op *const op = as_torch_op(record);
         const struct row row = {op->name,     op->input_shapes,        op->stack,
@@ -79,14 +92,17 @@ static void take(struct table_run *run, const struct record *record)
     } else if (record->kind == KIND_COMM_OP) {
         const struct comm_op *const op = as_comm_op(record);
         const struct launched_work work = {
-            op->torch_op, op->torch_thread, {MAX(op->duration_ns, 0), 0}};
+            op->torch_op, op->torch_thread, {MAX(op->duration_ns, 0), 0}, COLLECTIVE, op->call_ns};
         if (op->torch_op)
             sorter_push(&state->work, op->torch_op_ns, &work, sizeof work);
     } else if (as_task(record)->torch_op && counts_task(run, as_task(record))) {
         const struct task *const task = as_task(record);
         const int64_t ns = MAX(task->duration_ns, 0);
-        const struct launched_work work = {
-            task->torch_op, task->torch_thread, {ns, is_on_ai_core(run, task) ? ns : 0}};
+        const struct launched_work work = {task->torch_op,
+                                           task->torch_thread,
+                                           {ns, is_on_ai_core(run, task) ? ns : 0},
+                                           task_is_op(task) ? KERNEL : OTHER_TASK,
+                                           task->call_ns};
         sorter_push(&state->work, task->torch_op_ns, &work, sizeof work);
     }
 }
@@ -97,12 +113,23 @@ static void add_time(struct device_time *sum, struct device_time more)
     sum->ai_core_ns = add_clamped(sum->ai_core_ns, more.ai_core_ns);
 }
 
+/* Such a copy runs during the collective, whose time already includes it. */
+static bool is_part_of(const struct launched_work *work, const struct launched_work *collective)
+{
+    return work->type == OTHER_TASK && collective->op && work->call_ns != ABSENT &&
+           work->call_ns == collective->call_ns && work->thread == collective->thread;
+}
+
 static void give_work_to_ops(struct state *state, int64_t before_ns)
 {
     int64_t op_ns = 0;
     for (const struct launched_work *work;
          (work = sorter_peek(&state->work, &op_ns)) && op_ns < before_ns;
          sorter_pop(&state->work)) {
+        if (work->type == COLLECTIVE)
+            state->collective = *work;
+        else if (is_part_of(work, &state->collective))
+            continue;
         for (size_t i = state->depth; i-- && state->open[i].row.start_ns == op_ns;) {
             struct tree_node *const node = &state->open[i];
             if (node->row.thread == work->thread && text_equal(node->row.name, work->op)) {
