@@ -108,21 +108,32 @@ static bool has_steps(struct stored_run run)
     return has_any;
 }
 
-/* Returns the run if it has steps. Otherwise returns a copy with the steps of prof-iter --auto. */
-static struct stored_run with_steps(struct stored_run run, struct step_contents *work)
+static bool steps_cover(struct stored_run run, struct step_contents *work)
 {
-    if (!has_steps(run)) {
-        struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
-        pipeline_stage(&pipeline, "prof-iter", "--auto", NULL);
-        run = store_run(&pipeline, run.path);
-    }
     struct input input = open_run(run);
+    step_contents_free(work);
     step_contents_read(work, &input);
     input_close(&input);
+    return step_contents_covers_run(work);
+}
+
+/*
+ * Returns a copy with the steps of prof-iter --auto. Marks are used only if that finds none: a
+ * marked step leaves out the gap before the next step, and the other run's guessed steps do not.
+ */
+static struct stored_run with_steps(struct stored_run run, struct step_contents *work)
+{
+    struct pipeline pipeline = {.input_fd = rewind_run(run), .hides_notes = true};
+    pipeline_stage(&pipeline, "prof-iter", "--auto", NULL);
+    const struct stored_run guess = store_run(&pipeline, run.path);
+    if (steps_cover(guess, work) || !has_steps(run))
+        return guess;
+    close(guess.fd);
+    steps_cover(run, work);
     return run;
 }
 
-/* Adds steps to runs that have none, if the steps of both runs then contain similar work. */
+/* Gives both runs steps, if those then contain similar work. */
 static void guess_steps(struct stored_run runs[2], struct step_contents *a, struct step_contents *b)
 {
     const struct stored_run guesses[2] = {with_steps(runs[0], a), with_steps(runs[1], b)};
@@ -130,7 +141,7 @@ static void guess_steps(struct stored_run runs[2], struct step_contents *a, stru
     const bool are_alike = have_steps && step_contents_is_alike(a, b);
     const bool are_used = are_alike && (warmup || !step_contents_is_single_calls(a, b));
     if (are_used || (have_steps && !are_alike))
-        diag_note("where marks are missing, steps come from prof-iter --auto: %" PRId64
+        diag_note("as marks are missing, steps come from prof-iter --auto: %" PRId64
                   " in A and %" PRId64 " in B%s",
                   a->steps, b->steps,
                   are_used ? "" : "; they hold different ops and are not used; try --anchor");

@@ -159,3 +159,10 @@ measure() {
     assert_equal "$(measure op_time '.a_ns, .b_ns' six six)" "[60000,60000]"
     assert_equal "$(measure op_time '.a_ns, .b_ns' six nine)" "[10000,10000]"
 }
+
+@test "the same work is not slower because only one run has marks" {
+    prof-diff -j --fail-above 3% "$(sample --steps 20)" "$(sample --steps 20 --marks none)" >changes
+    assert_equal "$(jq -r 'select(.measure == "step_time").verdict' changes)" same
+    # Nothing repeats in a single step, so its marks are used.
+    prof-diff -j "$(sample --steps 1)" "$(sample --steps 20 --marks none)" | grep -q '"step_time"'
+}
