@@ -112,6 +112,7 @@ static bool steps_cover(struct stored_run run, struct step_contents *work)
 {
     struct input input = open_run(run);
     step_contents_free(work);
+    *work = (struct step_contents){0};
     step_contents_read(work, &input);
     input_close(&input);
     return step_contents_covers_run(work);
