@@ -49,3 +49,13 @@ ranges_of() {
     }' >in
     assert_equal "$(ranges_of in)" "r49999 r99998 r50002 r3"
 }
+
+@test "a queued communication op belongs to the range of its PyTorch op" {
+    {
+        range one 0 10 '"thread":1'
+        range two 10 90 '"thread":1'
+        echo '{"kind":"comm_op","start_ns":30,"duration_ns":5,"device":0,"thread":2,"call_ns":20,"torch_thread":1,"torch_op_ns":5}'
+    } >in
+    assert_equal "$(prof-range -j in | jq -r 'select(.kind == "comm_op").range')" one
+    assert_equal "$(prof-iter -j --range . in | jq 'select(.kind == "comm_op").iteration')" 1
+}

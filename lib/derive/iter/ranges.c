@@ -79,8 +79,10 @@ int64_t range_steps_at_host_time(const struct range_steps *steps, int64_t time_n
 /* The tasks of a graph were launched when it was built, so their launch does not tell the step. */
 static int64_t launch_of(const struct record *work)
 {
-    if (work->kind == KIND_COMM_OP)
-        return as_comm_op(work)->model == ABSENT ? as_comm_op(work)->call_ns : ABSENT;
+    if (work->kind == KIND_COMM_OP) {
+        const struct comm_op *const op = as_comm_op(work);
+        return op->model == ABSENT ? or_else(op->torch_op_ns, op->call_ns) : ABSENT;
+    }
     const struct task *const task = as_task(work);
     if (task->model != ABSENT && task->model != STEP_MODEL)
         return ABSENT;

@@ -75,6 +75,8 @@ static struct launch_point launch_point_of(const struct record *record)
     } else {
         work.thread = as_comm_op(record)->thread;
         work.call_ns = as_comm_op(record)->call_ns;
+        work.torch_thread = as_comm_op(record)->torch_thread;
+        work.torch_op_ns = as_comm_op(record)->torch_op_ns;
     }
     const int64_t launch_ns = or_else(work.launch_ns, work.call_ns);
     return (struct launch_point){{
