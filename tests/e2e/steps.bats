@@ -159,3 +159,13 @@ END
         for (i = 1; i <= 11; i++) if (($i - $(i + 11)) ^ 2 > 0.25 ^ 2) next
         equal++ } END { print equal }')" 5
 }
+
+@test "new steps name each stage whose results they outdate" {
+    outdated() { prof-iter "$@" 2>&1 >/dev/null | grep -oP 'results of prof-\K\w+' | xargs; }
+    prof-load -q "$(sample)" >plain.pp
+    assert_equal "$(outdated --anchor ApplyAdamW plain.pp)" "classify roofline overlap comm"
+    prof-synth -o run --torch 2025 --memory --steps 3 --layers 1 >/dev/null
+    prof-load -q run >memory.pp
+    assert_equal "$(outdated --anchor ApplyAdamW memory.pp)" "classify roofline mem overlap comm"
+    assert_equal "$(outdated --range ProfilerStep memory.pp)" "classify roofline overlap comm"
+}

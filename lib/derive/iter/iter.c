@@ -35,6 +35,8 @@ struct iter {
     bool passes_on;     /* there is nothing to find */
     bool is_given;      /* the input has iteration records, which replace the marks of models */
     bool has_given_steps;    /* and for those of steps */
+    bool has_memory_peaks;   /* from prof-mem */
+    bool has_profiler_steps; /* seen with --range; prof-mem then goes by them anyway */
     struct window host_step; /* the latest ProfilerStep */
     struct order order;
     struct merge bounds, waiting;
@@ -71,6 +73,7 @@ static void on_open(void *state, const struct capture_context *context)
                           (self->options.falls_back && !self->may_fall_back);
     self->passes_on = !may_have_marks(context) && !self->goes_by_tasks;
     self->is_given = self->has_given_steps = false;
+    self->has_memory_peaks = self->has_profiler_steps = false;
     self->host_step = (struct window){0};
     self->marks = (struct marks){
         .output = &self->output, .windows = &self->windows, .only_model = self->options.model};
@@ -143,6 +146,7 @@ static void on_batch(void *state, struct batch *batch)
     struct kind *const kind = batch->kind;
     if (self->goes_by_tasks && !require_joined(batch))
         return;
+    self->has_memory_peaks |= kind->id == KIND_MEMORY_PEAK;
     if (self->passes_on || (batch_rows(batch) && kind->start_slot == NO_SLOT)) {
         writer_pass(self->writer, batch);
         return;
@@ -188,6 +192,8 @@ static void find_iterations(struct iter *self, int64_t limit_ns)
 {
     for (const struct record *record; (record = merge_peek(&self->bounds, limit_ns));
          merge_pop(&self->bounds)) {
+        self->has_profiler_steps |=
+            record->kind == KIND_TORCH_OP && as_torch_op(record)->step != ABSENT;
         if (record->kind == KIND_ITERATION)
             take_given(self, as_iteration(record));
         else if (self->options.range)
@@ -353,12 +359,19 @@ static void say(struct iter *self, const char *code, int64_t count, const struct
     writer_put(self->writer, &note.head);
 }
 
-static void report_outdated(const struct iter *self, const char *program)
+static void report_outdated(const struct iter *self)
 {
-    if (has_own_rule(self) && capture_has_stage(self->context, program))
-        diag_note(
-            "%s: the results of %s still use the previous steps; run it again after this stage",
-            text_or(self->context->capture->name, "input"), program);
+    static const char *const programs[] = {"prof-classify", "prof-roofline", "prof-mem",
+                                           "prof-overlap", "prof-comm"};
+    for (size_t i = 0; i < COUNT_OF(programs) && has_own_rule(self); i++) {
+        /* prof-mem runs on every capture, but few have allocations. */
+        if (strcmp(programs[i], "prof-mem") == 0
+                ? self->has_memory_peaks && !self->has_profiler_steps
+                : capture_has_stage(self->context, programs[i]))
+            diag_note(
+                "%s: the results of %s still use the previous steps; run it again after this stage",
+                text_or(self->context->capture->name, "input"), programs[i]);
+    }
 }
 
 static void report_source(const struct iter *self)
@@ -374,9 +387,7 @@ static void report_source(const struct iter *self)
 
 static void sum_up(struct iter *self)
 {
-    report_outdated(self, "prof-classify");
-    report_outdated(self, "prof-overlap");
-    report_outdated(self, "prof-comm");
+    report_outdated(self);
     const struct marks *const marks = &self->marks;
     if (marks->unclosed)
         say(self, "unclosed_iterations", marks->unclosed,
