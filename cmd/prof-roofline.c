@@ -11,9 +11,11 @@ static struct roofline_options options;
 static const char *peak_tflops, *peak_gbps;
 
 static const struct flag flags[] = {
-    {0, "peak-tflops", "N", "the peak of one device, for every data type", .text = &peak_tflops},
-    {0, "peak-gbps", "N", "the peak of its memory, in 10^9 bytes a second", .text = &peak_gbps},
-    {'q', "quiet", NULL, "do not say when a peak is unknown", .on = &options.is_quiet},
+    {0, "peak-tflops", "N", "the compute peak of one device, in 10^12 operations per second",
+     .text = &peak_tflops},
+    {0, "peak-gbps", "N", "the memory peak of one device, in 10^9 bytes per second",
+     .text = &peak_gbps},
+    {'q', "quiet", NULL, "print no note about an unknown or assumed peak", .on = &options.is_quiet},
     WRITER_FLAGS(encoding),
     {0},
 };
@@ -36,12 +38,26 @@ static double peak_of(const char *flag, const char *text)
     return (double)millionths / 1e6;
 }
 
+/* prof-load runs this program too, and its notes must follow the same flags. */
+static void load(char **argv, struct words paths)
+{
+    const char *words[3] = {0};
+    size_t count = 0;
+    if (options.is_quiet)
+        words[count++] = "--quiet";
+    if (peak_tflops)
+        words[count++] = text_format("--peak-tflops=%s", peak_tflops)->bytes;
+    if (peak_gbps)
+        words[count++] = text_format("--peak-gbps=%s", peak_gbps)->bytes;
+    load_operands_with(&program, argv, paths, LOAD_ALL, (struct words){words, count});
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
     options.peak_tflops = peak_of("--peak-tflops", peak_tflops);
     options.peak_gbps = peak_of("--peak-gbps", peak_gbps);
-    load_operands(&program, argv, paths, LOAD_ALL);
+    load(argv, paths);
     const struct stage stage =
         roofline_stage(writer_new(program.name, STDOUT_FILENO, encoding), options);
     stage_run(&stage, paths);

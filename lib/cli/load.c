@@ -79,6 +79,12 @@ bool operands_need_loading(struct words operands)
 void load_operands(const struct program *program, char **argv, struct words operands,
                    enum load_use use)
 {
+    load_operands_with(program, argv, operands, use, (struct words){0});
+}
+
+void load_operands_with(const struct program *program, char **argv, struct words operands,
+                        enum load_use use, struct words options)
+{
     const struct words loaded = find_loaded(operands);
     if (!loaded.count)
         return;
@@ -86,6 +92,8 @@ void load_operands(const struct program *program, char **argv, struct words oper
     pipeline_name_input(&pipeline, loaded);
     struct command *const load = pipeline_stage(&pipeline, "prof-load", use_flags[use], NULL);
     struct command *const self = pipeline_stage(&pipeline, program->name, NULL);
+    for (size_t i = 0; i < options.count; i++)
+        command_add(load, "%s", options.items[i]);
     command_add(load, "--");
     size_t taken = 0;
     for (char **word = argv + 1; *word; word++) {

@@ -27,4 +27,8 @@ bool operands_need_loading(struct words operands);
 void load_operands(const struct program *program, char **argv, struct words operands,
                    enum load_use use);
 
+/* The same, but gives prof-load these options too. */
+void load_operands_with(const struct program *program, char **argv, struct words operands,
+                        enum load_use use, struct words options);
+
 #endif

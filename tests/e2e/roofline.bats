@@ -182,3 +182,12 @@ memory_bound Transpose 900000"
         | length == 564 and all(. - 1 | fabs < 1e-9)' ops
     assert_equal "$output" true
 }
+
+@test "with a capture too, -q or both peaks leave no note about the peak" {
+    printf '%s\n' 'Op Name,OP Type,Task Type,Task Start Time(us),Task Duration(us),Input Shapes,Input Data Types,Output Shapes,Output Data Types' \
+        'a,MatMulV2,AI_CORE,10,5,"""32,64;64,16""",FLOAT;FLOAT,"""32,16""",FLOAT' >op_summary_1.csv
+    notes() { { prof-roofline "$@" op_summary_1.csv >/dev/null; } 2>&1; }
+    assert_contains "$(notes)" "peak is unknown"
+    assert_equal "$(notes -q)" ""
+    assert_equal "$(notes --peak-tflops 300 --peak-gbps 1000)" ""
+}
