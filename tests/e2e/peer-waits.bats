@@ -229,3 +229,10 @@ try_job() {
     prof-advise -sj "$SHARED/corpus/exports/torch-ranks" >out
     assert_contains "$(jq -r 'select(.rule == "input_missing_rank").text' out)" "Ranks 2 to 7"
 }
+
+@test "a late rank that --min-share hides is not denied" {
+    prof-synth -o job --ranks 4 --fault slow-compute --culprit 2 >/dev/null
+    run -0 --separate-stderr prof-advise -sj --min-share 0.9 job
+    assert_equal "$(jq -r 'select(.rule == "slow_rank" or .rule == "info_wait").text |
+        sub(".*: "; "")' <<<"$output")" "a rank is late, but a lower --min-share is needed to show it."
+}

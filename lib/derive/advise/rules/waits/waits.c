@@ -154,6 +154,17 @@ static void report_waits(const struct job *job, struct findings *findings, const
     findings_add(findings, &advice);
 }
 
+/* Whatever that costs, so also if --min-share hides the finding. */
+static bool has_often_late_rank(const struct job *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        const struct lag *const lag = &job->job_ranks[i]->lag;
+        if (lag->ns > 0 && 2 * lag->rounds > job->rounds)
+            return true;
+    }
+    return false;
+}
+
 static const char *verdict_of(const struct job *job, int64_t late_ranks, bool blames_links)
 {
     if (!job->held_rounds && job_rank_may_wait_unseen(job->job_ranks[0]))
@@ -164,6 +175,9 @@ static const char *verdict_of(const struct job *job, int64_t late_ranks, bool bl
         return text_format("%" PRId64 " of %zu ranks %s late", late_ranks, job->count,
                            late_ranks == 1 ? "is" : "are")
             ->bytes;
+    if (has_often_late_rank(job))
+        return blames_links ? "the links are the main cause"
+                            : "a rank is late, but a lower --min-share is needed to show it";
     if (blames_links)
         return "the links are the cause, and no rank is slow";
     return job->count == 1 ? "give the captures of all ranks to learn for whom it waits"
