@@ -161,3 +161,17 @@ replay() {
     prof-msprof export summary --no-db -dir worker_ascend_pt
     cmp worker_ascend_pt/{PROF_*/mindstudio_profiler_output/soc_pmu_*.csv,ASCEND_PROFILER_OUTPUT/soc_pmu.csv}
 }
+
+@test "no rank's copy of task_time.csv replaces that of another in silence" {
+    prof-synth -o job --torch 2025 --ranks 2 --steps 1 --layers 1 >/dev/null
+    prof-msprof export summary --no-db -dir job --output-dir out >/dev/null
+    for capture in out/PROF_00000{1,2}_*; do
+        cmp "$capture"/{mindstudio_profiler_output/task_time_*.csv,ASCEND_PROFILER_OUTPUT/task_time.csv}
+    done
+    assert_equal "$(prof-decode --list out)" "$(printf '%s\n' out/PROF_*)"
+    prof-msprof export summary --no-db -dir job/rank_1_ascend_pt --output-dir one
+    cmp {one,out/PROF_000002_*}/ASCEND_PROFILER_OUTPUT/task_time.csv
+    mv job/rank_1_ascend_pt/PROF_* job/rank_0_ascend_pt
+    refuses 0 "task_time.csv: several captures share this file" \
+        prof-msprof export summary --no-db -dir job/rank_0_ascend_pt
+}

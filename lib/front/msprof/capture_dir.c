@@ -28,7 +28,7 @@ static void add_capture_dir(struct capture_dirs *capture_dirs, const char *path,
                             const char *output_dir)
 {
     struct capture_dir *const capture_dir = APPEND(capture_dirs->items, capture_dirs->count);
-    capture_dir->path = xstrdup(path);
+    *capture_dir = (struct capture_dir){.path = xstrdup(path)};
     capture_dir->name = strrchr(capture_dir->path, '/') + 1;
     capture_dir->result_dir =
         output_dir ? xformat("%s/%s", output_dir, capture_dir->name) : xstrdup(path);
@@ -81,6 +81,23 @@ static void add_from_parent(struct capture_dirs *capture_dirs, const char *folde
     fclose(list);
 }
 
+/* In OUTPUT-DIR, each of several captures needs a folder of its own. */
+static void set_torch_dir(const struct capture_dirs *capture_dirs, struct capture_dir *capture_dir,
+                          const char *output_dir)
+{
+    const struct text *const parent =
+        text_intern(capture_dir->path, (size_t)(capture_dir->name - capture_dir->path - 1));
+    if (!text_ends_with(parent, "_ascend_pt"))
+        return;
+    if (output_dir && capture_dirs->count > 1)
+        capture_dir->torch_dir = xstrdup(capture_dir->result_dir);
+    else
+        capture_dir->torch_dir = xstrdup(output_dir ? output_dir : parent->bytes);
+    for (const struct capture_dir *other = capture_dirs->items; other < capture_dir; other++)
+        capture_dir->shares_torch_dir |=
+            other->torch_dir && strcmp(other->torch_dir, capture_dir->torch_dir) == 0;
+}
+
 bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
                        const char *output_dir)
 {
@@ -100,6 +117,8 @@ bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
         add_capture_dir(capture_dirs, path, output_dir);
     else
         add_from_parent(capture_dirs, path, output_dir);
+    for (size_t i = 0; i < capture_dirs->count; i++)
+        set_torch_dir(capture_dirs, &capture_dirs->items[i], output_dir);
     capture_dirs->result_dir = xstrdup(output_dir ? output_dir : path);
     free(path);
     if (!capture_dirs->count)
@@ -112,6 +131,7 @@ void capture_dirs_free(struct capture_dirs *capture_dirs)
     for (size_t i = 0; i < capture_dirs->count; i++) {
         free(capture_dirs->items[i].path);
         free(capture_dirs->items[i].result_dir);
+        free(capture_dirs->items[i].torch_dir);
     }
     free(capture_dirs->items);
     free(capture_dirs->side);

@@ -10,6 +10,8 @@ struct capture_dir {
     char *path;
     const char *name; /* the last part of the path */
     char *result_dir; /* where its results go: the path itself, or OUTPUT-DIR/name */
+    char *torch_dir;  /* where its ASCEND_PROFILER_OUTPUT goes; null if it is in no *_ascend_pt */
+    bool shares_torch_dir; /* with an earlier capture */
 };
 
 struct capture_dirs {

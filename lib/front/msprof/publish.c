@@ -128,8 +128,8 @@ static void add_slice(struct output *output, const char *path, bool is_first)
     input_close(&input);
 }
 
-/* Writes nothing if this export has no such table. */
-static void join_slices(const char *outputs, const char *stem, const char *file_date,
+/* Returns false, and writes nothing, if this export has no such table. */
+static bool join_slices(const char *outputs, const char *stem, const char *file_date,
                         const char *target)
 {
     char *const whole = xformat("%s_%s.csv", stem, file_date);
@@ -152,6 +152,7 @@ static void join_slices(const char *outputs, const char *stem, const char *file_
     listing_free(&listing);
     free(slice);
     free(whole);
+    return is_open;
 }
 
 /* If the capture is inside a PyTorch profiler folder, that folder gets a copy of two tables. */
@@ -159,13 +160,12 @@ static void copy_for_torch(const char *outputs, const struct capture_dir *captur
                            const char *file_date)
 {
     static const char *const stems[] = {"task_time", "soc_pmu"};
-    const int parent_size = (int)(capture_dir->name - capture_dir->path - 1);
-    if (!text_ends_with(text_format("%.*s", parent_size, capture_dir->path), "_ascend_pt"))
-        return;
-    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+    for (size_t i = 0; i < COUNT_OF(stems) && capture_dir->torch_dir; i++) {
         char *const target =
-            xformat("%s/../ASCEND_PROFILER_OUTPUT/%s.csv", capture_dir->result_dir, stems[i]);
-        join_slices(outputs, stems[i], file_date, target);
+            xformat("%s/ASCEND_PROFILER_OUTPUT/%s.csv", capture_dir->torch_dir, stems[i]);
+        if (join_slices(outputs, stems[i], file_date, target) && capture_dir->shares_torch_dir)
+            diag_note("%s: several captures share this file; it now has only the rows of %s",
+                      target, capture_dir->name);
         free(target);
     }
 }
