@@ -1,6 +1,7 @@
 /* prof-tojson: a timeline in the Chrome trace format, or a table in JSON. */
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli/load.h"
 #include "cli/program.h"
 #include "format/hiprof/view.h"
@@ -61,6 +62,17 @@ static void write_tables(struct words paths)
     vendor_csv_run(&vendor, paths);
 }
 
+static void write_query(char **argv, struct words paths)
+{
+    /* As in prof-msprof: with prof-comm, steps come only from marks, and -1 stands for all. */
+    const char *words[] = {"--no-auto", "--quiet"};
+    load_operands_with(&program, argv, paths, LOAD_ALL, (struct words){words, COUNT_OF(words)});
+    query.id = query.id < 0 ? ABSENT : query.id;
+    query.model = query.model < 0 ? ABSENT : query.model;
+    query.iteration = query.iteration < 0 ? ABSENT : query.iteration;
+    answer_query(&query, options.path, paths, NULL);
+}
+
 int main(int argc, char **argv)
 {
     const struct words paths = program_start(&program, argc, argv);
@@ -79,14 +91,16 @@ int main(int argc, char **argv)
     if (options.for_insight && !options.path && isatty(STDOUT_FILENO))
         usage_error("--insight writes binary data; redirect it, or add -o");
     options.epoch |= options.vendor_layout;
+    if (query.name) {
+        write_query(argv, paths);
+        return program_finish();
+    }
     const bool is_vendor_output =
-        options.vendor_layout || options.torch_layout || vendor.tables.count || view || query.name;
+        options.vendor_layout || options.torch_layout || vendor.tables.count || view;
     load_operands(&program, argv, paths, is_vendor_output ? LOAD_FOR_EXPORT : LOAD_ALL);
     plain.path = options.path;
     if (view)
         view_write(view, options.path, paths);
-    else if (query.name)
-        answer_query(&query, options.path, paths, NULL);
     else if (plain.kind)
         plain_csv_run(&plain, paths);
     else if (vendor.tables.count)

@@ -63,3 +63,13 @@ routes_agree() {
     assert_equal "$(prof-tojson --query communication_cpa --iteration-id 1 stream | jq -r 'keys[1:] | join(" ")')" "op3 op4 op5 op6 op7"
     assert_equal "$(prof-tojson --query communication_cpa --iteration-id 2 stream | jq -r 'keys[1:] | join(" ")')" "op1 op2 op3 op4 op5"
 }
+
+@test "prof-tojson --query runs prof-comm on a capture, and takes -1 for all" {
+    prof-synth -o job --ranks 2 --steps 2 --layers 1 >/dev/null
+    prof-load --for export job | prof-comm >job.pp
+    for name in communication matrix_cpa cluster_parallel_{suggestion,analysis} step_trace; do
+        prof-tojson --query "$name" job.pp >expected
+        prof-tojson --query "$name" job | cmp - expected
+        prof-tojson --query "$name" --id -1 --model-id -1 --iteration-id -1 job.pp | cmp - expected
+    done
+}
