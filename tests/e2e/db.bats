@@ -75,3 +75,19 @@ derive() {
     printf '{"kind":"call","start_ns":%d,"connection":7}\n' 1 2 >in
     refuses 0 "1 rows of CANN_API repeat the key" prof-db -o run.db in
 }
+
+@test "an export's levels and modules keep names that today's CANN lacks" {
+    prof-db -o old.db <<'END'
+{"kind":"capture","name":"old","source":"trace_view.json"}
+{"kind":"task","start_ns":1,"duration_ns":1,"device":0,"stream":1,"task":1}
+{"kind":"call","start_ns":1,"duration_ns":1,"name":"a","level":"hccl"}
+{"kind":"call","start_ns":2,"duration_ns":1,"name":"b","level":"other"}
+{"kind":"module_memory","start_ns":1,"device":0,"module":"AML","reserved_bytes":1}
+{"kind":"module_memory","start_ns":2,"device":0,"module":"IDEDH","module_id":2,"reserved_bytes":1}
+{"kind":"module_memory","start_ns":3,"device":0,"module":"HCCL","module_id":3,"reserved_bytes":1}
+{"kind":"module_memory","start_ns":4,"device":0,"module":"AML","reserved_bytes":1}
+END
+    prof-decode -j old.db >records
+    assert_equal "$(jq -r 'select(.kind == "call").level' records | xargs)" "communication other"
+    assert_equal "$(jq -r 'select(.kind == "module_memory").module' records | xargs)" "AML IDEDH HCCL AML"
+}

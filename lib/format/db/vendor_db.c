@@ -25,6 +25,7 @@ static bool is_wanted(const struct sink *sink, const struct db_part *part)
 static void open_file(struct sink *sink, const char *path)
 {
     sink->db = database_open(path);
+    map_free(&sink->counts.added_enums, free);
     sink->counts = (struct db_counts){0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i]->prepare && is_wanted(sink, parts[i]))
@@ -96,6 +97,7 @@ bool vendor_db_run(const struct vendor_db_options *options, struct words paths)
     stage_run(
         &(struct stage){.state = &sink, .open = on_open, .batch = on_batch, .close = on_close},
         paths);
+    map_free(&sink.counts.added_enums, free);
     if (!sink.has_records && !failed())
         diag_note("the database is empty: the input has no tasks, calls or samples");
     if (!options->vendor_layout)

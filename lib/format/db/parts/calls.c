@@ -19,10 +19,13 @@ static void put_call(struct db_run *run, const struct record *record)
     const struct value key = call->connection >= 0
                                  ? db_connection(run, call->connection)
                                  : int_value(-2 - run->counts->unconnected_calls++);
+    /* Older releases of CANN say hccl. */
+    const struct text *const level =
+        text_is(call->level, "hccl") ? TEXT("communication") : call->level;
     DB_INSERT(run->db, &table, db_time(run, call->start_ns),
               db_end_time(run, call->start_ns, call->duration_ns),
-              int_value(db_enum("ENUM_API_TYPE", call->level, 0)), db_thread(run, call->thread),
-              key, db_name(run->db, call->name));
+              int_value(db_enum_keeping(run, "ENUM_API_TYPE", level, 0)),
+              db_thread(run, call->thread), key, db_name(run->db, call->name));
 }
 
 static void close_part(struct db_run *run)

@@ -15,6 +15,7 @@ struct db_counts {
     int64_t tasks, intervals, unconnected_calls;
     int64_t connection_base, highest_connection, highest_comm_op;
     bool tasks_are_indexed;
+    struct map added_enums; /* the numbers that db_enum_keeping() gave, as int64_t */
 };
 
 /* A part being written, for one capture. */
@@ -72,6 +73,10 @@ static inline struct value db_connection(const struct db_run *run, int64_t conne
 
 /* The number of a name in an ENUM_ table, such as "ENUM_HCCL_LINK_TYPE", or else `fallback`. */
 int64_t db_enum(const char *table, const struct text *name, int64_t fallback);
+
+/* The same, but a name from an export that the table lacks is added to it, with a new number. */
+int64_t db_enum_keeping(struct db_run *run, const char *table, const struct text *name,
+                        int64_t fallback);
 
 /* Adds rows to an ENUM_ table. The names count up from the last number: "5=five,six". */
 void db_add_enum(struct database *db, const char *table, const char *names);

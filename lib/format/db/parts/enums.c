@@ -7,6 +7,8 @@
     }
 #define HCCL_SPARES ",255=RESERVED,65534=N/A,INVALID_TYPE"
 
+enum { ADDED_IDS_BASE = 100000 }; /* above all numbers of the vendor */
+
 /* Names count up from 0, or from the last "NUMBER=". */
 static const struct enumeration {
     struct db_table table;
@@ -55,15 +57,20 @@ static bool next_entry(struct entry *entry)
     return entry->size > 0;
 }
 
-static int64_t search(const char *table, const struct text *name)
+static const struct enumeration *enumeration_of(const char *table)
 {
     for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
-        if (strcmp(enumerations[i].table.name, table) != 0)
-            continue;
-        for (struct entry entry = before_first(enumerations[i].names); next_entry(&entry);) {
-            if (entry.size == name->size && memcmp(entry.name, name->bytes, entry.size) == 0)
-                return entry.id;
-        }
+        if (strcmp(enumerations[i].table.name, table) == 0)
+            return &enumerations[i];
+    }
+    fatal("there is no table %s", table);
+}
+
+static int64_t search(const char *table, const struct text *name)
+{
+    for (struct entry entry = before_first(enumeration_of(table)->names); next_entry(&entry);) {
+        if (entry.size == name->size && memcmp(entry.name, name->bytes, entry.size) == 0)
+            return entry.id;
     }
     return ABSENT;
 }
@@ -94,10 +101,22 @@ static void put_names(struct database *db, const struct db_table *table, const c
 
 void db_add_enum(struct database *db, const char *table, const char *names)
 {
-    for (size_t i = 0; i < COUNT_OF(enumerations); i++) {
-        if (strcmp(enumerations[i].table.name, table) == 0)
-            put_names(db, &enumerations[i].table, names);
+    put_names(db, &enumeration_of(table)->table, names);
+}
+
+int64_t db_enum_keeping(struct db_run *run, const char *table, const struct text *name,
+                        int64_t fallback)
+{
+    if (!name || !run->context->capture->source || db_enum(table, name, ABSENT) != ABSENT)
+        return db_enum(table, name, fallback);
+    struct map *const added = &run->counts->added_enums;
+    int64_t *const id =
+        map_obtain(added, name->hash ^ hash_bytes(table, strlen(table)), sizeof *id);
+    if (!*id) {
+        *id = ADDED_IDS_BASE + (int64_t)added->count;
+        DB_INSERT(run->db, &enumeration_of(table)->table, int_value(*id), text_value(name));
     }
+    return *id;
 }
 
 static void prepare(struct database *db)

@@ -145,6 +145,9 @@ static void put_row(struct db_run *run, const struct sample_rows *rows, struct p
     struct value cells[COLUMNS_MAX];
     for (size_t i = 0; i < row->count; i++)
         cells[i] = cell_of(run, row, i, record);
+    if (record->kind == KIND_MODULE_MEMORY) /* releases of CANN number their modules differently */
+        cells[0] = int_value(db_enum_keeping(run, "ENUM_MODULE", as_module_memory(record)->module,
+                                             as_module_memory(record)->module_id));
     db_insert(run->db, rows->table, cells, row->count);
 }
 
