@@ -95,3 +95,15 @@ verdict() {
     rm capture/device_0/info.json*
     assert_equal "$(verdict 1 capture)" "refused unreadable"
 }
+
+@test "a missing end_info means a killed collection only if nothing speaks against it" {
+    copy_sample
+    rm capture/host/end_info*
+    run -3 prof-info capture
+    assert_contains "$output" "host: has no end_info, so its end time is unknown"
+    [[ $output != *killed* ]]
+    rm capture/device_*/end_info*
+    assert_contains "$(prof-info capture)" "host: has no end_info; the collection was killed"
+    prof-synth -o job --job 2020 --steps 1 >/dev/null
+    assert_equal "$(verdict 0 job)" whole
+}

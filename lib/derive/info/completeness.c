@@ -55,6 +55,22 @@ void completeness_take_note(struct overview *overview, const struct note *note)
              text_format("%.4096s%s%.4096s", file, *file ? ": " : "", text_or(note->text, code)));
 }
 
+static void judge_end(struct overview *overview, const struct folder_info *folder, const char *name)
+{
+    /* A JOB folder may have neither start_info nor end_info. */
+    const bool is_in_prof =
+        text_is(folder->name, "host") || text_starts_with(folder->name, "device_");
+    if (folder->end_us || (!folder->begin_us && !is_in_prof))
+        return;
+    bool has_ended = false;
+    for (size_t i = 0; i < overview->folder_count; i++)
+        has_ended |= overview->folders[i].end_us != NULL;
+    add_flaw(overview, "incomplete", "missing_end_info", 1,
+             text_format("%.255s: has no end_info%s", name,
+                         has_ended ? ", so its end time is unknown"
+                                   : "; the collection was killed, or is still running"));
+}
+
 static void judge_folder(struct overview *overview, const struct folder_info *folder)
 {
     const char *const name = text_or(folder->name, "a folder");
@@ -66,11 +82,7 @@ static void judge_folder(struct overview *overview, const struct folder_info *fo
         add_flaw(overview, "incomplete", "missing_done", folder->unfinished_files,
                  text_format("%.255s: %" PRId64 " of %" PRId64 " data files have no .done file",
                              name, folder->unfinished_files, folder->data_files));
-    if (!folder->end_us)
-        add_flaw(
-            overview, "incomplete", "missing_end_info", 1,
-            text_format("%.255s: has no end_info; the collection was killed, or is still running",
-                        name));
+    judge_end(overview, folder, name);
     if (folder->device != ABSENT && !folder->data_bytes)
         add_flaw(overview, "incomplete", "no_device_data", 1,
                  text_format("%.255s: has no data", name));
