@@ -78,9 +78,9 @@ static void on_end(struct run *run, const struct end *end)
     diag_mark_damaged();
     /* In the middle of a pipeline, the first stage has reported it, and the last will. */
     if (!run->stage->writer || run->input->unread >= 0)
-        diag_note("%s: bytes of the capture were lost in %" PRId64 " place%s, so the result is "
-                  "incomplete",
-                  run->input->name, end->damage, end->damage == 1 ? "" : "s");
+        diag_note("%s: %" PRId64 " part%s missing or damaged, so the result is incomplete",
+                  run->input->name, end->damage,
+                  end->damage == 1 ? " of the capture is" : "s of the capture are");
 }
 
 static void on_watermark(struct run *run, int64_t time_ns)

@@ -77,7 +77,7 @@ wrap() {
     cmp 3/stdout expected
     diff <(sort 3/stderr) <(sort said)
     same 3 prof-export -o out job
-    assert_contains "$(<3/stderr)" "prof-csv: ${ranks[0]}: bytes of the capture were lost"
+    assert_contains "$(<3/stderr)" "prof-csv: ${ranks[0]}: 2 parts of the capture are missing or damaged"
     rm -r job/*/*
     same 1 prof-load job
     assert_contains "$(<3/stderr)" "none of the 4 captures could be decoded"
@@ -172,6 +172,6 @@ wrap() {
 @test "a sink that is given a folder names it" {
     cp -r "$(sample)" torn
     truncate -s -5 torn/device_*/data/stars_soc.data*slice_0
-    refuses 3 "prof-csv: torn: bytes of the capture were lost" prof-csv -k task torn
-    refuses 3 "prof-csv: stdin: bytes" bash -c 'prof-load torn | prof-csv -k task'
+    refuses 3 "prof-csv: torn: 2 parts of the capture are missing or damaged" prof-csv -k task torn
+    refuses 3 "prof-csv: stdin: 2 parts" bash -c 'prof-load torn | prof-csv -k task'
 }

@@ -84,7 +84,7 @@ TEST(damage_and_stages_reach_the_last_stage)
     forget_messages();
     calls_for(text, NULL, NULL);
     assert_int_equal(diag_status(), EXIT_DAMAGED);
-    assert_contains(messages(), "lost in 4 places");
+    assert_contains(messages(), "4 parts of the capture are missing");
 }
 
 static void check_order(void *order, struct batch *batch)
