@@ -208,12 +208,47 @@ static void name_stages(struct run *run)
     }
 }
 
+static bool has_option(struct words sink, const char *prefix)
+{
+    for (size_t i = 1; i < sink.count; i++) {
+        if (strncmp(sink.items[i], prefix, strlen(prefix)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Only profpipe's own sinks are known. */
+static bool writes_same_files(struct words sink)
+{
+    const struct text *const program = text_of(basename(sink.items[0]));
+    if (!text_starts_with(program, "prof-") ||
+        !(has_option(sink, "-o") || has_option(sink, "--output")))
+        return false;
+    return text_is(program, "prof-comm") ? has_option(sink, "--torch")
+                                         : !has_option(sink, "--vendor-layout");
+}
+
+static bool check_sinks(struct words into)
+{
+    for (size_t first = 0, next = 1; first < into.count; first = next++) {
+        while (next < into.count && into.items[next][0] == '-')
+            next++;
+        if (writes_same_files((struct words){into.items + first, next - first}))
+            return fail("--into %s: each capture would overwrite the files of the one before; use "
+                        "a pipe, or a sink with --vendor-layout",
+                        into.items[first]);
+    }
+    return true;
+}
+
 static enum exit_status run_found(struct run *run)
 {
     const struct chain *const chain = run->chain;
     divide(run);
     if (run->part_count == 1)
         return run_part(run, 0);
+    if (!check_sinks(chain->into))
+        return EXIT_FAILED;
     name_stages(run);
     if (!chain->then.count) {
         run->joined_encoding = chain->encoding;

@@ -175,3 +175,14 @@ wrap() {
     refuses 3 "prof-csv: torn: 2 parts of the capture are missing or damaged" prof-csv -k task torn
     refuses 3 "prof-csv: stdin: 2 parts" bash -c 'prof-load torn | prof-csv -k task'
 }
+
+@test "--into refuses a sink that writes the same file for each capture" {
+    make_job
+    local sink=(--into prof-csv --into=-ttask_time --into=--output=out)
+    refuses 1 "--into prof-csv: each capture would overwrite" prof-load "${sink[@]}" job
+    [[ ! -e out ]]
+    prof-load "${sink[@]}" --into=--vendor-layout job
+    assert_equal "$(find out -name 'task_time*.csv' | wc -l)" 4
+    prof-load "${sink[@]}" "${ranks[0]}"
+    [[ -s out/task_time.csv ]]
+}
