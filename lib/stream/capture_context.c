@@ -28,7 +28,7 @@ const char *capture_context_add(struct capture_context *context, const struct re
             return "a capture's origin is not a whole number";
     } else if (context->device_count + context->metric_count + context->group_count >=
                CAPTURE_CONTEXT_ITEMS_MAX) {
-        return "a capture is over the limit of 4096 devices and metrics";
+        return "a capture is over the limit of 4096 devices, metrics and groups";
     } else if (record->kind == KIND_PARALLEL_GROUP) {
         *APPEND(context->groups, context->group_count) = xmemdup(record, record_size(record));
     } else if (record->kind == KIND_DEVICE) {

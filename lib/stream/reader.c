@@ -201,9 +201,9 @@ void batch_values(struct batch *batch, const struct text *field, struct values *
 static const char *why_no_stream(uint8_t first_byte)
 {
     if (first_byte == '[')
-        return "this is a JSON array, not a profpipe stream; read a timeline with prof-decode, or "
+        return "this is a JSON array, not a profpipe stream; read a timeline with prof-load, or "
                "use jq -c '.[]' to get one record per line";
-    return "this is not a profpipe stream; prof-decode makes one from a capture";
+    return "this is not a profpipe stream; prof-load makes one from a capture";
 }
 
 static bool parse_line(struct reader *reader)

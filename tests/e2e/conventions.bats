@@ -59,3 +59,13 @@ write_stream() {
     prof-slice -z whole | zstd -d | cmp - whole
     zstd -c whole | prof-slice | cmp - whole
 }
+
+@test "a refusal gives the true cause, and advice that helps" {
+    prof-load -q "$(sample)" >run.pp
+    refuses 1 "cannot be summarised; prof-csv -k device lists them" prof-stat -k device run.pp
+    refuses 1 "such as user_range or call" prof-range -k torch_op run.pp
+    tar cf run.tar -C "$(sample)" .
+    refuses 1 "prof-load makes one from a capture" prof-csv -k task <run.tar
+    seq -f '{"kind":"parallel_group","name":"%.0f"}' 4097 >groups
+    refuses 1 "4096 devices, metrics and groups" prof-slice groups
+}

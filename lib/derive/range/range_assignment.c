@@ -164,7 +164,9 @@ bool range_assignment_run(const struct range_assignment_options *options, struct
                                 .watermark = hold_watermark,
                                 .close = on_close};
     if (stage_run(&stage, paths) && !self.has_ranges)
-        fail("the input has no '%s' ranges%s; -k names another kind, such as torch_op or call",
-             options->kind, options->match ? " that match" : "");
+        fail("the input has no '%s' ranges%s; -k names another kind, such as %s or %s",
+             options->kind, options->match ? " that match" : "",
+             self.range_kind->id == KIND_TORCH_OP ? "user_range" : "torch_op",
+             self.range_kind->id == KIND_CALL ? "user_range" : "call");
     return !failed();
 }

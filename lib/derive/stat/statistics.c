@@ -260,6 +260,10 @@ static void drop_watermark(void *state, int64_t time_ns)
 
 static bool fail_no_records(const struct statistics *self)
 {
+    if (subject_kind(self)->traits & KIND_IS_CONTEXT)
+        return fail(
+            "'%s' records describe a capture, and cannot be summarised; prof-csv -k %s lists them",
+            self->layout.kind->bytes, self->layout.kind->bytes);
     if (self->warmup.has_met_steps)
         return fail("--warmup leaves no step to summarise");
     if (self->warmup.steps && self->kind_was_met[subject_kind(self)->id])
