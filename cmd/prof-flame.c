@@ -18,13 +18,14 @@ static bool is_chosen[COUNT_OF(missing)];
 static const char *output_path;
 
 static const struct flag flags[] = {
-    {0, "comm", NULL, "weigh by the time of communication ops", .on = &is_chosen[FLAME_COMM]},
-    {0, "host", NULL, "weigh by host time", .on = &is_chosen[FLAME_HOST]},
-    {0, "idle", NULL, "weigh by the device's idle time", .on = &is_chosen[FLAME_IDLE]},
-    {0, "memory", NULL, "weigh by the bytes held at the peak", .on = &is_chosen[FLAME_MEMORY]},
-    {'a', "all-frames", NULL, "put device time under all Python frames and PyTorch ops",
+    {0, "comm", NULL, "show the time of communication ops", .on = &is_chosen[FLAME_COMM]},
+    {0, "host", NULL, "show the host's time in calls and ops", .on = &is_chosen[FLAME_HOST]},
+    {0, "idle", NULL, "show the device's idle time, by cause", .on = &is_chosen[FLAME_IDLE]},
+    {0, "memory", NULL, "show the bytes in use when memory use is highest",
+     .on = &is_chosen[FLAME_MEMORY]},
+    {'a', "all-frames", NULL, "show all Python calls and PyTorch ops that led to each kernel",
      .on = &flame.wants_all_frames},
-    {'r', "ranks", NULL, "keep the ranks apart", .on = &flame.wants_ranks},
+    {'r', "ranks", NULL, "begin each stack with the rank", .on = &flame.wants_ranks},
     {'o', "output", "FILE", "write to FILE", .text = &output_path},
     {0},
 };
@@ -32,7 +33,7 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "prof-flame",
     .operands = "[CAPTURE | STREAM]...",
-    .summary = "Writes folded stacks for speedscope or flamegraph.pl. The default weight is the\n"
+    .summary = "Writes folded stacks for speedscope or flamegraph.pl. By default, they show the\n"
                "device time of compute ops, in nanoseconds.",
     .examples = "  prof-flame worker_ascend_pt > device.folded\n"
                 "  prof-flame --host --ranks job > host.folded\n",

@@ -16,7 +16,9 @@ static struct words jobs;
 
 static const struct flag flags[] = {
     {'o', "output", "FILE", "write to this file instead of stdout", .text = &path},
-    {0, "title", "TEXT", "the heading (default: the capture's name)", .text = &title},
+    {0, "title", "TEXT",
+     "the heading (default: a single capture's name, otherwise Profile or Profiles)",
+     .text = &title},
     {0, "index", NULL, "write an index that links to the report.html next to each stream",
      .on = &wants_index},
     {0, "job", "STREAM", "with --index, link to the job.html next to this stream; may be repeated",

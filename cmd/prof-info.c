@@ -12,7 +12,7 @@ static bool as_is;
 
 static const struct flag flags[] = {
     {'j', "json", NULL, "write records as NDJSON, not text", .on = &encoding.ndjson},
-    {0, "as-is", NULL, "read a joined stream, and run no other stage", .on = &as_is},
+    {0, "as-is", NULL, "do not run prof-load; the input must have passed prof-hwts", .on = &as_is},
     {0},
 };
 

@@ -18,7 +18,8 @@ static const struct flag flags[] = {
     {'t', "text", NULL, "write a short summary as text, even to a pipe", .on = &wants_text},
     {'s', "summary", NULL, "write only the memory_peak and live_block records, and not the input",
      .on = &options.summary},
-    {'q', "quiet", NULL, "say nothing if the input has no allocator records", .on = &is_quiet},
+    {'q', "quiet", NULL, "say nothing, and succeed, if the input has no allocations",
+     .on = &is_quiet},
     WRITER_FLAGS(encoding),
     {0},
 };

@@ -8,7 +8,7 @@ static struct timeline_options options = {.perfetto = true};
 
 static const struct flag flags[] = {
     {'o', "output", "PATH", "write to this file", .text = &options.path},
-    {'z', "compress", NULL, "compress the packets, as Perfetto reads them",
+    {'z', "compress", NULL, "compress the file; Perfetto opens it directly",
      .on = &options.compresses},
     {0},
 };

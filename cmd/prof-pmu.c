@@ -11,8 +11,8 @@ static bool by_log;
 
 static const struct flag flags[] = {
     WRITER_FLAGS(encoding),
-    {0, "logged-frequency", NULL, "always convert cycles to time with the logged frequency",
-     .on = &by_log},
+    {0, "logged-frequency", NULL,
+     "convert cycles to time with the frequency that the device logged, if any", .on = &by_log},
     {0},
 };
 

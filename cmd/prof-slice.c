@@ -40,7 +40,7 @@ static const struct flag flags[] = {
      .on = &timeline.names_ranks},
     {0, "epoch", NULL, "with -o, write wall-clock times and ids as msprof does",
      .on = &timeline.epoch},
-    {0, "vendor-layout", NULL, "with -o, write each capture under msprof's file names",
+    {0, "vendor-layout", NULL, "with -o, write a folder for each capture, with msprof's file names",
      .on = &timeline.vendor_layout},
     {0},
 };

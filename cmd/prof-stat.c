@@ -8,17 +8,17 @@ static struct statistics_options options;
 static struct writer_options writing;
 
 static const struct flag flags[] = {
-    {'k', "kind", "KIND", "the records to summarise: task (the default), op, ...",
+    {'k', "kind", "KIND", "the kind of record to summarise, such as op (default task)",
      .text = &options.kind},
-    {'b', "by", "FIELD,...", "group by these fields; capture and rank work too",
-     .list = &options.by},
+    {'b', "by", "FIELD,...", "group by these fields, or by capture or rank", .list = &options.by},
     {'f', "field", "FIELD,...", "the fields to measure (default duration_ns)",
      .text = &options.fields},
-    {0, "calls", "N", "each capture holds N calls; add the time of one", .integer = &options.calls},
-    {0, "skip-calls", "N", "skip the first N calls of each capture",
+    {0, "calls", "N", "a benchmark made N calls in each capture; add the time per call",
+     .integer = &options.calls},
+    {0, "skip-calls", "N", "skip the benchmark's first N calls in each capture",
      .integer = &options.skip_calls},
     {0, "warmup", "N", "skip the first N steps of each capture", .integer = &options.warmup},
-    {0, "mix-phases", NULL, "add up prefill and decode steps together",
+    {0, "mix-phases", NULL, "put prefill and decode records in the same group",
      .on = &options.mixes_phases},
     WRITER_FLAGS(writing),
     {0},

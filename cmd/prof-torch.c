@@ -13,7 +13,7 @@ static const struct flag flags[] = {
      .text = &options.root},
     {'t', "type", "TYPE,...", "write text, db or both (default: as in profiler_info.json)",
      .list = &types},
-    {0, "keep-cann", NULL, "write CANN's files even if data simplification is on",
+    {0, "keep-cann", NULL, "write msprof's files too, even if data simplification is on",
      .on = &options.keeps_cann},
     WORKERS_FLAG(parallel),
     {0},

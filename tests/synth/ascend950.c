@@ -184,7 +184,8 @@ static void plant_counters(const struct task *task)
 }
 
 static const struct flag flags[] = {
-    {0, "odd-units", NULL, "on a 950: an unknown link and subtask, a void sample, a lost DPU task",
+    {0, "odd-units", NULL,
+     "on a 950, add an unknown link and subtask, a bad sample and a lost DPU task",
      .on = &has_oddities},
     {0},
 };

@@ -374,23 +374,23 @@ static void configure(struct settings *settings)
 }
 
 static const struct flag flags[] = {
-    {0, "ranks", "N", "a job of N captures that reduce their gradients together",
+    {0, "ranks", "N", "write a capture for each of N ranks that exchange gradients",
      .integer = &ranks},
-    {0, "host-size", "N", "ranks on one host (8)", .integer = &host_size},
+    {0, "host-size", "N", "the number of ranks on each host (default 8)", .integer = &host_size},
     {0, "stages", "N", "divide the ranks into N pipeline stages", .integer = &pipeline.stages},
     {0, "no-metadata", NULL, "with --stages, write no profiler_metadata.json",
      .on = &pipeline.lacks_metadata},
     {0, "fault", "NAME",
      "healthy, late-rank, slow-compute, slow-link, small-packets, imbalance, any",
      .text = &fault_name},
-    {0, "culprit", "RANK", "the rank at fault (by seed)", .integer = &culprit},
+    {0, "culprit", "RANK", "the rank that has the fault (default: chosen by the seed)",
+     .integer = &culprit},
     {0, "once", NULL, "the late rank is late only in the first step", .on = &is_late_once},
-    {0, "algorithm", "NAME", "ranks wait for each other in a ring or a mesh",
+    {0, "algorithm", "NAME", "how ranks wait for each other: ring or mesh",
      .text = &algorithm_name},
-    {0, "expand", "WHERE", "ops become tasks on the host (some as FFTS+), on the aicpu, or as mc2",
+    {0, "expand", "WHERE", "where collectives are divided into tasks: host, aicpu or mc2",
      .text = &expansion_name},
-    {0, "skew", "US", "the hosts' wall clocks are off by up to so many microseconds",
-     .integer = &skew_us},
+    {0, "skew", "US", "the hosts' clocks are wrong by up to US microseconds", .integer = &skew_us},
     {0},
 };
 

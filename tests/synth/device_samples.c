@@ -170,7 +170,7 @@ static void plant(struct capture *capture)
 }
 
 static const struct flag flags[] = {
-    {0, "samples", "N", "N samples of each device's memory, links, units and OS",
+    {0, "samples", "N", "add N samples of each device's memory, links, units and OS",
      .integer = &count},
     {0, "core-samples", NULL, "the AI Core counters are sample-based", .on = &samples_cores},
     {0},

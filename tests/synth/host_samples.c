@@ -76,8 +76,9 @@ static void plant(struct capture *capture)
 }
 
 static const struct flag flags[] = {
-    {0, "host-samples", "N", "N samples of the host's usage, and OS calls", .integer = &count},
-    {0, "page-size", "N", "the bytes of a page in those (4096)", .integer = &page_bytes},
+    {0, "host-samples", "N", "add N samples of the host's usage, and OS calls", .integer = &count},
+    {0, "page-size", "N", "the size of the host's memory pages, in bytes (default 4096)",
+     .integer = &page_bytes},
     {0},
 };
 

@@ -38,7 +38,7 @@ static const struct flag flags[] = {
     {0, "cube-blocks", "N", "launch the cube kernels with N blocks", .integer = &blocks},
     {0, "hide-blocks", NULL, "at level 0, state no block counts, as older runtimes do",
      .on = &hides_blocks},
-    {0, "executor", NULL, "in each step, an AI CPU op beside a kernel of the same name",
+    {0, "executor", NULL, "add to each step an AI CPU op beside a kernel of the same name",
      .on = &has_executor},
     {0},
 };

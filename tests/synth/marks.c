@@ -79,7 +79,7 @@ static void plant(struct device *device, int64_t step, enum phase phase)
 }
 
 static const struct flag flags[] = {
-    {0, "marks", "STYLE", "full (with FP and BP), step (start and end only) or none (full)",
+    {0, "marks", "STYLE", "step marks: full (the default), step (start and end only) or none",
      .text = &style},
     {0},
 };

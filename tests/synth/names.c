@@ -55,7 +55,7 @@ static void rename_op(struct stream *stream, struct op *op)
 }
 
 static const struct flag flags[] = {
-    {0, "awkward-names", NULL, "quotes, control bytes, broken UTF-8, markup and formulas",
+    {0, "awkward-names", NULL, "put quotes, control bytes, bad UTF-8, markup and formulas in names",
      .on = &are_awkward},
     {0, "names", "N", "give the ops N distinct names", .integer = &distinct},
     {0},

@@ -58,10 +58,11 @@ static void plant(struct device *device, int64_t step, enum phase phase)
 }
 
 static const struct flag flags[] = {
-    {0, "orphans", NULL, "in each step, a device task with no host record", .on = &has_orphans},
-    {0, "unfinished", NULL, "in each step, a start without an end", .on = &has_unfinished},
-    {0, "unrun", NULL, "in each step, a launch that never runs", .on = &has_unrun},
-    {0, "long-wait", NULL, "a wait that spans the run", .on = &has_long_wait},
+    {0, "orphans", NULL, "add to each step a device task with no host record", .on = &has_orphans},
+    {0, "unfinished", NULL, "add to each step a task that starts and never ends",
+     .on = &has_unfinished},
+    {0, "unrun", NULL, "add to each step a launch that never runs", .on = &has_unrun},
+    {0, "long-wait", NULL, "add a wait that lasts for the whole run", .on = &has_long_wait},
     {0, "reuse-streams", NULL, "destroy the streams after every second step, and reuse their ids",
      .on = &reuses_streams},
     {0},

@@ -185,9 +185,9 @@ static bool write_folder(const struct settings *settings)
 }
 
 static const struct flag flags[] = {
-    {0, "operator", "SORT", "instead, what msprof op makes of an mc2 or lccl operator",
+    {0, "operator", "SORT", "write a folder of msprof op for one operator: mc2 or lccl",
      .text = &sort},
-    {0, "mark-offset", "N", "where in its code that operator's marks are made (64)",
+    {0, "mark-offset", "N", "with --operator, the offset of the marks in its code (default 64)",
      .integer = &pc_offset},
     {0},
 };

@@ -72,7 +72,7 @@ static const struct flag flags[] = {
     {0, "stall", NULL, "in step 2, the device starts a launched op 100 ms late", .on = &stalls},
     {0, "compile-pause", NULL, "the host pauses for 2 s before the first launch of an op",
      .on = &compiles},
-    {0, "clock-lag", "US", "device times are early by US microseconds, unlike the truth (0)",
+    {0, "clock-lag", "US", "make device times US microseconds early, except in --truth",
      .integer = &lag_us},
     {0},
 };

@@ -372,9 +372,11 @@ static void close_framework(struct capture *capture)
 }
 
 static const struct flag flags[] = {
-    {0, "torch", "YEAR", "wrap it in a *_ascend_pt folder as of 2024 or 2025", .text = &release},
+    {0, "torch", "YEAR", "write *_ascend_pt folders, as PyTorch did in 2024 or 2025",
+     .text = &release},
     {0, "no-task-queue", NULL, "PyTorch's ops launch their own kernels", .on = &has_no_queue},
-    {0, "torch-monotonic", NULL, "PyTorch stamps in ns, not in ticks", .on = &stamps_monotonic},
+    {0, "torch-monotonic", NULL, "PyTorch's times are in nanoseconds, not in clock ticks",
+     .on = &stamps_monotonic},
     {0, "stacks", NULL, "PyTorch records Python calls and modules", .on = &has_stacks},
     {0, "python-calls", "N", "with --stacks, N more calls for each op that Python runs",
      .integer = &helper_calls},
