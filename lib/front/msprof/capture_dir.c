@@ -81,15 +81,25 @@ static void add_from_parent(struct capture_dirs *capture_dirs, const char *folde
     fclose(list);
 }
 
-/* In OUTPUT-DIR, each of several captures needs a folder of its own. */
-static void set_torch_dir(const struct capture_dirs *capture_dirs, struct capture_dir *capture_dir,
-                          const char *output_dir)
+/* Returns the *_ascend_pt folder that holds the capture, or null. */
+static const struct text *torch_parent(const struct capture_dir *capture_dir)
 {
     const struct text *const parent =
         text_intern(capture_dir->path, (size_t)(capture_dir->name - capture_dir->path - 1));
-    if (!text_ends_with(parent, "_ascend_pt"))
+    return text_ends_with(parent, "_ascend_pt") ? parent : NULL;
+}
+
+/* In OUTPUT-DIR, each of several PyTorch captures needs a folder of its own. */
+static void set_torch_dir(const struct capture_dirs *capture_dirs, struct capture_dir *capture_dir,
+                          const char *output_dir)
+{
+    const struct text *const parent = torch_parent(capture_dir);
+    if (!parent)
         return;
-    if (output_dir && capture_dirs->count > 1)
+    size_t count = 0;
+    for (size_t i = 0; i < capture_dirs->count && count < 2; i++)
+        count += torch_parent(&capture_dirs->items[i]) != NULL;
+    if (output_dir && count > 1)
         capture_dir->torch_dir = xstrdup(capture_dir->result_dir);
     else
         capture_dir->torch_dir = xstrdup(output_dir ? output_dir : parent->bytes);
