@@ -11,7 +11,7 @@ static const char *parallel;
 static const struct flag flags[] = {
     {'o', "output", "OUT", "write under this folder, and leave the input as it is",
      .text = &options.root},
-    {'t', "type", "TYPE,...", "write text, db or both (default: as in profiler_info.json)",
+    {'t', "type", "TYPE,...", "text, db, or text,db (default: as in profiler_info.json)",
      .list = &types},
     {0, "keep-cann", NULL, "write msprof's files too, even if data simplification is on",
      .on = &options.keeps_cann},
