@@ -208,24 +208,27 @@ static void name_stages(struct run *run)
     }
 }
 
-static bool has_option(struct words sink, const char *prefix)
+/* Returns what follows the prefix in the option that has it, or null. */
+static const char *option_after(struct words sink, const char *prefix)
 {
     for (size_t i = 1; i < sink.count; i++) {
         if (strncmp(sink.items[i], prefix, strlen(prefix)) == 0)
-            return true;
+            return sink.items[i] + strlen(prefix);
     }
-    return false;
+    return NULL;
 }
 
 /* Only profpipe's own sinks are known. */
 static bool writes_same_files(struct words sink)
 {
     const struct text *const program = text_of(basename(sink.items[0]));
-    if (!text_starts_with(program, "prof-") ||
-        !(has_option(sink, "-o") || has_option(sink, "--output")))
+    const char *const path =
+        option_after(sink, "-o") ? option_after(sink, "-o") : option_after(sink, "--output=");
+    if (!text_starts_with(program, "prof-") || !path || strcmp(path, "-") == 0 ||
+        text_starts_with(text_of(path), "/dev/std"))
         return false;
-    return text_is(program, "prof-comm") ? has_option(sink, "--torch")
-                                         : !has_option(sink, "--vendor-layout");
+    return text_is(program, "prof-comm") ? option_after(sink, "--torch") != NULL
+                                         : !option_after(sink, "--vendor-layout");
 }
 
 static bool check_sinks(struct words into)

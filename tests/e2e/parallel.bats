@@ -186,3 +186,11 @@ wrap() {
     prof-load "${sink[@]}" "${ranks[0]}"
     [[ -s out/task_time.csv ]]
 }
+
+@test "a sink for each capture may name standard output" {
+    prof-synth -o two --ranks 2 --steps 1 --layers 1 >/dev/null
+    local sink=(-q -P 1 --into prof-csv --into=--kind=task)
+    prof-load "${sink[@]}" two >plain
+    [[ -s plain ]]
+    prof-load "${sink[@]}" --into=-o- two | cmp - plain
+}
