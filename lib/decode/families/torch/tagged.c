@@ -95,7 +95,8 @@ void tagged_finish(struct source *source)
 
 void tagged_read(struct source *source, struct input *input)
 {
-    for (size_t count; (count = input_fill(input, 1)); input_consume(input, count))
+    for (size_t count; (count = input_fill(input, 1)) && input_bytes(input);
+         input_consume(input, count))
         tagged_decode(source, input_bytes(input), count);
     tagged_finish(source);
 }
