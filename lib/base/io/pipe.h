@@ -1,6 +1,6 @@
 /*
- * Pipes, and their size. Large ones save context switches. But Linux gives a user 16,384 pages for all
- * pipes, and after that only very small pipes. So pipelines that run at once share that space.
+ * Pipes, and their size. Large ones save context switches. But Linux gives a user 16,384 pages for
+ * all pipes, and after that only very small pipes. So pipelines that run at once share that space.
  */
 #ifndef BASE_IO_PIPE_H
 #define BASE_IO_PIPE_H
