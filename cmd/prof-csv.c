@@ -24,6 +24,8 @@ static const struct flag flags[] = {
      .on = &vendor.vendor_layout},
     {0, "by-iteration", NULL, "with -t, add the columns Model Name and Infer ID",
      .on = &vendor.by_iteration},
+    {0, "no-torch", NULL, "with -t all, leave out the PyTorch profiler's tables",
+     .on = &vendor.without_torch},
     {'c', "csv", NULL, "write CSV, even to a terminal", .on = &wants_csv},
     {'a', "aligned", NULL, "write aligned columns, even to a pipe", .on = &wants_aligned},
     {0},

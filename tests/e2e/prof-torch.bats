@@ -31,6 +31,7 @@ checksums() {
     assert_equal "$(find . -type f -newer $OUTPUTS/analyse.done)" ""
     assert_equal "$(find . -name '.*' ! -name . -o -name '*.db')" ""
     assert_equal "$(cat $OUTPUTS/kernel_details.csv)" "$(prof-csv -t kernel_details .)"
+    assert_equal "$(find PROF_* -name $OUTPUTS)" ""
     cmp $OUTPUTS/op_statistic.csv PROF_*/mindstudio_profiler_output/op_statistic_*.csv
     local names='[.[] | select(.name == "process_name").args.name]'
     jq -e "$names | index(\"Python\") and index(\"CANN\")" $OUTPUTS/trace_view.json

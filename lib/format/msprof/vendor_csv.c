@@ -210,7 +210,9 @@ bool vendor_csv_run(const struct vendor_csv_options *options, struct words paths
     export->options = options;
     export->folders.root = options->folder;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        if ((words_contain(&options->tables, "all") && !tables[i]->only_by_name) ||
+        const bool is_in_all =
+            !tables[i]->only_by_name && !(tables[i]->is_torch && options->without_torch);
+        if ((words_contain(&options->tables, "all") && is_in_all) ||
             words_contain(&options->tables, tables[i]->name))
             export->runs[export->count++].table = tables[i];
     }

@@ -9,6 +9,7 @@ struct vendor_csv_options {
     struct words tables; /* names, or "all" */
     const char *folder;  /* gets NAME.csv for each table that has rows; null is stdout */
     bool vendor_layout;  /* instead, a folder for each capture, with msprof's names */
+    bool without_torch;  /* "all" leaves out the PyTorch profiler's tables */
     bool by_iteration;   /* see table.h */
     enum table_style style;
 };

@@ -67,7 +67,7 @@ static bool run_sinks(struct analysis *analysis, bool writes_cann)
     if (writes_cann && folder.types & EXPORT_DB)
         export_database(&pipeline, cann);
     if (writes_cann && folder.types & EXPORT_TEXT) {
-        export_tables(&pipeline, cann);
+        command_add(export_tables(&pipeline, cann), "--no-torch");
         command_add(export_timeline(&pipeline, cann), "--no-torch");
         export_communication(&pipeline, cann);
     }
@@ -131,10 +131,10 @@ static void move_cann_files(struct analysis *analysis)
     struct listing parts = folder_list(from);
     for (size_t i = 0; i < parts.count && !failed() && make_folders(to); i++) {
         const char *const name = parts.names[i];
-        if (!is_folder(join(from, name)))
-            move_file(analysis, join(from, name), join(to, name));
-        else if (strcmp(name, TORCH_OUTPUT_FOLDER) != 0)
+        if (is_folder(join(from, name)))
             move_files(analysis, join(from, name), join(to, name), NULL);
+        else
+            move_file(analysis, join(from, name), join(to, name));
     }
     listing_free(&parts);
     listing_free(&captures);
