@@ -125,10 +125,7 @@ const struct family torch_op_range_family = {
     .files = "torch.op_range",
     .sides = ON_HOST,
     .state_size = sizeof(struct tagged_file),
-    .format = &(const struct tagged_format){decode_range},
-    .size = 1,
-    .survey_chunk = tagged_survey,
-    .decode_chunk = tagged_decode,
+    TAGGED_IN_TWO_PASSES(decode_range),
     .finish = tagged_finish,
     .free_state = tagged_free,
 };
@@ -138,10 +135,7 @@ const struct family torch_op_mark_family = {
     .files = "torch.op_mark",
     .sides = ON_HOST,
     .state_size = sizeof(struct marks),
-    .format = &(const struct tagged_format){decode_mark},
-    .size = 1,
-    .survey_chunk = tagged_survey,
-    .decode_chunk = tagged_decode,
+    TAGGED_IN_TWO_PASSES(decode_mark),
     .finish = finish_marks,
     .free_state = free_marks,
 };

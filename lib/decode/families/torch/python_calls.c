@@ -76,7 +76,8 @@ static enum action next_action(struct tracer *tracer, const uint8_t *event)
     const int64_t id = load_i64(event + THREAD_AT);
     const bool is_call = event[TAG_AT] % 2 == 0;
     struct python_thread *const thread =
-        event[TAG_AT] > LAST_TAG || ticks >> 62 || id < 0 ? NULL : thread_of(tracer, id);
+        event[TAG_AT] > LAST_TAG || ticks > TAGGED_TICKS_MAX || id < 0 ? NULL
+                                                                       : thread_of(tracer, id);
     if (!thread || (is_call && thread->depth == DEPTH_MAX))
         return SKIP;
     if (is_call && thread->events && ticks <= thread->first_ticks && ticks < thread->last_ticks)
@@ -109,7 +110,7 @@ static uint64_t survey_events(struct source *source, const uint8_t *event, size_
 {
     struct tracer *const tracer = source->state;
     const int64_t chunk_position = tracer->position;
-    uint64_t floor = UINT64_MAX >> 2;
+    uint64_t floor = TAGGED_TICKS_MAX;
     for (; count--; event += EVENT_SIZE, tracer->position++) {
         const enum action action = next_action(tracer, event);
         struct python_thread *const thread = tracer->last_thread;

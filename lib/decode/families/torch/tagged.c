@@ -4,8 +4,6 @@
 
 enum { RECORD_MAX = 16 << 20 };
 
-#define NO_TICKS (UINT64_MAX >> 2)
-
 const struct text *tagged_text(struct tagged_value value)
 {
     return value.size ? text_intern(value.bytes, MIN(value.size, TEXT_MAX / 4)) : NULL;
@@ -16,7 +14,7 @@ bool tagged_is_due(struct source *source, uint64_t ticks)
     struct tagged_file *const file = source->state;
     if (file->sample_count < COUNT_OF(file->samples))
         file->samples[file->sample_count++] = ticks;
-    if (!file->late_ticks || ticks < file->late_ticks || ticks >= NO_TICKS)
+    if (!file->late_ticks || ticks < file->late_ticks || ticks >= TAGGED_TICKS_MAX)
         return !file->is_surveyed;
     file->least_ticks = MIN(file->least_ticks, ticks);
     return file->is_surveyed;
@@ -60,7 +58,7 @@ static size_t continue_record(struct source *source, const uint8_t *bytes, size_
 void tagged_decode(struct source *source, const uint8_t *bytes, size_t count)
 {
     struct tagged_file *const file = source->state;
-    file->least_ticks = NO_TICKS;
+    file->least_ticks = TAGGED_TICKS_MAX;
     for (size_t used; count && !file->is_lost; bytes += used, count -= used) {
         used = size_needed(bytes, count);
         if (file->partial.size || used > count)

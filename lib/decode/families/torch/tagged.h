@@ -10,6 +10,9 @@
 
 enum { TAGGED_HEAD_SIZE = 6, TAGGED_TEXTS = 11 };
 
+/* Above every valid timestamp. */
+#define TAGGED_TICKS_MAX (UINT64_MAX >> 2)
+
 struct tagged_value {
     const uint8_t *bytes;
     uint32_t size;
@@ -37,9 +40,13 @@ struct tagged_file {
 void tagged_read(struct source *source, struct input *input);
 
 /*
- * For a file that grows with the run: `survey_chunk`, `decode_chunk`, `finish` and `free_state`,
- * with a `size` of 1. Both passes give every record to `decode`, which asks tagged_is_due().
+ * The members of a family whose file grows with the run. Both passes give every record to `decode`,
+ * which asks tagged_is_due(). The family also needs tagged_finish() and tagged_free().
  */
+#define TAGGED_IN_TWO_PASSES(decode)                                                               \
+    .format = &(const struct tagged_format){decode}, .size = 1, .survey_chunk = tagged_survey,     \
+    .decode_chunk = tagged_decode
+
 uint64_t tagged_survey(struct source *source, const uint8_t *bytes, size_t count);
 void tagged_decode(struct source *source, const uint8_t *bytes, size_t count);
 void tagged_finish(struct source *source);
