@@ -7,6 +7,7 @@
 #include "decode/import/database/db_tasks.h"
 #include "decode/import/database/db_torch.h"
 #include "decode/layout/torch/torch_metadata.h"
+#include "model/call.h"
 
 static const struct db_field call_fields[] = {
     {"startNs", "start_ns", DB_INT, NULL},
@@ -79,7 +80,7 @@ static void read_calls(struct import *import, struct db_source *source)
     for (; rows.has_row; db_rows_next(&rows)) {
         struct call call = call_blank;
         db_rows_fill(&rows, &call.head);
-        call.level = text_is(call.level, "hccl") ? TEXT("communication") : call.level;
+        call.level = call_current_level(&call);
         import_put(import, &call.head);
     }
     db_rows_close(&rows);

@@ -1,5 +1,6 @@
 /* CANN_API: the calls on the host. */
 #include "format/db/parts/db_part.h"
+#include "model/call.h"
 
 static const struct db_table table = {"CANN_API",
                                       "startNs INTEGER, endNs INTEGER, type INTEGER, globalTid "
@@ -19,12 +20,9 @@ static void put_call(struct db_run *run, const struct record *record)
     const struct value key = call->connection >= 0
                                  ? db_connection(run, call->connection)
                                  : int_value(-2 - run->counts->unconnected_calls++);
-    /* Older releases of CANN say hccl. */
-    const struct text *const level =
-        text_is(call->level, "hccl") ? TEXT("communication") : call->level;
     DB_INSERT(run->db, &table, db_time(run, call->start_ns),
               db_end_time(run, call->start_ns, call->duration_ns),
-              int_value(db_enum_keeping(run, "ENUM_API_TYPE", level, 0)),
+              int_value(db_enum_keeping(run, "ENUM_API_TYPE", call_current_level(call), 0)),
               db_thread(run, call->thread), key, db_name(run->db, call->name));
 }
 

@@ -107,8 +107,9 @@ void db_add_enum(struct database *db, const char *table, const char *names)
 int64_t db_enum_keeping(struct db_run *run, const char *table, const struct text *name,
                         int64_t fallback)
 {
-    if (!name || !run->context->capture->source || db_enum(table, name, ABSENT) != ABSENT)
-        return db_enum(table, name, fallback);
+    const int64_t known = db_enum(table, name, ABSENT);
+    if (known != ABSENT || !name || !run->context->capture->source)
+        return or_else(known, fallback);
     struct map *const added = &run->counts->added_enums;
     int64_t *const id =
         map_obtain(added, name->hash ^ hash_bytes(table, strlen(table)), sizeof *id);
