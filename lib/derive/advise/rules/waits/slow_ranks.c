@@ -128,6 +128,11 @@ static void explain(struct suspect suspect, struct advice *advice, struct buffer
     }
 }
 
+bool is_late_in_most_rounds(const struct job *job, const struct lag *lag)
+{
+    return 2 * lag->rounds > job->rounds;
+}
+
 static bool is_late_once(const struct job *job, int64_t late_rounds)
 {
     return late_rounds == 1 && job->rounds > 1;
@@ -251,7 +256,8 @@ int64_t slow_ranks_check(struct job *job, struct map *rank_waits, double least_n
     confirm_shortfall(job, rank_waits);
     for (size_t i = 0; i < job->count; i++) {
         const struct lag *const lag = &job->job_ranks[i]->lag;
-        const bool is_rare = 2 * lag->rounds <= job->rounds || (job->has_steps && job->rounds == 1);
+        const bool is_rare =
+            !is_late_in_most_rounds(job, lag) || (job->has_steps && job->rounds == 1);
         if (lag->ns >= least_ns &&
             matters(findings, lag->ns / (is_rare ? RARE_FACTOR : 1), job->span_ns))
             sorter_push(&suspects, -MAX(round_to_int(lag->ns), 0), &i, sizeof i);

@@ -11,6 +11,8 @@
 int64_t slow_ranks_check(struct job *job, struct map *rank_waits, double least_ns,
                          struct findings *findings);
 
+bool is_late_in_most_rounds(const struct job *job, const struct lag *lag);
+
 /* Begins a finding: late_once for a rank that is late in one of several rounds, else slow_rank. */
 struct advice advice_on_lateness(const struct job *job, int64_t late_rounds, double stake_ns);
 

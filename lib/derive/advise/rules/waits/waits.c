@@ -159,7 +159,7 @@ static bool has_often_late_rank(const struct job *job)
 {
     for (size_t i = 0; i < job->count; i++) {
         const struct lag *const lag = &job->job_ranks[i]->lag;
-        if (lag->ns > 0 && 2 * lag->rounds > job->rounds)
+        if (lag->ns > 0 && is_late_in_most_rounds(job, lag))
             return true;
     }
     return false;
