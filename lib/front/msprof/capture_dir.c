@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/io/folder.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/spill/spill.h"
 #include "front/export.h"
@@ -90,22 +91,25 @@ static const struct text *torch_parent(const struct capture_dir *capture_dir)
 }
 
 /* In OUTPUT-DIR, each of several PyTorch captures needs a folder of its own. */
-static void set_torch_dir(const struct capture_dirs *capture_dirs, struct capture_dir *capture_dir,
-                          const char *output_dir)
+static void set_torch_dirs(struct capture_dirs *capture_dirs, const char *output_dir)
 {
-    const struct text *const parent = torch_parent(capture_dir);
-    if (!parent)
-        return;
     size_t count = 0;
-    for (size_t i = 0; i < capture_dirs->count && count < 2; i++)
+    for (size_t i = 0; i < capture_dirs->count; i++)
         count += torch_parent(&capture_dirs->items[i]) != NULL;
-    if (output_dir && count > 1)
-        capture_dir->torch_dir = xstrdup(capture_dir->result_dir);
-    else
-        capture_dir->torch_dir = xstrdup(output_dir ? output_dir : parent->bytes);
-    for (const struct capture_dir *other = capture_dirs->items; other < capture_dir; other++)
-        capture_dir->shares_torch_dir |=
-            other->torch_dir && strcmp(other->torch_dir, capture_dir->torch_dir) == 0;
+    struct map taken = {0};
+    for (size_t i = 0; i < capture_dirs->count; i++) {
+        struct capture_dir *const capture_dir = &capture_dirs->items[i];
+        const struct text *const parent = torch_parent(capture_dir);
+        if (!parent)
+            continue;
+        if (output_dir && count > 1)
+            capture_dir->torch_dir = xstrdup(capture_dir->result_dir);
+        else
+            capture_dir->torch_dir = xstrdup(output_dir ? output_dir : parent->bytes);
+        capture_dir->shares_torch_dir =
+            map_put(&taken, text_of(capture_dir->torch_dir)->hash, capture_dir) != NULL;
+    }
+    map_free(&taken, NULL);
 }
 
 bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
@@ -127,8 +131,7 @@ bool capture_dirs_find(struct capture_dirs *capture_dirs, const char *folder,
         add_capture_dir(capture_dirs, path, output_dir);
     else
         add_from_parent(capture_dirs, path, output_dir);
-    for (size_t i = 0; i < capture_dirs->count; i++)
-        set_torch_dir(capture_dirs, &capture_dirs->items[i], output_dir);
+    set_torch_dirs(capture_dirs, output_dir);
     capture_dirs->result_dir = xstrdup(output_dir ? output_dir : path);
     free(path);
     if (!capture_dirs->count)
